@@ -1,0 +1,47 @@
+//! What delivery needs to know of a receiver, in words that fit every agent.
+
+use std::time::Duration;
+
+/// What a terminal's program is doing, as far as its screen and its own status tell.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Stance {
+    Starting,
+    /// No turn and no dialog: the composer has the keyboard, and Enter would submit it.
+    Idle(Composer),
+    Working,
+    /// A permission, trust, login or other dialog, which a key could answer.
+    Dialog {
+        question: String,
+    },
+    /// A view or composer mode that the contract knows, such as "shell mode" or "the transcript view".
+    OtherView {
+        name: String,
+    },
+    /// No rule of the contract fits.
+    Unknown,
+    /// The foreground program is not an agent that we have a contract for.
+    NoContract,
+    /// The agent is gone, whatever its screen still shows.
+    Exited,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Composer {
+    /// A placeholder or a dim suggestion counts as empty; typed spaces do not.
+    Empty,
+    /// One marker that stands for a long paste, and nothing else.
+    Chip,
+    /// The visible rows without prompt or frame, one line each.
+    Text(String),
+}
+
+/// One agent's measured pace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Timing {
+    /// How long the composer must stay up after start-up, since a dialog may yet replace it.
+    pub settle: Duration,
+    /// How long after a key its effect, a started turn included, is sure to be on the screen.
+    pub echo: Duration,
+    /// The pause between a paste showing and Enter, below which Enter is taken for a newline.
+    pub margin: Duration,
+}

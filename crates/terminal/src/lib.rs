@@ -1,0 +1,5 @@
+//! The screen model, the keeper that holds one terminal, and the keeper's protocol.
+//! Nothing here knows of agents, links or messages.
+
+pub mod protocol;
+pub mod screen;

@@ -1,0 +1,120 @@
+//! What a keeper and its clients say to each other. A new hub must be able to adopt an old keeper,
+//! so add fields with defaults, and raise [`VERSION`] for anything else.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::screen::{Row, Screen};
+
+pub const VERSION: u32 = 1;
+
+/// The keeper's first words on every connection.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Greeting {
+    pub version: u32,
+    pub keeper_pid: u32,
+    pub program_pid: u32,
+    /// Whatever the launcher left for later hubs. It lives in the keeper's memory alone.
+    pub memo: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Request {
+    /// Answered by a [`Event::View`] at once.
+    Look,
+    /// Sends a view now and then whenever it changes, at most once in `interval`, never missing the last.
+    Watch {
+        interval: Duration,
+    },
+    /// Holds the person's keys back until `Release` or the end of this connection, but none of them
+    /// for longer than `hold`: then all are let through, and the lease is over.
+    Lease {
+        hold: Duration,
+    },
+    Release,
+    /// While on, the program is told that it has focus, whatever the viewers report.
+    /// Answered by a view. It ends with this connection.
+    PretendFocus(bool),
+    /// Answered by [`Event::Written`], or by [`Event::Refused`] and then a view.
+    Write {
+        guard: Guard,
+        keys: Keys,
+    },
+    /// Hangs up on the program, and kills it if it stays.
+    Close,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Keys {
+    /// Bracketed. A program that has not asked for that gets line breaks as spaces, since each
+    /// would be an Enter.
+    Paste(String),
+    /// Encoded for the program's keyboard mode, in a write of its own.
+    Enter,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Event {
+    View(Box<View>),
+    Written,
+    /// The guard did not hold, and no byte was written.
+    Refused,
+    /// The last event on every connection.
+    Exited(Exit),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Exit {
+    Code(i32),
+    Signal(i32),
+}
+
+/// The screen, and what else decides whether a write is safe. Never taken in the middle of a
+/// synchronized update.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct View {
+    pub screen: Screen,
+    /// The PTY's foreground process group.
+    pub foreground: Option<u32>,
+    /// The program asked for focus reports, and the last one told it that it has lost focus.
+    pub unfocused: bool,
+    /// Grows with each key, click or paste of the person's that is passed to the program.
+    pub keys: u64,
+    /// Zero for as long as the program has not read that key.
+    pub since_last_key: Option<Duration>,
+}
+
+/// "Only if all this is as I judged it."
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Guard {
+    rows: Range<usize>,
+    /// The judged screen, with only the rows above.
+    screen: Screen,
+    foreground: Option<u32>,
+    keys: u64,
+}
+
+impl View {
+    /// Guards the given rows, and everything about the screen that is not a row.
+    pub fn guard(&self, rows: Range<usize>) -> Guard {
+        let Screen { size, cursor, modes, title, status, rows: all } = &self.screen;
+        let guarded: Vec<Row> = all.iter().take(rows.end).skip(rows.start).cloned().collect();
+        let screen = Screen {
+            size: *size,
+            rows: guarded,
+            cursor: *cursor,
+            modes: *modes,
+            title: title.clone(),
+            status: status.clone(),
+        };
+        Guard { rows, screen, foreground: self.foreground, keys: self.keys }
+    }
+}
+
+impl Guard {
+    pub fn holds(&self, view: &View) -> bool {
+        *self == view.guard(self.rows.clone())
+    }
+}
