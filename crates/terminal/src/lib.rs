@@ -1,5 +1,9 @@
 //! The screen model, the keeper that holds one terminal, and the keeper's protocol.
 //! Nothing here knows of agents, links or messages.
 
+pub mod emulator;
+mod escape;
+mod outer;
 pub mod protocol;
 pub mod screen;
+mod settings;

@@ -1,0 +1,229 @@
+//! Cuts a terminal's byte stream, of either direction, into text and whole escape sequences.
+
+use std::mem;
+
+pub(crate) const ESC: u8 = 0x1b;
+const BEL: u8 = 0x07;
+const CAN: u8 = 0x18;
+const SUB: u8 = 0x1a;
+
+/// The most that is held of one sequence. Only clipboards and pictures are longer.
+const LONGEST_SEQUENCE: usize = 64 * 1024;
+
+/// Opens a string for the terminal outside tmux, in which every escape is doubled.
+pub(crate) const TMUX_PASSTHROUGH: &[u8] = b"\x1bPtmux;";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Token<'a> {
+    /// Whole characters and controls.
+    Text(&'a [u8]),
+    Sequence(&'a [u8]),
+    /// The start of a sequence that was cut short.
+    Broken(&'a [u8]),
+    /// A piece of a sequence that is too long to hold.
+    Overlong(&'a [u8]),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+enum State {
+    #[default]
+    Ground,
+    Escape,
+    Intermediate,
+    Csi,
+    String,
+    StringEscape,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Splitter {
+    state: State,
+    /// The unfinished sequence or, in the ground state, the unfinished character.
+    held: Vec<u8>,
+    overlong: bool,
+    ends_at_bell: bool,
+    doubles_escapes: bool,
+}
+
+impl Splitter {
+    pub fn split(&mut self, mut bytes: &[u8], mut emit: impl FnMut(Token)) {
+        while let Some(&byte) = bytes.first() {
+            let taken = match self.state {
+                State::Ground if byte != ESC => self.take_text(bytes, &mut emit),
+                _ => usize::from(self.take(byte, &mut emit)),
+            };
+            bytes = &bytes[taken..];
+        }
+    }
+
+    /// Gives up waiting for the rest, and hands over what has come.
+    pub fn flush(&mut self) -> Vec<u8> {
+        mem::take(self).held
+    }
+
+    fn take_text(&mut self, bytes: &[u8], emit: &mut impl FnMut(Token)) -> usize {
+        let length = memchr::memchr(ESC, bytes).unwrap_or(bytes.len());
+        self.held.extend_from_slice(&bytes[..length]);
+        let whole = self.held.len() - unfinished_character(&self.held);
+        if whole > 0 {
+            emit(Token::Text(&self.held[..whole]));
+            self.held.drain(..whole);
+        }
+        length
+    }
+
+    /// False if the byte ended what came before it, and must be read again.
+    fn take(&mut self, byte: u8, emit: &mut impl FnMut(Token)) -> bool {
+        use State::*;
+        let next = match (self.state, byte) {
+            (Ground, _) => {
+                if !self.held.is_empty() {
+                    emit(Token::Text(&mem::take(&mut self.held)));
+                }
+                Escape
+            }
+            (String, ESC) => StringEscape,
+            (StringEscape, b'\\') => Ground,
+            (StringEscape, ESC) if self.doubles_escapes => String,
+            (StringEscape, _) => {
+                self.held.pop();
+                self.end(false, emit);
+                self.held.push(ESC);
+                self.state = Escape;
+                return false;
+            }
+            (_, ESC | CAN | SUB) | (Escape | Intermediate | Csi, 0x80..) => {
+                self.end(false, emit);
+                return false;
+            }
+            (Escape, b'[') => Csi,
+            (Escape, b']' | b'P' | b'X' | b'^' | b'_') => {
+                self.ends_at_bell = byte == b']';
+                String
+            }
+            (Escape | Intermediate, 0x20..=0x2f) => Intermediate,
+            (Escape | Intermediate, _) | (Csi, 0x40..=0x7e) => Ground,
+            (String, BEL) if self.ends_at_bell => Ground,
+            (state, _) => state,
+        };
+        if self.held.len() >= LONGEST_SEQUENCE {
+            self.overlong = true;
+            emit(Token::Overlong(&mem::take(&mut self.held)));
+        }
+        self.held.push(byte);
+        self.doubles_escapes |= self.held == TMUX_PASSTHROUGH;
+        self.state = next;
+        if next == Ground {
+            self.end(true, emit);
+        }
+        true
+    }
+
+    fn end(&mut self, whole: bool, emit: &mut impl FnMut(Token)) {
+        emit(match (self.overlong, whole) {
+            (true, _) => Token::Overlong(&self.held),
+            (false, true) => Token::Sequence(&self.held),
+            (false, false) => Token::Broken(&self.held),
+        });
+        self.held.clear();
+        (self.state, self.overlong, self.doubles_escapes) = (State::Ground, false, false);
+    }
+}
+
+/// How many bytes at the end begin a UTF-8 character without finishing it.
+fn unfinished_character(text: &[u8]) -> usize {
+    let is_unfinished = |length: &usize| {
+        str::from_utf8(&text[text.len() - length..]).is_err_and(|error| error.error_len().is_none())
+    };
+    (1..=text.len().min(3)).find(is_unfinished).unwrap_or(0)
+}
+
+/// A whole escape sequence, taken apart.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Sequence<'a> {
+    Csi(Csi<'a>),
+    Osc(Osc<'a>),
+    Dcs(&'a str),
+    Apc(&'a str),
+    /// What follows the escape, in any other sequence.
+    Other(&'a [u8]),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Csi<'a> {
+    /// One of `<=>?`, or empty.
+    pub prefix: &'a str,
+    pub parameters: &'a str,
+    /// The intermediate and final bytes.
+    pub action: &'a str,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Osc<'a> {
+    pub code: &'a str,
+    pub body: &'a str,
+    pub terminator: &'a str,
+}
+
+impl<'a> Sequence<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Self {
+        Self::parse_known(bytes).unwrap_or(Self::Other(&bytes[1..]))
+    }
+
+    fn parse_known(bytes: &'a [u8]) -> Option<Self> {
+        let (introducer, rest) = str::from_utf8(bytes).ok()?.split_at_checked(2)?;
+        if introducer == "\x1b[" {
+            let (prefix, rest) = rest.split_at(usize::from(rest.starts_with(['<', '=', '>', '?'])));
+            let (parameters, action) = rest.split_at(rest.find(|c| !matches!(c, '0'..=';'))?);
+            return Some(Self::Csi(Csi { prefix, parameters, action }));
+        }
+        let content = rest.strip_suffix("\x1b\\").or(rest.strip_suffix('\x07'))?;
+        match introducer {
+            "\x1b]" => {
+                let (code, body) = content.split_once(';').unwrap_or((content, ""));
+                Some(Self::Osc(Osc { code, body, terminator: &rest[content.len()..] }))
+            }
+            "\x1bP" => Some(Self::Dcs(content)),
+            "\x1b_" => Some(Self::Apc(content)),
+            _ => None,
+        }
+    }
+}
+
+impl Csi<'_> {
+    /// Each parameter without its sub-parameters. One that is left out is zero.
+    pub fn numbers(&self) -> impl Iterator<Item = u16> {
+        self.parameters.split(';').map(|parameter| {
+            let digits = parameter.bytes().take_while(u8::is_ascii_digit);
+            digits.fold(0u16, |number, digit| number.saturating_mul(10).saturating_add((digit - b'0').into()))
+        })
+    }
+
+    pub fn number(&self, index: usize) -> u16 {
+        self.numbers().nth(index).unwrap_or(0)
+    }
+}
+
+impl<'a> Osc<'a> {
+    /// The colours that this sets or asks for, each by the parameters that name it: `11`, or `4;7`.
+    pub fn colours(&self) -> Vec<(String, &'a str)> {
+        let parts: Vec<&str> = self.body.split(';').collect();
+        match self.code.parse::<u8>() {
+            Ok(4) => parts
+                .chunks_exact(2)
+                .filter_map(|pair| Some((format!("4;{}", pair[0].parse::<u8>().ok()?), pair[1])))
+                .collect(),
+            Ok(first @ 10..=19) => (first..=19).map(|code| code.to_string()).zip(parts).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+/// `write!` for a `String`, which cannot fail.
+macro_rules! put {
+    ($out:expr, $($format:tt)*) => {{
+        use std::fmt::Write as _;
+        let _ = write!($out, $($format)*);
+    }};
+}
+pub(crate) use put;

@@ -1,0 +1,225 @@
+//! All that a program has switched in its terminal, followed from its output. The keeper sets it up
+//! in a new viewer's terminal, and the viewer undoes it on leaving.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::escape::{Csi, Osc, Sequence, put};
+
+pub(crate) const ORIGIN: u16 = 6;
+const AUTO_WRAP: u16 = 7;
+const SHOW_CURSOR: u16 = 25;
+pub(crate) const FOCUS_REPORTS: u16 = 1004;
+pub(crate) const BRACKETED_PASTE: u16 = 2004;
+pub(crate) const SYNCHRONIZED_UPDATE: u16 = 2026;
+pub(crate) const ALTERNATE_SCREENS: [u16; 3] = [47, 1047, 1049];
+
+/// In each of these two groups, setting one mode replaces the others.
+const MOUSE_EVENTS: [u16; 4] = [9, 1000, 1002, 1003];
+const MOUSE_ENCODINGS: [u16; 4] = [1005, 1006, 1015, 1016];
+const PLAIN_MODES: [u16; 14] = [1, 5, 6, 7, 12, 25, 45, 66, 1004, 1007, 2004, 2026, 2027, 2031];
+
+/// Insert and new line.
+const ANSI_MODES: [u16; 2] = [4, 20];
+
+/// The protocol asks for a limit, past which the oldest entry goes. Programs push once or twice.
+const KITTY_STACK_DEPTH: usize = 16;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Settings {
+    /// Private modes that differ from how a terminal starts.
+    switched: BTreeSet<u16>,
+    ansi_modes: BTreeSet<u16>,
+    /// The mode by which the alternate screen was entered.
+    alternate: Option<u16>,
+    /// One for the main screen and one for the alternate screen.
+    kitty: [KittyStack; 2],
+    pub modify_other_keys: u16,
+    pub cursor_shape: u16,
+    /// Top and bottom row, counted from one.
+    pub scroll_region: Option<(u16, u16)>,
+    pub colours: BTreeMap<String, String>,
+    application_keypad: bool,
+    /// The body of a live OSC 9;4 report.
+    progress: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct KittyStack {
+    base: u16,
+    pushed: Vec<u16>,
+}
+
+impl Settings {
+    /// `None` for a mode that is not followed.
+    pub fn private_mode(&self, mode: u16) -> Option<bool> {
+        if ALTERNATE_SCREENS.contains(&mode) {
+            return Some(self.on_alternate_screen());
+        }
+        is_followed(mode).then(|| self.is_on(mode))
+    }
+
+    pub fn ansi_mode(&self, mode: u16) -> Option<bool> {
+        ANSI_MODES.contains(&mode).then(|| self.ansi_modes.contains(&mode))
+    }
+
+    pub fn is_on(&self, mode: u16) -> bool {
+        self.switched.contains(&mode) != starts_on(mode)
+    }
+
+    pub fn on_alternate_screen(&self) -> bool {
+        self.alternate.is_some()
+    }
+
+    pub fn kitty_flags(&self) -> u16 {
+        let stack = &self.kitty[usize::from(self.on_alternate_screen())];
+        *stack.pushed.last().unwrap_or(&stack.base)
+    }
+
+    pub fn follow(&mut self, sequence: Sequence, rows: u16) {
+        match sequence {
+            Sequence::Csi(csi) => self.follow_csi(csi, rows),
+            Sequence::Osc(osc) => self.follow_osc(osc),
+            Sequence::Other(b"=") => self.application_keypad = true,
+            Sequence::Other(b">") => self.application_keypad = false,
+            Sequence::Other(b"c") => *self = Self::default(),
+            _ => {}
+        }
+    }
+
+    fn follow_csi(&mut self, csi: Csi, rows: u16) {
+        match (csi.prefix, csi.action) {
+            ("?", "h" | "l") => csi.numbers().for_each(|mode| self.switch(mode, csi.action == "h")),
+            ("", "h") => self.ansi_modes.extend(csi.numbers().filter(|mode| ANSI_MODES.contains(mode))),
+            ("", "l") => self.ansi_modes.retain(|kept| csi.numbers().all(|mode| mode != *kept)),
+            (">" | "<" | "=", "u") => self.kitty[usize::from(self.alternate.is_some())].follow(csi),
+            (">", "m") if csi.number(0) == 4 || csi.parameters.is_empty() => {
+                self.modify_other_keys = csi.number(1);
+            }
+            ("", " q") => self.cursor_shape = csi.number(0),
+            ("", "r") => {
+                let top = csi.number(0).max(1);
+                let bottom = if csi.number(1) == 0 { rows } else { csi.number(1).min(rows) };
+                if top < bottom {
+                    self.scroll_region = Some((top, bottom)).filter(|region| *region != (1, rows));
+                }
+            }
+            ("", "!p") => {
+                self.switched.retain(|mode| ![1, ORIGIN, AUTO_WRAP, SHOW_CURSOR, 66].contains(mode));
+                self.ansi_modes.remove(&4);
+                (self.scroll_region, self.application_keypad) = (None, false);
+            }
+            _ => {}
+        }
+    }
+
+    fn follow_osc(&mut self, osc: Osc) {
+        match osc.code.parse::<u8>() {
+            Ok(9) if osc.body.starts_with("4;") => {
+                self.progress = (!osc.body.starts_with("4;0")).then(|| osc.body.to_owned());
+            }
+            Ok(104) if osc.body.is_empty() => self.colours.retain(|name, _| !name.starts_with("4;")),
+            Ok(104) => osc.body.split(';').for_each(|index| _ = self.colours.remove(&format!("4;{index}"))),
+            Ok(code @ 110..=119) => _ = self.colours.remove(&(code - 100).to_string()),
+            _ => {
+                let set = osc.colours().into_iter().filter(|(_, colour)| *colour != "?");
+                self.colours.extend(set.map(|(name, colour)| (name, colour.to_owned())));
+            }
+        }
+    }
+
+    pub fn switch(&mut self, mode: u16, on: bool) {
+        if ALTERNATE_SCREENS.contains(&mode) {
+            self.alternate = on.then(|| self.alternate.unwrap_or(mode));
+        } else if is_followed(mode) {
+            if MOUSE_EVENTS.contains(&mode) {
+                self.switched.retain(|other| !MOUSE_EVENTS.contains(other));
+            } else if on && MOUSE_ENCODINGS.contains(&mode) {
+                self.switched.retain(|other| !MOUSE_ENCODINGS.contains(other));
+            }
+            if on == starts_on(mode) {
+                self.switched.remove(&mode);
+            } else {
+                self.switched.insert(mode);
+            }
+        }
+    }
+
+    /// Sets up the main screen's keyboard, and goes on to the alternate screen if that is in use.
+    pub fn enter_screen(&self, out: &mut String) {
+        self.kitty[0].establish(out);
+        if let Some(mode) = self.alternate {
+            put!(out, "\x1b[?{mode}h");
+            self.kitty[1].establish(out);
+        }
+    }
+
+    /// Sets up the scroll region and origin mode, which both move the cursor.
+    pub fn establish_region(&self, out: &mut String) {
+        if let Some((top, bottom)) = self.scroll_region {
+            put!(out, "\x1b[{top};{bottom}r");
+        }
+        if self.is_on(ORIGIN) {
+            put!(out, "\x1b[?{ORIGIN}h");
+        }
+    }
+
+    /// Sets up all the rest.
+    pub fn establish_modes(&self, out: &mut String) {
+        for &mode in self.switched.iter().filter(|mode| **mode != ORIGIN) {
+            put!(out, "\x1b[?{mode}{}", if starts_on(mode) { 'l' } else { 'h' });
+        }
+        self.ansi_modes.iter().for_each(|mode| put!(out, "\x1b[{mode}h"));
+        self.colours.iter().for_each(|(name, colour)| put!(out, "\x1b]{name};{colour}\x1b\\"));
+        self.progress.iter().for_each(|body| put!(out, "\x1b]9;{body}\x1b\\"));
+        if self.modify_other_keys != 0 {
+            put!(out, "\x1b[>4;{}m", self.modify_other_keys);
+        }
+        if self.cursor_shape != 0 {
+            put!(out, "\x1b[{} q", self.cursor_shape);
+        }
+        if self.application_keypad {
+            out.push_str("\x1b=");
+        }
+    }
+}
+
+impl KittyStack {
+    fn follow(&mut self, csi: Csi) {
+        let number = csi.number(0);
+        match csi.prefix {
+            ">" => {
+                if self.pushed.len() == KITTY_STACK_DEPTH {
+                    self.pushed.remove(0);
+                }
+                self.pushed.push(number);
+            }
+            "<" => match self.pushed.len().checked_sub(number.max(1).into()) {
+                Some(depth) => self.pushed.truncate(depth),
+                None => *self = Self::default(),
+            },
+            _ => {
+                let flags = self.pushed.last_mut().unwrap_or(&mut self.base);
+                *flags = match csi.number(1) {
+                    2 => *flags | number,
+                    3 => *flags & !number,
+                    _ => number,
+                };
+            }
+        }
+    }
+
+    fn establish(&self, out: &mut String) {
+        if self.base != 0 {
+            put!(out, "\x1b[={}u", self.base);
+        }
+        self.pushed.iter().for_each(|flags| put!(out, "\x1b[>{flags}u"));
+    }
+}
+
+fn is_followed(mode: u16) -> bool {
+    PLAIN_MODES.contains(&mode) || MOUSE_EVENTS.contains(&mode) || MOUSE_ENCODINGS.contains(&mode)
+}
+
+fn starts_on(mode: u16) -> bool {
+    mode == AUTO_WRAP || mode == SHOW_CURSOR
+}
