@@ -1,1 +1,19 @@
+//! One contract for each kind of agent: how to recognise it, launch it, read its screen and follow
+//! its transcript. Contracts are TOML files; no code here names an agent, a link or the ledger.
 
+mod contract;
+mod contracts;
+mod launch;
+mod mentions;
+mod options;
+pub mod process;
+mod recognition;
+pub mod screen;
+mod transcript;
+mod values;
+
+pub use contract::Contract;
+pub use contracts::{ContractError, Contracts};
+pub use launch::{LaunchError, Prepared, Setup};
+pub use recognition::Running;
+pub use transcript::{Entry, Role, Transcript};

@@ -1,0 +1,21 @@
+//! Embeds every contract in `contracts/`, so that a new agent needs no line of Rust.
+
+use std::path::Path;
+use std::{env, fs, io};
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=contracts");
+    let mut contracts = Vec::new();
+    for entry in fs::read_dir("contracts")? {
+        let name = entry?.file_name();
+        if let Some(kind) = name.to_str().and_then(|name| name.strip_suffix(".screen.toml"))
+            && let Ok(launch) = fs::read_to_string(format!("contracts/{kind}.toml"))
+        {
+            let screen = fs::read_to_string(format!("contracts/{kind}.screen.toml"))?;
+            contracts.push((kind.to_owned(), format!("{launch}\n{screen}")));
+        }
+    }
+    contracts.sort();
+    let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
+    fs::write(Path::new(&out).join("built_in.rs"), format!("&{contracts:?}"))
+}

@@ -1,0 +1,159 @@
+//! The contracts in force: the built-in ones, overlaid with the user's files.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, fs, io};
+
+use serde::Deserialize;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::{Contract, values};
+
+const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
+
+#[derive(Clone, Debug)]
+pub struct Contracts {
+    by_kind: BTreeMap<String, Arc<Contract>>,
+}
+
+/// A contract file that was passed over, and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ContractError {
+    pub file: PathBuf,
+    pub line: Option<usize>,
+    pub cause: String,
+}
+
+impl Contracts {
+    /// Each `<kind>.toml` in `user_folder` adds an agent or mends a built-in one. A broken file
+    /// is reported and changes nothing.
+    pub fn load(user_folder: &Path) -> (Contracts, Vec<ContractError>) {
+        let mut by_kind = BTreeMap::new();
+        let mut errors = Vec::new();
+        let mut keep = |outcome: Result<Contract, ContractError>, by_kind: &mut BTreeMap<_, _>| match outcome
+        {
+            Ok(contract) => drop(by_kind.insert(contract.kind.clone(), Arc::new(contract))),
+            Err(error) => errors.push(error),
+        };
+        match user_files(user_folder) {
+            Ok(files) => files.iter().for_each(|file| keep(read(file), &mut by_kind)),
+            Err(error) => keep(Err(ContractError::whole(user_folder, error)), &mut by_kind),
+        }
+        for &(kind, source) in BUILT_IN {
+            if !by_kind.contains_key(kind) {
+                let file = PathBuf::from(format!("built-in {kind}.toml"));
+                keep(parse(kind, source, None).map_err(|fault| fault.at(&file, source)), &mut by_kind);
+            }
+        }
+        (Contracts { by_kind }, errors)
+    }
+
+    pub fn get(&self, kind: &str) -> Option<&Arc<Contract>> {
+        self.by_kind.get(kind)
+    }
+
+    /// In alphabetical order.
+    pub fn kinds(&self) -> impl Iterator<Item = &str> {
+        self.by_kind.keys().map(String::as_str)
+    }
+
+    pub fn built_in_source(kind: &str) -> Option<&'static str> {
+        BUILT_IN.iter().find(|(built_in, _)| *built_in == kind).map(|(_, source)| *source)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Arc<Contract>> {
+        self.by_kind.values()
+    }
+}
+
+fn user_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries?.collect::<io::Result<Vec<_>>>()?,
+    };
+    let mut files: Vec<_> = entries
+        .iter()
+        // Editors keep their locks and swap files under a leading dot.
+        .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        .map(fs::DirEntry::path)
+        .filter(|file| file.extension().is_some_and(|extension| extension == "toml"))
+        .collect();
+    files.sort();
+    Ok(files)
+}
+
+fn read(file: &Path) -> Result<Contract, ContractError> {
+    let kind = file.file_stem().unwrap_or_default().to_string_lossy();
+    if !kind.chars().all(|letter| letter.is_alphanumeric() || "-_".contains(letter)) {
+        let cause = "the file's name is the agent's kind, and may hold only letters, digits, `-` and `_`";
+        return Err(ContractError::whole(file, cause));
+    }
+    let text = fs::read_to_string(file).map_err(|error| ContractError::whole(file, error))?;
+    let text = text.replace("\r\n", "\n");
+    parse(&kind, &text, Contracts::built_in_source(&kind)).map_err(|fault| fault.at(file, &text))
+}
+
+fn parse(kind: &str, text: &str, base: Option<&str>) -> Result<Contract, Fault> {
+    let own = DeTable::parse(text)?;
+    let mut whole = Spanned::new(own.span(), DeTable::parse(base.unwrap_or_default())?.into_inner());
+    overlay(whole.get_mut(), own.into_inner());
+    values::check_placeholders(whole.get_ref())?;
+    let contract = Contract::deserialize(toml::Deserializer::from(whole))?;
+    Ok(Contract { kind: kind.to_owned(), ..contract })
+}
+
+/// Tables merge and other values replace. Whatever the mend touches takes the mend's position, so
+/// that an error points into the user's file.
+fn overlay<'a>(base: &mut DeTable<'a>, mend: DeTable<'a>) {
+    for (key, value) in mend {
+        let span = value.span();
+        let merged = match (base.get(&key).map(Spanned::get_ref), value.into_inner()) {
+            (Some(DeValue::Table(table)), DeValue::Table(changes)) => {
+                let mut table = table.clone();
+                overlay(&mut table, changes);
+                DeValue::Table(table)
+            }
+            (_, value) => value,
+        };
+        base.insert(key, Spanned::new(span, merged));
+    }
+}
+
+/// A mistake, and the bytes of the text that it concerns.
+pub(crate) struct Fault {
+    pub span: Option<Range<usize>>,
+    pub cause: String,
+}
+
+impl Fault {
+    fn at(self, file: &Path, text: &str) -> ContractError {
+        let line = self.span.and_then(|span| text.get(..span.start)).map(|before| before.split('\n').count());
+        ContractError { file: file.to_owned(), line, cause: self.cause }
+    }
+}
+
+impl From<toml::de::Error> for Fault {
+    fn from(error: toml::de::Error) -> Fault {
+        Fault { span: error.span(), cause: error.message().to_owned() }
+    }
+}
+
+impl ContractError {
+    fn whole(file: &Path, cause: impl fmt::Display) -> ContractError {
+        ContractError { file: file.to_owned(), line: None, cause: cause.to_string() }
+    }
+}
+
+impl fmt::Display for ContractError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(out, "{}, line {line}: {}", self.file.display(), self.cause),
+            None => write!(out, "{}: {}", self.file.display(), self.cause),
+        }
+    }
+}
+
+impl std::error::Error for ContractError {}

@@ -1,0 +1,220 @@
+//! Per-launch set-up: the arguments, variables and files that brief an agent and pre-approve its verbs.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::Contract;
+use crate::options::before_operands;
+use crate::recognition::words;
+use crate::values::{Scope, parse_json};
+
+pub struct Setup<'a> {
+    pub command: &'a [OsString],
+    pub folder: &'a Path,
+    pub environment: &'a [(OsString, OsString)],
+    pub briefing: &'a str,
+    /// The absolute path of `tieline-agent`.
+    pub verbs: &'a Path,
+    /// An existing private folder of this terminal.
+    pub files: &'a Path,
+    /// The folder in which a sandboxed caller must be able to write.
+    pub spool: &'a Path,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Prepared {
+    pub command: Vec<OsString>,
+    /// The whole environment, not only what was added.
+    pub environment: Vec<(OsString, OsString)>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LaunchError {
+    #[error("cannot write {}: {cause}", file.display())]
+    Write { file: PathBuf, cause: io::Error },
+    #[error("the variable {name} must hold a JSON object: {cause}")]
+    Variable { name: String, cause: String },
+    #[error("the path {} is not UTF-8, so it cannot go into the agent's settings", .0.display())]
+    Path(PathBuf),
+}
+
+/// The `[launch]` table of a contract.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Launch {
+    /// Subcommands and options with which the command runs as it was typed.
+    except: Vec<String>,
+    verbs_by_path: bool,
+    /// Added unless the person gave them: some agents refuse a flag that comes twice.
+    flags: Vec<String>,
+    arguments: Vec<String>,
+    environment: BTreeMap<String, String>,
+    json_environment: BTreeMap<String, Value>,
+    files: BTreeMap<Inside, String>,
+}
+
+/// A relative path that stays inside the folder to which it is joined.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(try_from = "String")]
+struct Inside(PathBuf);
+
+impl Contract {
+    /// Writes this launch's files, and returns the command and environment with which to start.
+    pub fn prepare(&self, setup: Setup<'_>) -> Result<Prepared, LaunchError> {
+        let recognised = self.recognise.position(setup.command);
+        let (program, theirs) =
+            setup.command.split_at(recognised.map_or(setup.command.len().min(1), |at| at + 1));
+        let arguments = words(theirs);
+        let mut environment = setup.environment.to_vec();
+        if recognised.is_some() && self.launch.is_exception(&arguments) {
+            return Ok(Prepared { command: setup.command.to_vec(), environment });
+        }
+
+        let scope = Scope {
+            values: &self.values,
+            environment: setup.environment,
+            arguments: &arguments,
+            given: setup.given()?,
+        };
+        self.launch.write_files(&scope, setup.files)?;
+        for (name, value) in self.launch.variables(&scope)? {
+            environment.retain(|(set, _)| set != name);
+            environment.push((name.into(), value.into()));
+        }
+
+        let taken: Vec<_> = self
+            .values
+            .taken()
+            .flat_map(|option| option.find(&arguments))
+            .flat_map(|given| given.words)
+            .collect();
+        let is_kept = |at: &usize| !taken.contains(at);
+        let kept: Vec<_> = (0..theirs.len()).filter(is_kept).map(|at| theirs[at].clone()).collect();
+        let ours = self.launch.arguments(&scope);
+        let command = match recognised {
+            Some(_) => [program, &ours, &kept].concat(),
+            None => [program, &kept, &ours].concat(),
+        };
+        Ok(Prepared { command, environment })
+    }
+
+    /// How to spell `tieline-agent` so that it runs in this agent as it stands, with no prompt.
+    pub fn verbs_command(&self, verbs: &Path) -> String {
+        let spelling =
+            if self.launch.verbs_by_path { verbs.as_os_str() } else { verbs.file_name().unwrap_or_default() };
+        shlex::Quoter::new()
+            .allow_nul(true)
+            .quote(&spelling.to_string_lossy())
+            .expect("NUL is allowed")
+            .into_owned()
+    }
+}
+
+impl Setup<'_> {
+    fn given(&self) -> Result<Vec<(String, String)>, LaunchError> {
+        let mut given = vec![("briefing".to_owned(), self.briefing.to_owned())];
+        given.extend(self.folder.to_str().map(|folder| ("folder".to_owned(), folder.to_owned())));
+        for (name, path) in [("files", self.files), ("spool", self.spool), ("verbs", self.verbs)] {
+            let text = path.to_str().ok_or_else(|| LaunchError::Path(path.to_owned()))?;
+            given.push((name.to_owned(), text.to_owned()));
+        }
+        Ok(given)
+    }
+}
+
+impl Launch {
+    /// A word right after an option may be that option's value, and is never taken for a subcommand.
+    fn is_exception(&self, arguments: &[String]) -> bool {
+        let mut after_option = false;
+        for word in before_operands(arguments) {
+            let is_option = word.starts_with('-');
+            if is_option && self.except.iter().any(|option| word.split('=').next() == Some(option)) {
+                return true;
+            } else if !is_option && !after_option {
+                return self.except.contains(word);
+            }
+            after_option = is_option && !word.contains('=');
+        }
+        false
+    }
+
+    fn arguments(&self, scope: &Scope<'_>) -> Vec<OsString> {
+        let missing =
+            self.flags.iter().filter(|flag| !before_operands(scope.arguments).contains(flag)).cloned();
+        missing.chain(self.arguments.iter().filter_map(|word| scope.fill(word))).map(OsString::from).collect()
+    }
+
+    fn write_files(&self, scope: &Scope<'_>, folder: &Path) -> Result<(), LaunchError> {
+        for (Inside(name), template) in &self.files {
+            let Some(text) = scope.fill(template) else { continue };
+            let file = folder.join(name);
+            let written =
+                fs::create_dir_all(file.parent().unwrap_or(folder)).and_then(|()| fs::write(&file, text));
+            written.map_err(|cause| LaunchError::Write { file, cause })?;
+        }
+        Ok(())
+    }
+
+    fn variables(&self, scope: &Scope<'_>) -> Result<Vec<(&str, String)>, LaunchError> {
+        let mut variables: Vec<_> = self
+            .environment
+            .iter()
+            .filter_map(|(name, value)| Some((name.as_str(), scope.fill(value)?)))
+            .collect();
+        for (name, ours) in &self.json_environment {
+            let refuse = |cause: String| LaunchError::Variable { name: name.clone(), cause };
+            let mut merged =
+                parse_json(scope.variable(name).unwrap_or("{}")).map_err(|it| refuse(it.to_string()))?;
+            if !merged.is_object() {
+                return Err(refuse("it holds another kind of value".to_owned()));
+            }
+            add(&mut merged, ours, scope);
+            variables.push((name, merged.to_string()));
+        }
+        Ok(variables)
+    }
+}
+
+/// Adds our keys and items after the user's. Where both have set one value, the user's stays.
+fn add(theirs: &mut Value, ours: &Value, scope: &Scope<'_>) {
+    match (theirs, ours) {
+        (Value::Object(theirs), Value::Object(ours)) => {
+            for (key, value) in ours {
+                add(theirs.entry(key).or_insert(Value::Null), value, scope);
+            }
+        }
+        (Value::Array(theirs), Value::Array(ours)) => {
+            theirs.extend(ours.iter().map(|item| filled(item, scope)))
+        }
+        (theirs @ Value::Null, ours) => *theirs = filled(ours, scope),
+        _ => {}
+    }
+}
+
+fn filled(value: &Value, scope: &Scope<'_>) -> Value {
+    match value {
+        Value::String(template) => scope.fill(template).into(),
+        Value::Array(items) => items.iter().map(|item| filled(item, scope)).collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(key, value)| (key.clone(), filled(value, scope))).collect()
+        }
+        other => other.clone(),
+    }
+}
+
+impl TryFrom<String> for Inside {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Inside, String> {
+        if Path::new(&name).components().all(|part| matches!(part, Component::Normal(_))) {
+            Ok(Inside(name.into()))
+        } else {
+            Err(format!("`{name}` must be a relative path inside the terminal's own folder"))
+        }
+    }
+}

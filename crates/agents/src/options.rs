@@ -1,0 +1,48 @@
+//! Finds an option among an agent's arguments, however the person spelled it.
+
+use std::ops::Range;
+
+use serde::Deserialize;
+
+/// An option that takes a value.
+#[derive(Debug)]
+pub(crate) struct Wanted {
+    pub spellings: Vec<String>,
+    /// Narrows it to `OPTION key=value`, where the value is TOML or else plain text.
+    pub key: Option<String>,
+}
+
+pub(crate) struct Given {
+    pub words: Range<usize>,
+    pub value: String,
+}
+
+/// The arguments before `--`, after which nothing is an option.
+pub(crate) fn before_operands(arguments: &[String]) -> &[String] {
+    arguments.split(|word| word == "--").next().unwrap_or_default()
+}
+
+impl Wanted {
+    pub fn find(&self, arguments: &[String]) -> Vec<Given> {
+        let arguments = before_operands(arguments);
+        let given_at = |at: usize, spelling: &String| {
+            let (length, value) = match arguments[at].strip_prefix(spelling.as_str())? {
+                "" => (2, arguments.get(at + 1)?.as_str()),
+                joined if joined.starts_with('=') => (1, &joined[1..]),
+                joined if !spelling.starts_with("--") => (1, joined),
+                _ => return None,
+            };
+            Some(Given { words: at..at + length, value: self.narrow(value)? })
+        };
+        (0..arguments.len())
+            .filter_map(|at| self.spellings.iter().find_map(|spelling| given_at(at, spelling)))
+            .collect()
+    }
+
+    fn narrow(&self, value: &str) -> Option<String> {
+        let Some(wanted) = &self.key else { return Some(value.to_owned()) };
+        let (_, value) = value.split_once('=').filter(|(key, _)| key.trim() == wanted)?;
+        let quoted = toml::de::ValueDeserializer::parse(value.trim()).and_then(String::deserialize);
+        Some(quoted.unwrap_or_else(|_| value.to_owned()))
+    }
+}

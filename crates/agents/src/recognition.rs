@@ -1,0 +1,162 @@
+//! Tells from a command line, or from a live process, which agent it is.
+
+use std::collections::VecDeque;
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use crate::{Contract, Contracts, process};
+
+/// Programs that start the next word of their command line, and their options that take a value.
+const RUNNERS: &[(&[&str], &[&str])] = &[
+    (&["env"], &["-u", "--unset", "-C", "--chdir"]),
+    (&["npx"], &["-p", "--package", "--registry", "--cache"]),
+    (&["npm", "exec", "--"], &[]),
+    (&["bunx"], &["-p", "--package"]),
+    (&["bun", "x"], &["-p", "--package"]),
+    (&["pnpx"], &["--package"]),
+    (&["pnpm", "dlx"], &["--package"]),
+    (&["pnpm", "exec"], &[]),
+    (&["yarn", "dlx"], &["-p", "--package"]),
+    (&["uvx"], UV_OPTIONS),
+    (&["uv", "tool", "run"], UV_OPTIONS),
+    (&["uv", "run"], UV_OPTIONS),
+    (&["pipx", "run"], &["--spec", "--python"]),
+];
+const UV_OPTIONS: &[&str] = &["--from", "--with", "-w", "--python", "-p", "--index", "--env-file"];
+
+/// Programs that are the script they are given, and their options that take a value.
+const INTERPRETERS: &[(&[&str], &[&str])] = &[
+    (
+        &["node", "nodejs", "bun"],
+        &["-r", "--require", "--import", "--loader", "-e", "--eval", "-p", "--print"],
+    ),
+    (&["python", "Python"], &["-W", "-X", "-c"]),
+];
+
+/// Endings that a program's file may have beyond the program's name.
+const EXTENSIONS: &[&str] = &[".js", ".mjs", ".cjs", ".py", ".exe"];
+
+/// The `[recognise]` table of a contract.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Recognition {
+    programs: Vec<String>,
+    #[serde(default)]
+    packages: Vec<String>,
+    #[serde(default)]
+    paths: Vec<String>,
+}
+
+/// An agent's live process.
+#[derive(Clone, Debug)]
+pub struct Running {
+    pub contract: Arc<Contract>,
+    pub pid: u32,
+}
+
+impl Contracts {
+    /// The agent that `command` would start, through any runner or interpreter.
+    pub fn recognise(&self, command: &[OsString]) -> Option<&Arc<Contract>> {
+        self.iter().find(|contract| contract.recognise.position(command).is_some())
+    }
+
+    /// The agent that this very process is. A runner such as `npx` is not yet the agent.
+    pub fn running(&self, pid: u32) -> Option<&Arc<Contract>> {
+        let command = process::command(pid)?;
+        self.iter().find(|contract| contract.recognise.is_process(&command))
+    }
+
+    /// The outermost agent in a process group: its leader, or what the leader started.
+    pub fn in_foreground(&self, group: u32) -> Option<Running> {
+        let mut outermost_first = VecDeque::from([group]);
+        while let Some(pid) = outermost_first.pop_front() {
+            if let Some(contract) = self.running(pid) {
+                return Some(Running { contract: Arc::clone(contract), pid });
+            }
+            outermost_first.extend(process::children_in_group(pid, group));
+        }
+        None
+    }
+}
+
+impl Running {
+    /// The process that does the work. Some agents are a launcher that starts the agent again.
+    /// A shell tool's commands get a process group of their own, and so are never taken for it.
+    pub(crate) fn worker(&self) -> u32 {
+        let is_agent =
+            |pid: &u32| process::command(*pid).is_some_and(|it| self.contract.recognise.is_process(&it));
+        let relaunched =
+            |&pid: &u32| process::children_in_group(pid, process::group(pid)?).into_iter().find(is_agent);
+        std::iter::successors(Some(self.pid), relaunched).last().unwrap_or(self.pid)
+    }
+}
+
+impl Recognition {
+    /// Which word of `command` names this agent.
+    pub fn position(&self, command: &[OsString]) -> Option<usize> {
+        let words = words(command);
+        let mut at = 0;
+        while let Some(next) = after_runner(&words[at..]) {
+            at += next;
+        }
+        at += after_interpreter(&words[at..]).unwrap_or(0);
+        self.names(words.get(at)?).then_some(at)
+    }
+
+    fn is_process(&self, command: &[OsString]) -> bool {
+        let words = words(command);
+        words.get(after_interpreter(&words).unwrap_or(0)).is_some_and(|word| self.names(word))
+    }
+
+    fn names(&self, word: &str) -> bool {
+        let file = file_name(word);
+        let program = EXTENSIONS.iter().find_map(|extension| file.strip_suffix(extension)).unwrap_or(file);
+        let is_release_of = |name: &String| {
+            word.strip_prefix(name.as_str())
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['@', '=']))
+        };
+        // `@someone/pi` is another package, not a file called `pi`.
+        (!word.starts_with('@') && self.programs.iter().any(|name| name == program))
+            || self.programs.iter().chain(&self.packages).any(is_release_of)
+            || self.paths.iter().any(|part| word.contains(part.as_str()))
+    }
+}
+
+/// A word that is not UTF-8 is no option and no agent's name, so its exact bytes do not matter.
+pub(crate) fn words(command: &[OsString]) -> Vec<String> {
+    command.iter().map(|word| word.to_string_lossy().into_owned()).collect()
+}
+
+fn file_name(word: &str) -> &str {
+    Path::new(word).file_name().and_then(|name| name.to_str()).unwrap_or(word)
+}
+
+fn after_runner(words: &[String]) -> Option<usize> {
+    let (name, valued) = RUNNERS.iter().find(|(name, _)| {
+        words
+            .get(..name.len())
+            .is_some_and(|start| file_name(&start[0]) == name[0] && start[1..] == name[1..])
+    })?;
+    first_operand(words, name.len(), valued)
+}
+
+fn after_interpreter(words: &[String]) -> Option<usize> {
+    let unversioned = file_name(words.first()?).trim_end_matches(|letter| matches!(letter, '0'..='9' | '.'));
+    let (_, valued) = INTERPRETERS.iter().find(|(names, _)| names.contains(&unversioned))?;
+    first_operand(words, 1, valued)
+}
+
+/// The first word from `at` on that is no option, no option's value and no `NAME=value`.
+fn first_operand(words: &[String], mut at: usize, valued: &[&str]) -> Option<usize> {
+    loop {
+        let word = words.get(at)?.as_str();
+        let assigns = word.contains('=') && file_name(&words[0]) == "env";
+        if !word.starts_with('-') && !assigns {
+            return Some(at);
+        }
+        at += if valued.contains(&word) { 2 } else { 1 };
+    }
+}

@@ -1,0 +1,105 @@
+//! Follows an agent's own record of its conversation, for proof that a message entered it.
+
+mod database;
+mod entries;
+mod place;
+mod tail;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::Running;
+use database::Database;
+use entries::Rule;
+pub use entries::{Entry, Role};
+use place::{Found, Place};
+use tail::Tail;
+
+/// After a search for files, we rest this many times as long as it took. A search through years of
+/// sessions then costs a tenth of a core at most, and a quick one is repeated at every poll.
+const REST_PER_SEARCH: u32 = 9;
+
+/// The `[transcript]` table of a contract.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Record {
+    places: Vec<Place>,
+    /// Makes the files SQLite databases rather than JSON lines.
+    query: Option<String>,
+    entries: Vec<Rule>,
+}
+
+/// The conversation of one agent process, wherever it moves.
+pub struct Transcript {
+    running: Running,
+    files: PathBuf,
+    /// Those no longer current are kept, so that a resumed conversation is not read twice.
+    readers: BTreeMap<PathBuf, Reader>,
+    current: Found,
+    next_search: Instant,
+}
+
+enum Reader {
+    Lines(Tail),
+    Rows(Database),
+}
+
+impl Transcript {
+    /// `files` is the folder that the terminal's launch was, or would have been, prepared with.
+    pub fn follow(running: &Running, files: &Path) -> Option<Transcript> {
+        running.contract.has_transcript().then(|| Transcript {
+            running: running.clone(),
+            files: files.to_owned(),
+            readers: BTreeMap::new(),
+            current: Found::default(),
+            next_search: Instant::now(),
+        })
+    }
+
+    /// The entries since the last poll that hold `needle`, which is ASCII that JSON does not escape.
+    /// New entries without it are passed over for good.
+    pub fn poll(&mut self, needle: &str) -> Vec<Entry> {
+        let contract = self.running.contract.clone();
+        let Some(record) = &contract.transcript else { return Vec::new() };
+        // The files known so far are read first: the agent may have just left one.
+        let mut records = self.read(record, needle);
+        if self.search(record) {
+            records.extend(self.read(record, needle));
+        }
+        let entries =
+            records.iter().flat_map(|found| record.entries.iter().filter_map(|rule| rule.read(found)));
+        entries.filter(|entry| entry.text.contains(needle)).collect()
+    }
+
+    /// Whether the conversation has moved.
+    fn search(&mut self, record: &Record) -> bool {
+        let began = Instant::now();
+        if began < self.next_search {
+            return false;
+        }
+        let found = place::search(&record.places, &self.running, &self.files);
+        self.next_search = Instant::now() + began.elapsed() * REST_PER_SEARCH;
+        // An agent that has exited cannot be asked, but what it wrote last still counts.
+        found.is_some_and(|found| std::mem::replace(&mut self.current, found).files != self.current.files)
+    }
+
+    fn read(&mut self, record: &Record, needle: &str) -> Vec<Value> {
+        let mut records = Vec::new();
+        for file in &self.current.files {
+            let reader = self.readers.entry(file.clone()).or_insert_with(|| match &record.query {
+                Some(query) => Reader::Rows(Database::new(query)),
+                None => Reader::Lines(Tail::default()),
+            });
+            // A file that cannot be read now is no proof now, and is tried again at the next poll.
+            records.extend(match reader {
+                Reader::Lines(tail) => tail.read(file, needle).unwrap_or_default(),
+                Reader::Rows(database) => database.read(file, needle, &self.current).unwrap_or_default(),
+            });
+        }
+        records
+    }
+}

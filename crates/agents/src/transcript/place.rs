@@ -1,0 +1,113 @@
+//! Finds the files in which one agent process keeps its conversation.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use regex::Regex;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+use super::entries::Condition;
+use crate::recognition::words;
+use crate::values::{Scope, check_json_path};
+use crate::{Running, process};
+
+/// A header can hold the whole system prompt, some tens of kilobytes.
+const HEADER_BYTES: u64 = 1 << 20;
+/// A process's start and a file's last change are told by coarse clocks, to the second at worst.
+const CLOCK_SLACK: Duration = Duration::from_secs(1);
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Place {
+    /// The place applies only while the process holds a matching file open. Groups fill `${1}`, `${2}`, ….
+    #[serde(default, deserialize_with = "pattern")]
+    open: Option<Regex>,
+    /// A glob. The place applies only if all its placeholders have values.
+    path: String,
+    /// What a file's first line must satisfy.
+    #[serde(default, deserialize_with = "condition")]
+    header: Option<String>,
+    /// Passes over files that have not changed since the process started.
+    #[serde(default)]
+    changed: bool,
+}
+
+/// Where a conversation is, and what a query needs to tell it from others there.
+#[derive(Default)]
+pub(super) struct Found {
+    pub files: Vec<PathBuf>,
+    pub folder: String,
+    pub started_ms: i64,
+}
+
+/// The files of the first place that applies. None if the process is gone.
+pub(super) fn search(places: &[Place], running: &Running, files: &Path) -> Option<Found> {
+    let pid = running.worker();
+    let folder = process::folder(pid)?.display().to_string();
+    let started = process::started(pid)? - CLOCK_SLACK;
+    let given =
+        [("folder", folder.clone()), ("files", files.display().to_string()), ("pid", pid.to_string())];
+    let scope = Scope {
+        values: &running.contract.values,
+        environment: &process::environment(pid)?,
+        arguments: &words(&process::command(pid)?),
+        given: given.map(|(name, value)| (name.to_owned(), value)).into(),
+    };
+    let files = places.iter().find_map(|place| place.files(&scope, pid, Path::new(&folder), started));
+    let started_ms = started.duration_since(UNIX_EPOCH).ok()?.as_millis().try_into().ok()?;
+    Some(Found { files: files.unwrap_or_default(), folder, started_ms })
+}
+
+impl Place {
+    fn files(&self, scope: &Scope<'_>, pid: u32, folder: &Path, started: SystemTime) -> Option<Vec<PathBuf>> {
+        let globs = self.globs(scope, pid);
+        if globs.is_empty() {
+            return None;
+        }
+        let header = match &self.header {
+            Some(template) => Some(Condition::try_from(scope.fill(template)?).ok()?),
+            None => None,
+        };
+        let has_changed =
+            |file: &Path| file.metadata().and_then(|it| it.modified()).is_ok_and(|at| at >= started);
+        let base = PathBuf::from(glob::Pattern::escape(&folder.to_string_lossy()));
+        let matches = globs.iter().filter_map(|it| glob::glob(&base.join(it).to_string_lossy()).ok());
+        let files =
+            matches.flatten().flatten().filter(|file| !self.changed || has_changed(file)).filter(|file| {
+                header.as_ref().is_none_or(|header| first_record(file).is_some_and(|it| header.holds(&it)))
+            });
+        Some(files.collect())
+    }
+
+    fn globs(&self, scope: &Scope<'_>, pid: u32) -> Vec<String> {
+        let Some(open) = &self.open else { return scope.fill_glob(&self.path).into_iter().collect() };
+        let glob_for = |file: &PathBuf| {
+            let groups = open.captures(file.to_str()?)?;
+            let numbered =
+                groups.iter().enumerate().filter_map(|(n, it)| Some((n.to_string(), it?.as_str().into())));
+            let mut scope = scope.clone();
+            scope.given.extend(numbered);
+            scope.fill_glob(&self.path)
+        };
+        process::open_files(pid).iter().filter_map(glob_for).collect()
+    }
+}
+
+fn first_record(file: &Path) -> Option<serde_json::Value> {
+    let mut line = Vec::new();
+    BufReader::new(File::open(file).ok()?.take(HEADER_BYTES)).read_until(b'\n', &mut line).ok()?;
+    serde_json::from_slice(&line).ok()
+}
+
+fn pattern<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Regex>, D::Error> {
+    Regex::new(&String::deserialize(deserializer)?).map(Some).map_err(D::Error::custom)
+}
+
+fn condition<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let template = String::deserialize(deserializer)?;
+    check_json_path(&Condition::path(&template)).map_err(D::Error::custom)?;
+    Ok(Some(template))
+}

@@ -1,0 +1,220 @@
+//! The `${placeholders}` of a contract, and its `[values]` table, which defines more of them.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json_path::JsonPath;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::contracts::Fault;
+use crate::options::Wanted;
+
+static PLACEHOLDER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\$\{([^|}]*)((?:\|[^|}]*)*)\}").expect("the pattern is a constant"));
+const GIVEN: &[&str] = &["briefing", "files", "folder", "pid", "spool", "verbs"];
+const FILTERS: &[(&str, Filter)] = &[("json", json), ("git_root", git_root)];
+type Filter = fn(&str) -> String;
+
+/// Each name stands for the first of its sources that yields something.
+#[derive(Debug, Default, Deserialize)]
+pub(crate) struct Values(BTreeMap<String, Vec<Source>>);
+
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "toml::Value")]
+enum Source {
+    Text(String),
+    Option { wanted: Wanted, take: bool },
+    File { file: String, select: String, when: Option<String> },
+}
+
+/// What placeholders can refer to.
+#[derive(Clone)]
+pub(crate) struct Scope<'a> {
+    pub values: &'a Values,
+    pub environment: &'a [(OsString, OsString)],
+    /// The agent's own arguments.
+    pub arguments: &'a [String],
+    pub given: Vec<(String, String)>,
+}
+
+impl Values {
+    /// The options that a launch takes off the command line, because it passes them on merged.
+    pub fn taken(&self) -> impl Iterator<Item = &Wanted> {
+        self.0.values().flatten().filter_map(|source| match source {
+            Source::Option { wanted, take: true } => Some(wanted),
+            _ => None,
+        })
+    }
+}
+
+impl Scope<'_> {
+    /// None if a placeholder has no value.
+    pub fn fill(&self, template: &str) -> Option<String> {
+        self.fill_within(template, str::to_owned, &[])
+    }
+
+    /// As `fill`, but only the template's own wildcards act as such.
+    pub fn fill_glob(&self, template: &str) -> Option<String> {
+        self.fill_within(template, glob::Pattern::escape, &[])
+    }
+
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        let (_, value) = self.environment.iter().rfind(|(set, _)| set == name)?;
+        value.to_str().filter(|value| !value.is_empty())
+    }
+
+    /// `open` names the values that are being worked out: one that refers to itself has none.
+    fn fill_within(&self, template: &str, quote: Filter, open: &[&str]) -> Option<String> {
+        let mut complete = true;
+        let filled = PLACEHOLDER.replace_all(template, |found: &Captures<'_>| {
+            let Some(value) = self.value(&found[1], open) else {
+                complete = false;
+                return String::new();
+            };
+            quote(&filters(found).flatten().fold(value, |value, filter| filter(&value)))
+        });
+        complete.then(|| filled.into_owned())
+    }
+
+    fn value(&self, name: &str, open: &[&str]) -> Option<String> {
+        if let Some((_, value)) = self.given.iter().find(|(given, _)| given == name) {
+            Some(value.clone())
+        } else if let Some(sources) = self.values.0.get(name).filter(|_| !open.contains(&name)) {
+            sources.iter().find_map(|source| self.draw(source, &[open, &[name]].concat()))
+        } else {
+            self.variable(name).filter(|_| is_outside_name(name)).map(str::to_owned)
+        }
+    }
+
+    fn draw(&self, source: &Source, open: &[&str]) -> Option<String> {
+        let fill = |template| self.fill_within(template, str::to_owned, open);
+        match source {
+            Source::Text(template) => fill(template),
+            Source::Option { wanted, .. } => wanted.find(self.arguments).pop().map(|given| given.value),
+            Source::File { file, select, when } => {
+                fill(when.as_deref().unwrap_or_default())?;
+                let settings = read_settings(&Path::new(&fill("${folder}")?).join(fill(file)?))?;
+                let select = JsonPath::parse(&fill(select)?).ok()?;
+                let found: Vec<_> = select.query(&settings).into_iter().filter_map(Value::as_str).collect();
+                (!found.is_empty()).then(|| found.join(","))
+            }
+        }
+    }
+}
+
+/// A file that is missing or broken yields nothing; it is the agent's to complain about.
+fn read_settings(file: &Path) -> Option<Value> {
+    let text = fs::read_to_string(file).ok()?;
+    if file.extension().is_some_and(|extension| extension == "toml") {
+        toml::from_str(&text).ok()
+    } else {
+        parse_json(&text).ok()
+    }
+}
+
+/// Agents allow comments and trailing commas in their settings.
+pub(crate) fn parse_json(text: &str) -> Result<Value, jsonc_parser::errors::ParseError> {
+    jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
+}
+
+/// A JSON string, which is also a string in TOML, JavaScript and JSONPath.
+fn json(text: &str) -> String {
+    // TOML alone forbids a raw DEL.
+    Value::from(text).to_string().replace('\u{7f}', "\\u007f")
+}
+
+fn git_root(folder: &str) -> String {
+    let folder = fs::canonicalize(folder).unwrap_or_else(|_| PathBuf::from(folder));
+    folder.ancestors().find(|above| above.join(".git").exists()).unwrap_or(&folder).display().to_string()
+}
+
+fn filters<'a>(found: &'a Captures<'_>) -> impl Iterator<Item = Option<Filter>> + 'a {
+    found[2]
+        .split('|')
+        .skip(1)
+        .map(|name| FILTERS.iter().find(|(known, _)| *known == name).map(|(_, run)| *run))
+}
+
+/// An environment variable, or the number of a pattern's group.
+fn is_outside_name(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|letter| matches!(letter, 'A'..='Z' | '0'..='9' | '_'))
+}
+
+/// Refuses a mistyped placeholder, which would otherwise pass for one that has no value.
+pub(crate) fn check_placeholders(contract: &DeTable<'_>) -> Result<(), Fault> {
+    let defined = contract.get("values").and_then(|values| values.get_ref().as_table());
+    let known = |name: &str| {
+        GIVEN.contains(&name)
+            || is_outside_name(name)
+            || defined.is_some_and(|values| values.contains_key(name))
+    };
+    let mut unchecked: Vec<&Spanned<DeValue<'_>>> =
+        ["values", "launch", "transcript"].iter().filter_map(|table| contract.get(*table)).collect();
+    while let Some(value) = unchecked.pop() {
+        match value.get_ref() {
+            DeValue::Table(table) => unchecked.extend(table.values()),
+            DeValue::Array(array) => unchecked.extend(array.iter()),
+            DeValue::String(text) => {
+                let is_wrong =
+                    |found: &Captures<'_>| !known(&found[1]) || filters(found).any(|it| it.is_none());
+                if let Some(found) = PLACEHOLDER.captures_iter(text).find(is_wrong) {
+                    let cause = format!(
+                        "unknown placeholder `{}`: use a name from [values], an environment VARIABLE or one of {}, \
+                         followed if need be by `|json` or `|git_root`",
+                        &found[0],
+                        GIVEN.join(", ")
+                    );
+                    return Err(Fault { span: Some(value.span()), cause });
+                }
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+/// Checks a JSONPath whose placeholders have no values yet.
+pub(crate) fn check_json_path(template: &str) -> Result<(), String> {
+    let outcome = JsonPath::parse(&PLACEHOLDER.replace_all(template, "''"));
+    outcome.map(drop).map_err(|error| format!("not valid JSONPath: {error}"))
+}
+
+impl TryFrom<toml::Value> for Source {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Source, String> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct FromOption {
+            option: Vec<String>,
+            key: Option<String>,
+            #[serde(default)]
+            take: bool,
+        }
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields, expecting = "a string, or a table with `option` or `file`")]
+        struct FromFile {
+            file: String,
+            select: String,
+            when: Option<String>,
+        }
+        let cause = |error: toml::de::Error| error.message().to_owned();
+        if let toml::Value::String(text) = value {
+            Ok(Source::Text(text))
+        } else if value.get("option").is_some() {
+            let FromOption { option, key, take } = value.try_into().map_err(cause)?;
+            Ok(Source::Option { wanted: Wanted { spellings: option, key }, take })
+        } else {
+            let FromFile { file, select, when } = value.try_into().map_err(cause)?;
+            check_json_path(&select)?;
+            Ok(Source::File { file, select, when })
+        }
+    }
+}
