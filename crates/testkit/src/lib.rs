@@ -1,1 +1,18 @@
+//! Everything that end-to-end tests stand on. `docs/testing.md` is the guide.
+//!
+//! The API is synchronous. Every wait is for a condition, and a failure panics with the screens and
+//! logs that explain it.
 
+mod call;
+pub mod fake;
+pub mod install;
+mod pane;
+mod site;
+mod sweep;
+mod world;
+
+pub use call::{Call, Outcome, Running, shell_line};
+pub use fake::{Fake, FakeLaunch, RunningTool, ToolCall};
+pub use install::mcp_client_command;
+pub use pane::Pane;
+pub use world::{SHELL_PROMPT, World};

@@ -1,0 +1,130 @@
+//! A small coding agent without a model, which misbehaves on cue and tells the truth about it.
+
+mod agent;
+mod input;
+mod screen;
+mod transcript;
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::path::PathBuf;
+use std::process::{self, Command, Stdio};
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use agent::Agent;
+use anyhow::Result;
+use clap::Parser;
+use parking_lot::{Condvar, Mutex, MutexGuard};
+use rustix::termios::{self, OptionalActions, Termios};
+use tieline_testkit::Outcome;
+use tieline_testkit::fake::protocol::{ADDRESS_FILE, Cue, PROGRAM_WITHOUT_TRANSCRIPT, Tool, View};
+use transcript::Transcript;
+
+/// How often it looks for a new window size while no key comes.
+const TICK: Duration = Duration::from_millis(100);
+
+#[derive(Parser)]
+struct Arguments {
+    /// Where to leave the address for cues, and the facts
+    folder: PathBuf,
+    /// Show no composer until cued
+    #[arg(long)]
+    slow: bool,
+}
+
+struct Shared {
+    agent: Mutex<Agent>,
+    changed: Condvar,
+    original_settings: Termios,
+}
+
+fn main() -> Result<()> {
+    let Arguments { folder, slow } = Arguments::parse();
+    let plain = env::args().next().is_some_and(|name| name.ends_with(PROGRAM_WITHOUT_TRANSCRIPT));
+    let transcript = if plain { None } else { Some(Transcript::start()?) };
+    let agent = Agent::new(&folder, if slow { View::Starting } else { View::Composer }, transcript)?;
+
+    let original_settings = termios::tcgetattr(io::stdin())?;
+    let mut raw = original_settings.clone();
+    raw.make_raw();
+    termios::tcsetattr(io::stdin(), OptionalActions::Now, &raw)?;
+    screen::write(screen::ENTER)?;
+
+    let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+    let draft = folder.join(ADDRESS_FILE).with_extension("new");
+    fs::write(&draft, listener.local_addr()?.to_string())?;
+    fs::rename(draft, folder.join(ADDRESS_FILE))?;
+
+    let shared = &Shared { agent: Mutex::new(agent), changed: Condvar::new(), original_settings };
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            let Err(error) = shared.read_keys();
+            eprintln!("fake-agent: {error:#}");
+            process::exit(1)
+        });
+        for connection in listener.incoming().flatten() {
+            // A test may hang up without waiting for a tool, so a failure here ends only this cue.
+            scope.spawn(move || shared.serve(connection));
+        }
+    });
+    Ok(())
+}
+
+impl Shared {
+    fn read_keys(&self) -> Result<std::convert::Infallible> {
+        loop {
+            let mut agent = self.agent.lock();
+            self.changed.wait_while(&mut agent, |agent| agent.is_stalled());
+            agent.read_input()?;
+            self.changed.notify_all();
+            drop(agent);
+            input::wait(TICK)?;
+        }
+    }
+
+    fn serve(&self, mut connection: TcpStream) -> Result<()> {
+        let mut line = String::new();
+        BufReader::new(&connection).read_line(&mut line)?;
+        let cue: Cue = serde_json::from_str(&line)?;
+        let mut agent = self.agent.lock();
+        // Keys written before the cue are handled before it.
+        self.settle(&mut agent)?;
+        agent.obey(&cue)?;
+        self.settle(&mut agent)?;
+        if let Cue::Exit(status) = cue {
+            screen::write(screen::LEAVE)?;
+            termios::tcsetattr(io::stdin(), OptionalActions::Now, &self.original_settings)?;
+            connection.write_all(b"\n")?;
+            process::exit(status);
+        }
+        drop(agent);
+        connection.write_all(b"\n")?;
+        if let Cue::Run(tool) = cue {
+            let outcome = self.run(&tool)?;
+            connection.write_all((serde_json::to_string(&outcome)? + "\n").as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn run(&self, tool: &Tool) -> Result<Outcome> {
+        let output = Command::new("/bin/sh").args(["-c", &tool.command]).stdin(Stdio::null()).output()?;
+        let outcome = Outcome::new(tool.command.clone(), &output);
+        let mut agent = self.agent.lock();
+        agent.end_tool(tool, &outcome)?;
+        self.settle(&mut agent)?;
+        Ok(outcome)
+    }
+
+    /// Draws, and waits for the terminal to answer a query sent after that. Streams keep their
+    /// order, so by then it has the screen, and we have all that it wrote before.
+    fn settle(&self, agent: &mut MutexGuard<Agent>) -> Result<()> {
+        agent.draw()?;
+        if !agent.is_stalled() {
+            let query = agent.query_terminal()?;
+            self.changed.notify_all();
+            self.changed.wait_while(agent, |agent| !agent.is_stalled() && !agent.has_answer(query));
+        }
+        Ok(())
+    }
+}

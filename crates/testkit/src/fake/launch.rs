@@ -1,0 +1,118 @@
+//! The ways to start a fake agent.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use tempfile::TempDir;
+
+use super::Fake;
+use super::protocol::{PROGRAM, PROGRAM_WITHOUT_TRANSCRIPT};
+use crate::site::Site;
+use crate::world::address;
+use crate::{Pane, World, shell_line};
+
+const CONTRACTS: [(&str, &str); 2] = [
+    (PROGRAM, include_str!("../../contracts/fake-agent.toml")),
+    (PROGRAM_WITHOUT_TRANSCRIPT, include_str!("../../contracts/fake-plain.toml")),
+];
+
+/// Puts both kinds of fake agent on the world's `PATH`, and their contracts among the user's.
+pub(crate) fn install(site: &Site, tieline_binary: &Path) -> Result<()> {
+    for (kind, contract) in CONTRACTS {
+        symlink(tieline_binary.with_file_name(PROGRAM), site.bin().join(kind))?;
+        fs::write(site.tieline_home().join(format!("agents/{kind}.toml")), contract)?;
+    }
+    Ok(())
+}
+
+/// A fake agent that has yet to be started. Each way to start it under Tieline waits until
+/// `tieline ls` shows it idle, or starting if it is [`slow`](Self::slow).
+#[must_use]
+pub struct FakeLaunch<'a> {
+    world: &'a World,
+    project: PathBuf,
+    name: String,
+    program: &'static str,
+    slow: bool,
+    folder: PathBuf,
+}
+
+impl World {
+    /// An idle fake agent in a detached terminal.
+    #[track_caller]
+    pub fn fake(&self, project: impl AsRef<Path>, name: &str) -> Fake {
+        self.fake_with(project, name).detached()
+    }
+
+    #[track_caller]
+    pub fn fake_with(&self, project: impl AsRef<Path>, name: &str) -> FakeLaunch<'_> {
+        let built = self.site.bin().join(PROGRAM).exists();
+        assert!(built, "{PROGRAM} is not built: run `cargo xtask test` or `cargo test --workspace`");
+        let folder =
+            self.site.expect(TempDir::with_prefix_in("fake", &self.site.root), "make a folder").keep();
+        let project = project.as_ref().to_owned();
+        FakeLaunch { world: self, project, name: name.to_owned(), program: PROGRAM, slow: false, folder }
+    }
+}
+
+impl FakeLaunch<'_> {
+    /// It shows no composer until [`Fake::show_composer`].
+    pub fn slow(self) -> Self {
+        FakeLaunch { slow: true, ..self }
+    }
+
+    /// Its composer is the only evidence to be had.
+    pub fn without_transcript(self) -> Self {
+        FakeLaunch { program: PROGRAM_WITHOUT_TRANSCRIPT, ..self }
+    }
+
+    #[track_caller]
+    pub fn detached(self) -> Fake {
+        let run = self.world.command(&self.project, ["run", "--detach", "--name", &self.name, "--"]);
+        run.args(self.words()).run().ok();
+        self.recognised()
+    }
+
+    #[track_caller]
+    pub fn attached(self) -> (Fake, Pane) {
+        let run = self.world.command(&self.project, ["run", "--name", &self.name, "--"]);
+        let pane = run.args(self.words()).pane();
+        pane.wait_for("Fake agent");
+        (self.recognised(), pane)
+    }
+
+    /// Typed into a new shell terminal, which remains when the agent exits.
+    #[track_caller]
+    pub fn by_hand(self) -> (Fake, Pane) {
+        let pane = self.world.shell(&self.project, &self.name);
+        pane.press(shell_line(self.words()) + "\r");
+        (self.recognised(), pane)
+    }
+
+    /// With no Tieline between the pane and the agent.
+    #[track_caller]
+    pub fn bare(self) -> (Fake, Pane) {
+        let pane = self.world.program(&self.project, self.program).args(&self.words()[1..]).pane();
+        (self.connect(), pane)
+    }
+
+    fn words(&self) -> Vec<String> {
+        let mut words = vec![self.program.to_owned(), self.folder.display().to_string()];
+        words.extend(self.slow.then(|| "--slow".to_owned()));
+        words
+    }
+
+    #[track_caller]
+    fn connect(&self) -> Fake {
+        Fake::connect(&self.world.site, address(&self.project, &self.name), self.folder.clone())
+    }
+
+    #[track_caller]
+    fn recognised(self) -> Fake {
+        let fake = self.connect();
+        self.world.wait_for_state(fake.address(), if self.slow { "starting" } else { "idle" });
+        fake
+    }
+}

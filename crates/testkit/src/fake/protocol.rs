@@ -1,0 +1,68 @@
+//! What a test and a fake agent say to each other, as lines of JSON.
+
+use serde::{Deserialize, Serialize};
+
+/// In the agent's folder: the loopback address at which it takes cues, one per connection. Not a
+/// Unix socket, whose path would be too long in a deep checkout.
+pub const ADDRESS_FILE: &str = "address";
+/// In the agent's folder: one [`Fact`] a line. A file, so that it outlasts the agent.
+pub const FACTS_FILE: &str = "facts.jsonl";
+
+pub const PROGRAM: &str = "fake-agent";
+/// Under this name the agent keeps no transcript.
+pub const PROGRAM_WITHOUT_TRANSCRIPT: &str = "fake-plain";
+
+/// Acknowledged by an empty line, once the terminal has taken in the resulting screen.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Cue {
+    /// Only reads what input there is.
+    CatchUp,
+    Show(View),
+    Print(String),
+    Work(bool),
+    WorkOnNextPrompt,
+    Stall,
+    Resume,
+    OnNextPaste(Mishap),
+    SwallowNextEnter,
+    NeedFocus,
+    HoldTranscript(bool),
+    Clear,
+    /// After the acknowledgement comes the command's [`Outcome`](crate::Outcome).
+    Run(Tool),
+    Exit(i32),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum View {
+    Starting,
+    Composer,
+    ShellMode,
+    Dialog { question: String },
+    Unknown,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Mishap {
+    StallBeforeEcho,
+    StallAfterEcho,
+    DialogAfterEcho { question: String },
+    LoseStart { characters: usize },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Tool {
+    pub command: String,
+    pub recorded: bool,
+    pub background: bool,
+}
+
+/// What truly happened, whatever the screen and the transcript say.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fact {
+    Keys(Vec<u8>),
+    Focus(bool),
+    Prompt(String),
+    DialogAnswered(String),
+    Stalled(bool),
+}

@@ -1,0 +1,120 @@
+//! Installs what the tests need beyond cargo, each on first use.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use etcetera::BaseStrategy;
+
+const NODE_ADVICE: &str = "the tests need Node.js 20.19 or newer, with npm, on PATH";
+const PYTHON_ADVICE: &str = "aider needs Python 3.10, 3.11 or 3.12, with its venv module, on PATH";
+
+/// Shared by all checkouts, since the agents take 2 GB.
+pub(crate) fn cache() -> Result<PathBuf> {
+    Ok(etcetera::choose_base_strategy()?.cache_dir().join("tieline-tests"))
+}
+
+/// The `node_modules` folder of the six agents that come from npm.
+pub fn npm_agents() -> Result<PathBuf> {
+    let lockfile = include_str!("../agents/package-lock.json");
+    let folder = cache()?.join(format!("agents-{}", fingerprint(lockfile)));
+    once(&folder, lockfile, || {
+        fs::write(folder.join("package.json"), include_str!("../agents/package.json"))?;
+        fs::write(folder.join("package-lock.json"), lockfile)?;
+        npm_ci(&folder)
+    })?;
+    Ok(folder.join("node_modules"))
+}
+
+/// The `aider` program, in a virtual environment of its own.
+pub fn aider() -> Result<PathBuf> {
+    let requirement = include_str!("../agents/requirements.txt").trim();
+    let folder = cache()?.join(requirement.replace("==", "-"));
+    once(&folder, requirement, || {
+        let supported = "import sys, ensurepip; sys.exit(not (3, 10) <= sys.version_info < (3, 13))";
+        let python = ["python3", "python3.12", "python3.11", "python3.10"]
+            .into_iter()
+            .find(|python| run(Command::new(python).args(["-c", supported])).is_ok())
+            .context(PYTHON_ADVICE)?;
+        run(Command::new(python).args(["-m", "venv"]).arg(&folder))?;
+        run(Command::new(folder.join("bin/python")).args(["-m", "pip", "install", "--quiet", requirement]))?;
+        Ok(())
+    })?;
+    Ok(folder.join("bin/aider"))
+}
+
+/// The MCP client's folder, with its dependencies installed beside it, where editors look for them.
+pub fn mcp_client() -> Result<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("mcp-client");
+    once(&folder.join("node_modules"), include_str!("../mcp-client/package-lock.json"), || npm_ci(&folder))?;
+    Ok(folder)
+}
+
+/// Runs the official SDK's MCP client. Two things must follow: the calls as JSON, such as
+/// `[{"name": "whoami", "arguments": {}}]`, and the server's command. It prints
+/// `{server, instructions, tools, results}`, with `{error: {code, message}}` for a refused call.
+pub fn mcp_client_command() -> Vec<OsString> {
+    let folder = mcp_client().expect("the MCP client can be installed");
+    let node = node().expect(NODE_ADVICE);
+    let loader = folder.join("node_modules/tsx/dist/loader.mjs");
+    vec![node.into(), "--import".into(), loader.into(), folder.join("client.ts").into()]
+}
+
+/// Node itself: what is on `PATH` may be a version manager's shim, which needs the real home.
+pub(crate) fn node() -> Result<PathBuf> {
+    let path = run(Command::new("node").args(["--print", "process.execPath"])).context(NODE_ADVICE)?;
+    Ok(path.trim_end().into())
+}
+
+/// Fills `folder` unless it already holds this `version`. The stamp is written last, so an install
+/// that was cut short is never used. Renaming a finished folder would break a virtual environment.
+fn once(folder: &Path, version: &str, install: impl FnOnce() -> Result<()>) -> Result<()> {
+    let stamp = folder.join(format!(".installed-{}", fingerprint(version)));
+    if stamp.exists() {
+        return Ok(());
+    }
+    let _lock = {
+        let file = lock_file(&format!("install-{}", fingerprint(folder)))?;
+        file.lock().map(|()| file)?
+    };
+    if !stamp.exists() {
+        eprintln!("Installing into {}", folder.display());
+        if folder.exists() {
+            fs::remove_dir_all(folder)?;
+        }
+        fs::create_dir_all(folder)?;
+        install().with_context(|| format!("cannot install into {}", folder.display()))?;
+        File::create(stamp)?;
+    }
+    Ok(())
+}
+
+/// A file to lock, the same for every test process of this user.
+pub(crate) fn lock_file(name: &str) -> Result<File> {
+    let folder = cache()?.join("locks");
+    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    Ok(File::create(folder.join(name))?)
+}
+
+fn npm_ci(folder: &Path) -> Result<()> {
+    run(Command::new("npm").arg("--version")).context(NODE_ADVICE)?;
+    run(Command::new("npm").args(["ci", "--include=dev", "--no-audit", "--no-fund"]).current_dir(folder))?;
+    Ok(())
+}
+
+/// Installers keep the caller's environment, and with it their proxy and certificates.
+fn run(command: &mut Command) -> Result<String> {
+    let output = command.stdin(Stdio::null()).output().with_context(|| format!("cannot run {command:?}"))?;
+    ensure!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// A toolchain that hashes differently costs one more install, and nothing else.
+fn fingerprint(value: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}

@@ -1,0 +1,128 @@
+//! The fake agent misbehaves as promised: a cue that did nothing would let a delivery test pass unearned.
+
+use std::fs;
+use std::path::Path;
+
+use tieline_testkit::{Fake, Pane, World};
+
+fn start() -> (World, Fake, Pane) {
+    // No Tieline runs here, and any program in its folder serves to find the fake agent.
+    let world = World::new(env!("CARGO_BIN_EXE_fake-agent"), env!("CARGO_TARGET_TMPDIR"));
+    let (fake, pane) = world.fake_with(world.project("shop"), "ann").bare();
+    (world, fake, pane)
+}
+
+fn paste(text: &str) -> String {
+    format!("\x1b[200~{text}\x1b[201~")
+}
+
+fn transcript(world: &World, pane: &Pane, conversation: u32) -> String {
+    fs::read_to_string(world.home().join(format!(".fake-agent/{}/{conversation}.jsonl", pane.pid()))).unwrap()
+}
+
+#[test]
+fn an_enter_read_along_with_a_paste_is_a_newline() {
+    let (_world, fake, pane) = start();
+    fake.stall_before_echo();
+    pane.press(paste("héllo") + "\r");
+    fake.wait_until_stalled();
+    assert!(!pane.text().contains("héllo"));
+    fake.resume();
+    assert!(pane.text().contains("❯ héllo"));
+    assert!(fake.prompts().is_empty());
+    pane.press("\r");
+    assert_eq!(fake.prompts(), ["héllo\n"]);
+}
+
+#[test]
+fn an_enter_that_waited_out_a_stall_submits() {
+    let (_world, fake, pane) = start();
+    fake.stall_after_echo();
+    pane.press(paste("hello"));
+    pane.wait_for("❯ hello");
+    pane.press("\r");
+    assert!(fake.prompts().is_empty());
+    fake.resume();
+    assert_eq!(fake.wait_for_prompt("hello"), "hello");
+}
+
+#[test]
+fn any_key_answers_a_dialog() {
+    let (_world, fake, pane) = start();
+    fake.open_dialog_after_echo("Delete it?");
+    pane.press(paste("hello"));
+    pane.wait_for("❯ 1. Yes");
+    assert!(fake.dialogs_answered().is_empty());
+    pane.press("\r");
+    assert_eq!(fake.dialogs_answered(), ["Delete it?"]);
+    assert_eq!(fake.typed(), paste("hello") + "\r");
+    assert!(fake.prompts().is_empty());
+}
+
+#[test]
+fn enter_is_dropped_when_swallowed_or_unfocused() {
+    let (_world, fake, pane) = start();
+    fake.need_focus();
+    fake.swallow_next_enter();
+    pane.press("hello\r\x1b[O\r");
+    assert!(fake.prompts().is_empty());
+    assert!(!pane.screen().cursor.visible);
+    pane.press("\x1b[I\r");
+    assert_eq!(fake.prompts(), ["hello"]);
+    assert_eq!(fake.focus_reports(), [false, true]);
+}
+
+#[test]
+fn a_long_paste_shows_as_a_chip_and_may_lose_its_start() {
+    let (_world, fake, pane) = start();
+    let rest = "x".repeat(20_000);
+    fake.lose_start_of_next_paste(5);
+    pane.press(paste(&format!("start{rest}")));
+    pane.wait_for("❯ [Pasted 20000 characters]");
+    pane.press("\r");
+    assert_eq!(fake.prompts(), [rest]);
+}
+
+#[test]
+fn the_transcript_can_be_late_and_moves_on_a_clear() {
+    let (world, fake, pane) = start();
+    fake.hold_transcript();
+    pane.type_line("first");
+    fake.wait_for_prompt("first");
+    assert_eq!(transcript(&world, &pane, 1), "");
+    fake.release_transcript();
+    assert_eq!(transcript(&world, &pane, 1), "{\"type\":\"prompt\",\"text\":\"first\"}\n");
+    pane.press("/clear\r");
+    fake.tool("echo lost").unrecorded().run().ok();
+    assert_eq!(fake.run("echo kept; exit 3").exits(3).stdout, "kept\n");
+    assert_eq!(transcript(&world, &pane, 2), "{\"type\":\"tool_result\",\"text\":\"kept\\n\"}\n");
+}
+
+#[test]
+fn it_works_while_a_tool_runs_in_the_foreground() {
+    let (world, fake, pane) = start();
+    let state = || pane.screen().status[""].state.clone();
+    fake.run("mkfifo gate").ok();
+    let tool = fake.tool("cat gate").spawn();
+    assert_eq!(state(), "working");
+    fs::write(world.project("shop").join("gate"), "open").unwrap();
+    assert_eq!(tool.wait().stdout, "open");
+    assert_eq!(state(), "idle");
+    fake.exit(7);
+    assert_eq!(pane.wait_exit(), 7);
+}
+
+#[test]
+fn a_world_leaves_no_process_or_file_behind() {
+    let (world, fake, pane) = start();
+    let orphan = fake.run("nohup sleep 1000 >/dev/null 2>&1 & echo $!").stdout;
+    let (home, pids) = (world.home(), [orphan.trim().parse().unwrap(), pane.pid()]);
+    let alive = |pid: u32| {
+        let state = std::process::Command::new("ps").args(["-o", "stat=", "-p", &pid.to_string()]).output();
+        state.unwrap().stdout.first().is_some_and(|letter| *letter != b'Z')
+    };
+    assert_eq!(pids.map(alive), [true, true]);
+    drop(world);
+    assert_eq!(pids.map(alive), [false, false]);
+    assert!(!Path::exists(&home));
+}
