@@ -45,3 +45,25 @@ pub struct Timing {
     /// The pause between a paste showing and Enter, below which Enter is taken for a newline.
     pub margin: Duration,
 }
+
+/// One look at a receiver.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Sight {
+    pub stance: Stance,
+    pub timing: Timing,
+    /// The agent has a transcript, which is then the only proof of typing that counts.
+    pub keeps_record: bool,
+    /// The whole screen, for Submit now where no composer is recognised.
+    pub text: String,
+    /// The agent was last told that its terminal lost focus.
+    pub unfocused: bool,
+    /// Grows with each key of the person's that reaches the agent.
+    pub keys: u64,
+    pub since_last_key: Option<Duration>,
+}
+
+impl Timing {
+    /// For a program that nobody has measured: slower than any agent that was.
+    pub const CAUTIOUS: Self =
+        Self { settle: Duration::ZERO, echo: Duration::from_millis(500), margin: Duration::from_millis(150) };
+}

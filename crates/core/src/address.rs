@@ -1,0 +1,73 @@
+//! Naming terminals, and finding the one that somebody means.
+
+use crate::text::harmless_line;
+use crate::{Code, Refusal, TerminalId};
+
+const NAME_LIMIT: usize = 64;
+/// How the person appears where a terminal's address would.
+pub const PERSON: &str = "person";
+
+/// A terminal as far as addressing goes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Address {
+    pub id: TerminalId,
+    pub project: String,
+    pub name: String,
+}
+
+impl std::fmt::Display for Address {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{}/{}", self.project, self.name)
+    }
+}
+
+pub fn check_name(name: &str) -> Result<String, Refusal> {
+    let name = harmless_line(name.trim());
+    let fault = if name.is_empty() || name.chars().count() > NAME_LIMIT {
+        &format!("A name has 1 to {NAME_LIMIT} characters.")
+    } else if name.contains('/') {
+        "A name cannot hold `/`, which separates it from its project."
+    } else if name.starts_with(['@', '-']) {
+        "A name cannot start with `@` or `-`."
+    } else if name == PERSON || name.parse::<TerminalId>().is_ok() {
+        "That name would be taken for the person or for an id."
+    } else {
+        return Ok(name);
+    };
+    Err(Refusal::new(Code::BadName, fault, "Choose another with --name."))
+}
+
+/// Finds `name`, `project/name` or an id in the first of the circles that has a match, so that a
+/// near terminal is not made ambiguous by a far one. `valid` is what an unknown target is told.
+pub fn resolve(target: &str, circles: &[&[Address]], valid: &[Address]) -> Result<TerminalId, Refusal> {
+    let target = harmless_line(target.trim());
+    let spellings = [target.as_str(), target.trim_start_matches('@')];
+    for circle in circles {
+        let is_meant = |address: &&Address| {
+            [address.id.to_string(), address.name.clone(), address.to_string()]
+                .iter()
+                .any(|form| spellings.contains(&form.as_str()))
+        };
+        match circle.iter().filter(is_meant).collect::<Vec<_>>()[..] {
+            [] => {}
+            [only] => return Ok(only.id),
+            ref several => {
+                let list: Vec<String> =
+                    several.iter().map(|address| format!("{address} ({})", address.id)).collect();
+                let cause = format!("`{target}` fits more than one terminal.");
+                return Err(Refusal::new(
+                    Code::AmbiguousTarget,
+                    cause,
+                    format!("Use one of: {}.", list.join(", ")),
+                ));
+            }
+        }
+    }
+    let next = match valid.iter().map(Address::to_string).collect::<Vec<_>>() {
+        list if list.is_empty() => {
+            "No other terminal is open; the person starts one with `tieline run`.".to_owned()
+        }
+        list => format!("Use one of: {}.", list.join(", ")),
+    };
+    Err(Refusal::new(Code::UnknownTarget, format!("No terminal is called `{target}`."), next))
+}

@@ -1,0 +1,169 @@
+//! One attempt: paste, see the echo, one Enter, wait for proof. Nothing in here ever types again.
+
+use std::time::Duration;
+
+use super::echo::{Echo, Pasted};
+use super::{Action, Courier, Time};
+use crate::{Composer, Evidence, MessageId, Reason, Route, Sight, Stance, State};
+
+/// The slowest echo measured is 240 ms. The rest is for a paused or swapping agent.
+pub const ECHO_DEADLINE: Duration = Duration::from_secs(15);
+/// The slowest first record measured took 6.5 s. Later proof still counts.
+pub const PROOF_DEADLINE: Duration = Duration::from_secs(15);
+/// The person's keys wait until the composer clears, lest they be read along with our Enter and
+/// turn it into a newline, but no longer than this.
+const RELEASE_DEADLINE: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Attempt {
+    ids: Vec<MessageId>,
+    pasted: Pasted,
+    /// The count of the person's keys when it began. Any more, and the composer is theirs.
+    keys: u64,
+    leased: bool,
+    step: Step,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Step {
+    Pasting,
+    AwaitingEcho { deadline: Time, enter_at: Option<Time> },
+    Entering { deadline: Time, echo: Echo },
+    AwaitingProof { entered_at: Time, echo: Echo },
+}
+
+impl Attempt {
+    pub fn deadline(&self) -> Option<Time> {
+        match self.step {
+            Step::Pasting | Step::Entering { .. } => None,
+            Step::AwaitingEcho { deadline, enter_at } => {
+                Some(enter_at.map_or(deadline, |time| time.min(deadline)))
+            }
+            Step::AwaitingProof { entered_at, .. } => {
+                Some(entered_at + if self.leased { RELEASE_DEADLINE } else { PROOF_DEADLINE })
+            }
+        }
+    }
+
+    pub fn has_entered(&self) -> bool {
+        matches!(self.step, Step::AwaitingProof { .. })
+    }
+}
+
+impl Courier {
+    pub(super) fn begin_attempt(&mut self, ids: Vec<MessageId>, text: String, forced: bool, now: Time) {
+        let Some(sight) = self.readiness.sight() else { return };
+        let pasted = Pasted::new(&text, forced.then_some(sight));
+        let attempt = Attempt { ids, pasted, keys: sight.keys, leased: true, step: Step::Pasting };
+        for &id in &attempt.ids {
+            self.record(id, State::Delivering(Route::Composer));
+        }
+        self.actions.push_back(Action::Lease(true));
+        self.pretend_focus(now);
+        self.actions.push_back(Action::Paste(text));
+        self.attempt = Some(attempt);
+    }
+
+    /// The keeper made the write that was asked for.
+    pub fn written(&mut self, now: Time) {
+        let Some(attempt) = &mut self.attempt else { return };
+        match attempt.step {
+            Step::Pasting => {
+                attempt.step = Step::AwaitingEcho { deadline: now + ECHO_DEADLINE, enter_at: None }
+            }
+            Step::Entering { echo, .. } => {
+                attempt.step = Step::AwaitingProof { entered_at: now, echo };
+                self.readiness.expect_turn(now);
+            }
+            Step::AwaitingEcho { .. } | Step::AwaitingProof { .. } => {}
+        }
+    }
+
+    /// A guard failed, so no byte was written: look again.
+    pub fn refused(&mut self) {
+        let Some(attempt) = &mut self.attempt else { return };
+        self.looking = true;
+        match attempt.step {
+            Step::Pasting => self.end_attempt(State::Queued(Reason::InLine)),
+            Step::Entering { deadline, .. } => attempt.step = Step::AwaitingEcho { deadline, enter_at: None },
+            Step::AwaitingEcho { .. } | Step::AwaitingProof { .. } => {}
+        }
+    }
+
+    pub(super) fn advance_attempt(&mut self, now: Time) {
+        let (Some(attempt), Some(sight)) = (self.attempt.clone(), self.readiness.sight().cloned()) else {
+            return;
+        };
+        match attempt.step {
+            Step::Pasting | Step::Entering { .. } => {}
+            Step::AwaitingEcho { deadline, enter_at } => {
+                self.await_echo(&attempt, &sight, deadline, enter_at, now)
+            }
+            Step::AwaitingProof { entered_at, echo } => {
+                self.await_proof(&attempt, &sight, entered_at, echo, now)
+            }
+        }
+    }
+
+    fn await_echo(
+        &mut self,
+        attempt: &Attempt,
+        sight: &Sight,
+        deadline: Time,
+        enter_at: Option<Time>,
+        now: Time,
+    ) {
+        // One of them was proven meanwhile, by an earlier copy: Enter would double it.
+        let overtaken = self.unproven(attempt).len() < attempt.ids.len();
+        if overtaken || sight.keys != attempt.keys || sight.stance == Stance::Exited || deadline <= now {
+            return self.end_attempt(State::Unconfirmed(Reason::EnterWithheld));
+        }
+        let echo = attempt.pasted.echo(sight);
+        let enter_at = echo.map(|_| enter_at.unwrap_or(now + sight.timing.margin));
+        let step = match echo.zip(enter_at) {
+            Some((echo, time)) if time <= now => {
+                self.actions.push_back(Action::Enter);
+                Step::Entering { deadline, echo }
+            }
+            _ => Step::AwaitingEcho { deadline, enter_at },
+        };
+        self.attempt = Some(Attempt { step, ..attempt.clone() });
+    }
+
+    fn await_proof(&mut self, attempt: &Attempt, sight: &Sight, entered_at: Time, echo: Echo, now: Time) {
+        let cleared = matches!(sight.stance, Stance::Working | Stance::Idle(Composer::Empty));
+        let composer_proves =
+            cleared && !sight.keeps_record && echo == Echo::Whole && sight.keys == attempt.keys;
+        if composer_proves || self.unproven(attempt).is_empty() {
+            self.end_attempt(State::Delivered(Evidence::Composer));
+        } else if entered_at + PROOF_DEADLINE <= now || sight.stance == Stance::NoContract {
+            let sitting = matches!(sight.stance, Stance::Idle(_)) && attempt.pasted.echo(sight).is_some();
+            self.end_attempt(State::Unconfirmed(if sitting {
+                Reason::EnterIgnored
+            } else {
+                Reason::NoEvidence
+            }));
+        } else if attempt.leased && (cleared || entered_at + RELEASE_DEADLINE <= now) {
+            self.actions.push_back(Action::Lease(false));
+            self.attempt = Some(Attempt { leased: false, ..attempt.clone() });
+        }
+    }
+
+    pub(super) fn abandon_attempt(&mut self) {
+        self.end_attempt(State::Unconfirmed(Reason::Interrupted));
+    }
+
+    fn end_attempt(&mut self, state_of_unproven: State) {
+        let Some(attempt) = self.attempt.take() else { return };
+        for id in self.unproven(&attempt) {
+            self.record(id, state_of_unproven.clone());
+        }
+        if attempt.leased {
+            self.actions.push_back(Action::Lease(false));
+        }
+    }
+
+    fn unproven(&self, attempt: &Attempt) -> Vec<MessageId> {
+        self.ids(|entry| attempt.ids.contains(&entry.parcel.id))
+    }
+}

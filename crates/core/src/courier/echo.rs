@@ -1,0 +1,50 @@
+//! Knowing our own paste on the screen.
+
+use crate::text::letters;
+use crate::{Composer, Sight, Stance};
+
+/// Letters compared at each end of what shows. A paste is one piece, so foreign text can only be
+/// before or after it; its middle may be drawn wrongly where we and the agent disagree on a width.
+const END_LENGTH: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Echo {
+    /// Both ends, or the agent's own chip for it, and nothing else.
+    Whole,
+    /// Enough to press Enter, though not to prove delivery: the start is out of sight.
+    Tail,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Pasted {
+    letters: String,
+    /// For Submit now, the screen before the paste: there was no empty composer to start from.
+    forced_onto: Option<String>,
+}
+
+impl Pasted {
+    pub fn new(text: &str, forced_onto: Option<&Sight>) -> Self {
+        Self { letters: letters(text), forced_onto: forced_onto.map(|sight| sight.text.clone()) }
+    }
+
+    pub fn echo(&self, sight: &Sight) -> Option<Echo> {
+        match (&self.forced_onto, &sight.stance) {
+            (Some(before), Stance::Idle(_) | Stance::Unknown | Stance::NoContract) => {
+                (sight.text != *before && letters(&sight.text).contains(self.tail())).then_some(Echo::Tail)
+            }
+            (None, Stance::Idle(Composer::Chip)) => Some(Echo::Whole),
+            (None, Stance::Idle(Composer::Text(shown))) => {
+                let shown = letters(shown);
+                let head: String = shown.chars().take(END_LENGTH).collect();
+                let start = self.letters.find(&head).filter(|_| shown.ends_with(self.tail()))?;
+                Some(if start == 0 { Echo::Whole } else { Echo::Tail })
+            }
+            _ => None,
+        }
+    }
+
+    fn tail(&self) -> &str {
+        let start = self.letters.char_indices().rev().nth(END_LENGTH - 1).map_or(0, |(index, _)| index);
+        &self.letters[start..]
+    }
+}

@@ -1,0 +1,200 @@
+//! Delivery to one receiver. The courier is told what happened and what time it is, and answers with
+//! [`Action`]s; whoever drives it must make each `Record` durable before acting on what follows.
+
+mod attempt;
+mod echo;
+mod proof;
+mod queue;
+mod readiness;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use self::attempt::Attempt;
+use self::readiness::Readiness;
+use crate::{Envelope, MessageId, Reason, Route, Sight, Stance, State};
+
+/// The look that is taken even when nothing was seen to change, in case a change was missed.
+pub const LOOK_INTERVAL: Duration = Duration::from_secs(15);
+/// How long a message is tried, not counting time that the receiver provably spends working.
+pub const PATIENCE: Duration = Duration::from_secs(10 * 60);
+/// An idle agent's record is complete after this long: the slowest measured lagged 153 ms.
+/// The driver must read the record at least twice as often.
+pub const RECORD_LAG: Duration = Duration::from_secs(2);
+
+/// Time on any clock that never goes back.
+pub type Time = Duration;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Action {
+    Record(MessageId, State),
+    /// Answer with [`Courier::see`].
+    Look,
+    /// Hold the person's keys back, or let them through again.
+    Lease(bool),
+    /// Answer `true` with [`Courier::see`].
+    PretendFocus(bool),
+    /// Both writes are guarded by the latest sight. Answer with [`Courier::written`], or with
+    /// [`Courier::refused`] and a new sight.
+    Paste(String),
+    Enter,
+}
+
+/// A message that is on its way to this receiver.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Parcel {
+    pub id: MessageId,
+    pub envelope: Envelope,
+    pub state: State,
+    /// Why its link does not let it pass yet.
+    pub hold: Option<Reason>,
+    /// An earlier attempt put keys into the receiver.
+    pub typed: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Entry {
+    parcel: Parcel,
+    /// When it was last free to go, or was handed to a command.
+    since: Time,
+    /// The person said Submit now.
+    forced: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Courier {
+    /// In the order of sending.
+    entries: Vec<Entry>,
+    attempt: Option<Attempt>,
+    readiness: Readiness,
+    /// A sight was asked for, and nothing is decided on the old one meanwhile.
+    looking: bool,
+    next_look: Option<Time>,
+    pretending_since: Option<Time>,
+    actions: VecDeque<Action>,
+}
+
+impl Courier {
+    /// Takes a new message, one found in the ledger after a restart, or news of one that it has.
+    pub fn accept(&mut self, parcel: Parcel, now: Time) {
+        let (id, state) = (parcel.id, parcel.state.clone());
+        match self.entry(id) {
+            Some(entry) => {
+                let starts_afresh = entry.parcel.hold != parcel.hold || entry.parcel.state != parcel.state;
+                entry.since = if starts_afresh { now } else { entry.since };
+                entry.parcel = parcel;
+            }
+            None => {
+                self.entries.push(Entry { parcel, since: now, forced: false });
+                if state == State::Delivering(Route::Composer) {
+                    self.record(id, State::Unconfirmed(Reason::Interrupted));
+                }
+            }
+        }
+        self.look();
+        self.advance(now);
+    }
+
+    /// Submit now: types a queued message at the next look even if the composer is not seen empty.
+    pub fn force(&mut self, id: MessageId, now: Time) {
+        if let Some(entry) = self.entry(id).filter(|entry| matches!(entry.parcel.state, State::Queued(_))) {
+            (entry.forced, entry.since) = (true, now);
+            self.record(id, State::Queued(Reason::InLine));
+            self.look();
+            self.advance(now);
+        }
+    }
+
+    /// The message was settled by other means: cancelled, answered or marked received.
+    pub fn forget(&mut self, id: MessageId, now: Time) {
+        self.entries.retain(|entry| entry.parcel.id != id);
+        self.advance(now);
+    }
+
+    pub fn see(&mut self, sight: Sight, now: Time) {
+        self.readiness.see(sight, now);
+        self.looking = false;
+        self.next_look = None;
+        self.advance(now);
+    }
+
+    /// Call at [`Courier::deadline`].
+    pub fn tick(&mut self, now: Time) {
+        if self.next_look.is_some_and(|due| due <= now) {
+            self.look();
+        }
+        self.advance(now);
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        match &self.attempt {
+            Some(attempt) => attempt.deadline(),
+            None => self.next_look,
+        }
+    }
+
+    pub fn poll_action(&mut self) -> Option<Action> {
+        self.actions.pop_front()
+    }
+
+    /// What a message would wait for right now. Status and delivery share this one test.
+    pub fn obstacle(&self, now: Time) -> Option<Reason> {
+        self.readiness.obstacle(now)
+    }
+
+    /// Something hangs on the screen's next change, so it should be reported without delay.
+    pub fn is_eager(&self) -> bool {
+        let may_become_ready = *self.readiness.stance() != Stance::NoContract;
+        self.attempt.is_some() || may_become_ready && (self.readiness.expects_turn() || self.entries.iter().any(Entry::is_trying))
+    }
+
+    fn advance(&mut self, now: Time) {
+        self.advance_attempt(now);
+        self.apply_holds();
+        if self.attempt.is_none() && !self.looking {
+            self.advance_queue(now);
+        }
+    }
+
+    fn look(&mut self) {
+        self.next_look = None;
+        if !std::mem::replace(&mut self.looking, true) {
+            self.actions.push_back(Action::Look);
+        }
+    }
+
+    fn entry(&mut self, id: MessageId) -> Option<&mut Entry> {
+        self.entries.iter_mut().find(|entry| entry.parcel.id == id)
+    }
+
+    fn ids(&self, wanted: impl Fn(&Entry) -> bool) -> Vec<MessageId> {
+        self.entries.iter().filter(|entry| wanted(entry)).map(|entry| entry.parcel.id).collect()
+    }
+
+    /// The only place where a message changes state.
+    fn record(&mut self, id: MessageId, state: State) {
+        let Some(entry) = self.entry(id).filter(|entry| entry.parcel.state != state) else { return };
+        entry.parcel.typed |= matches!(state, State::Unconfirmed(_));
+        entry.forced &= matches!(state, State::Queued(_) | State::Delivering(_));
+        entry.parcel.state = state.clone();
+        if !state.is_on_its_way() {
+            self.entries.retain(|entry| entry.parcel.id != id);
+        }
+        self.actions.push_back(Action::Record(id, state));
+    }
+}
+
+impl Entry {
+    /// Queued, free to go and not given up.
+    fn is_trying(&self) -> bool {
+        self.is_free() && !matches!(self.parcel.state, State::Queued(Reason::GaveUp { .. }))
+    }
+
+    fn is_free(&self) -> bool {
+        self.parcel.hold.is_none() && matches!(self.parcel.state, State::Queued(_))
+    }
+
+    fn is_handed_over(&self) -> bool {
+        self.parcel.state == State::Delivering(Route::Command)
+    }
+}

@@ -1,0 +1,87 @@
+//! Evidence from the agent's own record, and messages taken by the agent's own commands.
+
+use super::{Courier, Entry, LOOK_INTERVAL, RECORD_LAG, Time};
+use crate::{Envelope, Evidence, MessageId, Reason, Route, Stance, State};
+
+/// How soon something in the agent's record could settle a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Awaited {
+    AnyMoment,
+    /// A hand-over or late evidence.
+    Sometime,
+}
+
+impl Courier {
+    pub fn awaits_record(&self) -> Option<Awaited> {
+        if self.attempt.as_ref().is_some_and(|attempt| attempt.has_entered()) {
+            return Some(Awaited::AnyMoment);
+        }
+        self.entries
+            .iter()
+            .any(|entry| entry.may_be_typed() || entry.is_handed_over())
+            .then_some(Awaited::Sometime)
+    }
+
+    /// A prompt entered the agent's conversation.
+    pub fn prompt_recorded(&mut self, prompt: &str, now: Time) {
+        for id in self.ids(|entry| entry.may_be_typed() && entry.parcel.envelope.is_in_prompt(prompt)) {
+            self.record(id, State::Delivered(Evidence::Transcript));
+        }
+        self.advance(now);
+    }
+
+    /// A tool's output entered the agent's conversation.
+    pub fn output_recorded(&mut self, output: &str, now: Time) {
+        for id in self.ids(|entry| entry.is_handed_over() && entry.parcel.envelope.is_in_output(output)) {
+            self.record(id, State::Delivered(Evidence::Fetched));
+        }
+        self.advance(now);
+    }
+
+    /// Gives a queued message to the receiver's own command to print, unless its link holds it.
+    pub fn hand_over(&mut self, id: MessageId, now: Time) -> Option<Envelope> {
+        let entry = self.entry(id).filter(|entry| entry.is_free())?;
+        entry.since = now;
+        let envelope = entry.parcel.envelope.clone();
+        self.record(id, State::Delivering(Route::Command));
+        self.advance(now);
+        Some(envelope)
+    }
+
+    /// The command has printed it, which is all the proof that an agent without a record can give.
+    pub fn printed(&mut self, id: MessageId, now: Time) {
+        let keeps_record = self.readiness.sight().is_none_or(|sight| sight.keeps_record);
+        if !keeps_record && self.entry(id).is_some_and(|entry| entry.is_handed_over()) {
+            self.record(id, State::Delivered(Evidence::Fetched));
+            self.advance(now);
+        }
+    }
+
+    /// The turn is over and the output never reached the record, so the message is typed after all.
+    pub(super) fn take_back_unproven(&mut self, now: Time) {
+        // Behind any other screen a turn may be going on, and the output yet to be recorded.
+        let at_rest = matches!(self.readiness.stance(), Stance::Idle(_) | Stance::NoContract);
+        let handed: Vec<(MessageId, Time)> = self
+            .entries
+            .iter()
+            .filter(|entry| entry.is_handed_over())
+            .map(|entry| (entry.parcel.id, entry.since))
+            .collect();
+        for (id, since) in handed {
+            let overdue_at = since.max(self.readiness.engaged_until()) + RECORD_LAG;
+            if at_rest && overdue_at <= now {
+                self.entry(id).into_iter().for_each(|entry| entry.since = now);
+                self.record(id, State::Queued(Reason::InLine));
+            } else {
+                self.look_by(if at_rest { overdue_at } else { now + LOOK_INTERVAL });
+            }
+        }
+        self.apply_holds();
+    }
+}
+
+impl Entry {
+    fn may_be_typed(&self) -> bool {
+        self.parcel.typed || self.parcel.state == State::Delivering(Route::Composer)
+    }
+}

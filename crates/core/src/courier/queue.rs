@@ -1,0 +1,147 @@
+//! Between attempts: what each message waits for, when to look again, and which go in next.
+
+use super::{Action, Courier, Entry, LOOK_INTERVAL, PATIENCE, RECORD_LAG, Time};
+use crate::envelope::TURN_LIMIT;
+use crate::{Composer, MessageId, Reason, Stance, State};
+
+const SEPARATOR: &str = "\n\n";
+
+impl Courier {
+    pub(super) fn apply_holds(&mut self) {
+        let changes: Vec<(MessageId, Reason)> = self
+            .entries
+            .iter()
+            .filter_map(|Entry { parcel, .. }| match (&parcel.state, &parcel.hold) {
+                (State::Queued(_), Some(hold)) => Some((parcel.id, hold.clone())),
+                (State::Queued(lifted), None) if lifted.is_hold() => Some((parcel.id, Reason::InLine)),
+                _ => None,
+            })
+            .collect();
+        for (id, reason) in changes {
+            self.record(id, State::Queued(reason));
+        }
+    }
+
+    pub(super) fn advance_queue(&mut self, now: Time) {
+        if *self.readiness.stance() == Stance::Exited {
+            return self.close();
+        }
+        self.take_back_unproven(now);
+        if self.adjust_focus(now) {
+            return;
+        }
+
+        let obstacle = self.readiness.obstacle(now);
+        if !matches!(obstacle, None | Some(Reason::Draft | Reason::UnknownScreen | Reason::NoContract)) {
+            // Submit now was about the screen that the person saw, not about some later draft.
+            self.entries.iter_mut().for_each(|entry| entry.forced = false);
+        }
+        let mut ready = Vec::new();
+        for entry in self.entries.clone().iter().filter(|entry| entry.is_trying()) {
+            match self.wait_of(entry, obstacle.as_ref().filter(|_| !entry.forced), now) {
+                None => ready.push(entry.clone()),
+                Some(reason) => self.wait(entry, reason, now),
+            }
+        }
+        if !ready.is_empty() {
+            let (ids, text) = one_turn(&ready);
+            self.begin_attempt(ids, text, obstacle.is_some(), now);
+        }
+    }
+
+    fn wait_of(&mut self, entry: &Entry, obstacle: Option<&Reason>, now: Time) -> Option<Reason> {
+        let redrawn_at =
+            self.pretending_since.zip(self.readiness.sight()).map(|(since, sight)| since + sight.timing.echo);
+        // The first copy may have gone in just now, and be on its way to the record.
+        let recorded_at =
+            entry.parcel.typed.then(|| self.readiness.engaged_until().max(entry.since) + RECORD_LAG);
+        let pending = |time: Option<Time>| time.filter(|&time| now < time).map(|time| (Reason::InLine, time));
+        let (reason, look_at) = match obstacle {
+            Some(reason @ (Reason::UnknownScreen | Reason::OtherView { .. })) => {
+                pending(redrawn_at).unwrap_or((reason.clone(), now + LOOK_INTERVAL))
+            }
+            Some(reason) => {
+                let settles_at = self.readiness.settles_at().filter(|&time| now < time);
+                (reason.clone(), settles_at.unwrap_or(now + LOOK_INTERVAL))
+            }
+            None => self.readiness.lull().or(pending(recorded_at))?,
+        };
+        self.look_by(look_at);
+        Some(reason)
+    }
+
+    fn wait(&mut self, entry: &Entry, reason: Reason, now: Time) {
+        let id = entry.parcel.id;
+        let gives_up_at = entry.since + PATIENCE;
+        if matches!(reason, Reason::Working | Reason::NoContract) {
+            // Neither a long turn nor the person's decision has a limit.
+            self.entry(id).into_iter().for_each(|entry| entry.since = now);
+        } else if gives_up_at <= now && reason != Reason::InLine {
+            return self.record(id, State::Queued(Reason::GaveUp { last: Box::new(reason) }));
+        } else if now < gives_up_at {
+            self.look_by(gives_up_at);
+        }
+        self.record(id, State::Queued(reason));
+    }
+
+    /// Some agents hide or move their cursor, or drop Enter, while they think that nobody is looking.
+    /// Returns whether the screen must be seen again before it is judged.
+    fn adjust_focus(&mut self, now: Time) -> bool {
+        // A working or asking agent keeps the truth: it may want to notify the person.
+        let matters = self.entries.iter().any(Entry::is_trying)
+            && matches!(
+                self.readiness.stance(),
+                Stance::Idle(_) | Stance::OtherView { .. } | Stance::Unknown
+            );
+        let could_be_ready =
+            !matches!(self.readiness.stance(), Stance::Idle(Composer::Text(_) | Composer::Chip));
+        if !matters && self.pretending_since.take().is_some() {
+            self.actions.push_back(Action::PretendFocus(false));
+        }
+        if matters && could_be_ready && self.readiness.sight().is_some_and(|sight| sight.unfocused) {
+            self.looking = self.pretend_focus(now);
+        }
+        self.looking
+    }
+
+    /// Returns whether the pretence began just now.
+    pub(super) fn pretend_focus(&mut self, now: Time) -> bool {
+        let begins = self.pretending_since.is_none();
+        if begins {
+            self.pretending_since = Some(now);
+            self.actions.push_back(Action::PretendFocus(true));
+        }
+        begins
+    }
+
+    pub(super) fn look_by(&mut self, time: Time) {
+        self.next_look = Some(self.next_look.map_or(time, |planned| planned.min(time)));
+    }
+
+    /// The agent is gone. What was not typed never will be; what was may still be proven.
+    pub fn close(&mut self) {
+        self.abandon_attempt();
+        for id in self.ids(|entry| entry.is_handed_over() || matches!(entry.parcel.state, State::Queued(_))) {
+            self.record(id, State::Failed(Reason::Exited));
+        }
+        if self.pretending_since.take().is_some() {
+            self.actions.push_back(Action::PretendFocus(false));
+        }
+    }
+}
+
+/// As many as fit, in order: a later one never overtakes by being shorter.
+fn one_turn(ready: &[Entry]) -> (Vec<MessageId>, String) {
+    let (mut ids, mut text) = (Vec::new(), String::new());
+    for Entry { parcel, .. } in ready {
+        if !ids.is_empty() {
+            if text.len() + SEPARATOR.len() + parcel.envelope.text().len() > TURN_LIMIT {
+                break;
+            }
+            text += SEPARATOR;
+        }
+        text += parcel.envelope.text();
+        ids.push(parcel.id);
+    }
+    (ids, text)
+}

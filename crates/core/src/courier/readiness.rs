@@ -1,0 +1,93 @@
+//! Whether a receiver is ready, from its latest sight and the little history that matters.
+
+use std::time::Duration;
+
+use super::Time;
+use crate::{Composer, Reason, Sight, Stance};
+
+/// After our Enter an agent clears its composer before it shows its turn, and for that moment looks
+/// ready. This bounds the wait for a turn that was too quick to be seen.
+const TURN_START: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Readiness {
+    sight: Option<Sight>,
+    seen_at: Time,
+    settled: bool,
+    /// Since when the composer has been up without a break.
+    idle_since: Option<Time>,
+    /// The last moment of a turn, or of a dialog, which may be part of one.
+    engaged_until: Time,
+    turn_expected_until: Option<Time>,
+}
+
+impl Readiness {
+    pub fn see(&mut self, sight: Sight, now: Time) {
+        // Changes are reported, so the previous stance lasted until now.
+        self.settled = self.is_settled(now);
+        let engaged = |stance: &Stance| matches!(stance, Stance::Working | Stance::Dialog { .. });
+        if engaged(self.stance()) || engaged(&sight.stance) {
+            (self.engaged_until, self.turn_expected_until) = (now, None);
+        }
+        self.settled &= !matches!(sight.stance, Stance::Starting | Stance::Exited | Stance::NoContract);
+        self.idle_since = matches!(sight.stance, Stance::Idle(_)).then(|| self.idle_since.unwrap_or(now));
+        self.turn_expected_until = self.turn_expected_until.filter(|&until| now < until);
+        (self.sight, self.seen_at) = (Some(sight), now);
+    }
+
+    pub fn sight(&self) -> Option<&Sight> {
+        self.sight.as_ref()
+    }
+
+    pub fn stance(&self) -> &Stance {
+        self.sight.as_ref().map_or(&Stance::Starting, |sight| &sight.stance)
+    }
+
+    pub fn engaged_until(&self) -> Time {
+        self.engaged_until
+    }
+
+    pub fn expect_turn(&mut self, now: Time) {
+        self.turn_expected_until = Some(now + TURN_START);
+    }
+
+    pub fn expects_turn(&self) -> bool {
+        self.turn_expected_until.is_some()
+    }
+
+    /// What the screen shows to be in the way.
+    pub fn obstacle(&self, now: Time) -> Option<Reason> {
+        Some(match self.stance() {
+            Stance::Idle(_) if !self.is_settled(now) => Reason::Starting,
+            Stance::Idle(Composer::Empty) => return None,
+            Stance::Idle(_) => Reason::Draft,
+            Stance::Starting => Reason::Starting,
+            Stance::Working => Reason::Working,
+            Stance::Dialog { question } => Reason::Dialog { question: question.clone() },
+            Stance::OtherView { name } => Reason::OtherView { name: name.clone() },
+            Stance::Unknown => Reason::UnknownScreen,
+            Stance::NoContract => Reason::NoContract,
+            Stance::Exited => Reason::Exited,
+        })
+    }
+
+    /// What the screen may not show yet, and when to look again for it.
+    pub fn lull(&self) -> Option<(Reason, Time)> {
+        let sight = self.sight.as_ref()?;
+        let unechoed = sight.since_last_key.and_then(|age| sight.timing.echo.checked_sub(age));
+        match unechoed.filter(|left| !left.is_zero()) {
+            Some(left) => Some((Reason::PersonTyping, self.seen_at + left)),
+            None => self.turn_expected_until.map(|until| (Reason::InLine, until)),
+        }
+    }
+
+    /// When the composer will have been up for long enough, if that is still to come.
+    pub fn settles_at(&self) -> Option<Time> {
+        let settle = self.sight.as_ref()?.timing.settle;
+        self.idle_since.filter(|_| !self.settled).map(|since| since + settle)
+    }
+
+    fn is_settled(&self, now: Time) -> bool {
+        self.settled || self.settles_at().is_some_and(|time| time <= now)
+    }
+}

@@ -1,0 +1,208 @@
+//! Links: who may send what to whom, and how much of that an agent can change by asking.
+
+use enumset::{EnumSet, EnumSetType, enum_set};
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, VariantNames};
+
+use crate::{Code, LinkId, Message, Reason, Refusal, State, TerminalId};
+
+/// So that one sender cannot starve the others.
+pub const WAITING_LIMIT: usize = 200;
+
+pub type Permissions = EnumSet<Permission>;
+
+const READING: Permissions = enum_set!(Permission::ReadScreen | Permission::ReadTranscript);
+const TALKING: Permissions = enum_set!(Permission::Send | Permission::Ask);
+
+#[derive(Debug, EnumSetType, Serialize, Deserialize, Display, EnumString, VariantNames)]
+#[enumset(serialize_repr = "list")]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum Permission {
+    Send,
+    Ask,
+    ShareArtifact,
+    ReadScreen,
+    ReadTranscript,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantNames)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Mode {
+    Auto,
+    Confirm,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum LinkState {
+    Requested,
+    Active,
+    Quarantined,
+}
+
+/// All that was ever decided for one direction between two terminals. It outlives its removal,
+/// so that no agent can undo that.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Link {
+    pub id: LinkId,
+    pub from: TerminalId,
+    pub to: TerminalId,
+    pub mode: Mode,
+    pub granted: Permissions,
+    /// Asked for, and waiting for the person.
+    pub requested: Permissions,
+    /// Left out, rejected or removed by the person: only they can grant these.
+    pub withheld: Permissions,
+    pub quarantined: bool,
+}
+
+/// What a link says to one queued message.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Passage {
+    Free,
+    Held(Reason),
+    Closed,
+}
+
+impl Link {
+    /// A link that grants nothing yet.
+    pub fn between(id: LinkId, from: TerminalId, to: TerminalId) -> Self {
+        let none = Permissions::empty();
+        Self {
+            id,
+            from,
+            to,
+            mode: Mode::Auto,
+            granted: none,
+            requested: none,
+            withheld: none,
+            quarantined: false,
+        }
+    }
+
+    /// `None` while it neither grants nor asks for anything: to users there is then no link.
+    pub fn state(&self) -> Option<LinkState> {
+        match (self.granted.is_empty(), self.requested.is_empty()) {
+            (true, true) => None,
+            _ if self.quarantined => Some(LinkState::Quarantined),
+            (true, false) => Some(LinkState::Requested),
+            (false, _) => Some(LinkState::Active),
+        }
+    }
+
+    /// An agent asks for permissions. The mode is never its to change.
+    pub fn request(&mut self, wanted: Permissions, auto_approve: bool) -> Result<(), Refusal> {
+        if self.withheld == Permissions::all() {
+            let next = "Only the person can bring it back, with `tieline connect`.";
+            return Err(Refusal::new(Code::LinkRemoved, "The person removed this link.", next));
+        }
+        let missing = wanted - self.granted;
+        if self.obstacle(missing, auto_approve).is_some() {
+            self.requested |= missing;
+        } else {
+            self.grant(missing);
+        }
+        Ok(())
+    }
+
+    /// An agent sends a message, which asks for the link if need be. It never asks the person again
+    /// for what they withheld: that takes an explicit request.
+    pub fn request_for_message(&mut self, needed: Permission, auto_approve: bool) -> Result<(), Refusal> {
+        if self.granted.contains(needed) {
+            return Ok(());
+        }
+        if self.withheld.contains(needed) && self.withheld != Permissions::all() {
+            let cause = format!("The person withheld the `{needed}` permission on this link.");
+            let next = format!("Ask for it with `link request TARGET --for {needed}`.");
+            return Err(Refusal::new(Code::NotPermitted, cause, next));
+        }
+        self.request(needed | (Permission::Send - self.withheld), auto_approve)
+    }
+
+    /// A request that travels the other way opens this link for its answer, whatever auto-approve
+    /// says, but never against the person's word.
+    pub fn open_for_reply(&mut self) {
+        self.grant(Permission::Send - self.withheld);
+    }
+
+    /// Why the request on this link waits for the person.
+    pub fn waits_because(&self, auto_approve: bool) -> Option<Reason> {
+        self.obstacle(self.requested, auto_approve)
+    }
+
+    /// Auto-approve came on: grants what was waiting only for that.
+    pub fn auto_approve(&mut self) {
+        self.grant(self.requested - READING - self.withheld);
+    }
+
+    pub fn approve(&mut self) {
+        self.grant(self.requested);
+    }
+
+    pub fn reject(&mut self) {
+        self.withheld |= self.requested;
+        self.cancel_request();
+    }
+
+    pub fn cancel_request(&mut self) {
+        self.requested.clear();
+    }
+
+    /// The person makes or changes the link. What they do not mention stays as it is.
+    pub fn connect(&mut self, mode: Option<Mode>, permissions: Option<Permissions>) {
+        match permissions {
+            Some(chosen) => {
+                (self.granted, self.withheld, self.requested) = (chosen, !chosen, Permissions::empty())
+            }
+            None if self.granted.is_empty() => {
+                self.withheld.clear();
+                self.grant(TALKING);
+            }
+            None => {}
+        }
+        self.mode = mode.unwrap_or(self.mode);
+    }
+
+    pub fn disconnect(&mut self) {
+        self.connect(Some(Mode::Auto), Some(Permissions::empty()));
+    }
+
+    pub fn passage(&self, message: &Message) -> Passage {
+        let needed = message.kind.permission();
+        if !self.granted.contains(needed) {
+            return if self.requested.contains(needed) {
+                Passage::Held(Reason::LinkRequested)
+            } else {
+                Passage::Closed
+            };
+        }
+        match &message.state {
+            _ if self.quarantined => Passage::Held(Reason::Quarantined),
+            _ if message.approved => Passage::Free,
+            _ if self.mode == Mode::Confirm => Passage::Held(Reason::Approval),
+            State::Queued(reason @ Reason::LoopGuard { .. }) => Passage::Held(reason.clone()),
+            _ => Passage::Free,
+        }
+    }
+
+    fn grant(&mut self, permissions: Permissions) {
+        self.granted |= permissions;
+        self.requested -= permissions;
+        self.withheld -= permissions;
+    }
+
+    fn obstacle(&self, wanted: Permissions, auto_approve: bool) -> Option<Reason> {
+        if wanted.is_empty() {
+            None
+        } else if !auto_approve {
+            Some(Reason::AutoApproveOff)
+        } else if !wanted.is_disjoint(READING) {
+            Some(Reason::ReadAccess)
+        } else {
+            (!wanted.is_disjoint(self.withheld)).then_some(Reason::Withheld)
+        }
+    }
+}

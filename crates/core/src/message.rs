@@ -1,0 +1,195 @@
+//! A message, its states, and what its sender, its receiver and the person may do with it.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr};
+
+use crate::{Code, MessageId, Permission, Reason, Refusal, TerminalId};
+
+pub const BODY_LIMIT: usize = 1024 * 1024;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message {
+    pub id: MessageId,
+    pub kind: Kind,
+    pub from: Party,
+    pub to: Party,
+    pub reply_to: Option<MessageId>,
+    pub body: String,
+    /// What the sender wrote, if the person edited it.
+    pub original_body: Option<String>,
+    pub state: State,
+    pub approved: bool,
+    /// An earlier attempt put keys into the receiver, so evidence may come at any time.
+    pub typed: bool,
+    /// Milliseconds since the Unix epoch.
+    pub sent_at: i64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Party {
+    Person,
+    Terminal(TerminalId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    Request,
+    Note,
+    Reply,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumDiscriminants)]
+#[serde(tag = "state", content = "detail", rename_all = "snake_case")]
+#[strum_discriminants(name(StateName), derive(Serialize, Deserialize, Display))]
+#[strum_discriminants(serde(rename_all = "snake_case"), strum(serialize_all = "snake_case"))]
+pub enum State {
+    Queued(Reason),
+    Delivering(Route),
+    Delivered(Evidence),
+    Answered(Evidence),
+    Unconfirmed(Reason),
+    Cancelled(Reason),
+    Failed(Reason),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Route {
+    Composer,
+    /// Handed to the receiver's own `--wait` or `inbox`.
+    Command,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Evidence {
+    Transcript,
+    Composer,
+    Fetched,
+    Reply,
+    Person,
+    /// A reply to the person needs no more than to be on their board.
+    Board,
+}
+
+impl Party {
+    pub fn terminal(self) -> Option<TerminalId> {
+        match self {
+            Self::Person => None,
+            Self::Terminal(id) => Some(id),
+        }
+    }
+}
+
+impl Kind {
+    pub fn permission(self) -> Permission {
+        match self {
+            Self::Request => Permission::Ask,
+            Self::Note | Self::Reply => Permission::Send,
+        }
+    }
+}
+
+impl State {
+    pub fn name(&self) -> StateName {
+        self.into()
+    }
+
+    pub fn reason(&self) -> Option<&Reason> {
+        match self {
+            Self::Queued(reason)
+            | Self::Unconfirmed(reason)
+            | Self::Cancelled(reason)
+            | Self::Failed(reason) => Some(reason),
+            Self::Delivering(_) | Self::Delivered(_) | Self::Answered(_) => None,
+        }
+    }
+
+    pub fn evidence(&self) -> Option<Evidence> {
+        match self {
+            Self::Delivered(evidence) | Self::Answered(evidence) => Some(*evidence),
+            _ => None,
+        }
+    }
+
+    /// Delivery has yet to end, one way or the other.
+    pub fn is_on_its_way(&self) -> bool {
+        matches!(self, Self::Queued(_) | Self::Delivering(_) | Self::Unconfirmed(_))
+    }
+}
+
+impl Message {
+    /// Still on its way, or a request that nobody has answered.
+    pub fn is_open(&self) -> bool {
+        self.state.is_on_its_way()
+            || (self.kind == Kind::Request && matches!(self.state, State::Delivered(_)))
+    }
+
+    /// A receiver never sees a body that the person has yet to approve, or turned down.
+    pub fn is_readable_by(&self, reader: Party) -> bool {
+        let released = match &self.state {
+            State::Queued(reason) => !reason.is_hold(),
+            State::Cancelled(_) | State::Failed(_) => false,
+            _ => true,
+        };
+        reader == Party::Person || reader == self.from || (reader == self.to && (released || self.typed))
+    }
+
+    pub fn check_replier(&self, replier: Party) -> Result<(), Refusal> {
+        let id = self.id;
+        if replier != self.to {
+            let next = "`link status` lists the messages that wait for you.";
+            return Err(Refusal::new(Code::NotYourMessage, format!("{id} was not sent to you."), next));
+        }
+        if !self.is_readable_by(replier) {
+            return Err(self.not_readable());
+        }
+        Ok(())
+    }
+
+    pub fn not_readable(&self) -> Refusal {
+        let cause = format!(
+            "{} has not been released to you. {}",
+            self.id,
+            self.state.reason().map(Reason::to_string).unwrap_or_default()
+        );
+        Refusal::new(Code::NotApproved, cause, "If it is released, it will come to you by itself.")
+    }
+
+    /// Refuses an action that only fits the states named by `fits`.
+    pub fn wrong_state(&self, fits: &str) -> Refusal {
+        let cause =
+            format!("{} is {}, and this works only on a message that is {fits}.", self.id, self.state.name());
+        Refusal::new(Code::WrongState, cause, format!("`link status {}` shows where it stands.", self.id))
+    }
+
+    /// The state that a reply's delivery gives the message that it answers, if that is a change.
+    pub fn answered(&self) -> Option<State> {
+        match (self.kind, &self.state) {
+            (Kind::Request, State::Delivered(evidence)) => Some(State::Answered(*evidence)),
+            _ => None,
+        }
+    }
+}
+
+pub fn check_body(body: &str) -> Result<(), Refusal> {
+    if body.len() > BODY_LIMIT {
+        return Err(body_too_large());
+    }
+    if body.trim_start_matches('\u{FEFF}').trim().is_empty() {
+        let next = "Give the text as an argument, or `-` to read it from standard input.";
+        return Err(Refusal::new(Code::EmptyBody, "The message is empty.", next));
+    }
+    Ok(())
+}
+
+pub fn body_too_large() -> Refusal {
+    Refusal::new(
+        Code::BodyTooLarge,
+        "The message is over 1 MiB.",
+        "Put it in a file and send the file's path.",
+    )
+}

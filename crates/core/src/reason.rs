@@ -1,0 +1,110 @@
+//! Why something waits or failed. Every reason is worded here, and shown unchanged everywhere.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::courier::PATIENCE;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(tag = "code", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Reason {
+    // Waiting for the receiver.
+    InLine,
+    Starting,
+    Working,
+    Draft,
+    PersonTyping,
+    Dialog { question: String },
+    OtherView { name: String },
+    UnknownScreen,
+
+    // Waiting for the person.
+    Approval,
+    LinkRequested,
+    Quarantined,
+    LoopGuard { messages: u32, minutes: u32 },
+    NoContract,
+    GaveUp { last: Box<Reason> },
+
+    // A link request waits.
+    AutoApproveOff,
+    ReadAccess,
+    Withheld,
+
+    // Unconfirmed.
+    EnterWithheld,
+    EnterIgnored,
+    NoEvidence,
+    Interrupted,
+
+    // Cancelled or failed.
+    Withdrawn,
+    Rejected,
+    Dismissed,
+    LinkRemoved,
+    TerminalChanged,
+    Exited,
+}
+
+impl Reason {
+    pub fn code(&self) -> &'static str {
+        self.into()
+    }
+
+    /// The message may not travel yet, so its receiver may not read it either.
+    pub fn is_hold(&self) -> bool {
+        matches!(self, Self::Approval | Self::LinkRequested | Self::Quarantined | Self::LoopGuard { .. })
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let sentence = match self {
+            Self::InLine => "It is next in line.",
+            Self::Starting => "The agent is still starting.",
+            Self::Working => "The agent is in the middle of a turn.",
+            Self::Draft => "There is a draft in the agent's composer.",
+            Self::PersonTyping => "The person is typing in that terminal.",
+            Self::Dialog { question } => &format!("The agent is showing a dialog: {question}"),
+            Self::OtherView { name } => &format!("The agent is in {name}."),
+            Self::UnknownScreen => "The terminal shows an unknown screen.",
+
+            Self::Approval => "The link is in confirm mode, so the person must approve this message.",
+            Self::LinkRequested => "The person has yet to approve the link.",
+            Self::Quarantined => "The link is quarantined.",
+            Self::LoopGuard { messages, minutes } => &format!(
+                "These terminals exchanged {messages} messages within {minutes} minutes with no input from \
+                 the person, who must approve more."
+            ),
+            Self::NoContract => "The terminal runs no known agent, so the person must submit or cancel this.",
+            Self::GaveUp { last } => {
+                let (minutes, last) = (PATIENCE.as_secs() / 60, last.to_string());
+                let (first, rest) = last.split_at(1);
+                &format!("Tieline stopped trying after {minutes} minutes: {}{rest}", first.to_lowercase())
+            }
+
+            Self::AutoApproveOff => "Auto-approve is off, so this link request waits for the person.",
+            Self::ReadAccess => "Auto-approve is on — this one waits because it asks for read access.",
+            Self::Withheld => "This link request asks for a permission that the person withheld.",
+
+            Self::EnterWithheld => "Enter was withheld, so the text may be sitting in the composer.",
+            Self::EnterIgnored => {
+                "The agent did not act on Enter, so the text may be sitting in the composer."
+            }
+            Self::NoEvidence => "It was typed and submitted, but nothing shows that the agent received it.",
+            Self::Interrupted => {
+                "The delivery was cut short, so the text may have gone in or be in the composer."
+            }
+
+            Self::Withdrawn => "The sender withdrew it.",
+            Self::Rejected => "The person rejected it.",
+            Self::Dismissed => "The person dismissed it.",
+            Self::LinkRemoved => "The person removed the link, or its permission for this.",
+            Self::TerminalChanged => "A terminal changed while the link request was waiting.",
+            Self::Exited => "The agent has exited.",
+        };
+        formatter.write_str(sentence)
+    }
+}

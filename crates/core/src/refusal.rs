@@ -1,0 +1,52 @@
+//! A command that was not carried out: a stable code, the cause and the next step.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{cause} {next}")]
+pub struct Refusal {
+    pub code: Code,
+    pub cause: String,
+    pub next: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    Usage,
+    EmptyBody,
+    BodyTooLarge,
+    NotUtf8,
+    UnknownTarget,
+    AmbiguousTarget,
+    OwnTerminal,
+    TerminalClosed,
+    AgentExited,
+    BadName,
+    NameTaken,
+    CommandNotFound,
+    CannotStart,
+    UnknownAgent,
+    UnknownId,
+    NotYourMessage,
+    NotApproved,
+    WrongState,
+    NoLink,
+    LinkRemoved,
+    NotPermitted,
+    LinkFull,
+    PersonOnly,
+    AgentOnly,
+    UnknownCaller,
+    BadSetting,
+    BadRequest,
+    HubUnreachable,
+    Ledger,
+    Io,
+}
+
+impl Refusal {
+    pub fn new(code: Code, cause: impl Into<String>, next: impl Into<String>) -> Self {
+        Self { code, cause: cause.into(), next: next.into() }
+    }
+}
