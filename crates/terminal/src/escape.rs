@@ -2,7 +2,7 @@
 
 use std::mem;
 
-pub(crate) const ESC: u8 = 0x1b;
+const ESC: u8 = 0x1b;
 const BEL: u8 = 0x07;
 const CAN: u8 = 0x18;
 const SUB: u8 = 0x1a;
@@ -11,7 +11,7 @@ const SUB: u8 = 0x1a;
 const LONGEST_SEQUENCE: usize = 64 * 1024;
 
 /// Opens a string for the terminal outside tmux, in which every escape is doubled.
-pub(crate) const TMUX_PASSTHROUGH: &[u8] = b"\x1bPtmux;";
+const TMUX_PASSTHROUGH: &[u8] = b"\x1bPtmux;";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Token<'a> {
@@ -33,6 +33,8 @@ enum State {
     Csi,
     String,
     StringEscape,
+    /// This many bytes of any value remain.
+    Trailing(u8),
 }
 
 #[derive(Debug, Default)]
@@ -40,12 +42,22 @@ pub(crate) struct Splitter {
     state: State,
     /// The unfinished sequence or, in the ground state, the unfinished character.
     held: Vec<u8>,
+    reads_keys: bool,
     overlong: bool,
     ends_at_bell: bool,
     doubles_escapes: bool,
 }
 
 impl Splitter {
+    /// For input, where function keys and old mouse reports run on past their final byte.
+    pub fn for_keys() -> Self {
+        Self { reads_keys: true, ..Self::default() }
+    }
+
+    pub fn held(&self) -> &[u8] {
+        &self.held
+    }
+
     pub fn split(&mut self, mut bytes: &[u8], mut emit: impl FnMut(Token)) {
         while let Some(&byte) = bytes.first() {
             let taken = match self.state {
@@ -58,7 +70,7 @@ impl Splitter {
 
     /// Gives up waiting for the rest, and hands over what has come.
     pub fn flush(&mut self) -> Vec<u8> {
-        mem::take(self).held
+        mem::replace(self, Self { reads_keys: self.reads_keys, ..Self::default() }).held
     }
 
     fn take_text(&mut self, bytes: &[u8], emit: &mut impl FnMut(Token)) -> usize {
@@ -96,6 +108,10 @@ impl Splitter {
                 self.end(false, emit);
                 return false;
             }
+            (Escape, b'O') if self.reads_keys => Trailing(1),
+            (Csi, b'M') if self.reads_keys && self.held == b"\x1b[" => Trailing(3),
+            (Trailing(1), _) => Ground,
+            (Trailing(left), _) => Trailing(left - 1),
             (Escape, b'[') => Csi,
             (Escape, b']' | b'P' | b'X' | b'^' | b'_') => {
                 self.ends_at_bell = byte == b']';
@@ -201,6 +217,12 @@ impl Csi<'_> {
 
     pub fn number(&self, index: usize) -> u16 {
         self.numbers().nth(index).unwrap_or(0)
+    }
+
+    /// A sub-parameter, the parameter itself being part zero.
+    pub fn part(&self, index: usize, part: usize) -> u16 {
+        let text = self.parameters.split(';').nth(index).and_then(|parameter| parameter.split(':').nth(part));
+        text.and_then(|text| text.parse().ok()).unwrap_or(0)
     }
 }
 

@@ -1,9 +1,15 @@
 //! The screen model, the keeper that holds one terminal, and the keeper's protocol.
 //! Nothing here knows of agents, links or messages.
 
+pub mod client;
 pub mod emulator;
 mod escape;
+mod input;
+pub mod keeper;
 mod outer;
 pub mod protocol;
 pub mod screen;
 mod settings;
+mod system;
+pub mod viewer;
+mod wire;

@@ -4,10 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use crate::escape::{Sequence, put};
 use crate::screen::Size;
 
 /// Pixel mouse, grapheme clusters and colour scheme reports: modes that many terminals lack.
 pub(crate) const OPTIONAL_MODES: [u16; 3] = [1016, 2027, 2031];
+
+/// The rest of the palette is the same in all terminals.
+const THEMED_COLOURS: u8 = 16;
 
 /// What the terminal did not tell us, the program is not told either.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,7 +66,67 @@ impl Default for OuterTerminal {
     }
 }
 
+impl Scheme {
+    pub(crate) fn report(self) -> &'static str {
+        match self {
+            Self::Dark => "\x1b[?997;1n",
+            Self::Light => "\x1b[?997;2n",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Answer {
+    Scheme,
+    /// The device attributes, which every terminal gives and which are always asked for last.
+    Last,
+    Other,
+}
+
+/// Asks for the colours that themes change, and ends with the question that is always answered.
+pub(crate) fn colour_queries() -> String {
+    let mut out = String::new();
+    (10..=12).for_each(|code| put!(out, "\x1b]{code};?\x1b\\"));
+    (0..THEMED_COLOURS).for_each(|index| put!(out, "\x1b]4;{index};?\x1b\\"));
+    out + "\x1b[c"
+}
+
 impl OuterTerminal {
+    /// A terminal that has yet to answer anything.
+    pub(crate) fn unknown() -> Self {
+        let mut outer = Self { scheme: None, kitty_keys: false, cell: None, ..Self::default() };
+        let index = |name: &str| name.strip_prefix("4;")?.parse::<u8>().ok();
+        outer.colours.retain(|name, _| index(name).is_some_and(|index| index >= THEMED_COLOURS));
+        outer
+    }
+
+    /// Takes in the terminal's answer to one of our questions. `None` if it is no such thing.
+    pub(crate) fn learn(&mut self, sequence: Sequence) -> Option<Answer> {
+        match sequence {
+            Sequence::Osc(osc) if !osc.colours().is_empty() => {
+                self.colours
+                    .extend(osc.colours().into_iter().map(|(name, colour)| (name, colour.to_owned())));
+            }
+            Sequence::Dcs(body) => self.version = Some(body.strip_prefix(">|")?.to_owned()),
+            Sequence::Csi(csi) => match (csi.prefix, csi.number(0), csi.action) {
+                ("?", _, "c") => {
+                    csi.parameters.clone_into(&mut self.attributes);
+                    return Some(Answer::Last);
+                }
+                ("?", 997, "n") => {
+                    self.scheme = Some(if csi.number(1) == 2 { Scheme::Light } else { Scheme::Dark });
+                    return Some(Answer::Scheme);
+                }
+                ("?", _, "u") => self.kitty_keys = true,
+                ("?", mode, "$y") => self.modes.extend(matches!(csi.number(1), 1..=3).then_some(mode)),
+                ("", 6, "t") => self.cell = Some(Pixels { width: csi.number(2), height: csi.number(1) }),
+                _ => return None,
+            },
+            _ => return None,
+        }
+        Some(Answer::Other)
+    }
+
     pub(crate) fn text_area(&self, size: Size) -> Option<Pixels> {
         self.cell.map(|cell| Pixels {
             width: cell.width.saturating_mul(size.columns),

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::screen::{Row, Screen};
+use crate::emulator::OuterTerminal;
+use crate::screen::{Row, Screen, Size};
 
 pub const VERSION: u32 = 1;
 
@@ -44,6 +45,24 @@ pub enum Request {
     },
     /// Hangs up on the program, and kills it if it stays.
     Close,
+    /// Answered by [`Event::History`].
+    History,
+    /// Makes this connection a viewer: it gets a snapshot, and then the output. One that only looks
+    /// gives no size. The last viewer to attach, resize or type sets the size.
+    Attach {
+        size: Option<Size>,
+        outer: Option<OuterTerminal>,
+    },
+    /// This viewer is no terminal. It gets plain text for a snapshot, and the program waits for it
+    /// however long it takes.
+    Pipe,
+    /// What a viewer's terminal sent, cut anywhere.
+    Input(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// Ends the input of a program that reads line by line.
+    EndOfInput,
+    Resize(Size),
+    /// The answer to [`Event::Suspended`], with the terminal as the person's shell left it.
+    Resume(Option<OuterTerminal>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,6 +80,15 @@ pub enum Event {
     Written,
     /// The guard did not hold, and no byte was written.
     Refused,
+    /// The history and the screen, as text.
+    History(String),
+    /// For a viewer: bytes that bring a terminal in its default modes up to date. Another comes
+    /// whenever the viewer has been too slow for the output.
+    Snapshot(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// For a viewer: output, which holds none of the program's queries.
+    Output(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// For a viewer: its Ctrl-Z has stopped the program, until it resumes or leaves.
+    Suspended,
     /// The last event on every connection.
     Exited(Exit),
 }
@@ -76,7 +104,7 @@ pub enum Exit {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct View {
     pub screen: Screen,
-    /// The PTY's foreground process group.
+    /// The PTY's foreground process group. None while the person has the program suspended.
     pub foreground: Option<u32>,
     /// The program asked for focus reports, and the last one told it that it has lost focus.
     pub unfocused: bool,

@@ -11,6 +11,7 @@ const SHOW_CURSOR: u16 = 25;
 pub(crate) const FOCUS_REPORTS: u16 = 1004;
 pub(crate) const BRACKETED_PASTE: u16 = 2004;
 pub(crate) const SYNCHRONIZED_UPDATE: u16 = 2026;
+pub(crate) const SCHEME_REPORTS: u16 = 2031;
 pub(crate) const ALTERNATE_SCREENS: [u16; 3] = [47, 1047, 1049];
 
 /// In each of these two groups, setting one mode replaces the others.
@@ -181,6 +182,43 @@ impl Settings {
             out.push_str("\x1b=");
         }
     }
+
+    /// Switches everything back, and leaves the cursor where it is on the main screen.
+    pub fn undo(&self, out: &mut String) {
+        if self.scroll_region.is_some() || self.is_on(ORIGIN) {
+            // Restoring the cursor restores origin mode too, and leaving that mode moves the cursor.
+            out.push_str(if self.is_on(ORIGIN) { "\x1b[?6l\x1b[r\x1b[9999H" } else { "\x1b7\x1b[r\x1b8" });
+        }
+        match self.alternate {
+            Some(mode) => {
+                self.kitty[1].undo(out);
+                put!(out, "\x1b[?{mode}l");
+            }
+            // The alternate screen keeps its stack for the next program that enters it.
+            None if self.kitty[1] != KittyStack::default() => {
+                out.push_str("\x1b[?1049h");
+                self.kitty[1].undo(out);
+                out.push_str("\x1b[?1049l");
+            }
+            None => {}
+        }
+        self.kitty[0].undo(out);
+        for &mode in self.switched.iter().filter(|mode| **mode != ORIGIN) {
+            put!(out, "\x1b[?{mode}{}", if starts_on(mode) { 'h' } else { 'l' });
+        }
+        self.ansi_modes.iter().for_each(|mode| put!(out, "\x1b[{mode}l"));
+        for name in self.colours.keys() {
+            // OSC 104 resets what OSC 4 set, and 110 to 119 what 10 to 19 did.
+            put!(out, "\x1b]{}{name}\x1b\\", if name.starts_with("4;") { "10" } else { "1" });
+        }
+        let resets = [
+            (self.progress.is_some(), "\x1b]9;4;0\x1b\\"),
+            (self.modify_other_keys != 0, "\x1b[>4m"),
+            (self.cursor_shape != 0, "\x1b[0 q"),
+            (self.application_keypad, "\x1b>"),
+        ];
+        out.extend(resets.into_iter().filter_map(|(is_set, reset)| is_set.then_some(reset)));
+    }
 }
 
 impl KittyStack {
@@ -213,6 +251,15 @@ impl KittyStack {
             put!(out, "\x1b[={}u", self.base);
         }
         self.pushed.iter().for_each(|flags| put!(out, "\x1b[>{flags}u"));
+    }
+
+    fn undo(&self, out: &mut String) {
+        if !self.pushed.is_empty() {
+            put!(out, "\x1b[<{}u", self.pushed.len());
+        }
+        if self.base != 0 {
+            out.push_str("\x1b[=0u");
+        }
     }
 }
 

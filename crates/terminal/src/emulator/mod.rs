@@ -16,12 +16,12 @@ use alacritty_terminal::grid::{Dimensions, Grid};
 use alacritty_terminal::index::Line;
 use alacritty_terminal::term::cell::Cell;
 use alacritty_terminal::term::{Config, MIN_COLUMNS, Osc52, TermMode};
-use alacritty_terminal::vte::ansi::{Processor, Timeout};
+use alacritty_terminal::vte::ansi::{Handler, Processor, Timeout};
 
 use crate::escape::{Csi, Sequence, Splitter, Token};
 pub use crate::outer::{OuterTerminal, Pixels, Scheme};
 use crate::screen::{Cursor, Modes, Screen, Size, Status};
-use crate::settings::{ALTERNATE_SCREENS, BRACKETED_PASTE, Settings};
+use crate::settings::{ALTERNATE_SCREENS, BRACKETED_PASTE, SYNCHRONIZED_UPDATE, Settings};
 
 /// Five times tmux's default. A full history of 120 columns takes 28 MiB.
 const HISTORY_LINES: usize = 10_000;
@@ -64,9 +64,7 @@ impl Emulator {
             status: BTreeMap::new(),
             outer,
         };
-        let OuterTerminal { cursor_row, cursor_column, .. } = emulator.outer;
-        emulator
-            .draw(format!("\x1b[{};{}H", u32::from(cursor_row) + 1, u32::from(cursor_column) + 1).as_bytes());
+        emulator.follow_outer_cursor();
         emulator
     }
 
@@ -126,6 +124,32 @@ impl Emulator {
         let main = self.with_main_grid(cells::text);
         let alternate = self.settings.on_alternate_screen().then(|| cells::text(self.term.grid()));
         [main, alternate.unwrap_or_default()].join("\n").trim_matches('\n').to_owned()
+    }
+
+    pub(crate) fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub(crate) fn outer(&self) -> &OuterTerminal {
+        &self.outer
+    }
+
+    pub(crate) fn outer_mut(&mut self) -> &mut OuterTerminal {
+        &mut self.outer
+    }
+
+    /// Moves the cursor to where the outer terminal last said that it was, so that reports agree.
+    pub(crate) fn follow_outer_cursor(&mut self) {
+        self.term.goto(self.outer.cursor_row.into(), self.outer.cursor_column.into());
+    }
+
+    /// The program is in the middle of a synchronized update.
+    pub(crate) fn is_updating(&self) -> bool {
+        self.settings.is_on(SYNCHRONIZED_UPDATE)
+    }
+
+    pub(crate) fn abandon_update(&mut self) {
+        self.settings.switch(SYNCHRONIZED_UPDATE, false);
     }
 
     fn cursor(&self) -> Cursor {

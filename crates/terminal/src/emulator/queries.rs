@@ -42,11 +42,7 @@ impl Emulator {
                     settings.scroll_region.filter(|_| settings.is_on(ORIGIN)).map_or(0, |(top, _)| top - 1);
                 format!("\x1b[{}{};{}R", csi.prefix, cursor.row.saturating_sub(top) + 1, cursor.column + 1)
             }
-            ("?", 996, "n") => match outer.scheme {
-                Some(Scheme::Dark) => "\x1b[?997;1n".to_owned(),
-                Some(Scheme::Light) => "\x1b[?997;2n".to_owned(),
-                None => String::new(),
-            },
+            ("?", 996, "n") => outer.scheme.map(Scheme::report).unwrap_or_default().to_owned(),
             ("?", _, "u") if outer.kitty_keys => format!("\x1b[?{}u", settings.kitty_flags()),
             ("?", 4, "m") => format!("\x1b[>4;{}m", settings.modify_other_keys),
             ("", mode, "$p") => format!("\x1b[{mode};{}$y", mode_state(settings.ansi_mode(mode))),

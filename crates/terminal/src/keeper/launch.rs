@@ -1,0 +1,149 @@
+//! Both sides of a keeper's start. The spec holds secrets, so it travels over a socket pair alone,
+//! which then goes on as the first connection.
+
+use std::ffi::OsString;
+use std::fs::{self, Permissions};
+use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use futures_util::SinkExt;
+use serde::{Deserialize, Serialize};
+use tokio::net::{UnixListener, UnixStream};
+
+use super::program::Program;
+use super::serve::{Keeper, Signals};
+use crate::client::Connection;
+use crate::emulator::{Emulator, OuterTerminal};
+use crate::protocol::{Greeting, VERSION};
+use crate::screen::Size;
+use crate::{system, wire};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Spec {
+    #[serde(with = "any_path")]
+    pub socket: PathBuf,
+    pub command: Vec<OsString>,
+    #[serde(with = "any_path")]
+    pub folder: PathBuf,
+    /// The program's whole environment.
+    pub environment: Vec<(OsString, OsString)>,
+    pub size: Size,
+    pub outer: OuterTerminal,
+    /// Handed to every client in the greeting.
+    pub memo: String,
+    /// The first connection is a viewer from the program's first byte.
+    pub attached: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum StartError {
+    #[error("command not found")]
+    NotFound,
+    #[error("the command is not executable")]
+    NotExecutable,
+    #[error("{0}")]
+    Failed(String),
+}
+
+impl StartError {
+    pub(super) fn cannot<E: Into<io::Error>>(action: impl std::fmt::Display) -> impl FnOnce(E) -> Self {
+        move |error| Self::Failed(format!("cannot {action}: {}", error.into()))
+    }
+}
+
+/// Starts `process`, which must call [`main`], and returns once the program is running.
+pub async fn start(process: Command, spec: Spec) -> Result<Connection, StartError> {
+    let exchange = async {
+        let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
+        let mut process = tokio::process::Command::from(process);
+        let mut keeper =
+            process.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        // It holds their end, which would hide a keeper's early death.
+        drop(process);
+        tokio::spawn(async move { keeper.wait().await });
+        ours.set_nonblocking(true)?;
+        let (mut reader, mut writer) = wire::open(UnixStream::from_std(ours)?);
+        writer.send(wire::encode(&spec)).await?;
+        let outcome: Result<Greeting, StartError> =
+            wire::receive(&mut reader).await?.ok_or_else(|| io::Error::other("it ended at once"))?;
+        io::Result::Ok(outcome.map(|greeting| Connection {
+            reader,
+            writer,
+            greeting,
+            attached: spec.attached,
+        }))
+    };
+    exchange.await.map_err(StartError::cannot("start the terminal's keeper"))?
+}
+
+/// The whole life of a keeper. Call it before the process has opened a file or started a thread.
+pub fn main() -> io::Result<()> {
+    let launcher = system::leave_launcher()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    runtime.block_on(async {
+        let (mut reader, mut writer) = wire::open(UnixStream::from_std(launcher)?);
+        let Some(spec) = wire::receive::<Spec>(&mut reader).await? else { return Ok(()) };
+        let signals = Signals::new()?;
+        let emulator = Emulator::new(spec.size, spec.outer.clone());
+        let started =
+            Socket::bind(&spec.socket).and_then(|socket| Ok((socket, Program::start(&spec, &emulator)?)));
+        let (socket, program) = match started {
+            Ok(started) => started,
+            Err(error) => return writer.send(wire::encode(&Err::<Greeting, _>(error))).await,
+        };
+        // A keeper must not keep a volume busy that its program has left.
+        std::env::set_current_dir("/")?;
+        let greeting = Greeting {
+            version: VERSION,
+            keeper_pid: std::process::id(),
+            program_pid: program.id(),
+            memo: spec.memo,
+        };
+        let welcome = wire::encode(&Ok::<_, StartError>(&greeting));
+        let (mut keeper, notices) = Keeper::new(program, emulator, greeting);
+        let first = keeper.admit(reader, writer, welcome);
+        if spec.attached {
+            keeper.add_viewer(first, Some(spec.size));
+        }
+        keeper.serve(socket, signals, notices).await
+    })
+}
+
+/// A listening socket whose file goes with it.
+pub(super) struct Socket {
+    pub listener: UnixListener,
+    path: PathBuf,
+}
+
+impl Socket {
+    fn bind(path: &Path) -> Result<Self, StartError> {
+        let bind = || {
+            let socket = Self { listener: UnixListener::bind(path)?, path: std::path::absolute(path)? };
+            fs::set_permissions(path, Permissions::from_mode(0o600))?;
+            io::Result::Ok(socket)
+        };
+        bind().map_err(StartError::cannot(format_args!("listen at {}", path.display())))
+    }
+}
+
+impl Drop for Socket {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+/// Serde's own form of a path takes only UTF-8.
+mod any_path {
+    use super::*;
+
+    pub fn serialize<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+        path.as_os_str().serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<PathBuf, D::Error> {
+        OsString::deserialize(deserializer).map(PathBuf::from)
+    }
+}

@@ -1,0 +1,13 @@
+//! The keeper: one process for each terminal, which holds the PTY and the screen model.
+
+mod launch;
+mod peer;
+mod program;
+mod requests;
+mod serve;
+mod stream;
+mod typing;
+mod viewers;
+mod views;
+
+pub use launch::{Spec, StartError, main, start};

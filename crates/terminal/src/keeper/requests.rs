@@ -1,0 +1,123 @@
+//! Answers each connection's requests, in order.
+
+use super::peer::PeerId;
+use super::serve::Keeper;
+use super::views::Watch;
+use crate::input::{PASTE_END, PASTE_START};
+use crate::protocol::{Event, Guard, Keys, Request};
+use crate::settings::{BRACKETED_PASTE, Settings};
+
+/// The kitty flag under which even Enter is sent as an escape sequence.
+const REPORT_ALL_KEYS: u16 = 8;
+
+impl Keeper {
+    pub(super) fn answer_requests(&mut self) {
+        let waiting = self.peers.iter().filter(|(_, peer)| !peer.requests.is_empty());
+        for id in waiting.map(|(id, _)| *id).collect::<Vec<_>>() {
+            while let Some(request) = self.next_request(id) {
+                self.answer(id, request);
+            }
+        }
+    }
+
+    /// Gives a view to all who wait for one, while more output is known to follow. A guard cannot be
+    /// judged on that, so a write that has waited out one update is refused.
+    pub(super) fn show_finished_update(&mut self) {
+        if self.update_ends.is_some() {
+            return;
+        }
+        let waiting = self.peers.iter_mut().filter_map(|(id, peer)| Some((*id, peer.requests.pop_front()?)));
+        for (id, request) in waiting.collect::<Vec<_>>() {
+            match request {
+                Request::Write { .. } => self.refuse(id),
+                request => self.answer(id, request),
+            }
+        }
+        let now = tokio::time::Instant::now();
+        self.observe(now);
+        self.publish(now);
+    }
+
+    fn next_request(&mut self, id: PeerId) -> Option<Request> {
+        let needs_view = matches!(
+            self.peers.get(&id)?.requests.front()?,
+            Request::Look | Request::Watch { .. } | Request::PretendFocus(_) | Request::Write { .. }
+        );
+        if needs_view && self.update_ends.is_some() {
+            return None;
+        }
+        self.peers.get_mut(&id)?.requests.pop_front()
+    }
+
+    fn answer(&mut self, id: PeerId, request: Request) {
+        let Some(peer) = self.peers.get_mut(&id) else { return };
+        match request {
+            Request::Look => self.send_view(id),
+            Request::Watch { interval } => {
+                peer.watch = Some(Watch::new(interval));
+                self.send_view(id);
+            }
+            Request::Lease { hold } => self.typing.lease(id, hold),
+            Request::Release => self.typing.release(id),
+            Request::PretendFocus(on) => {
+                peer.pretends_focus = on;
+                self.tell_focus();
+                self.send_view(id);
+            }
+            Request::Write { guard, keys } => self.write(id, guard, keys),
+            Request::Close => self.close(),
+            Request::History => peer.outbox.send(&Event::History(self.emulator.history_text())),
+            Request::Attach { size, outer } => self.attach(id, size, outer),
+            Request::Pipe => peer.is_pipe = true,
+            Request::Input(bytes) => self.take_input(id, &bytes),
+            Request::EndOfInput => self.end_input(id),
+            Request::Resize(size) => self.resize(id, size),
+            Request::Resume(outer) => self.resume(outer),
+        }
+    }
+
+    fn write(&mut self, id: PeerId, guard: Guard, keys: Keys) {
+        let is_drained = self.drain();
+        if self.update_ends.is_some() {
+            if let Some(peer) = self.peers.get_mut(&id) {
+                peer.requests.push_front(Request::Write { guard, keys });
+            }
+        } else if is_drained
+            && self.typing.has_room()
+            && !self.typing.is_pasting()
+            && guard.holds(&self.view())
+        {
+            self.typing.write(&encode(&keys, self.emulator.settings()));
+            self.send(id, &Event::Written);
+        } else {
+            self.refuse(id);
+        }
+    }
+
+    fn refuse(&mut self, id: PeerId) {
+        self.send(id, &Event::Refused);
+        self.send_view(id);
+    }
+
+    pub(super) fn send(&mut self, id: PeerId, event: &Event) {
+        if let Some(peer) = self.peers.get_mut(&id) {
+            peer.outbox.send(event);
+        }
+    }
+}
+
+fn encode(keys: &Keys, settings: &Settings) -> Vec<u8> {
+    match keys {
+        Keys::Enter if settings.kitty_flags() & REPORT_ALL_KEYS != 0 => b"\x1b[13u".to_vec(),
+        Keys::Enter => b"\r".to_vec(),
+        Keys::Paste(text) => {
+            // Any other control could end the paste or act as a key.
+            let text = text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\r' | '\t'), "\u{fffd}");
+            if settings.is_on(BRACKETED_PASTE) {
+                [PASTE_START, text.as_bytes(), PASTE_END].concat()
+            } else {
+                text.replace("\r\n", " ").replace(char::is_control, " ").into_bytes()
+            }
+        }
+    }
+}

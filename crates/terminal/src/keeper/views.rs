@@ -1,0 +1,149 @@
+//! Builds views for those who want one, and notices when a view would differ.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::peer::{Peer, PeerId};
+use super::serve::Keeper;
+use crate::protocol::{Event, View};
+
+/// No event tells that a program read its input or changed the foreground job. So after any activity
+/// the keeper looks again at doubling intervals, from the first to the last of these.
+const FIRST_RECHECK: Duration = Duration::from_millis(4);
+const LAST_RECHECK: Duration = Duration::from_millis(512);
+
+pub struct Watch {
+    interval: Duration,
+    /// The view that the client has, with its age rounded by [`comparable`].
+    last: Option<View>,
+    /// `None` if the interval is for ever.
+    not_before: Option<Instant>,
+    stale: bool,
+}
+
+#[derive(Default)]
+pub struct Sight {
+    facts: Facts,
+    /// When to look again, and the interval that led there.
+    recheck: Option<(Instant, Duration)>,
+}
+
+/// What a view holds beside the screen.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Facts {
+    foreground: Option<u32>,
+    unfocused: bool,
+    keys: u64,
+    has_unread_key: bool,
+}
+
+impl Watch {
+    pub fn new(interval: Duration) -> Self {
+        Self { interval, last: None, not_before: None, stale: false }
+    }
+}
+
+impl Sight {
+    pub fn stir(&mut self) {
+        self.recheck = Some((Instant::now() + FIRST_RECHECK, FIRST_RECHECK));
+    }
+}
+
+impl Keeper {
+    pub(super) fn view(&mut self) -> View {
+        let now = Instant::now();
+        self.observe(now);
+        let Facts { foreground, unfocused, keys, .. } = self.sight.facts;
+        let since_last_key = self.typing.since_last_key(now);
+        View { screen: self.emulator.screen(), foreground, unfocused, keys, since_last_key }
+    }
+
+    pub(super) fn send_view(&mut self, id: PeerId) {
+        let view = self.view();
+        if let Some(peer) = self.peers.get_mut(&id) {
+            show(peer, view, Instant::now());
+        }
+    }
+
+    pub(super) fn screen_changed(&mut self) {
+        self.sight.stir();
+        self.mark_stale();
+    }
+
+    /// Reads the facts afresh, which is cheap.
+    pub(super) fn observe(&mut self, now: Instant) {
+        if self.typing.has_unread_key() && !self.program.has_unread_input() {
+            self.typing.caught_up(now);
+        }
+        let facts = Facts {
+            // As under a shell, a suspended job is not in the foreground.
+            foreground: self.program.foreground().filter(|_| !self.presence.is_suspended()),
+            unfocused: self.is_unfocused(),
+            keys: self.typing.keys(),
+            has_unread_key: self.typing.has_unread_key(),
+        };
+        if facts != self.sight.facts {
+            self.sight.facts = facts;
+            self.mark_stale();
+        }
+        let is_awaited = facts.has_unread_key && self.peers.values().any(|peer| peer.watch.is_some());
+        self.sight.recheck = match self.sight.recheck {
+            Some((at, _)) if now < at => self.sight.recheck,
+            Some((_, interval)) if interval < LAST_RECHECK => Some((now + interval * 2, interval * 2)),
+            _ => is_awaited.then_some((now + LAST_RECHECK, LAST_RECHECK)),
+        };
+    }
+
+    pub(super) fn publish(&mut self, now: Instant) {
+        if self.update_ends.is_none() {
+            self.publish_to(|peer| due(peer).is_some_and(|at| at <= now));
+        }
+    }
+
+    pub(super) fn publish_last(&mut self) {
+        self.publish_to(|peer| peer.watch.is_some());
+    }
+
+    pub(super) fn views_deadline(&self) -> Option<Instant> {
+        let watches = self.peers.values().filter_map(due).filter(|_| self.update_ends.is_none());
+        watches.chain(self.sight.recheck.map(|(at, _)| at)).min()
+    }
+
+    fn publish_to(&mut self, wants: impl Fn(&Peer) -> bool) {
+        if !self.peers.values().any(&wants) {
+            return;
+        }
+        let (view, now) = (self.view(), Instant::now());
+        let current = Some(comparable(&view));
+        for peer in self.peers.values_mut().filter(|peer| wants(peer)) {
+            match &mut peer.watch {
+                Some(watch) if watch.last == current => watch.stale = false,
+                _ => show(peer, view.clone(), now),
+            }
+        }
+    }
+
+    fn mark_stale(&mut self) {
+        self.peers.values_mut().filter_map(|peer| peer.watch.as_mut()).for_each(|watch| watch.stale = true);
+    }
+}
+
+/// A client that has not taken its last view gets no more until it has.
+fn due(peer: &Peer) -> Option<Instant> {
+    peer.watch.as_ref().filter(|watch| watch.stale && peer.outbox.backlog == 0)?.not_before
+}
+
+fn show(peer: &mut Peer, view: View, now: Instant) {
+    if let Some(watch) = &mut peer.watch {
+        watch.last = Some(comparable(&view));
+        watch.not_before = now.checked_add(watch.interval);
+        watch.stale = false;
+    }
+    peer.outbox.send(&Event::View(Box::new(view)));
+}
+
+/// Time passing is no change, but the reading of a key is.
+fn comparable(view: &View) -> View {
+    View { since_last_key: view.since_last_key.filter(Duration::is_zero), ..view.clone() }
+}

@@ -1,0 +1,111 @@
+//! Shows the program's output, and remembers what that did to the terminal in order to undo it.
+
+use std::io::{self, IsTerminal};
+
+use tokio::io::{AsyncWriteExt, Stdout};
+
+use super::console::window_size;
+use crate::escape::{Sequence, Splitter, Token};
+use crate::settings::Settings;
+
+const SAVE_TITLE: &str = "\x1b[22;0t";
+const RESTORE_TITLE: &str = "\x1b[23;0t";
+const CLEAR_STATUS: &str = "\x1b]7501;state=clear\x1b\\";
+const END_LINK: &str = "\x1b]8;;\x1b\\";
+
+/// No colours, and the usual character set.
+const PLAIN_PEN: &str = "\x1b[m\x1b(B\x0f";
+
+pub struct Display {
+    stdout: Stdout,
+    pub is_terminal: bool,
+    splitter: Splitter,
+    marks: Marks,
+}
+
+/// What the output has left on the terminal.
+#[derive(Clone, Default)]
+pub struct Marks {
+    settings: Settings,
+    pen: bool,
+    link: bool,
+    title: bool,
+    status: bool,
+}
+
+impl Display {
+    pub fn new() -> Self {
+        let is_terminal = io::stdout().is_terminal();
+        Self {
+            stdout: tokio::io::stdout(),
+            is_terminal,
+            splitter: Splitter::default(),
+            marks: Marks::default(),
+        }
+    }
+
+    pub async fn show(&mut self, output: &[u8]) -> io::Result<()> {
+        let had_title = self.marks.title;
+        if self.is_terminal {
+            let rows = window_size().map_or(u16::MAX, |size| size.rows);
+            self.splitter.split(output, |token| self.marks.follow(token, rows));
+        }
+        if self.marks.title && !had_title {
+            self.write(&[SAVE_TITLE.as_bytes(), output].concat()).await
+        } else {
+            self.write(output).await
+        }
+    }
+
+    /// Puts the terminal back as it was, and returns what was undone. If the program was `cut_short`
+    /// on the main screen, the cursor goes to a fresh line.
+    pub async fn undo(&mut self, cut_short: bool) -> io::Result<Marks> {
+        let marks = std::mem::take(&mut self.marks);
+        let mut out = String::new();
+        if !self.splitter.flush().is_empty() {
+            out.push('\x18');
+        }
+        marks.settings.undo(&mut out);
+        let fresh_line = cut_short && self.is_terminal && !marks.settings.on_alternate_screen();
+        let resets = [
+            (marks.pen, PLAIN_PEN),
+            (marks.link, END_LINK),
+            (marks.title, RESTORE_TITLE),
+            (marks.status, CLEAR_STATUS),
+            (fresh_line, "\r\n\x1b[J"),
+        ];
+        out.extend(resets.into_iter().filter_map(|(is_due, reset)| is_due.then_some(reset)));
+        if !out.is_empty() {
+            self.write(out.as_bytes()).await?;
+        }
+        Ok(marks)
+    }
+
+    /// Switches on again what [`Self::undo`] switched off.
+    pub async fn redo(&mut self, Marks { settings, .. }: Marks) -> io::Result<()> {
+        let mut out = String::new();
+        settings.enter_screen(&mut out);
+        settings.establish_region(&mut out);
+        settings.establish_modes(&mut out);
+        self.show(out.as_bytes()).await
+    }
+
+    async fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.stdout.write_all(bytes).await?;
+        self.stdout.flush().await
+    }
+}
+
+impl Marks {
+    fn follow(&mut self, token: Token, rows: u16) {
+        let Token::Sequence(bytes) = token else { return };
+        let sequence = Sequence::parse(bytes);
+        self.settings.follow(sequence, rows);
+        self.pen = true;
+        if let Sequence::Osc(osc) = sequence {
+            self.link |= osc.code == "8";
+            self.title |= matches!(osc.code, "0" | "1" | "2");
+            self.status |= osc.code == "7501";
+        }
+    }
+}

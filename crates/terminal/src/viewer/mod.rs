@@ -1,0 +1,209 @@
+//! Shows a keeper's terminal in the one that this process runs in.
+
+mod console;
+mod display;
+mod keyboard;
+
+use std::io;
+use std::time::Duration;
+
+use futures_util::SinkExt;
+use rustix::process::{Signal, kill_current_process_group};
+use tokio::signal::unix::{self, SignalKind};
+use tokio::sync::mpsc;
+
+pub use console::{Console, probe};
+
+use self::console::window_size;
+use self::display::Display;
+use self::keyboard::{Keyboard, pipe_input};
+use crate::client::Connection;
+use crate::protocol::{Event, Exit, Request};
+use crate::wire::{self, Reader, Writer};
+
+/// No agent that Tieline has a contract for binds it.
+pub const DETACH_KEY: &str = "Ctrl-\\";
+
+/// How long leaving waits for a keeper or a terminal that takes nothing.
+const LEAVING_TIME: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Left {
+    /// By the detach key, a signal or the loss of the terminal. The program runs on.
+    Detached,
+    Exited(Exit),
+    KeeperGone,
+}
+
+/// Runs until the person or the program leaves, and puts the terminal back as it was.
+pub async fn attach(connection: Connection, console: Console) -> io::Result<Left> {
+    let Connection { reader, writer, attached, .. } = connection;
+    let (requests, unsent) = mpsc::unbounded_channel();
+    let (piped, unsent_piped) = mpsc::channel(1);
+    let mut viewer =
+        Viewer { reader, display: Display::new(), controls: Controls::new(&console, requests)?, console };
+    viewer.console.make_raw()?;
+    viewer.introduce(attached);
+    if !viewer.console.is_interactive() {
+        pipe_input(piped);
+    }
+    let sending = tokio::spawn(send(writer, unsent, unsent_piped));
+    let left = viewer.run().await;
+    let Viewer { mut display, controls, console, .. } = viewer;
+    drop(controls);
+    let cut_short = !matches!(left, Ok(Left::Exited(Exit::Code(_))));
+    // Either may have gone, which changes nothing about how the viewer left.
+    let _ = tokio::time::timeout(LEAVING_TIME, display.undo(cut_short)).await;
+    drop(console);
+    let stop_sending = sending.abort_handle();
+    let _ = tokio::time::timeout(LEAVING_TIME, sending).await;
+    stop_sending.abort();
+    left
+}
+
+struct Viewer {
+    reader: Reader,
+    display: Display,
+    controls: Controls,
+    console: Console,
+}
+
+/// All that the person does.
+struct Controls {
+    requests: mpsc::UnboundedSender<Request>,
+    keyboard: Option<Keyboard>,
+    resized: unix::Signal,
+    interrupted: unix::Signal,
+    hung_up: unix::Signal,
+    terminated: unix::Signal,
+    quit: unix::Signal,
+}
+
+impl Viewer {
+    fn introduce(&mut self, attached: bool) {
+        if !self.display.is_terminal {
+            self.controls.send(Request::Pipe);
+        }
+        let size = window_size();
+        if !attached {
+            let outer = self.console.is_interactive().then(|| self.console.outer.clone());
+            self.controls.send(Request::Attach { size, outer });
+        } else if let Some(size) = size {
+            self.controls.send(Request::Resize(size));
+        }
+    }
+
+    async fn run(&mut self) -> io::Result<Left> {
+        loop {
+            let typed_ahead = std::mem::take(&mut self.console.typed_ahead);
+            tokio::select! {
+                () = self.controls.until_detached(typed_ahead) => return Ok(Left::Detached),
+                left = show(&mut self.reader, &mut self.display) => match left? {
+                    Some(left) => return Ok(left),
+                    None => self.suspend().await?,
+                },
+            }
+        }
+    }
+
+    /// Stops as the program did, and goes on when the person's shell says so. With no shell to return
+    /// to, the system discards the signal and the program goes on at once.
+    async fn suspend(&mut self) -> io::Result<()> {
+        if self.console.is_interactive() {
+            let marks = self.display.undo(false).await?;
+            self.console.restore()?;
+            kill_current_process_group(Signal::TSTP)?;
+            self.console.ask()?;
+            self.console.make_raw()?;
+            self.display.redo(marks).await?;
+            self.controls.send_size();
+        }
+        self.controls
+            .send(Request::Resume(self.console.is_interactive().then(|| self.console.outer.clone())));
+        Ok(())
+    }
+}
+
+impl Controls {
+    fn new(console: &Console, requests: mpsc::UnboundedSender<Request>) -> io::Result<Self> {
+        Ok(Self {
+            requests,
+            keyboard: console.is_interactive().then(Keyboard::new).transpose()?,
+            resized: unix::signal(SignalKind::window_change())?,
+            interrupted: unix::signal(SignalKind::interrupt())?,
+            hung_up: unix::signal(SignalKind::hangup())?,
+            terminated: unix::signal(SignalKind::terminate())?,
+            quit: unix::signal(SignalKind::quit())?,
+        })
+    }
+
+    async fn until_detached(&mut self, mut keys: Vec<u8>) {
+        loop {
+            let detaches =
+                self.keyboard.as_mut().is_some_and(|keyboard| keyboard.cut_at_detach_key(&mut keys));
+            if !keys.is_empty() {
+                self.send(Request::Input(std::mem::take(&mut keys)));
+            }
+            if detaches {
+                return;
+            }
+            tokio::select! {
+                Some(read) = async { Some(self.keyboard.as_ref()?.read().await) } => match read {
+                    Ok(bytes) => keys = bytes,
+                    Err(_) => return,
+                },
+                _ = self.resized.recv() => self.send_size(),
+                // Without a raw terminal, this is how the person's Ctrl-C arrives.
+                _ = self.interrupted.recv() => keys = vec![0x03],
+                _ = self.hung_up.recv() => return,
+                _ = self.terminated.recv() => return,
+                _ = self.quit.recv() => return,
+            }
+        }
+    }
+
+    fn send_size(&self) {
+        if let Some(size) = window_size() {
+            self.send(Request::Resize(size));
+        }
+    }
+
+    /// A keeper that has gone is noticed by the reader, after the last of its events.
+    fn send(&self, request: Request) {
+        let _ = self.requests.send(request);
+    }
+}
+
+/// Shows output until the viewer must leave or, with `None`, suspend.
+async fn show(reader: &mut Reader, display: &mut Display) -> io::Result<Option<Left>> {
+    loop {
+        match wire::receive(reader).await {
+            Ok(Some(Event::Output(output))) => display.show(&output).await?,
+            Ok(Some(Event::Snapshot(snapshot))) => {
+                display.undo(false).await?;
+                display.show(&snapshot).await?;
+            }
+            Ok(Some(Event::Suspended)) => return Ok(None),
+            Ok(Some(Event::Exited(exit))) => return Ok(Some(Left::Exited(exit))),
+            Ok(Some(_)) => {}
+            Ok(None) | Err(_) => return Ok(Some(Left::KeeperGone)),
+        }
+    }
+}
+
+/// A person's keys never wait, so that the detach key works on a stalled program. Piped input does.
+async fn send(
+    mut writer: Writer,
+    mut requests: mpsc::UnboundedReceiver<Request>,
+    mut piped: mpsc::Receiver<Request>,
+) -> io::Result<()> {
+    loop {
+        let request = tokio::select! {
+            biased;
+            request = requests.recv() => request,
+            Some(request) = piped.recv() => Some(request),
+        };
+        let Some(request) = request else { return Ok(()) };
+        writer.send(wire::encode(&request)).await?;
+    }
+}
