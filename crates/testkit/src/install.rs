@@ -24,7 +24,9 @@ pub fn npm_agents() -> Result<PathBuf> {
     once(&folder, lockfile, || {
         fs::write(folder.join("package.json"), include_str!("../agents/package.json"))?;
         fs::write(folder.join("package-lock.json"), lockfile)?;
-        npm_ci(&folder)
+        // `npm ci` refuses a lockfile that lacks some platforms' builds of OpenCode, as this one does.
+        // `install` keeps to every pin, and adds the build that this machine needs.
+        npm("install", &folder)
     })?;
     Ok(folder.join("node_modules"))
 }
@@ -49,7 +51,9 @@ pub fn aider() -> Result<PathBuf> {
 /// The MCP client's folder, with its dependencies installed beside it, where editors look for them.
 pub fn mcp_client() -> Result<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("mcp-client");
-    once(&folder.join("node_modules"), include_str!("../mcp-client/package-lock.json"), || npm_ci(&folder))?;
+    once(&folder.join("node_modules"), include_str!("../mcp-client/package-lock.json"), || {
+        npm("ci", &folder)
+    })?;
     Ok(folder)
 }
 
@@ -99,9 +103,9 @@ pub(crate) fn lock_file(name: &str) -> Result<File> {
     Ok(File::create(folder.join(name))?)
 }
 
-fn npm_ci(folder: &Path) -> Result<()> {
+fn npm(verb: &str, folder: &Path) -> Result<()> {
     run(Command::new("npm").arg("--version")).context(NODE_ADVICE)?;
-    run(Command::new("npm").args(["ci", "--include=dev", "--no-audit", "--no-fund"]).current_dir(folder))?;
+    run(Command::new("npm").args([verb, "--include=dev", "--no-audit", "--no-fund"]).current_dir(folder))?;
     Ok(())
 }
 

@@ -6,7 +6,9 @@
 mod call;
 pub mod fake;
 pub mod install;
+mod model;
 mod pane;
+mod real;
 mod site;
 mod sweep;
 mod world;
@@ -14,5 +16,7 @@ mod world;
 pub use call::{Call, Outcome, Running, shell_line};
 pub use fake::{Fake, FakeLaunch, RunningTool, ToolCall};
 pub use install::mcp_client_command;
+pub use model::{Gate, Message, Model, Request, Turn, reply_command};
 pub use pane::Pane;
+pub use real::{Kind, Real, RealLaunch};
 pub use world::{SHELL_PROMPT, World};

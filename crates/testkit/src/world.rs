@@ -3,13 +3,14 @@
 use std::ffi::OsStr;
 use std::os::unix::fs::{DirBuilderExt, symlink};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{fs, thread};
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::real::Stage;
 use crate::site::Site;
 use crate::{Call, Outcome, Pane, fake, install, sweep};
 
@@ -19,6 +20,7 @@ pub const SHELL_PROMPT: &str = "shell>";
 /// Dropping it ends every process that it started and removes every file, also after a panic.
 pub struct World {
     pub(crate) site: Arc<Site>,
+    pub(crate) stage: OnceLock<Stage>,
     _folder: TempDir,
 }
 
@@ -40,7 +42,7 @@ impl World {
         }
         symlink(tieline_binary, site.bin().join("tieline"))?;
         fake::install(&site, tieline_binary)?;
-        Ok(World { site, _folder: folder })
+        Ok(World { site, stage: OnceLock::new(), _folder: folder })
     }
 
     pub fn home(&self) -> PathBuf {

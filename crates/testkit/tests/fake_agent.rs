@@ -1,13 +1,18 @@
 //! The fake agent misbehaves as promised: a cue that did nothing would let a delivery test pass unearned.
 
 use std::fs;
-use std::path::Path;
 
+use tieline_agents::{Contracts, Entry, Role, Transcript};
+use tieline_core::{Composer, Stance};
 use tieline_testkit::{Fake, Pane, World};
 
+/// No Tieline runs here, and any program in its folder serves to find the fake agent.
+fn new_world() -> World {
+    World::new(env!("CARGO_BIN_EXE_fake-agent"), env!("CARGO_TARGET_TMPDIR"))
+}
+
 fn start() -> (World, Fake, Pane) {
-    // No Tieline runs here, and any program in its folder serves to find the fake agent.
-    let world = World::new(env!("CARGO_BIN_EXE_fake-agent"), env!("CARGO_TARGET_TMPDIR"));
+    let world = new_world();
     let (fake, pane) = world.fake_with(world.project("shop"), "ann").bare();
     (world, fake, pane)
 }
@@ -124,5 +129,40 @@ fn a_world_leaves_no_process_or_file_behind() {
     assert_eq!(pids.map(alive), [true, true]);
     drop(world);
     assert_eq!(pids.map(alive), [false, false]);
-    assert!(!Path::exists(&home));
+    assert!(!home.exists());
+}
+
+#[test]
+fn its_contracts_read_every_screen_and_find_its_transcript() {
+    let world = new_world();
+    let (fake, pane) = world.fake_with(world.project("shop"), "ann").slow().bare();
+    let (contracts, errors) = Contracts::load(&world.tieline_home().join("agents"));
+    assert_eq!(errors, []);
+    assert!(!contracts.get("fake-plain").unwrap().has_transcript());
+    let running = contracts.in_foreground(pane.pid()).unwrap();
+    let stance = || {
+        fake.typed();
+        running.contract.screen.read(&pane.screen()).stance
+    };
+
+    assert_eq!(stance(), Stance::Starting);
+    fake.show_composer();
+    assert_eq!(stance(), Stance::Idle(Composer::Empty));
+    fake.work();
+    assert_eq!(stance(), Stance::Working);
+    fake.finish();
+    fake.open_dialog("Delete it?");
+    assert_eq!(stance(), Stance::Dialog { question: "Delete it?".into() });
+    fake.enter_shell_mode();
+    assert_eq!(stance(), Stance::OtherView { name: "shell mode".into() });
+    fake.show_unknown_screen();
+    assert_eq!(stance(), Stance::Unknown);
+    fake.show_composer();
+    pane.press(paste("one\n\ntwo"));
+    assert_eq!(stance(), Stance::Idle(Composer::Text("one\n\ntwo".into())));
+    pane.press("\r".to_owned() + &paste(&"long\n".repeat(50)));
+    assert_eq!(stance(), Stance::Idle(Composer::Chip));
+
+    let entries = Transcript::follow(&running, &world.home()).unwrap().poll("two");
+    assert_eq!(entries, [Entry { role: Role::Prompt, text: "one\n\ntwo".into() }]);
 }

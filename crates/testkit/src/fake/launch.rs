@@ -13,14 +13,11 @@ use crate::site::Site;
 use crate::world::address;
 use crate::{Pane, World, shell_line};
 
-const CONTRACTS: [(&str, &str); 2] = [
-    (PROGRAM, include_str!("../../contracts/fake-agent.toml")),
-    (PROGRAM_WITHOUT_TRANSCRIPT, include_str!("../../contracts/fake-plain.toml")),
-];
-
 /// Puts both kinds of fake agent on the world's `PATH`, and their contracts among the user's.
 pub(crate) fn install(site: &Site, tieline_binary: &Path) -> Result<()> {
-    for (kind, contract) in CONTRACTS {
+    for (kind, transcript) in [(PROGRAM, include_str!("transcript.toml")), (PROGRAM_WITHOUT_TRANSCRIPT, "")] {
+        let shared = include_str!("contract.toml");
+        let contract = format!("name = {kind:?}\nrecognise.programs = [{kind:?}]\n\n{shared}\n{transcript}");
         symlink(tieline_binary.with_file_name(PROGRAM), site.bin().join(kind))?;
         fs::write(site.tieline_home().join(format!("agents/{kind}.toml")), contract)?;
     }

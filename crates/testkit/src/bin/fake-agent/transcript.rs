@@ -1,4 +1,4 @@
-//! The fake agent's own record: a JSONL file for each conversation, held open while it lasts.
+//! The fake agent's own record: a JSONL file for each conversation.
 
 use std::fs::{self, File};
 use std::io::Write;

@@ -1,0 +1,113 @@
+//! The wire formats of the four model APIs, as far as agents use them.
+
+mod anthropic;
+mod chat;
+mod gemini;
+mod responses;
+
+use axum::response::sse::Event;
+use serde_json::{Value, json};
+
+use super::{Message, Request};
+
+const SHELL_TOOLS: [&str; 4] = ["Bash", "bash", "exec_command", "run_shell_command"];
+const PURPOSE: &str = "Run a scripted command";
+
+pub(super) trait Api: Sync {
+    fn system(&self, body: &Value) -> String;
+    fn messages(&self, body: &Value) -> Vec<Message>;
+    fn tools<'a>(&self, body: &'a Value) -> Vec<Tool<'a>>;
+
+    /// The answer when no stream was asked for.
+    fn whole(&self, answer: &Answer) -> Value;
+    /// A stream is `begin`, any number of `words`, and `end`.
+    fn begin(&self, answer: &Answer) -> Vec<Event>;
+    fn words(&self, answer: &Answer, text: &str) -> Event;
+    fn end(&self, answer: &Answer) -> Vec<Event>;
+}
+
+pub(super) struct Tool<'a> {
+    name: &'a str,
+    schema: &'a Value,
+}
+
+pub(super) struct Answer {
+    /// Makes its ids unique.
+    pub number: u64,
+    pub text: String,
+    pub call: Option<ToolCall>,
+}
+
+pub(super) struct ToolCall {
+    name: String,
+    arguments: Value,
+}
+
+impl Answer {
+    fn id(&self, prefix: &str) -> String {
+        format!("{prefix}_{:08}", self.number)
+    }
+}
+
+pub(super) fn at(path: &str) -> Option<&'static dyn Api> {
+    match path.rsplit(['/', ':']).next()? {
+        "messages" => Some(&anthropic::Messages),
+        "responses" => Some(&responses::Responses),
+        "completions" => Some(&chat::ChatCompletions),
+        "generateContent" | "streamGenerateContent" => Some(&gemini::Gemini),
+        _ => None,
+    }
+}
+
+pub(super) fn read<'a>(api: &dyn Api, body: &'a Value) -> (Request, Vec<Tool<'a>>) {
+    let tools = api.tools(body);
+    let names = tools.iter().map(|tool| tool.name.to_owned()).collect();
+    (Request { system: api.system(body), messages: api.messages(body), tools: names }, tools)
+}
+
+/// Fills in whichever of the known parameters the agent's shell tool has.
+pub(super) fn shell_call(tools: &[Tool], command: &str, outside_sandbox: bool) -> Option<ToolCall> {
+    let tool = tools.iter().find(|tool| SHELL_TOOLS.contains(&tool.name))?;
+    let mut arguments =
+        vec![("command", json!(command)), ("cmd", json!(command)), ("description", json!(PURPOSE))];
+    if outside_sandbox {
+        arguments.extend([
+            ("sandbox_permissions", json!("require_escalated")),
+            ("justification", json!(PURPOSE)),
+            ("dangerouslyDisableSandbox", json!(true)),
+        ]);
+    }
+    arguments.retain(|(name, _)| tool.schema["properties"].get(name).is_some());
+    Some(ToolCall { name: tool.name.to_owned(), arguments: arguments.into_iter().collect() })
+}
+
+/// A tool's declaration, whose schema is under `schema_key`.
+fn tool<'a>(declaration: &'a Value, schema_key: &str) -> Option<Tool<'a>> {
+    Some(Tool { name: declaration["name"].as_str()?, schema: &declaration[schema_key] })
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+/// Every API takes content as a string or as a list of parts.
+fn text(content: &Value) -> String {
+    let parts = items(content).filter_map(|part| part["text"].as_str());
+    content.as_str().into_iter().chain(parts).collect::<Vec<_>>().join("\n")
+}
+
+/// The text of those messages that instruct the model.
+fn instructions(messages: &Value) -> impl Iterator<Item = String> {
+    let instructing =
+        items(messages).filter(|message| message["role"] == "system" || message["role"] == "developer");
+    instructing.map(|message| text(&message["content"]) + "\n")
+}
+
+fn event(data: Value) -> Event {
+    Event::default().data(data.to_string())
+}
+
+/// An event that is named after its `type`.
+fn typed_event(data: Value) -> Event {
+    Event::default().event(data["type"].as_str().expect("the event has a type")).data(data.to_string())
+}

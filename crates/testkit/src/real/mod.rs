@@ -1,0 +1,223 @@
+//! The real agents at their pinned versions, each talking to a scripted model.
+
+mod sign_in;
+
+use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
+
+use anyhow::Result;
+use sign_in::SignIn;
+
+use crate::model::Server;
+use crate::site::{self, Site};
+use crate::world::{address, open_shell};
+use crate::{Call, Model, Pane, World, install, shell_line};
+
+/// A world starts two agents or more, and each keeps a core busy while it starts.
+const CORES_PER_WORLD: usize = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Claude,
+    Codex,
+    Gemini,
+    OpenCode,
+    Copilot,
+    Pi,
+    Aider,
+}
+
+impl Kind {
+    /// The command that starts it.
+    pub fn program(self) -> &'static str {
+        match self {
+            Kind::Claude => "claude",
+            Kind::Codex => "codex",
+            Kind::Gemini => "gemini",
+            Kind::OpenCode => "opencode",
+            Kind::Copilot => "copilot",
+            Kind::Pi => "pi",
+            Kind::Aider => "aider",
+        }
+    }
+}
+
+pub struct Real {
+    pub pane: Pane,
+    pub model: Model,
+    address: String,
+}
+
+impl Real {
+    /// Its terminal, as `project/name`.
+    pub fn address(&self) -> &str {
+        &self.address
+    }
+}
+
+/// What a world needs once it has a real agent.
+pub(crate) struct Stage {
+    server: Server,
+    path: OsString,
+    _seat: File,
+}
+
+impl Stage {
+    fn set_up(site: &Site) -> Result<Stage> {
+        let modules = install::npm_agents()?;
+        let node = install::node()?;
+        // npx looks for a program in the folders above its own.
+        symlink(&modules, site.root.join("node_modules"))?;
+        let path = site.path(&[modules.join(".bin"), node.with_file_name("")]);
+        Ok(Stage { _seat: take_seat()?, server: Server::start()?, path })
+    }
+}
+
+/// Waits for a turn among all test processes. Those ahead have deadlines, so this needs none.
+fn take_seat() -> Result<File> {
+    let count = (thread::available_parallelism()?.get() / CORES_PER_WORLD).max(1);
+    let seats = (0..count).map(|seat| install::lock_file(&format!("seat-{seat}")));
+    let mut seats = seats.collect::<Result<Vec<File>>>()?;
+    let free = site::poll(Duration::MAX, || seats.iter().position(|seat| seat.try_lock().is_ok()));
+    Ok(seats.swap_remove(free.expect("the wait has no deadline")))
+}
+
+/// A real agent that has yet to be started.
+#[must_use]
+pub struct RealLaunch<'a> {
+    world: &'a World,
+    stage: &'a Stage,
+    kind: Kind,
+    project: PathBuf,
+    name: String,
+    model: Model,
+    key: String,
+    words: Vec<OsString>,
+    environment: Vec<(OsString, OsString)>,
+    trusted: bool,
+    by_hand: bool,
+}
+
+impl World {
+    /// An idle real agent that trusts its project, attached in a pane.
+    #[track_caller]
+    pub fn real(&self, kind: Kind, project: impl AsRef<Path>, name: &str) -> Real {
+        self.real_with(kind, project, name).start()
+    }
+
+    /// The first call in a world may wait for other worlds' real agents to end.
+    #[track_caller]
+    pub fn real_with(&self, kind: Kind, project: impl AsRef<Path>, name: &str) -> RealLaunch<'_> {
+        let (site, project) = (&self.site, project.as_ref());
+        let stage = self.stage.get_or_init(|| site.expect(Stage::set_up(site), "set up the real agents"));
+        let aider = site.bin().join(Kind::Aider.program());
+        if kind == Kind::Aider && !aider.exists() {
+            site.expect(install::aider().and_then(|program| Ok(symlink(program, aider)?)), "set up aider");
+        }
+        let (model, key) = stage.server.open_account(site, &address(project, name), kind != Kind::Aider);
+        RealLaunch {
+            world: self,
+            stage,
+            kind,
+            project: project.to_owned(),
+            name: name.to_owned(),
+            model,
+            key,
+            words: vec![kind.program().into()],
+            environment: Vec::new(),
+            trusted: true,
+            by_hand: false,
+        }
+    }
+}
+
+impl RealLaunch<'_> {
+    pub fn args(mut self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        self.words.extend(args.into_iter().map(|arg| arg.as_ref().to_owned()));
+        self
+    }
+
+    pub fn env(mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
+        self.environment.push((name.as_ref().to_owned(), value.as_ref().to_owned()));
+        self
+    }
+
+    /// Puts a launcher such as `npx` before the agent's command.
+    pub fn via(mut self, launcher: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        self.words.splice(..0, launcher.into_iter().map(|word| word.as_ref().to_owned()));
+        self
+    }
+
+    /// It has not seen its project before. Start it with [`spawn`](Self::spawn).
+    pub fn untrusted(self) -> Self {
+        RealLaunch { trusted: false, ..self }
+    }
+
+    /// Typed into a new shell terminal, which remains when the agent exits.
+    pub fn by_hand(self) -> Self {
+        RealLaunch { by_hand: true, ..self }
+    }
+
+    /// For scripting a prompt that is given as an argument.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// Starting does this too. Call it first to see the settings files as the agent will find them.
+    #[track_caller]
+    pub fn write_settings(&self) {
+        self.world.site.expect(self.sign_in().write_settings(&self.world.home()), "sign an agent in");
+    }
+
+    /// Starts it, and waits until `tieline ls` shows it idle.
+    #[track_caller]
+    pub fn start(self) -> Real {
+        let world = self.world;
+        let real = self.spawn();
+        world.wait_for_state(real.address(), "idle");
+        real
+    }
+
+    /// Starts it, and waits only for its terminal to exist.
+    #[track_caller]
+    pub fn spawn(self) -> Real {
+        let (world, name) = (self.world, self.name.clone());
+        let run = world.command(&self.project, ["run", "--name", &name, "--"]);
+        let real = self.open(run);
+        world.until(&format!("the terminal {name}"), || world.terminal(real.address()));
+        real
+    }
+
+    /// With no Tieline between the pane and the agent.
+    #[track_caller]
+    pub fn bare(self) -> Real {
+        let launcher = self.world.program(&self.project, "env");
+        self.open(launcher)
+    }
+
+    #[track_caller]
+    fn open(self, launcher: Call) -> Real {
+        self.write_settings();
+        let mut launcher = launcher.env("PATH", &self.stage.path);
+        let signed_in = self.sign_in().environment().into_iter();
+        launcher.environment.extend(signed_in.map(|(name, value)| (name.into(), value.into())));
+        launcher.environment.extend(self.environment);
+        let pane = if self.by_hand {
+            let pane = open_shell(launcher);
+            pane.press(shell_line(&self.words) + "\r");
+            pane
+        } else {
+            launcher.args(&self.words).pane()
+        };
+        Real { pane, model: self.model, address: address(&self.project, &self.name) }
+    }
+
+    fn sign_in(&self) -> SignIn<'_> {
+        let url = &self.stage.server.url;
+        SignIn { kind: self.kind, url, key: &self.key, project: &self.project, trusted: self.trusted }
+    }
+}
