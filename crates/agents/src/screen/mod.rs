@@ -1,0 +1,159 @@
+//! Reads an agent's stance from its screen, by the rules of its contract. See `docs/screen-rules.md`.
+
+mod layout;
+mod page;
+mod pattern;
+pub mod recording;
+mod rule;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use tieline_core::{Composer, Stance};
+use tieline_terminal::screen::Screen;
+
+use layout::{Found, Layout};
+use page::Page;
+use pattern::{Expression, Pattern};
+use rule::{Check, Rule, Scene, quote};
+
+/// A question is shown inside a one-sentence reason.
+const QUESTION_CHARACTERS: usize = 120;
+
+/// The `[screen]` table of a contract.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Rules {
+    chip: Option<Expression>,
+    #[serde(default)]
+    question: Vec<Pattern>,
+    composer: Vec<Layout>,
+    #[serde(default)]
+    dialog: Vec<Rule>,
+    #[serde(default)]
+    working: Vec<Rule>,
+    #[serde(default)]
+    view: Vec<Rule>,
+    #[serde(default)]
+    starting: Vec<Rule>,
+    idle: Vec<Rule>,
+    #[serde(default)]
+    draft: Vec<Rule>,
+    empty: Vec<Rule>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reading {
+    pub stance: Stance,
+    /// What a guarded write must find unchanged: the composer and its frame, or with no composer every row.
+    pub rows: Range<usize>,
+}
+
+/// What one rule sees on a screen.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Finding {
+    pub rule: String,
+    pub matched: bool,
+    pub saw: String,
+}
+
+impl Rules {
+    pub fn read(&self, screen: &Screen) -> Reading {
+        let scene = self.scene(screen);
+        let rows = scene.composer.as_ref().map_or(0..screen.rows.len(), |found| found.framed_rows.clone());
+        Reading { stance: self.stance(&scene), rows }
+    }
+
+    /// Every rule's finding, in the order in which `read` consults them.
+    pub fn explain(&self, screen: &Screen) -> Vec<Finding> {
+        let scene = self.scene(screen);
+        let mut findings = Vec::new();
+        for (number, layout) in (1..).zip(&self.composer) {
+            let outcome = layout.find(screen);
+            let saw = match &outcome {
+                Ok(Found { framed_rows: Range { start, end }, .. }) => format!("rows {start} to {}", end - 1),
+                Err(miss) => miss.to_string(),
+            };
+            findings.push(Finding { rule: format!("composer {number}"), matched: outcome.is_ok(), saw });
+        }
+        let tables = [
+            ("dialog", &self.dialog),
+            ("working", &self.working),
+            ("view", &self.view),
+            ("starting", &self.starting),
+            ("idle", &self.idle),
+            ("draft", &self.draft),
+            ("empty", &self.empty),
+        ];
+        for (table, rules) in tables {
+            findings.extend(rules.iter().map(|rule| {
+                let checks = rule.checks(&scene);
+                let matched = checks.iter().all(|check| check.holds);
+                let saw: Vec<_> =
+                    checks.iter().filter(|check| check.holds == matched).map(Check::describe).collect();
+                Finding { rule: format!("{table}: {}", rule.name), matched, saw: saw.join("; ") }
+            }));
+        }
+        if let Some(found) = &scene.composer {
+            findings.push(Finding {
+                rule: "chip".into(),
+                matched: self.is_chip(found),
+                saw: quote(found.text().text),
+            });
+        }
+        findings
+    }
+
+    fn scene<'a>(&self, screen: &'a Screen) -> Scene<'a> {
+        let composer = self.composer.iter().find_map(|layout| layout.find(screen).ok());
+        Scene { screen, page: Page::whole(screen), composer }
+    }
+
+    /// Idle comes last, so that no order of tables in a file can put it before a dialog.
+    fn stance(&self, scene: &Scene<'_>) -> Stance {
+        let first =
+            |rules: &[Rule]| rules.iter().find(|rule| rule.matches(scene)).map(|rule| rule.name.clone());
+        if let Some(name) = first(&self.dialog) {
+            Stance::Dialog { question: self.question(scene).unwrap_or(name) }
+        } else if first(&self.working).is_some() {
+            Stance::Working
+        } else if let Some(name) = first(&self.view) {
+            Stance::OtherView { name }
+        } else if first(&self.starting).is_some() {
+            Stance::Starting
+        } else if let Some(found) = &scene.composer
+            && scene.screen.modes.bracketed_paste
+            && first(&self.idle).is_some()
+        {
+            let looks_empty = found.cursor_at_start && first(&self.empty).is_some();
+            Stance::Idle(if looks_empty && first(&self.draft).is_none() {
+                Composer::Empty
+            } else if self.is_chip(found) {
+                Composer::Chip
+            } else {
+                Composer::Text(found.text().text.to_owned())
+            })
+        } else {
+            Stance::Unknown
+        }
+    }
+
+    fn is_chip(&self, found: &Found) -> bool {
+        let text = found.text().text;
+        self.chip
+            .as_ref()
+            .and_then(|Expression(chip)| chip.find(text))
+            .is_some_and(|chip| chip.as_str() == text)
+    }
+
+    /// The agent's own report names what it wants done, where its screen may only ask "Proceed?".
+    fn question(&self, scene: &Scene<'_>) -> Option<String> {
+        let reported = scene.screen.status.values().find(|status| status.state == "blocked");
+        let question = reported.and_then(|status| status.message.as_deref()).or_else(|| {
+            let found = self.question.iter().find_map(|pattern| pattern.find(scene.page.from(0)))?;
+            Some(found.get(1).unwrap_or(found.get_match()).as_str())
+        })?;
+        let words: Vec<_> = question.split_whitespace().collect();
+        Some(words.join(" ").chars().take(QUESTION_CHARACTERS).collect())
+    }
+}

@@ -1,0 +1,112 @@
+//! A rectangle of the screen as one string that patterns can search, with each character's place and style.
+
+use std::ops::Range;
+
+use tieline_terminal::screen::{Row, Screen, Style};
+use unicode_width::UnicodeWidthChar;
+
+/// Rows joined by line feeds, each without its trailing spaces.
+pub(super) struct Page {
+    text: String,
+    glyphs: Vec<Glyph>,
+    /// Where each row lies in `text`.
+    lines: Vec<Range<usize>>,
+}
+
+pub(super) struct Glyph {
+    offset: usize,
+    pub character: char,
+    pub style: Style,
+    pub under_cursor: bool,
+}
+
+/// Some consecutive rows of a page.
+#[derive(Clone, Copy)]
+pub(super) struct Passage<'a> {
+    page: &'a Page,
+    offset: usize,
+    pub text: &'a str,
+}
+
+impl Page {
+    pub fn whole(screen: &Screen) -> Self {
+        Self::cut(screen, (0..screen.rows.len()).map(|row| (row, 0..usize::MAX)))
+    }
+
+    /// Takes the given columns of each given row.
+    pub fn cut(screen: &Screen, rows: impl Iterator<Item = (usize, Range<usize>)>) -> Self {
+        let cursor = (usize::from(screen.cursor.row), usize::from(screen.cursor.column));
+        let mut page = Self { text: String::new(), glyphs: Vec::new(), lines: Vec::new() };
+        for (row, columns) in rows {
+            if !page.lines.is_empty() {
+                page.text.push('\n');
+            }
+            let start = page.text.len();
+            for (column, character, style) in
+                cells(&screen.rows[row]).filter(|cell| columns.contains(&cell.0))
+            {
+                let under_cursor = (row, column) == cursor;
+                page.glyphs.push(Glyph { offset: page.text.len(), character, style, under_cursor });
+                page.text.push(character);
+            }
+            while page.text[start..].ends_with(' ') {
+                page.text.pop();
+                page.glyphs.pop();
+            }
+            page.lines.push(start..page.text.len());
+        }
+        page
+    }
+
+    pub fn height(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn line(&self, row: usize) -> &str {
+        &self.text[self.lines[row].clone()]
+    }
+
+    pub fn rows(&self, rows: Range<usize>) -> Passage<'_> {
+        let bytes = match &self.lines[rows] {
+            [] => 0..0,
+            lines => lines[0].start..lines[lines.len() - 1].end,
+        };
+        Passage { page: self, offset: bytes.start, text: &self.text[bytes] }
+    }
+
+    /// From `row` to the last row that is not blank.
+    pub fn from(&self, row: usize) -> Passage<'_> {
+        let passage = self.rows(row..self.height());
+        Passage { text: passage.text.trim_end_matches('\n'), ..passage }
+    }
+}
+
+impl<'a> Passage<'a> {
+    /// The glyphs behind some bytes of `text`.
+    pub fn glyphs(&self, bytes: Range<usize>) -> &'a [Glyph] {
+        let index = |byte| self.page.glyphs.partition_point(|glyph| glyph.offset < self.offset + byte);
+        &self.page.glyphs[index(bytes.start)..index(bytes.end)]
+    }
+}
+
+/// Each character of a row with its column and style. A combining mark shares the column of its base.
+pub(super) fn cells(row: &Row) -> impl Iterator<Item = (usize, char, Style)> {
+    row.spans.iter().flat_map(|span| {
+        let (mut column, mut next) = (usize::from(span.column), usize::from(span.column));
+        span.text.chars().map(move |character| {
+            if let width @ 1.. = character_width(character) {
+                (column, next) = (next, next + width);
+            }
+            (column, character, span.style)
+        })
+    })
+}
+
+/// Terminals place characters one by one, so a joined emoji takes the columns of all its parts.
+pub(super) fn width(text: &str) -> usize {
+    text.chars().map(character_width).sum()
+}
+
+pub(super) fn character_width(character: char) -> usize {
+    character.width().unwrap_or(1)
+}

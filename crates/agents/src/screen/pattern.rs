@@ -1,0 +1,105 @@
+//! Patterns: a regular expression, and optionally the style in which its match must be drawn.
+
+use std::fmt;
+
+use regex::{Captures, Regex, RegexBuilder};
+use serde::Deserialize;
+use serde::de::{self, Deserializer, MapAccess, Visitor, value::MapAccessDeserializer};
+use tieline_terminal::screen::{Colour, Style};
+
+use super::page::{Glyph, Passage};
+
+/// A regular expression in which `^` and `$` stand for the ends of a row.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct Expression(pub Regex);
+
+impl TryFrom<String> for Expression {
+    type Error = regex::Error;
+
+    fn try_from(source: String) -> Result<Self, regex::Error> {
+        RegexBuilder::new(&source).multi_line(true).build().map(Self)
+    }
+}
+
+/// Written as a string, or as `{ text = '…', style = "…" }`.
+#[derive(Clone, Debug)]
+pub(super) struct Pattern {
+    regex: Regex,
+    style: Option<Look>,
+}
+
+/// Styles by their part in a design, since themes change the exact colours.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Look {
+    Bold,
+    Dim,
+    Coloured,
+}
+
+impl Pattern {
+    /// The same pattern, with `before` and `after` round its expression.
+    pub fn between(self, before: &str, after: &str) -> Result<Self, regex::Error> {
+        let Expression(regex) = format!("{before}(?:{}){after}", self.regex).try_into()?;
+        Ok(Self { regex, ..self })
+    }
+
+    /// The last match, since agents draw what is current beneath what is past.
+    pub fn find<'a>(&self, passage: Passage<'a>) -> Option<Captures<'a>> {
+        self.regex.captures_iter(passage.text).filter(|found| self.is_styled(passage, found)).last()
+    }
+
+    /// The style is asked of the group named `styled`, or else of the whole match.
+    fn is_styled(&self, passage: Passage<'_>, found: &Captures<'_>) -> bool {
+        let Some(look) = self.style else { return true };
+        let styled = found.name("styled").unwrap_or(found.get_match());
+        // Agents that draw their own caret restyle the cell under it, so that cell proves nothing.
+        let telling = |glyph: &&Glyph| !glyph.under_cursor && !glyph.character.is_whitespace();
+        let mut glyphs = passage.glyphs(styled.range()).iter().filter(telling).peekable();
+        glyphs.peek().is_some() && glyphs.all(|glyph| look.fits(glyph.style))
+    }
+}
+
+impl Look {
+    fn fits(self, style: Style) -> bool {
+        match self {
+            Self::Bold => style.bold,
+            Self::Dim => style.dim,
+            Self::Coloured => style.foreground != Colour::Default,
+        }
+    }
+}
+
+// Not `#[serde(untagged)]`, which would lose both the line and the text of a bad expression's error.
+impl<'de> Deserialize<'de> for Pattern {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(PatternVisitor)
+    }
+}
+
+struct PatternVisitor;
+
+impl<'de> Visitor<'de> for PatternVisitor {
+    type Value = Pattern;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a regular expression, or a table with `text` and `style`")
+    }
+
+    fn visit_str<E: de::Error>(self, source: &str) -> Result<Pattern, E> {
+        let Expression(regex) = source.to_owned().try_into().map_err(E::custom)?;
+        Ok(Pattern { regex, style: None })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Pattern, A::Error> {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Styled {
+            text: Expression,
+            style: Look,
+        }
+        let Styled { text, style } = Styled::deserialize(MapAccessDeserializer::new(map))?;
+        Ok(Pattern { regex: text.0, style: Some(style) })
+    }
+}

@@ -1,0 +1,141 @@
+//! One rule: conditions on a screen, all of which must hold.
+
+use serde::Deserialize;
+use tieline_terminal::screen::{Screen, Status};
+
+use super::layout::Found;
+use super::page::{Page, Passage, cells};
+use super::pattern::{Expression, Pattern};
+
+/// Enough to recognise a row by, in a report that has a line for each rule.
+const QUOTE_CHARACTERS: usize = 72;
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Rule {
+    pub name: String,
+    status: Option<Expression>,
+    any_status: Option<Expression>,
+    title: Option<Expression>,
+    cursor_visible: Option<bool>,
+    cursor_restyled: Option<bool>,
+    bracketed_paste: Option<bool>,
+    composer: Option<bool>,
+    prompt: Option<Expression>,
+    text: Option<Pattern>,
+    above: Option<Pattern>,
+    below: Option<Pattern>,
+    screen: Option<Pattern>,
+}
+
+/// What rules look at.
+pub(super) struct Scene<'a> {
+    pub screen: &'a Screen,
+    pub page: Page,
+    pub composer: Option<Found>,
+}
+
+/// One condition's outcome.
+pub(super) struct Check<'a> {
+    pub holds: bool,
+    field: &'static str,
+    saw: Sighting<'a>,
+}
+
+enum Sighting<'a> {
+    Flag(bool),
+    Start(&'a str),
+    End(&'a str),
+    NoComposer,
+}
+
+impl Rule {
+    pub fn matches(&self, scene: &Scene<'_>) -> bool {
+        self.checks(scene).iter().all(|check| check.holds)
+    }
+
+    pub fn checks<'a>(&self, scene: &'a Scene<'_>) -> Vec<Check<'a>> {
+        let Scene { screen, page, composer } = scene;
+        let composer = composer.as_ref();
+        let state = |status: &'a Status| status.state.as_str();
+        let any_state = self.any_status.as_ref().and_then(|Expression(wanted)| {
+            screen.status.values().map(state).find(|state| wanted.is_match(state))
+        });
+        let main_state = screen.status.get("").map_or("", state);
+        [
+            value("status", &self.status, Some(main_state)),
+            value("any_status", &self.any_status, any_state.or(Some(main_state))),
+            value("title", &self.title, Some(&screen.title)),
+            flag("cursor_visible", self.cursor_visible, screen.cursor.visible),
+            flag("cursor_restyled", self.cursor_restyled, is_cursor_restyled(screen)),
+            flag("bracketed_paste", self.bracketed_paste, screen.modes.bracketed_paste),
+            flag("composer", self.composer, composer.is_some()),
+            value("prompt", &self.prompt, composer.map(|found| found.prompt.as_str())),
+            search("text", &self.text, composer.map(Found::text), Sighting::Start),
+            search("above", &self.above, composer.map(Found::above), Sighting::End),
+            search("below", &self.below, composer.map(Found::below), Sighting::End),
+            search("screen", &self.screen, Some(page.from(0)), Sighting::End),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+}
+
+/// Whether the cell under the cursor is styled unlike the one to its left.
+fn is_cursor_restyled(screen: &Screen) -> bool {
+    let style_at = |column: u16| {
+        let row = screen.rows.get(usize::from(screen.cursor.row))?;
+        cells(row).find(|cell| cell.0 == usize::from(column)).map(|cell| cell.2)
+    };
+    let column = screen.cursor.column;
+    style_at(column).unwrap_or_default() != style_at(column.saturating_sub(1)).unwrap_or_default()
+}
+
+fn flag(field: &'static str, wanted: Option<bool>, seen: bool) -> Option<Check<'static>> {
+    Some(Check { holds: wanted? == seen, field, saw: Sighting::Flag(seen) })
+}
+
+fn value<'a>(field: &'static str, wanted: &Option<Expression>, seen: Option<&'a str>) -> Option<Check<'a>> {
+    let Expression(wanted) = wanted.as_ref()?;
+    let holds = seen.is_some_and(|seen| wanted.is_match(seen));
+    Some(Check { holds, field, saw: seen.map_or(Sighting::NoComposer, Sighting::Start) })
+}
+
+/// `on_a_miss` picks the end of the passage where the match was most likely meant to be.
+fn search<'a>(
+    field: &'static str,
+    wanted: &Option<Pattern>,
+    passage: Option<Passage<'a>>,
+    on_a_miss: fn(&'a str) -> Sighting<'a>,
+) -> Option<Check<'a>> {
+    let wanted = wanted.as_ref()?;
+    let (holds, saw) = match passage.map(|passage| (passage, wanted.find(passage))) {
+        None => (false, Sighting::NoComposer),
+        Some((passage, None)) => (false, on_a_miss(passage.text)),
+        Some((_, Some(found))) => (true, Sighting::Start(found.get_match().as_str())),
+    };
+    Some(Check { holds, field, saw })
+}
+
+impl Check<'_> {
+    pub fn describe(&self) -> String {
+        let Self { holds, field, saw } = self;
+        let verb = if *holds { "matches" } else { "does not match" };
+        match saw {
+            Sighting::Flag(seen) => format!("`{field}` is {seen}"),
+            Sighting::Start(text) => format!("`{field}` {verb} {}", quote(text)),
+            Sighting::End(text) => {
+                let skipped = text.chars().count().saturating_sub(QUOTE_CHARACTERS);
+                let tail: String = text.chars().skip(skipped).collect();
+                format!("`{field}` {verb} {}{tail:?}", if skipped > 0 { "…" } else { "" })
+            }
+            Sighting::NoComposer => format!("`{field}` needs a composer"),
+        }
+    }
+}
+
+pub(super) fn quote(text: &str) -> String {
+    let head: String = text.chars().take(QUOTE_CHARACTERS).collect();
+    format!("{head:?}{}", if head.len() < text.len() { "…" } else { "" })
+}
