@@ -37,8 +37,6 @@ pub struct Rules {
     #[serde(default)]
     starting: Vec<Rule>,
     idle: Vec<Rule>,
-    #[serde(default)]
-    draft: Vec<Rule>,
     empty: Vec<Rule>,
 }
 
@@ -82,7 +80,6 @@ impl Rules {
             ("view", &self.view),
             ("starting", &self.starting),
             ("idle", &self.idle),
-            ("draft", &self.draft),
             ("empty", &self.empty),
         ];
         for (table, rules) in tables {
@@ -125,8 +122,7 @@ impl Rules {
             && scene.screen.modes.bracketed_paste
             && first(&self.idle).is_some()
         {
-            let looks_empty = found.cursor_at_start && first(&self.empty).is_some();
-            Stance::Idle(if looks_empty && first(&self.draft).is_none() {
+            Stance::Idle(if found.cursor_at_start && first(&self.empty).is_some() {
                 Composer::Empty
             } else if self.is_chip(found) {
                 Composer::Chip

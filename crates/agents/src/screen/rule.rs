@@ -15,6 +15,7 @@ const QUOTE_CHARACTERS: usize = 72;
 pub(super) struct Rule {
     pub name: String,
     status: Option<Expression>,
+    message: Option<Expression>,
     any_status: Option<Expression>,
     title: Option<Expression>,
     cursor_visible: Option<bool>,
@@ -26,6 +27,7 @@ pub(super) struct Rule {
     above: Option<Pattern>,
     below: Option<Pattern>,
     screen: Option<Pattern>,
+    unless: Option<Box<Rule>>,
 }
 
 /// What rules look at.
@@ -47,6 +49,7 @@ enum Sighting<'a> {
     Start(&'a str),
     End(&'a str),
     NoComposer,
+    Exception(&'a str),
 }
 
 impl Rule {
@@ -54,16 +57,19 @@ impl Rule {
         self.checks(scene).iter().all(|check| check.holds)
     }
 
-    pub fn checks<'a>(&self, scene: &'a Scene<'_>) -> Vec<Check<'a>> {
+    pub fn checks<'a>(&'a self, scene: &'a Scene<'_>) -> Vec<Check<'a>> {
         let Scene { screen, page, composer } = scene;
         let composer = composer.as_ref();
         let state = |status: &'a Status| status.state.as_str();
         let any_state = self.any_status.as_ref().and_then(|Expression(wanted)| {
             screen.status.values().map(state).find(|state| wanted.is_match(state))
         });
-        let main_state = screen.status.get("").map_or("", state);
+        let main = screen.status.get("");
+        let main_state = main.map_or("", state);
+        let message = main.and_then(|status| status.message.as_deref()).unwrap_or("");
         [
             value("status", &self.status, Some(main_state)),
+            value("message", &self.message, Some(message)),
             value("any_status", &self.any_status, any_state.or(Some(main_state))),
             value("title", &self.title, Some(&screen.title)),
             flag("cursor_visible", self.cursor_visible, screen.cursor.visible),
@@ -75,6 +81,11 @@ impl Rule {
             search("above", &self.above, composer.map(Found::above), Sighting::End),
             search("below", &self.below, composer.map(Found::below), Sighting::End),
             search("screen", &self.screen, Some(page.from(0)), Sighting::End),
+            self.unless.as_ref().map(|exception| Check {
+                holds: !exception.matches(scene),
+                field: "unless",
+                saw: Sighting::Exception(&exception.name),
+            }),
         ]
         .into_iter()
         .flatten()
@@ -131,6 +142,8 @@ impl Check<'_> {
                 format!("`{field}` {verb} {}{tail:?}", if skipped > 0 { "…" } else { "" })
             }
             Sighting::NoComposer => format!("`{field}` needs a composer"),
+            Sighting::Exception(name) if *holds => format!("`{field}` does not apply ({name})"),
+            Sighting::Exception(name) => format!("`{field}` applies ({name})"),
         }
     }
 }
