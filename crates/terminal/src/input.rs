@@ -136,3 +136,61 @@ fn mouse(button: u16) -> Kind {
     const MODIFIERS: u16 = 4 | 8 | 16;
     if button & !MODIFIERS == MOTION_WITHOUT_BUTTON { Kind::Report } else { Kind::Key }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn only_stroke(input: &str) -> Stroke {
+        let strokes = Decoder::new().decode(input.as_bytes());
+        assert_eq!(strokes.len(), 1, "{input:?}");
+        strokes[0].clone()
+    }
+
+    #[test]
+    fn input_is_classified_alike_wherever_it_is_cut() {
+        let keys = [
+            "é",
+            "\x1bOP",
+            "\x1b\r",
+            "\x1b[1;5A",
+            "\x1b[97;1:2u",
+            "\x1b[<0;9;9M",
+            "\x1b[<64;9;9M",
+            "\x1b[M !!",
+        ];
+        let reports =
+            ["\x1b[<35;9;9M", "\x1b[<51;9;9M", "\x1b[MC!!", "\x1b[97;1:3u", "\x1b[?62c", "\x1b]11;red\x07"];
+        let focus = [("\x1b[I", Kind::Focus(true)), ("\x1b[O", Kind::Focus(false))];
+        let cases =
+            keys.map(|key| (key, Kind::Key)).into_iter().chain(reports.map(|report| (report, Kind::Report)));
+        for (input, kind) in cases.chain(focus) {
+            for cut in 0..input.len() {
+                let (start, rest) = input.as_bytes().split_at(cut);
+                let mut decoder = Decoder::new();
+                assert_eq!(decoder.decode(start), [], "{input:?}");
+                assert_eq!(decoder.decode(rest), [Stroke { kind, bytes: input.into() }]);
+            }
+        }
+    }
+
+    #[test]
+    fn whatever_a_paste_holds_is_paste() {
+        let mut decoder = Decoder::new();
+        let paste = b"\x1b[200~\x1c\x1b[O\x1b]open\x1b[201~";
+        let strokes: Vec<Stroke> = paste.iter().flat_map(|byte| decoder.decode(&[*byte])).collect();
+        assert!(strokes.iter().all(|stroke| matches!(stroke.kind, Kind::Paste { .. })));
+        assert_eq!(strokes.into_iter().flat_map(|stroke| stroke.bytes).collect::<Vec<u8>>(), paste);
+        assert_eq!(decoder.decode(b"a")[0].kind, Kind::Key);
+    }
+
+    #[test]
+    fn a_control_key_is_found_in_every_protocol() {
+        for key in ["\x1c", "\x1b[92;5u", "\x1b[92;133:1u", "\x1b[1105::92;5u", "\x1b[27;5;92~"] {
+            assert_eq!(only_stroke(key).find_control(b'\\'), Some(0), "{key:?}");
+        }
+        for other in ["\\", "\x1b\x1c", "\x1b[92u", "\x1b[92;7u", "\x1b[92;5:3u", "\x1b[27;5;93~"] {
+            assert_eq!(only_stroke(other).find_control(b'\\'), None, "{other:?}");
+        }
+    }
+}

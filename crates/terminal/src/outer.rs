@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::escape::{Sequence, put};
 use crate::screen::Size;
 
-/// Pixel mouse, grapheme clusters and colour scheme reports: modes that many terminals lack.
-pub(crate) const OPTIONAL_MODES: [u16; 3] = [1016, 2027, 2031];
+/// Pixel mouse and colour scheme reports: modes that many terminals lack.
+pub(crate) const OPTIONAL_MODES: [u16; 2] = [1016, 2031];
 
 /// The rest of the palette is the same in all terminals.
 const THEMED_COLOURS: u8 = 16;

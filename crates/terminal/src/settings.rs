@@ -17,7 +17,7 @@ pub(crate) const ALTERNATE_SCREENS: [u16; 3] = [47, 1047, 1049];
 /// In each of these two groups, setting one mode replaces the others.
 const MOUSE_EVENTS: [u16; 4] = [9, 1000, 1002, 1003];
 const MOUSE_ENCODINGS: [u16; 4] = [1005, 1006, 1015, 1016];
-const PLAIN_MODES: [u16; 14] = [1, 5, 6, 7, 12, 25, 45, 66, 1004, 1007, 2004, 2026, 2027, 2031];
+const PLAIN_MODES: [u16; 13] = [1, 5, 6, 7, 12, 25, 45, 66, 1004, 1007, 2004, 2026, 2031];
 
 /// Insert and new line.
 const ANSI_MODES: [u16; 2] = [4, 20];

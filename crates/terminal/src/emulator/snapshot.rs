@@ -100,8 +100,11 @@ impl Painter {
     /// Places the cursor, with its pen. Rows count from `origin`.
     fn cursor(&mut self, grid: &Grid<Cell>, cursor: &Cursor<Cell>, origin: i32) {
         let row = (cursor.point.line.0 - origin).max(0) + 1;
-        // Only writing in the last column leaves a cursor that is about to wrap.
-        let about_to_wrap = cursor.input_needs_wrap && cursor.point.column == grid.last_column();
+        // Only writing in the last column leaves a cursor that is about to wrap. That would part a
+        // row from its continuation.
+        let about_to_wrap = cursor.input_needs_wrap
+            && cursor.point.column == grid.last_column()
+            && !grid[cursor.point].flags.contains(Flags::WRAPLINE);
         match cells::glyphs(&grid[cursor.point.line]).last().filter(|_| about_to_wrap) {
             Some(last) => {
                 put!(self.out, "\x1b[{row};{}H", last.column + 1);

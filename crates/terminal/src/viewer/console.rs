@@ -30,6 +30,7 @@ pub struct Console {
     pub(super) typed_ahead: Vec<u8>,
     /// The modes to go back to, if both input and output are a terminal.
     cooked: Option<Termios>,
+    is_raw: bool,
 }
 
 /// Asks the terminal what it can do. With no terminal, the answers are the defaults.
@@ -40,6 +41,7 @@ pub fn probe() -> io::Result<Console> {
         outer: OuterTerminal::default(),
         typed_ahead: Vec::new(),
         cooked: is_interactive.then(|| termios::tcgetattr(stdin())).transpose()?,
+        is_raw: false,
     };
     console.ask()?;
     Ok(console)
@@ -51,12 +53,16 @@ impl Console {
     }
 
     /// From here on, output too goes through as it is.
-    pub(super) fn make_raw(&self) -> io::Result<()> {
+    pub(super) fn make_raw(&mut self) -> io::Result<()> {
         self.set_modes(Termios::make_raw)
     }
 
-    pub(super) fn restore(&self) -> io::Result<()> {
-        self.set_modes(|_| {})
+    pub(super) fn restore(&mut self) -> io::Result<()> {
+        if self.is_raw {
+            self.set_modes(|_| {})?;
+            self.is_raw = false;
+        }
+        Ok(())
     }
 
     pub(super) fn ask(&mut self) -> io::Result<()> {
@@ -93,9 +99,10 @@ impl Console {
         Ok(())
     }
 
-    fn set_modes(&self, change: impl FnOnce(&mut Termios)) -> io::Result<()> {
+    fn set_modes(&mut self, change: impl FnOnce(&mut Termios)) -> io::Result<()> {
         let Some(mut modes) = self.cooked.clone() else { return Ok(()) };
         change(&mut modes);
+        self.is_raw = true;
         Ok(rustix::io::retry_on_intr(|| termios::tcsetattr(stdin(), OptionalActions::Now, &modes))?)
     }
 }
@@ -105,6 +112,11 @@ impl Drop for Console {
         // It fails only for a terminal that has gone.
         let _ = self.restore();
     }
+}
+
+/// The person's shell has the terminal, and touching it would stop this process.
+pub(super) fn is_in_background() -> bool {
+    termios::tcgetpgrp(stdin()).is_ok_and(|group| group != rustix::process::getpgrp())
 }
 
 pub(super) fn window_size() -> Option<Size> {

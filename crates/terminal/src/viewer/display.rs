@@ -24,12 +24,13 @@ pub struct Display {
 }
 
 /// What the output has left on the terminal.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Marks {
     settings: Settings,
     pen: bool,
     link: bool,
-    title: bool,
+    /// The sequence that last set it.
+    title: Option<Vec<u8>>,
     status: bool,
 }
 
@@ -45,12 +46,12 @@ impl Display {
     }
 
     pub async fn show(&mut self, output: &[u8]) -> io::Result<()> {
-        let had_title = self.marks.title;
+        let had_title = self.marks.title.is_some();
         if self.is_terminal {
             let rows = window_size().map_or(u16::MAX, |size| size.rows);
             self.splitter.split(output, |token| self.marks.follow(token, rows));
         }
-        if self.marks.title && !had_title {
+        if self.marks.title.is_some() && !had_title {
             self.write(&[SAVE_TITLE.as_bytes(), output].concat()).await
         } else {
             self.write(output).await
@@ -70,7 +71,7 @@ impl Display {
         let resets = [
             (marks.pen, PLAIN_PEN),
             (marks.link, END_LINK),
-            (marks.title, RESTORE_TITLE),
+            (marks.title.is_some(), RESTORE_TITLE),
             (marks.status, CLEAR_STATUS),
             (fresh_line, "\r\n\x1b[J"),
         ];
@@ -82,12 +83,12 @@ impl Display {
     }
 
     /// Switches on again what [`Self::undo`] switched off.
-    pub async fn redo(&mut self, Marks { settings, .. }: Marks) -> io::Result<()> {
+    pub async fn redo(&mut self, Marks { settings, title, .. }: Marks) -> io::Result<()> {
         let mut out = String::new();
         settings.enter_screen(&mut out);
         settings.establish_region(&mut out);
         settings.establish_modes(&mut out);
-        self.show(out.as_bytes()).await
+        self.show(&[out.into_bytes(), title.unwrap_or_default()].concat()).await
     }
 
     async fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
@@ -104,7 +105,9 @@ impl Marks {
         self.pen = true;
         if let Sequence::Osc(osc) = sequence {
             self.link |= osc.code == "8";
-            self.title |= matches!(osc.code, "0" | "1" | "2");
+            if matches!(osc.code, "0" | "2") {
+                self.title = Some(bytes.to_vec());
+            }
             self.status |= osc.code == "7501";
         }
     }

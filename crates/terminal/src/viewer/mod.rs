@@ -8,13 +8,15 @@ use std::io;
 use std::time::Duration;
 
 use futures_util::SinkExt;
+use futures_util::future::select_all;
 use rustix::process::{Signal, kill_current_process_group};
 use tokio::signal::unix::{self, SignalKind};
 use tokio::sync::mpsc;
+use tokio::time::timeout;
 
 pub use console::{Console, probe};
 
-use self::console::window_size;
+use self::console::{is_in_background, window_size};
 use self::display::Display;
 use self::keyboard::{Keyboard, pipe_input};
 use crate::client::Connection;
@@ -26,6 +28,9 @@ pub const DETACH_KEY: &str = "Ctrl-\\";
 
 /// How long leaving waits for a keeper or a terminal that takes nothing.
 const LEAVING_TIME: Duration = Duration::from_secs(2);
+
+/// A shell's `kill` continues a stopped job just as `bg` does. This is for its signal to arrive.
+const SIGNAL_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Left {
@@ -53,10 +58,10 @@ pub async fn attach(connection: Connection, console: Console) -> io::Result<Left
     drop(controls);
     let cut_short = !matches!(left, Ok(Left::Exited(Exit::Code(_))));
     // Either may have gone, which changes nothing about how the viewer left.
-    let _ = tokio::time::timeout(LEAVING_TIME, display.undo(cut_short)).await;
+    let _ = timeout(LEAVING_TIME, display.undo(cut_short)).await;
     drop(console);
     let stop_sending = sending.abort_handle();
-    let _ = tokio::time::timeout(LEAVING_TIME, sending).await;
+    let _ = timeout(LEAVING_TIME, sending).await;
     stop_sending.abort();
     left
 }
@@ -74,10 +79,11 @@ struct Controls {
     keyboard: Option<Keyboard>,
     resized: unix::Signal,
     interrupted: unix::Signal,
-    hung_up: unix::Signal,
-    terminated: unix::Signal,
-    quit: unix::Signal,
+    endings: Endings,
 }
+
+/// The signals that tell the viewer to leave.
+struct Endings(Vec<unix::Signal>);
 
 impl Viewer {
     fn introduce(&mut self, attached: bool) {
@@ -97,43 +103,58 @@ impl Viewer {
         loop {
             let typed_ahead = std::mem::take(&mut self.console.typed_ahead);
             tokio::select! {
-                () = self.controls.until_detached(typed_ahead) => return Ok(Left::Detached),
-                left = show(&mut self.reader, &mut self.display) => match left? {
-                    Some(left) => return Ok(left),
-                    None => self.suspend().await?,
-                },
-            }
+                           () = self.controls.until_detached(typed_ahead) => return Ok(Left::Detached),
+                           left = show(&mut self.reader, &mut self.display) => match left? {
+                               Some(left) => return Ok(left),
+                               None if self.suspend().await? => {}
+            None => return Ok(Left::Detached),
+                           },
+                       }
         }
     }
 
-    /// Stops as the program did, and goes on when the person's shell says so. With no shell to return
-    /// to, the system discards the signal and the program goes on at once.
-    async fn suspend(&mut self) -> io::Result<()> {
-        if self.console.is_interactive() {
-            let marks = self.display.undo(false).await?;
-            self.console.restore()?;
-            kill_current_process_group(Signal::TSTP)?;
-            self.console.ask()?;
-            self.console.make_raw()?;
-            self.display.redo(marks).await?;
-            self.controls.send_size();
+    /// Stops as the program did, until the person's shell brings this job to the foreground, or ends
+    /// it: then false. With no shell to go to, the system discards the signal and all goes on at once.
+    async fn suspend(&mut self) -> io::Result<bool> {
+        if !self.console.is_interactive() {
+            self.controls.send(Request::Resume(None));
+            return Ok(true);
         }
-        self.controls
-            .send(Request::Resume(self.console.is_interactive().then(|| self.console.outer.clone())));
-        Ok(())
+        let marks = self.display.undo(false).await?;
+        self.console.restore()?;
+        kill_current_process_group(Signal::TSTP)?;
+        while is_in_background() {
+            if timeout(SIGNAL_TIME, self.controls.endings.next()).await.is_ok() {
+                return Ok(false);
+            }
+            if is_in_background() {
+                kill_current_process_group(Signal::TTIN)?;
+            }
+        }
+        self.console.ask()?;
+        self.console.make_raw()?;
+        self.display.redo(marks).await?;
+        self.controls.send_size();
+        self.controls.send(Request::Resume(Some(self.console.outer.clone())));
+        Ok(true)
+    }
+}
+
+impl Endings {
+    async fn next(&mut self) {
+        select_all(self.0.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
     }
 }
 
 impl Controls {
     fn new(console: &Console, requests: mpsc::UnboundedSender<Request>) -> io::Result<Self> {
+        let endings = [SignalKind::hangup(), SignalKind::terminate(), SignalKind::quit()];
         Ok(Self {
             requests,
             keyboard: console.is_interactive().then(Keyboard::new).transpose()?,
             resized: unix::signal(SignalKind::window_change())?,
             interrupted: unix::signal(SignalKind::interrupt())?,
-            hung_up: unix::signal(SignalKind::hangup())?,
-            terminated: unix::signal(SignalKind::terminate())?,
-            quit: unix::signal(SignalKind::quit())?,
+            endings: Endings(endings.into_iter().map(unix::signal).collect::<io::Result<_>>()?),
         })
     }
 
@@ -155,9 +176,7 @@ impl Controls {
                 _ = self.resized.recv() => self.send_size(),
                 // Without a raw terminal, this is how the person's Ctrl-C arrives.
                 _ = self.interrupted.recv() => keys = vec![0x03],
-                _ = self.hung_up.recv() => return,
-                _ = self.terminated.recv() => return,
-                _ = self.quit.recv() => return,
+                () = self.endings.next() => return,
             }
         }
     }

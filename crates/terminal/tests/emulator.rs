@@ -1,0 +1,188 @@
+//! The screen model: what it shows, answers and passes on, and its snapshots.
+
+use proptest::prelude::*;
+use proptest::sample::select;
+use tieline_terminal::emulator::{Emulator, Fed, OuterTerminal};
+use tieline_terminal::screen::{Colour, Size};
+
+const SIZE: Size = Size { columns: 12, rows: 5 };
+
+fn emulator() -> Emulator {
+    Emulator::new(SIZE, OuterTerminal::default())
+}
+
+fn after(output: &str) -> Emulator {
+    let mut emulator = emulator();
+    emulator.feed(output.as_bytes());
+    emulator
+}
+
+/// The replies and what is passed on, which must be the same when the bytes come one at a time.
+fn exchange(output: &str) -> (String, String) {
+    let whole = emulator().feed(output.as_bytes());
+    let (mut emulator, mut pieces) = (emulator(), Fed::default());
+    for byte in output.bytes() {
+        let fed = emulator.feed(&[byte]);
+        pieces.replies.extend(fed.replies);
+        pieces.passed.extend(fed.passed);
+    }
+    assert_eq!(pieces, whole, "{output:?}");
+    (String::from_utf8(whole.replies).unwrap(), String::from_utf8(whole.passed).unwrap())
+}
+
+#[test]
+fn queries_are_answered_and_kept_from_viewers() {
+    let cases = [
+        ("", "\x1b[c", "\x1b[?62;22c"),
+        ("\r\n世", "\x1b[6n", "\x1b[2;3R"),
+        ("\x1b[?2026h\x1b[2;4r\x1b[?6h", "\x1b[?6n", "\x1b[?1;1R"),
+        ("", "\x1b[>q", concat!("\x1bP>|tieline(", env!("CARGO_PKG_VERSION"), ")\x1b\\")),
+        ("\x1b[>1u\x1b[=4;2u", "\x1b[?u", "\x1b[?5u"),
+        ("\x1b[>1u\x1b[?1049h", "\x1b[?u", "\x1b[?0u"),
+        ("\x1b[>4;2m", "\x1b[?4m", "\x1b[>4;2m"),
+        ("\x1b[?2004h", "\x1b[?2004$p\x1b[?2026$p\x1b[?2031$p", "\x1b[?2004;1$y\x1b[?2026;2$y\x1b[?2031;0$y"),
+        ("", "\x1b[14t\x1b[16t\x1b[18t", "\x1b[4;80;96t\x1b[6;16;8t\x1b[8;5;12t"),
+        ("", "\x1b[?996n", "\x1b[?997;1n"),
+        ("", "\x1b]4;1;?;196;?\x07", "\x1b]4;1;rgb:cdcd/0000/0000\x07\x1b]4;196;rgb:ffff/0000/0000\x07"),
+        ("\x1b]11;#102030\x07", "\x1b]11;?\x1b\\", "\x1b]11;rgb:1010/2020/3030\x1b\\"),
+        ("\x1b]11;#102030\x07\x1b]111\x07", "\x1b]11;?\x07", "\x1b]11;rgb:0000/0000/0000\x07"),
+        ("", "\x1b]7501;?\x07", "\x1b]7501;?\x07"),
+        ("\x1b[1;38;2;1;2;3m", "\x1bP$qm\x1b\\", "\x1bP1$r0;1;38;2;1;2;3m\x1b\\"),
+        ("", "\x1bP+q4d73\x1b\\", "\x1bP0+r4d73\x1b\\"),
+        ("", "\x1b]52;c;?\x07\x1b[21t\x1b]99;i=a:p=?;\x1b\\\x1b]1337;Capabilities\x1b\\", ""),
+        ("", "\x1b_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\\x1bPtmux;\x1b\x1b[?2026$p\x1b\\", ""),
+    ];
+    for (before, query, answer) in cases {
+        assert_eq!(exchange(&format!("{before}{query}.")), (answer.to_owned(), format!("{before}.")));
+    }
+}
+
+#[test]
+fn other_output_passes_byte_for_byte() {
+    let output = concat!(
+        "\x1b]8;;https://example.com/?a\x1b\\link\x1b]8;;\x1b\\\x1b]52;c;aGk=\x07\x1b]9;done?\x07\x1b]2;?\x07",
+        "\x1bPtmux;\x1b\x1b]52;c;aGk=\x1b\x1b\\\x1b\\\x1b_Ga=T;AAAA\x1b\\\x1b[4:3m é世🙂\x1b]7501;state=idle\x07",
+    );
+    assert_eq!(exchange(output), (String::new(), output.to_owned()));
+}
+
+#[test]
+fn a_colour_set_beside_a_query_still_reaches_viewers() {
+    assert_eq!(
+        exchange("\x1b]10;red;?\x07"),
+        ("\x1b]11;rgb:0000/0000/0000\x07".into(), "\x1b]10;red\x07".into())
+    );
+}
+
+#[test]
+fn what_the_outer_terminal_lacks_is_not_promised() {
+    let outer = OuterTerminal { kitty_keys: false, scheme: None, cell: None, ..OuterTerminal::default() };
+    assert_eq!(Emulator::new(SIZE, outer).feed(b"\x1b[?u\x1b[?996n\x1b[16t"), Fed::default());
+}
+
+#[test]
+fn an_endless_string_is_passed_on_and_not_kept() {
+    let mut emulator = after("\x1b]52;c;");
+    let passed: usize = (0..32).map(|_| emulator.feed(&[b'A'; 1 << 15]).passed.len()).sum();
+    assert!(passed > 29 << 15);
+    emulator.feed(b"\x07ok");
+    assert_eq!(emulator.screen().text(), "ok");
+}
+
+#[test]
+fn the_kitty_stack_forgets_its_oldest_entries() {
+    assert_eq!(after(&"\x1b[>1u".repeat(5000)).feed(b"\x1b[?u\x1b[<20u\x1b[?u").replies, b"\x1b[?1u\x1b[?0u");
+}
+
+#[test]
+fn status_reports_are_kept_by_id_until_cleared() {
+    let mut emulator = after(concat!(
+        "\x1b]7501;state=blocked:app=a:kind=permission:msg=UnVuPw==\x07",
+        "\x1b]7501;state=blocked:id=startup/trust\x1b\\\x1b]7501;state=idle:id=startups\x07",
+        "\x1b]7501;state=clear:id=startup\x07",
+    ));
+    let status = emulator.screen().status;
+    assert_eq!(status.keys().collect::<Vec<_>>(), ["", "startups"]);
+    assert_eq!(
+        (status[""].kind.as_deref(), status[""].message.as_deref()),
+        (Some("permission"), Some("Run?"))
+    );
+    emulator.feed(b"\x1b]7501;state=clear\x07");
+    assert!(emulator.screen().status.is_empty());
+}
+
+#[test]
+fn spans_count_columns_and_keep_styled_blanks() {
+    let screen = after("世\x1b[2;91me\u{301}\x1b[0;7m \x1b[m  ").screen();
+    let spans: Vec<_> = screen.rows[0].spans.iter().map(|span| (span.column, span.text.as_str())).collect();
+    assert_eq!(spans, [(0, "世"), (2, "e\u{301}"), (3, " ")]);
+    assert_eq!(screen.rows[0].spans[1].style.foreground, Colour::Indexed(9));
+}
+
+#[test]
+fn history_joins_wrapped_lines_and_survives_the_alternate_screen() {
+    let mut emulator = after("elevenchars世界\r\n2\r\n3\r\n4\r\n5\r\n6\x1b[?47h\x1b[Hfull");
+    assert_eq!(emulator.history_text(), "elevenchars世界\n2\n3\n4\n5\n6\nfull");
+    assert_eq!(emulator.screen().text(), "full");
+}
+
+#[test]
+fn a_snapshot_keeps_origin_mode_and_line_drawing() {
+    let mut copy = emulator();
+    copy.feed(&after("\x1b[3;5r\x1b[?6h\x1b[2;2H\x1b(0").snapshot());
+    copy.feed(b"q\x1b[Hx");
+    assert_eq!(copy.screen().text(), "\n\n│\n ─");
+}
+
+fn output() -> impl Strategy<Value = String> {
+    let modes = select(&[1, 7, 25, 1000, 1003, 1004, 1006, 1049, 2004][..]);
+    let fixed = concat!(
+        "\r\n|\r\n|\t|\x08|世|🙂|e\u{301}|\x1b7|\x1b8|\x1bM|\x1b=|\x1b[4h|\x1b[4l|\x1b[!p|\x1b[m|\x1b[1;3m|\x1b[7m|",
+        "\x1b[4:3;58;5;9m|\x1b[44m|\x1b[93m|\x1b[38;2;1;2;3m|\x1b[>1u|\x1b[>7u|\x1b[<u|\x1b[=2;2u|\x1b[>4;2m|\x1b[5 q|",
+        "\x1b]2;title\x07|\x1b]11;#102030\x07|\x1b]8;id=a;file:///a\x07|\x1b]8;;\x07",
+    );
+    let piece = prop_oneof![
+        3 => "[a-z ]{1,16}",
+        4 => select(fixed.split('|').collect::<Vec<_>>()).prop_map(str::to_owned),
+        1 => (0..4, "[@ABCDJKLMPSTX]").prop_map(|(count, action)| format!("\x1b[{count}{action}")),
+        1 => (0..7, 0..14, "[Hr]").prop_map(|(first, second, action)| format!("\x1b[{first};{second}{action}")),
+        1 => (modes, "[hl]").prop_map(|(mode, action)| format!("\x1b[?{mode}{action}")),
+    ];
+    prop::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat())
+}
+
+const EVERY_QUERY: &[u8] = b"\x1b[?u\x1b[?4m\x1b]11;?\x07\x1bP$qm\x1b\\\x1bP$q q\x1b\\\x1b[4$p\x1b[?1$p\
+    \x1b[?7$p\x1b[?1000$p\x1b[?1003$p\x1b[?1004$p\x1b[?1006$p";
+
+proptest! {
+    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_snapshot_brings_another_terminal_to_the_same_state(output in output()) {
+        let (mut original, mut copy) = (after(&output), emulator());
+        copy.feed(&original.snapshot());
+        prop_assert_eq!(copy.history_text(), original.history_text());
+        // Leaving the alternate screen shows the main one, and line feeds show the scroll region.
+        for next in [&b""[..], b"\r\n\n\n\n\nx", b"\x1b[?1049l"] {
+            prop_assert_eq!(copy.feed(next), original.feed(next));
+            prop_assert_eq!(copy.screen(), original.screen());
+            prop_assert_eq!(copy.feed(EVERY_QUERY), original.feed(EVERY_QUERY));
+        }
+    }
+
+    #[test]
+    fn any_output_at_any_size_leaves_a_whole_screen(
+        steps in prop::collection::vec((output(), any::<Vec<u8>>(), 0..20u16, 0..8u16), 1..5),
+    ) {
+        let mut emulator = emulator();
+        for (output, noise, columns, rows) in steps {
+            emulator.feed(output.as_bytes());
+            emulator.feed(&noise);
+            emulator.resize(Size { columns, rows });
+            emulator.snapshot();
+            let screen = emulator.screen();
+            prop_assert_eq!(screen.rows.len(), usize::from(rows.max(1)));
+            prop_assert!(screen.cursor.row < screen.size.rows && screen.cursor.column < screen.size.columns);
+        }
+    }
+}

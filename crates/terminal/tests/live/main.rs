@@ -1,0 +1,7 @@
+//! Real keepers and viewers, with shell scripts for programs.
+
+mod keys;
+mod life;
+mod output;
+mod rig;
+mod viewer;
