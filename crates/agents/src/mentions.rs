@@ -13,8 +13,12 @@ const PATH_BYTES: usize = 1024;
 #[serde(deny_unknown_fields)]
 pub(crate) struct Mentions {
     escape: Which,
-    /// What goes before the `@`.
-    with: String,
+    /// What is put before the `@`.
+    #[serde(default)]
+    before: String,
+    /// What is put after it.
+    #[serde(default)]
+    after: String,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -30,33 +34,38 @@ impl Mentions {
         let mut escaped = String::with_capacity(text.len());
         for (at, letter) in text.char_indices() {
             if letter == '@' && self.is_live(&text[..at], &text[at + 1..], folder) {
-                escaped.push_str(&self.with);
+                escaped.extend([&self.before, "@", &self.after]);
+            } else {
+                escaped.push(letter);
             }
-            escaped.push(letter);
         }
         escaped
     }
 
     fn is_live(&self, before: &str, after: &str, folder: &Path) -> bool {
-        let begins_word = || !before.ends_with(|letter: char| letter.is_ascii_alphanumeric());
-        !before.ends_with(&self.with)
-            && (self.escape == Which::All || (begins_word() && names_a_path(after, folder)))
+        if !self.before.is_empty() && before.ends_with(&self.before) {
+            return false;
+        }
+        let begins_word = !before.ends_with(|letter: char| letter.is_ascii_alphanumeric());
+        self.escape == Which::All || (begins_word && names_a_path(after, folder))
     }
 }
 
 /// Agents differ in where they end a mention, so every break in the word is tried.
 fn names_a_path(after: &str, folder: &Path) -> bool {
     let after = &after[..after.floor_char_boundary(PATH_BYTES)];
-    let word = match after.strip_prefix('"') {
-        Some(quoted) => quoted.split('"').next(),
-        None => after.split(char::is_whitespace).next(),
-    };
-    let word = word.unwrap_or_default();
-    let breaks = word.match_indices(|letter: char| !letter.is_ascii_alphanumeric() && letter != '/');
+    let bare = after.split(char::is_whitespace).next().unwrap_or_default();
+    let word = after.strip_prefix('"').and_then(|quoted| quoted.split('"').next()).unwrap_or(bare);
     let exists = |name: &str| match (name.strip_prefix('~'), env::home_dir()) {
         (Some(rest), Some(home)) => home.join(rest.trim_start_matches('/')).exists(),
         _ => !name.is_empty() && folder.join(name).exists(),
     };
-    exists(word)
-        || breaks.map(|(at, _)| &word[..at]).any(|name| name.ends_with(char::is_alphanumeric) && exists(name))
+    let is_break = |letter: char| !letter.is_ascii_alphanumeric() && !"/_".contains(letter);
+    let beginnings = word.match_indices(is_break).map(|(at, _)| word.split_at(at));
+    // `@docs-team` does not name `docs`, nor `@./missing` the folder `.`.
+    let can_end = |(name, rest): &(&str, &str)| {
+        !rest.contains(char::is_alphanumeric)
+            || (name.contains(char::is_alphanumeric) && !rest.starts_with('-'))
+    };
+    exists(word) || beginnings.filter(can_end).any(|(name, _)| exists(name))
 }

@@ -1,5 +1,7 @@
 //! The `${placeholders}` of a contract, and its `[values]` table, which defines more of them.
 
+mod source;
+
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
@@ -15,24 +17,17 @@ use toml::de::{DeTable, DeValue};
 
 use crate::contracts::Fault;
 use crate::options::Wanted;
+use source::{Origin, Source};
 
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\$\{([^|}]*)((?:\|[^|}]*)*)\}").expect("the pattern is a constant"));
 const GIVEN: &[&str] = &["briefing", "files", "folder", "pid", "spool", "verbs"];
-const FILTERS: &[(&str, Filter)] = &[("json", json), ("git_root", git_root)];
+const FILTERS: &[(&str, Filter)] = &[("json", json), ("git_root", git_root), ("upwards", upwards)];
 type Filter = fn(&str) -> String;
 
 /// Each name stands for the first of its sources that yields something.
 #[derive(Debug, Default, Deserialize)]
 pub(crate) struct Values(BTreeMap<String, Vec<Source>>);
-
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "toml::Value")]
-enum Source {
-    Text(String),
-    Option { wanted: Wanted, take: bool },
-    File { file: String, select: String, when: Option<String> },
-}
 
 /// What placeholders can refer to.
 #[derive(Clone)]
@@ -47,8 +42,8 @@ pub(crate) struct Scope<'a> {
 impl Values {
     /// The options that a launch takes off the command line, because it passes them on merged.
     pub fn taken(&self) -> impl Iterator<Item = &Wanted> {
-        self.0.values().flatten().filter_map(|source| match source {
-            Source::Option { wanted, take: true } => Some(wanted),
+        self.0.values().flatten().filter_map(|source| match &source.origin {
+            Origin::Option { wanted, take: true } => Some(wanted),
             _ => None,
         })
     }
@@ -95,17 +90,20 @@ impl Scope<'_> {
 
     fn draw(&self, source: &Source, open: &[&str]) -> Option<String> {
         let fill = |template| self.fill_within(template, str::to_owned, open);
-        match source {
-            Source::Text(template) => fill(template),
-            Source::Option { wanted, .. } => wanted.find(self.arguments).pop().map(|given| given.value),
-            Source::File { file, select, when } => {
-                fill(when.as_deref().unwrap_or_default())?;
-                let settings = read_settings(&Path::new(&fill("${folder}")?).join(fill(file)?))?;
+        fill(&source.when)?;
+        let value = match &source.origin {
+            Origin::Text(template) => fill(template)?,
+            Origin::Option { wanted, .. } => wanted.find(self.arguments).pop()?.value,
+            Origin::File { file, select } => {
+                let folder = self.value("folder", open).unwrap_or_default();
+                let settings = read_settings(&Path::new(&folder).join(fill(file)?))?;
                 let select = JsonPath::parse(&fill(select)?).ok()?;
-                let found: Vec<_> = select.query(&settings).into_iter().filter_map(Value::as_str).collect();
-                (!found.is_empty()).then(|| found.join(","))
+                let text = |found: &Value| found.as_str().map_or_else(|| found.to_string(), str::to_owned);
+                let found: Vec<_> = select.query(&settings).into_iter().map(text).collect();
+                (!found.is_empty()).then(|| found.join(","))?
             }
-        }
+        };
+        value.starts_with(&source.begins).then_some(value)
     }
 }
 
@@ -133,6 +131,11 @@ fn json(text: &str) -> String {
 fn git_root(folder: &str) -> String {
     let folder = fs::canonicalize(folder).unwrap_or_else(|_| PathBuf::from(folder));
     folder.ancestors().find(|above| above.join(".git").exists()).unwrap_or(&folder).display().to_string()
+}
+
+/// A folder and each one above it, as the names of a JSONPath selector.
+fn upwards(folder: &str) -> String {
+    Path::new(folder).ancestors().map(|above| json(&above.to_string_lossy())).collect::<Vec<_>>().join(",")
 }
 
 fn filters<'a>(found: &'a Captures<'_>) -> impl Iterator<Item = Option<Filter>> + 'a {
@@ -167,7 +170,7 @@ pub(crate) fn check_placeholders(contract: &DeTable<'_>) -> Result<(), Fault> {
                 if let Some(found) = PLACEHOLDER.captures_iter(text).find(is_wrong) {
                     let cause = format!(
                         "unknown placeholder `{}`: use a name from [values], an environment VARIABLE or one of {}, \
-                         followed if need be by `|json` or `|git_root`",
+                         followed if need be by `|json`, `|git_root` or `|upwards`",
                         &found[0],
                         GIVEN.join(", ")
                     );
@@ -184,37 +187,4 @@ pub(crate) fn check_placeholders(contract: &DeTable<'_>) -> Result<(), Fault> {
 pub(crate) fn check_json_path(template: &str) -> Result<(), String> {
     let outcome = JsonPath::parse(&PLACEHOLDER.replace_all(template, "''"));
     outcome.map(drop).map_err(|error| format!("not valid JSONPath: {error}"))
-}
-
-impl TryFrom<toml::Value> for Source {
-    type Error = String;
-
-    fn try_from(value: toml::Value) -> Result<Source, String> {
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields)]
-        struct FromOption {
-            option: Vec<String>,
-            key: Option<String>,
-            #[serde(default)]
-            take: bool,
-        }
-        #[derive(Deserialize)]
-        #[serde(deny_unknown_fields, expecting = "a string, or a table with `option` or `file`")]
-        struct FromFile {
-            file: String,
-            select: String,
-            when: Option<String>,
-        }
-        let cause = |error: toml::de::Error| error.message().to_owned();
-        if let toml::Value::String(text) = value {
-            Ok(Source::Text(text))
-        } else if value.get("option").is_some() {
-            let FromOption { option, key, take } = value.try_into().map_err(cause)?;
-            Ok(Source::Option { wanted: Wanted { spellings: option, key }, take })
-        } else {
-            let FromFile { file, select, when } = value.try_into().map_err(cause)?;
-            check_json_path(&select)?;
-            Ok(Source::File { file, select, when })
-        }
-    }
 }
