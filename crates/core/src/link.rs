@@ -7,7 +7,7 @@ use strum::{Display, EnumString, VariantNames};
 use crate::{Code, LinkId, Message, Reason, Refusal, State, TerminalId};
 
 /// So that one sender cannot starve the others.
-pub const WAITING_LIMIT: usize = 200;
+pub const WAITING_LIMIT: u32 = 200;
 
 pub type Permissions = EnumSet<Permission>;
 
@@ -159,7 +159,7 @@ impl Link {
             }
             None if self.granted.is_empty() => {
                 self.withheld.clear();
-                self.grant(TALKING);
+                self.grant(TALKING | (self.requested - READING));
             }
             None => {}
         }

@@ -31,7 +31,6 @@ pub enum Code {
     NotYourMessage,
     NotApproved,
     WrongState,
-    NoLink,
     LinkRemoved,
     NotPermitted,
     LinkFull,

@@ -1,1 +1,29 @@
-fn main() {}
+//! One binary plays every part: the command line, `tieline-agent`, the hub and the keepers.
+
+mod cli;
+mod commands;
+mod input;
+mod mcp;
+mod render;
+mod report;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use tieline_hub::Home;
+use tieline_hub::api::VERBS_NAME;
+use tieline_hub::client::Client;
+
+fn main() -> ExitCode {
+    let called = std::env::args_os().next().unwrap_or_default();
+    let as_agent = Path::new(&called).file_name() == Some(VERBS_NAME.as_ref());
+    let (command, json) = match cli::parse(as_agent) {
+        Ok(parsed) => parsed,
+        Err(error) => return report::usage(&error),
+    };
+    let outcome = Home::locate().and_then(|home| {
+        let client = Client::new(home, as_agent, report::warn);
+        commands::run(&client, command)?.deliver(&client, json)
+    });
+    outcome.unwrap_or_else(|refusal| report::refusal(&refusal, json))
+}

@@ -11,6 +11,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use self::attempt::Attempt;
+pub use self::proof::Awaited;
 use self::readiness::Readiness;
 use crate::{Envelope, MessageId, Reason, Route, Sight, Stance, State};
 
@@ -145,7 +146,9 @@ impl Courier {
     /// Something hangs on the screen's next change, so it should be reported without delay.
     pub fn is_eager(&self) -> bool {
         let may_become_ready = *self.readiness.stance() != Stance::NoContract;
-        self.attempt.is_some() || may_become_ready && (self.readiness.expects_turn() || self.entries.iter().any(Entry::is_trying))
+        self.attempt.is_some()
+            || may_become_ready
+                && (self.readiness.expects_turn() || self.entries.iter().any(Entry::is_trying))
     }
 
     fn advance(&mut self, now: Time) {

@@ -1,0 +1,227 @@
+//! The hub's one set of commands and views. A call and its response are each one line of JSON.
+
+mod views;
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tieline_core::{MessageId, Mode, Permissions, Refusal, TerminalId};
+
+pub use self::views::*;
+pub use crate::home::VERBS_NAME;
+pub use crate::ticket::Ticket;
+
+/// JSON may spell each byte of a 1 MiB body with six.
+pub(crate) const CALL_LIMIT: usize = 8 * 1024 * 1024;
+/// How long `--wait` lasts for the person unless they say otherwise. An agent's is shorter.
+pub const LONGEST_DEFAULT_WAIT: Duration = Duration::from_secs(10 * 60);
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Call {
+    pub ticket: Option<Ticket>,
+    /// The caller is `tieline-agent`, which must never be taken for the person.
+    pub as_agent: bool,
+    pub command: Command,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Response {
+    pub outcome: Result<serde_json::Value, Refusal>,
+    /// Mistakes in the person's settings or contracts.
+    #[serde(default)]
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Command {
+    Anyone(Verb),
+    Person(PersonVerb),
+}
+
+/// For agents and the person. Each names the view that answers it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verb {
+    /// [`Identity`]
+    Whoami,
+    /// [`TerminalView`]s
+    Peers,
+    /// [`Receipt`]
+    Send(Draft),
+    /// [`Board`], with at most `settled` of the caller's settled messages.
+    Board {
+        settled: u32,
+    },
+    /// [`MessageView`]
+    Status {
+        id: MessageId,
+    },
+    /// [`MessageView`], refused unless its body may be read.
+    Show {
+        id: MessageId,
+    },
+    /// [`MessageView`]s, to be printed and then reported as `Printed`.
+    Inbox,
+    Printed {
+        ids: Vec<MessageId>,
+    },
+    /// [`MessageView`]
+    Cancel {
+        id: MessageId,
+    },
+    /// [`LinkView`]
+    RequestLink {
+        target: String,
+        permissions: Permissions,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PersonVerb {
+    /// [`HubView`]
+    Up,
+    /// [`HubView`]
+    Down,
+    /// [`TerminalView`]s
+    Terminals,
+    /// [`TerminalView`] of an open terminal.
+    Locate {
+        target: String,
+    },
+    /// [`Reservation`]. The caller starts the keeper, so that the program inherits what is the
+    /// caller's and nothing of the hub's, and then reports `Started` or `Abandon`.
+    Reserve(Opening),
+    /// [`TerminalView`]
+    Started {
+        id: TerminalId,
+        keeper_pid: u32,
+        program_pid: u32,
+    },
+    Abandon {
+        id: TerminalId,
+    },
+    /// [`TerminalView`], once it has closed.
+    Close {
+        target: String,
+    },
+    /// [`LinkView`]
+    Connect {
+        from: String,
+        to: String,
+        mode: Option<Mode>,
+        permissions: Option<Permissions>,
+    },
+    /// [`LinkView`]
+    Disconnect {
+        from: String,
+        to: String,
+    },
+    /// [`LinkView`]s
+    Links,
+    /// [`NeedView`]s
+    Pending,
+    /// [`Decided`]
+    Approve {
+        id: String,
+        edited: Option<String>,
+    },
+    /// [`Decided`]
+    Reject {
+        id: String,
+        because: Option<String>,
+    },
+    /// [`MessageView`]
+    Received {
+        id: MessageId,
+    },
+    /// [`Receipt`]
+    Resend {
+        id: MessageId,
+    },
+    /// [`Setting`]s: one, or all.
+    Settings {
+        key: Option<String>,
+    },
+    /// [`Setting`]
+    Set {
+        key: String,
+        value: String,
+    },
+    /// What is wrong in the settings and contracts, as sentences.
+    Mistakes,
+    /// [`LogEntry`]s, oldest first.
+    Log {
+        subject: Option<String>,
+        limit: u32,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Draft {
+    pub purpose: Purpose,
+    pub body: String,
+    /// The same key from the same sender gives the first receipt again.
+    pub key: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Purpose {
+    Request { target: String, wait: Option<Wait> },
+    Note { target: String },
+    Reply { to: MessageId },
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Wait {
+    /// By default, less than the caller's tool allows.
+    pub timeout: Option<Duration>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Opening {
+    pub project_folder: String,
+    pub name: Option<String>,
+    /// What to name it after when no name is given.
+    pub program: String,
+    pub agent: Option<String>,
+}
+
+impl Draft {
+    /// Without a key of the sender's it gets its own, so that the call can always be repeated.
+    pub fn new(purpose: Purpose, body: String, key: Option<String>) -> Self {
+        Self { purpose, body, key: key.unwrap_or_else(|| format!("{:032x}", rand::random::<u128>())) }
+    }
+}
+
+impl Command {
+    /// How long the hub may rightly keep the caller waiting, beyond the time to do the work.
+    pub(crate) fn longest_wait(&self) -> Duration {
+        match self {
+            Self::Anyone(Verb::Send(Draft {
+                purpose: Purpose::Request { wait: Some(wait), .. }, ..
+            })) => wait.timeout.unwrap_or(LONGEST_DEFAULT_WAIT),
+            _ => Duration::ZERO,
+        }
+    }
+}
+
+impl From<Verb> for Command {
+    fn from(verb: Verb) -> Self {
+        Self::Anyone(verb)
+    }
+}
+
+impl From<PersonVerb> for Command {
+    fn from(verb: PersonVerb) -> Self {
+        Self::Person(verb)
+    }
+}
+
+impl From<Refusal> for Response {
+    fn from(refusal: Refusal) -> Self {
+        Self { outcome: Err(refusal), warnings: Vec::new() }
+    }
+}

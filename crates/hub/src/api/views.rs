@@ -1,0 +1,186 @@
+//! What the hub shows. Scripts read these as JSON, so a field is never renamed or removed.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use tieline_core::{
+    Evidence, Kind, LinkId, LinkState, MessageId, Mode, Need, Permissions, Reason, StateName, TerminalId,
+};
+
+use super::Ticket;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReasonView {
+    pub code: String,
+    pub text: String,
+}
+
+impl From<&Reason> for ReasonView {
+    fn from(reason: &Reason) -> Self {
+        Self { code: reason.code().to_owned(), text: reason.to_string() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TerminalView {
+    pub id: TerminalId,
+    pub name: String,
+    pub project: String,
+    pub project_folder: String,
+    pub agent: Option<String>,
+    pub state: TerminalState,
+    /// What a message to it would wait for.
+    pub reason: Option<ReasonView>,
+    /// The hosted program's.
+    pub pid: Option<u32>,
+    pub generation: u32,
+}
+
+impl TerminalView {
+    pub fn address(&self) -> String {
+        format!("{}/{}", self.project, self.name)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum TerminalState {
+    Starting,
+    Idle,
+    Draft,
+    Working,
+    Blocked,
+    OtherView,
+    Unknown,
+    /// It runs something that is no agent, such as a shell.
+    Running,
+    Closed,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MessageView {
+    pub id: MessageId,
+    pub kind: Kind,
+    pub from: String,
+    pub to: String,
+    pub state: StateName,
+    pub reason: Option<ReasonView>,
+    pub evidence: Option<Evidence>,
+    /// Null for a receiver to whom it has not been released.
+    pub body: Option<String>,
+    /// What the sender wrote, if the person edited it. Never shown to the receiver.
+    pub original_body: Option<String>,
+    pub reply_to: Option<MessageId>,
+    pub reply: Option<Box<MessageView>>,
+    pub sent_at: Timestamp,
+    /// Present when this very command delivers the message: printing it whole is the proof.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub envelope: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Receipt {
+    #[serde(flatten)]
+    pub message: MessageView,
+    /// Requests for the caller that ended its `--wait` early.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub incoming: Vec<MessageView>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Board {
+    pub sent: Vec<MessageView>,
+    pub waiting: Vec<MessageView>,
+    /// Older settled messages were left out of `sent`.
+    pub more: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LinkView {
+    pub id: LinkId,
+    pub from: String,
+    pub to: String,
+    /// Those granted or, while the whole link is requested, those asked for.
+    pub permissions: Permissions,
+    /// Those that wait for the person.
+    pub requested: Permissions,
+    pub mode: Mode,
+    /// Null once nothing is left of it.
+    pub state: Option<LinkState>,
+    pub reason: Option<ReasonView>,
+}
+
+/// For people: "from A to B (send, ask; auto)".
+impl fmt::Display for LinkView {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "from {} to {}", self.from, self.to)?;
+        match self.state {
+            Some(_) => write!(formatter, " ({}; {})", listed(self.permissions), self.mode),
+            None => Ok(()),
+        }
+    }
+}
+
+pub fn listed(permissions: Permissions) -> String {
+    permissions.iter().map(|permission| permission.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Identity {
+    /// The caller's address, or null for the person, as are the four below.
+    pub terminal: Option<String>,
+    pub id: Option<TerminalId>,
+    pub name: Option<String>,
+    pub project: Option<String>,
+    pub agent: Option<String>,
+    pub links_in: Vec<LinkView>,
+    pub links_out: Vec<LinkView>,
+}
+
+/// A row of Needs you, about one message, link or terminal.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NeedView {
+    pub id: String,
+    pub kind: Need,
+    pub reason: ReasonView,
+    pub message: Option<MessageView>,
+    pub link: Option<LinkView>,
+    pub terminal: Option<TerminalView>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Decided {
+    Message(Box<MessageView>),
+    Link(LinkView),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Setting {
+    pub key: String,
+    pub value: serde_json::Value,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LogEntry {
+    pub at: Timestamp,
+    /// The id of a message, link or terminal, or a setting's key.
+    pub subject: String,
+    pub event: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HubView {
+    /// The page's address, for a hub that serves one.
+    pub url: Option<String>,
+    pub pid: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reservation {
+    pub terminal: TerminalView,
+    pub ticket: Ticket,
+}

@@ -1,0 +1,206 @@
+//! Needs you: the one list of what waits for the person, and their decisions on it.
+
+use tieline_core::text::harmless_line;
+use tieline_core::{
+    Code, Evidence, Link, Message, MessageId, Need, Party, Reason, Refusal, State, TerminalId, check_body,
+};
+
+use super::commands::Answer;
+use super::waiting::Awaited;
+use super::{Engine, Outcome};
+use crate::api::{Decided, MessageView, NeedView};
+use crate::ledger;
+
+enum Subject {
+    Message(Message),
+    Link(Link),
+}
+
+impl Engine {
+    pub(super) fn needs(&self) -> ledger::Result<Vec<NeedView>> {
+        let row = |id: String, kind, reason: &Reason| NeedView {
+            id,
+            kind,
+            reason: reason.into(),
+            message: None,
+            link: None,
+            terminal: None,
+        };
+        let mut rows = Vec::new();
+        for link in self.ledger.links()? {
+            if let Some(reason) = link.waits_because(self.files.settings.links.auto_approve) {
+                let view = Some(self.link_view(&link)?);
+                rows.push(NeedView { link: view, ..row(link.id.into(), Need::LinkRequest, &reason) });
+            }
+        }
+        for message in self.ledger.all_on_their_way()? {
+            if let Some((need, reason)) = Need::of_message(&message.state).zip(message.state.reason()) {
+                let view = Some(self.message_view(&message, Party::Person)?);
+                rows.push(NeedView { message: view, ..row(message.id.into(), need, reason) });
+            }
+        }
+        for seat in self.seats.values() {
+            if let Some(reason @ Reason::Dialog { .. }) = seat.courier.obstacle(self.now()) {
+                let view = Some(self.terminal_view(&seat.terminal));
+                rows.push(NeedView { terminal: view, ..row(seat.id().into(), Need::Dialog, &reason) });
+            }
+        }
+        Ok(rows)
+    }
+
+    pub(super) fn approve(&mut self, id: &str, edited: Option<String>) -> Outcome<Answer> {
+        match self.subject(id)? {
+            Subject::Message(message) => self.submit(message, edited).map(Answer::Later),
+            Subject::Link(_) if edited.is_some() => {
+                let next = "Approve it as it is, or choose its permissions with `tieline connect`.";
+                Err(Refusal::new(Code::Usage, "A link request has no text to edit.", next).into())
+            }
+            Subject::Link(mut link) => {
+                link.approve();
+                self.save_link(&link)?;
+                Ok(Answer::now(self.link_view(&link)?))
+            }
+        }
+    }
+
+    /// Submit for a message that its link holds, and Submit now for one that waits for its receiver.
+    fn submit(&mut self, mut message: Message, edited: Option<String>) -> Outcome<Awaited> {
+        let id = message.id;
+        let forces = match (&message.state, Need::of_message(&message.state)) {
+            (_, Some(Need::Approval | Need::LoopGuard)) => false,
+            (State::Queued(reason), _) if reason.is_hold() => {
+                let next = "Settle the link first; `tieline pending` lists it.";
+                return Err(Refusal::new(
+                    Code::WrongState,
+                    format!("{id} waits for its link. {reason}"),
+                    next,
+                )
+                .into());
+            }
+            // A second Submit must not turn into a Submit now.
+            (State::Queued(_), need) if need.is_some() || !message.approved => true,
+            _ => return Err(message.wrong_state("waiting for you").into()),
+        };
+        if let Some(body) = edited.filter(|body| *body != message.body) {
+            check_body(&body)?;
+            let before = std::mem::replace(&mut message.body, body);
+            message.original_body.get_or_insert(before);
+            self.ledger.save_edit(&message)?;
+            self.ledger.log(id, "edited", "The person edited the text.")?;
+        }
+        message.approved = true;
+        self.ledger.save_state(&message)?;
+        self.ledger.log(
+            id,
+            "approved",
+            if forces { "The person chose Submit now." } else { "The person approved it." },
+        )?;
+        self.attend(&message);
+        self.review(id)?;
+        if let Some(receiver) = message.to.terminal().filter(|_| forces) {
+            self.drive(receiver, |courier, now| courier.force(id, now))?;
+        }
+        Ok(Awaited::Receipt(id))
+    }
+
+    pub(super) fn reject(&mut self, id: &str, because: Option<&str>) -> Outcome<Decided> {
+        because.map(check_body).transpose()?;
+        match self.subject(id)? {
+            Subject::Link(mut link) => {
+                link.reject();
+                let rejected = self.save_narrowed_link(&link, &Reason::Rejected)?;
+                self.tell_of_rejection(link.from, &rejected, because)?;
+                Ok(Decided::Link(self.link_view(&link)?))
+            }
+            Subject::Message(message) => {
+                let reason = match message.state {
+                    State::Queued(_) => Reason::Rejected,
+                    State::Unconfirmed(_) => Reason::Dismissed,
+                    _ => return Err(message.wrong_state("queued or unconfirmed").into()),
+                };
+                self.settle(message.clone(), State::Cancelled(reason.clone()))?;
+                if let Some(sender) = message.from.terminal().filter(|_| reason == Reason::Rejected) {
+                    self.tell_of_rejection(sender, std::slice::from_ref(&message), because)?;
+                }
+                Ok(Decided::Message(Box::new(self.status(Party::Person, message.id)?)))
+            }
+        }
+    }
+
+    /// A sender whose `--wait` is about to say so needs no note, unless the person has more to say.
+    fn tell_of_rejection(
+        &mut self,
+        sender: TerminalId,
+        rejected: &[Message],
+        because: Option<&str>,
+    ) -> ledger::Result<()> {
+        let untold: Vec<&Message> = rejected
+            .iter()
+            .filter(|message| because.is_some() || !self.awaits_answer_to(message.id))
+            .collect();
+        let (Some(first), Some(_)) = (untold.first(), self.seats.get(&sender).and_then(|seat| seat.agent()))
+        else {
+            return Ok(());
+        };
+        let list: Vec<String> =
+            untold.iter().map(|message| format!("{} {}", message.kind, message.id)).collect();
+        let verdict =
+            format!("I rejected your {}; {} will not get that.", list.join(", "), self.name_of(first.to)?);
+        self.note_from_person(
+            sender,
+            [Some(verdict.as_str()), because].into_iter().flatten().collect::<Vec<_>>().join("\n"),
+        )
+    }
+
+    pub(super) fn mark_received(&mut self, id: MessageId) -> Outcome<MessageView> {
+        let message = self.find_message(id)?;
+        match message.state {
+            State::Unconfirmed(_) => {}
+            State::Queued(_) if message.typed => {}
+            _ => return Err(message.wrong_state("unconfirmed").into()),
+        }
+        self.settle(message, State::Delivered(Evidence::Person))?;
+        self.status(Party::Person, id)
+    }
+
+    /// It keeps its id, so that late evidence of the first copy stops the second.
+    pub(super) fn resend(&mut self, id: MessageId) -> Outcome<Awaited> {
+        let mut message = self.find_message(id)?;
+        let (Some(Need::Unconfirmed | Need::GaveUp), Party::Terminal(receiver)) =
+            (Need::of_message(&message.state), message.to)
+        else {
+            return Err(message.wrong_state("unconfirmed or given up").into());
+        };
+        self.open_seat(receiver)?;
+        message.approved = true;
+        self.attend(&message);
+        self.ledger.log(id, "resent", "The person chose to send it again.")?;
+        self.record(message, State::Queued(Reason::InLine))?;
+        self.review(id)?;
+        Ok(Awaited::Receipt(id))
+    }
+
+    fn subject(&self, id: &str) -> Outcome<Subject> {
+        let listed = "`tieline pending` lists what waits for you.";
+        if let Ok(id) = id.parse() {
+            return self.find_message(id).map(Subject::Message);
+        }
+        if id.parse::<TerminalId>().is_ok() {
+            let next = format!("Answer it yourself, with `tieline attach {id}`.");
+            return Err(
+                Refusal::new(Code::WrongState, "Tieline never answers an agent's dialog.", next).into()
+            );
+        }
+        match id.parse().ok().map(|id| self.ledger.link(id)).transpose()?.flatten() {
+            Some(link) if !link.requested.is_empty() => Ok(Subject::Link(link)),
+            Some(_) => {
+                Err(Refusal::new(Code::WrongState, format!("No request waits on the link {id}."), listed)
+                    .into())
+            }
+            None => {
+                let cause = format!("`{}` is no message or link.", harmless_line(id));
+                Err(Refusal::new(Code::UnknownId, cause, listed).into())
+            }
+        }
+    }
+}

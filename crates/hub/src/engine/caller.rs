@@ -1,0 +1,93 @@
+//! Who is calling, and which terminal they mean.
+
+use tieline_agents::process;
+use tieline_core::address::{self, Address};
+use tieline_core::{Code, Party, Refusal, TerminalId};
+
+use super::seat::Seat;
+use super::{Engine, Origin, Outcome};
+use crate::api::{Ticket, VERBS_NAME};
+use crate::ledger::Terminal;
+
+impl Engine {
+    pub(super) fn place(&self, origin: &Origin) -> Outcome<Party> {
+        let (pid, ticket, as_agent) = match origin {
+            Origin::Spool(terminal) => return Ok(Party::Terminal(*terminal)),
+            Origin::Socket { pid, ticket, as_agent } => (*pid, ticket.as_ref(), *as_agent),
+        };
+        let ancestors = process::ancestors(pid);
+        let by_ticket = self.seats.values().find(|seat| ticket.is_some() && seat.ticket.as_ref() == ticket);
+        let by_ancestry = ancestors
+            .iter()
+            .find_map(|&pid| self.seats.values().find(|seat| seat.terminal.keeper_pid == Some(pid)));
+        // Both are asked, so that a shell terminal's ticket cannot make the person of an agent.
+        let mut places = by_ticket.into_iter().chain(by_ancestry);
+        match places.find(|seat| as_agent || self.is_under_agent(seat, &ancestors)) {
+            Some(seat) => Ok(Party::Terminal(seat.id())),
+            None if as_agent => {
+                Err(unplaced(&format!("`{VERBS_NAME}` works only inside an open Tieline terminal.")))
+            }
+            None if ancestors.is_empty() => Err(unplaced("The calling process cannot be found.")),
+            None if by_ticket.is_none() && self.was_an_agents(ticket)? => {
+                Err(unplaced("This process was started by an agent whose terminal has closed."))
+            }
+            None => Ok(Party::Person),
+        }
+    }
+
+    /// In a shell terminal the person's commands descend from the shell and from no agent. One that
+    /// has cut itself loose could be either's, so once an agent has run there it is not trusted.
+    fn is_under_agent(&self, seat: &Seat, ancestors: &[u32]) -> bool {
+        let terminal = &seat.terminal;
+        if terminal.launched_agent.is_some() {
+            return true;
+        }
+        let is_agent = |&pid: &u32| self.files.contracts.running(pid).is_some();
+        match ancestors.iter().position(|&pid| Some(pid) == terminal.program_pid) {
+            Some(shell) => ancestors[..=shell].iter().any(is_agent),
+            None => terminal.seen_agent.is_some(),
+        }
+    }
+
+    fn was_an_agents(&self, ticket: Option<&Ticket>) -> Outcome<bool> {
+        let Some(id) = ticket.and_then(Ticket::terminal) else { return Ok(false) };
+        Ok(self.ledger.terminal(id)?.is_some_and(|terminal| terminal.launched_agent.is_some()))
+    }
+
+    /// An agent's own project comes first, and it means itself only if nothing else fits.
+    pub(super) fn resolve(&self, caller: Party, target: &str) -> Outcome<Terminal> {
+        let own = caller.terminal().and_then(|id| self.seats.get(&id)).map(|seat| &seat.terminal);
+        let all = self.ledger.terminals()?;
+        let addresses = |wanted: &dyn Fn(&Terminal) -> bool| -> Vec<Address> {
+            all.iter().filter(|terminal| wanted(terminal)).map(|terminal| terminal.address.clone()).collect()
+        };
+        let is_peer = |it: &Terminal| it.closed_at.is_none() && caller != Party::Terminal(it.address.id);
+        let near =
+            addresses(&|it| is_peer(it) && own.is_some_and(|own| own.project_folder == it.project_folder));
+        let open = addresses(&is_peer);
+        let id = address::resolve(target, &[&near, &open, &addresses(&|_| true)], &open)?;
+        Ok(self.terminal(id)?)
+    }
+
+    /// For a command that needs a live terminal other than the caller's.
+    pub(super) fn resolve_open(&self, caller: Party, target: &str) -> Outcome<TerminalId> {
+        let terminal = self.resolve(caller, target)?;
+        if caller == Party::Terminal(terminal.address.id) {
+            let cause = format!("{} is your own terminal.", terminal.address);
+            return Err(Refusal::new(Code::OwnTerminal, cause, "`link peers` lists the others.").into());
+        }
+        Ok(self.open_seat(terminal.address.id)?.id())
+    }
+
+    pub(super) fn open_seat(&self, id: TerminalId) -> Outcome<&Seat> {
+        if let Some(seat) = self.seats.get(&id) {
+            return Ok(seat);
+        }
+        let cause = format!("{} is closed.", self.terminal(id)?.address);
+        Err(Refusal::new(Code::TerminalClosed, cause, "`link peers` lists the agents that are open.").into())
+    }
+}
+
+fn unplaced(cause: &str) -> super::Failure {
+    Refusal::new(Code::UnknownCaller, cause, "The person uses `tieline`, in a terminal of their own.").into()
+}

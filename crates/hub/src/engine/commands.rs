@@ -1,0 +1,118 @@
+//! From a call to the function that carries it out, and back to a response.
+
+use serde::Serialize;
+use serde_json::Value;
+use tieline_core::{Code, Party, Refusal};
+
+use super::waiting::{Awaited, Waiter};
+use super::{Effect, Engine, Failure, Origin, Outcome, Responder};
+use crate::api::{Command, HubView, PersonVerb, Response, Verb};
+use crate::ledger;
+
+pub(super) enum Answer {
+    Now(Value),
+    Later(Awaited),
+}
+
+impl Answer {
+    pub fn now(view: impl Serialize) -> Self {
+        Self::Now(serde_json::to_value(view).expect("a view is plain data"))
+    }
+}
+
+impl Engine {
+    pub(super) fn call(
+        &mut self,
+        origin: Origin,
+        command: Command,
+        responder: Responder,
+    ) -> ledger::Result<()> {
+        let outcome = self.carry_out(&origin, command);
+        match outcome {
+            Ok((caller, Answer::Now(view))) => self.respond(caller, responder, view),
+            Ok((caller, Answer::Later(awaited))) => {
+                self.waiters.push(Waiter::new(caller, awaited, responder, self.now()));
+            }
+            Err(Failure::Refused(refusal)) => self.effects.push(Effect::Respond(responder, refusal.into())),
+            Err(Failure::Ledger(error)) => {
+                // Its content is replaced, like that of every response in the failed transaction.
+                self.respond(Party::Person, responder, Value::Null);
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn respond(&mut self, caller: Party, responder: Responder, view: Value) {
+        let warnings = if caller == Party::Person { self.files.mistakes() } else { Vec::new() };
+        self.effects.push(Effect::Respond(responder, Response { outcome: Ok(view), warnings }));
+    }
+
+    fn carry_out(&mut self, origin: &Origin, command: Command) -> Outcome<(Party, Answer)> {
+        self.follow_files()?;
+        let caller = self.place(origin)?;
+        let answer = match command {
+            Command::Anyone(verb) => self.for_anyone(caller, verb)?,
+            Command::Person(verb) if caller == Party::Person => self.for_person(verb)?,
+            Command::Person(_) => {
+                let cause = "Only the person may do this, and the call came from inside an agent.";
+                let next = "Ask the person to run it in a terminal of their own.";
+                return Err(Refusal::new(Code::PersonOnly, cause, next).into());
+            }
+        };
+        Ok((caller, answer))
+    }
+
+    fn for_anyone(&mut self, caller: Party, verb: Verb) -> Outcome<Answer> {
+        Ok(match verb {
+            Verb::Whoami => Answer::now(self.identity(caller)?),
+            Verb::Peers => Answer::now(self.peers(caller)),
+            Verb::Send(draft) => Answer::Later(self.send(caller, draft)?),
+            Verb::Board { settled } => Answer::now(self.board(caller, settled)?),
+            Verb::Status { id } => Answer::now(self.status(caller, id)?),
+            Verb::Show { id } => Answer::now(self.show(caller, id)?),
+            Verb::Inbox => Answer::now(self.take_waiting(caller, |_| true)?),
+            Verb::Printed { ids } => Answer::now(self.printed(caller, &ids)?),
+            Verb::Cancel { id } => Answer::now(self.cancel(caller, id)?),
+            Verb::RequestLink { target, permissions } => {
+                Answer::now(self.request_link(caller, &target, permissions)?)
+            }
+        })
+    }
+
+    fn for_person(&mut self, verb: PersonVerb) -> Outcome<Answer> {
+        let hub = HubView { url: None, pid: std::process::id() };
+        Ok(match verb {
+            PersonVerb::Up => Answer::now(hub),
+            PersonVerb::Down => {
+                self.stopping = true;
+                Answer::now(hub)
+            }
+            PersonVerb::Terminals => Answer::now(self.terminal_views()?),
+            PersonVerb::Locate { target } => Answer::now(self.locate(&target)?),
+            PersonVerb::Reserve(opening) => Answer::now(self.reserve(opening)?),
+            PersonVerb::Started { id, keeper_pid, program_pid } => {
+                Answer::now(self.started(id, keeper_pid, program_pid)?)
+            }
+            PersonVerb::Abandon { id } => Answer::now(self.abandon(id)?),
+            PersonVerb::Close { target } => Answer::Later(self.close(&target)?),
+            PersonVerb::Connect { from, to, mode, permissions } => {
+                Answer::now(self.connect(&from, &to, mode, permissions)?)
+            }
+            PersonVerb::Disconnect { from, to } => Answer::now(self.disconnect(&from, &to)?),
+            PersonVerb::Links => Answer::now(self.link_views(self.ledger.links()?)?),
+            PersonVerb::Pending => Answer::now(self.needs()?),
+            PersonVerb::Approve { id, edited } => self.approve(&id, edited)?,
+            PersonVerb::Reject { id, because } => Answer::now(self.reject(&id, because.as_deref())?),
+            PersonVerb::Received { id } => Answer::now(self.mark_received(id)?),
+            PersonVerb::Resend { id } => Answer::Later(self.resend(id)?),
+            PersonVerb::Settings { key: Some(key) } => Answer::now([self.files.settings.get(&key)?]),
+            PersonVerb::Settings { key: None } => Answer::now(self.files.settings.list()),
+            PersonVerb::Set { key, value } => Answer::now(self.set(&key, &value)?),
+            PersonVerb::Mistakes => Answer::now(self.files.mistakes()),
+            PersonVerb::Log { subject, limit } => {
+                Answer::now(self.ledger.log_entries(subject.as_deref(), limit)?)
+            }
+        })
+    }
+}

@@ -1,0 +1,231 @@
+//! The one thread that owns the ledger and applies the rules.
+//!
+//! It takes whatever inputs have gathered, handles them in one transaction, commits, and only then
+//! lets out their effects. So a receipt or a paste always follows the write that records it, and
+//! many of them share one flush to disk.
+
+mod approvals;
+mod board;
+mod caller;
+mod commands;
+mod files;
+mod links;
+mod messages;
+mod occupant;
+mod seat;
+mod sending;
+mod terminals;
+mod views;
+mod waiting;
+
+use std::collections::{BTreeMap, HashSet};
+use std::io;
+use std::sync::mpsc;
+use std::time::Instant;
+
+use tieline_core::courier::Time;
+use tieline_core::{Code, Id, Party, Refusal, TerminalId};
+use tieline_terminal::protocol::Request;
+use tokio::sync::{mpsc::UnboundedSender, oneshot};
+
+use self::files::Files;
+use self::seat::Seat;
+use self::waiting::Waiter;
+use crate::Home;
+use crate::api::{Command, Response, Ticket};
+use crate::keepers::News;
+use crate::ledger::{self, Ledger};
+use crate::spool::Spools;
+
+/// Bounds how long the first input of a transaction waits for its effects.
+const BATCH_LIMIT: usize = 256;
+
+pub enum Input {
+    Call { origin: Origin, command: Command, responder: Responder },
+    Keeper { terminal: TerminalId, generation: u32, news: News },
+    Stop,
+}
+
+pub enum Origin {
+    Socket {
+        pid: u32,
+        ticket: Option<Ticket>,
+        as_agent: bool,
+    },
+    /// Signed with that terminal's ticket.
+    Spool(TerminalId),
+}
+
+pub type Responder = oneshot::Sender<Response>;
+
+#[derive(Clone)]
+pub struct Inbox(mpsc::Sender<Input>);
+
+impl Inbox {
+    /// An engine that has stopped drops the input, and with it any responder.
+    pub fn post(&self, input: Input) {
+        self.0.send(input).ok();
+    }
+}
+
+enum Effect {
+    Respond(Responder, Response),
+    Keeper(UnboundedSender<Request>, Request),
+}
+
+/// Why a command ended early. A refusal comes before any change.
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    #[error(transparent)]
+    Ledger(#[from] rusqlite::Error),
+}
+
+type Outcome<T> = Result<T, Failure>;
+
+pub struct Engine {
+    home: Home,
+    ledger: Ledger,
+    files: Files,
+    inputs: mpsc::Receiver<Input>,
+    inbox: Inbox,
+    spools: Spools,
+    /// The open terminals.
+    seats: BTreeMap<TerminalId, Seat>,
+    /// Calls that came before every keeper had been heard, when no caller can be placed.
+    early_calls: Option<Vec<Input>>,
+    waiters: Vec<Waiter>,
+    /// Whose messages or terminal changed since the waiters were last served.
+    touched: HashSet<Party>,
+    effects: Vec<Effect>,
+    began: Instant,
+    stopping: bool,
+}
+
+impl Engine {
+    pub fn new(home: Home, ledger: Ledger) -> io::Result<(Self, Inbox)> {
+        let (sender, inputs) = mpsc::channel();
+        let inbox = Inbox(sender);
+        let engine = Self {
+            files: Files::new(&home, ledger.good_settings().map_err(io::Error::other)?),
+            spools: Spools::start(home.clone(), inbox.clone())?,
+            home,
+            ledger,
+            inputs,
+            inbox: inbox.clone(),
+            seats: BTreeMap::new(),
+            early_calls: Some(Vec::new()),
+            waiters: Vec::new(),
+            touched: HashSet::new(),
+            effects: Vec::new(),
+            began: Instant::now(),
+            stopping: false,
+        };
+        Ok((engine, inbox))
+    }
+
+    /// After a failed write, memory is ahead of the ledger. So the hub ends, and the next one
+    /// starts from what is on disk, as after any crash.
+    pub fn run(mut self) {
+        if let Err(error) = self.work() {
+            tracing::error!(%error, "the ledger failed");
+            let cause = format!("The ledger {} cannot be written: {error}.", self.home.ledger().display());
+            let refusal = Refusal::new(Code::Ledger, cause, "Nothing was changed. Mend that, and try again.");
+            let answered = self.effects.drain(..).filter_map(|effect| match effect {
+                Effect::Respond(responder, _) => Some(responder),
+                Effect::Keeper(..) => None,
+            });
+            let unheard = self.early_calls.into_iter().flatten().filter_map(|input| match input {
+                Input::Call { responder, .. } => Some(responder),
+                _ => None,
+            });
+            let unrecorded =
+                self.waiters.into_iter().filter(|waiter| waiter.is_new).map(|waiter| waiter.responder);
+            for responder in answered.chain(unheard).chain(unrecorded) {
+                responder.send(refusal.clone().into()).ok();
+            }
+        }
+    }
+
+    fn work(&mut self) -> ledger::Result<()> {
+        self.transact(Self::adopt_keepers)?;
+        while !self.stopping {
+            let first = self.inputs.recv_timeout(self.deadline().saturating_sub(self.now())).ok();
+            let batch: Vec<Input> =
+                first.into_iter().chain(self.inputs.try_iter().take(BATCH_LIMIT)).collect();
+            self.transact(|engine| {
+                batch.into_iter().try_for_each(|input| engine.take(input))?;
+                engine.tick()
+            })?;
+        }
+        Ok(())
+    }
+
+    fn transact(&mut self, changes: impl FnOnce(&mut Self) -> ledger::Result<()>) -> ledger::Result<()> {
+        self.ledger.begin()?;
+        changes(self)?;
+        self.serve_waiters()?;
+        self.ledger.commit()?;
+        self.waiters.iter_mut().for_each(|waiter| waiter.is_new = false);
+        // A client or a keeper that has gone is no concern of the others.
+        for effect in self.effects.drain(..) {
+            match effect {
+                Effect::Respond(responder, response) => drop(responder.send(response)),
+                Effect::Keeper(keeper, request) => drop(keeper.send(request)),
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, input: Input) -> ledger::Result<()> {
+        match (input, &mut self.early_calls) {
+            (call @ Input::Call { .. }, Some(early)) => early.push(call),
+            (Input::Call { origin, command, responder }, None) => self.call(origin, command, responder)?,
+            (Input::Keeper { terminal, generation, news }, _) => self.hear(terminal, generation, news)?,
+            (Input::Stop, _) => self.stopping = true,
+        }
+        Ok(())
+    }
+
+    fn tick(&mut self) -> ledger::Result<()> {
+        let now = self.now();
+        if self.has_adopted() {
+            for call in self.early_calls.take().into_iter().flatten() {
+                self.take(call)?;
+            }
+        }
+        if self.files.next_check <= now {
+            self.follow_files()?;
+        }
+        let is_due = |seat: &&Seat| seat.deadline().is_some_and(|deadline| deadline <= now);
+        for terminal in self.seats.values().filter(is_due).map(Seat::id).collect::<Vec<_>>() {
+            self.drive(terminal, |courier, now| courier.tick(now))?;
+        }
+        self.close_unstarted()
+    }
+
+    fn deadline(&self) -> Time {
+        let seats = self.seats.values().filter_map(Seat::deadline);
+        seats.chain(self.waiters.iter().map(|waiter| waiter.until)).fold(self.files.next_check, Time::min)
+    }
+
+    fn now(&self) -> Time {
+        self.began.elapsed()
+    }
+}
+
+fn unix_millis() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
+
+fn fresh_id<const PREFIX: char, T>(
+    find: impl Fn(Id<PREFIX>) -> ledger::Result<Option<T>>,
+) -> ledger::Result<Id<PREFIX>> {
+    loop {
+        let id = Id::from_bits(rand::random());
+        if find(id)?.is_none() {
+            return Ok(id);
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! An open terminal: between its keeper's views and requests, and its courier's sights and actions.
+
+use std::time::Duration;
+
+use tieline_agents::Role;
+use tieline_core::courier::{Action, Awaited, Courier, RECORD_LAG, Time};
+use tieline_core::envelope::MARK;
+use tieline_core::{Sight, Stance, TerminalId, Timing};
+use tieline_terminal::protocol::{Guard, Keys, Request, View};
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::occupant::Occupant;
+use super::{Effect, Engine, unix_millis};
+use crate::api::Ticket;
+use crate::ledger::{self, Terminal};
+
+/// How often a changing screen is reported: while a message waits on it, and otherwise.
+const EAGER_INTERVAL: Duration = Duration::from_millis(2);
+const CALM_INTERVAL: Duration = Duration::from_millis(200);
+/// The longest that a key of the person's is held. The slowest attempt measured takes 0.5 s.
+const KEY_HOLD: Duration = Duration::from_secs(2);
+/// How often the transcript is read: just after our Enter, and for other evidence.
+const BRISK_READING: Duration = Duration::from_millis(15);
+const SLOW_READING: Duration = RECORD_LAG.checked_div(8).unwrap();
+
+pub(super) struct Seat {
+    pub terminal: Terminal,
+    /// Unknown to a new hub until the keeper has greeted it.
+    pub ticket: Option<Ticket>,
+    /// `None` until the launcher has started one.
+    pub keeper: Option<UnboundedSender<Request>>,
+    pub occupant: Option<Occupant>,
+    pub courier: Courier,
+    pub opened_at: Time,
+    /// When the person last typed here or acted on its messages, in Unix milliseconds.
+    pub attended_at: i64,
+    /// What the courier's latest sight rests on.
+    guard: Option<Guard>,
+    keys: u64,
+    watch_interval: Option<Duration>,
+    record_read_at: Time,
+}
+
+impl Seat {
+    pub fn new(terminal: Terminal, ticket: Option<Ticket>, now: Time) -> Self {
+        Self {
+            terminal,
+            ticket,
+            keeper: None,
+            occupant: None,
+            courier: Courier::default(),
+            opened_at: now,
+            attended_at: 0,
+            guard: None,
+            keys: 0,
+            watch_interval: None,
+            record_read_at: Time::ZERO,
+        }
+    }
+
+    pub fn id(&self) -> TerminalId {
+        self.terminal.address.id
+    }
+
+    pub fn has_been_seen(&self) -> bool {
+        self.guard.is_some()
+    }
+
+    pub fn agent(&self) -> Option<&str> {
+        let expected = self.terminal.launched_agent.as_deref().filter(|_| !self.agent_has_left());
+        self.occupant.as_ref().map(|occupant| occupant.contract().kind.as_str()).or(expected)
+    }
+
+    pub fn agent_has_left(&self) -> bool {
+        self.has_been_seen() && self.occupant.is_none() && self.terminal.seen_agent.is_some()
+    }
+
+    pub fn deadline(&self) -> Option<Time> {
+        self.courier.deadline().into_iter().chain(self.next_reading()).min()
+    }
+
+    pub fn sight(&mut self, view: &View) -> Sight {
+        let every_row = 0..view.screen.rows.len();
+        let (stance, rows) = match &self.occupant {
+            Some(occupant) => occupant.read(view),
+            None if self.terminal.seen_agent.is_some() => (Stance::Exited, every_row),
+            None => (Stance::NoContract, every_row),
+        };
+        self.guard = Some(view.guard(rows));
+        if let Some(age) =
+            view.since_last_key.filter(|_| std::mem::replace(&mut self.keys, view.keys) != view.keys)
+        {
+            self.attended_at = self.attended_at.max(unix_millis() - age.as_millis() as i64);
+        }
+        let contract = self.occupant.as_ref().map(Occupant::contract);
+        Sight {
+            stance,
+            timing: contract.map_or(Timing::CAUTIOUS, |contract| contract.timing),
+            keeps_record: contract.is_some_and(|contract| contract.has_transcript()),
+            text: view.screen.text(),
+            unfocused: view.unfocused,
+            keys: view.keys,
+            since_last_key: view.since_last_key,
+        }
+    }
+
+    pub fn read_record(&mut self, now: Time) {
+        self.record_read_at = now;
+        let awaited = self.courier.awaits_record();
+        let transcript =
+            awaited.and(self.occupant.as_mut()).and_then(|occupant| occupant.transcript.as_mut());
+        for entry in transcript.map(|transcript| transcript.poll(MARK)).unwrap_or_default() {
+            match entry.role {
+                Role::Prompt => self.courier.prompt_recorded(&entry.text, now),
+                Role::ToolResult => self.courier.output_recorded(&entry.text, now),
+            }
+        }
+    }
+
+    fn next_reading(&self) -> Option<Time> {
+        self.occupant.as_ref()?.transcript.as_ref()?;
+        let pause = match self.courier.awaits_record()? {
+            Awaited::AnyMoment => BRISK_READING,
+            Awaited::Sometime => SLOW_READING,
+        };
+        Some(self.record_read_at + pause)
+    }
+
+    fn write(&self, keys: Keys) -> Request {
+        Request::Write { guard: self.guard.clone().expect("a courier writes only after a sight"), keys }
+    }
+}
+
+impl Engine {
+    /// Tells a terminal's courier something, and carries out what it then wants.
+    pub(super) fn drive<T>(
+        &mut self,
+        terminal: TerminalId,
+        tell: impl FnOnce(&mut Courier, Time) -> T,
+    ) -> ledger::Result<Option<T>> {
+        let now = self.now();
+        let Some(seat) = self.seats.get_mut(&terminal) else { return Ok(None) };
+        // First, so that nothing is decided on a record that is out of date.
+        if seat.next_reading().is_some_and(|due| due <= now) {
+            seat.read_record(now);
+        }
+        self.carry_out_actions(terminal)?;
+        let Some(seat) = self.seats.get_mut(&terminal) else { return Ok(None) };
+        let result = tell(&mut seat.courier, now);
+        self.carry_out_actions(terminal)?;
+        Ok(Some(result))
+    }
+
+    pub(super) fn carry_out_actions(&mut self, terminal: TerminalId) -> ledger::Result<()> {
+        while let Some(seat) = self.seats.get_mut(&terminal) {
+            let interval = if seat.courier.is_eager() { EAGER_INTERVAL } else { CALM_INTERVAL };
+            let request = match seat.courier.poll_action() {
+                Some(Action::Record(id, state)) => {
+                    self.record(self.message(id)?, state)?;
+                    continue;
+                }
+                Some(Action::Look) => Request::Look,
+                Some(Action::Lease(true)) => Request::Lease { hold: KEY_HOLD },
+                Some(Action::Lease(false)) => Request::Release,
+                Some(Action::PretendFocus(on)) => Request::PretendFocus(on),
+                Some(Action::Paste(text)) => seat.write(Keys::Paste(text)),
+                Some(Action::Enter) => seat.write(Keys::Enter),
+                None if seat.keeper.is_some() && seat.watch_interval != Some(interval) => {
+                    seat.watch_interval = Some(interval);
+                    Request::Watch { interval }
+                }
+                None => break,
+            };
+            self.ask_keeper(terminal, request);
+        }
+        Ok(())
+    }
+
+    /// Before there is a keeper there is nobody to ask, and its first view answers any look.
+    pub(super) fn ask_keeper(&mut self, terminal: TerminalId, request: Request) {
+        let keeper = self.seats.get(&terminal).and_then(|seat| seat.keeper.clone());
+        self.effects.extend(keeper.map(|keeper| Effect::Keeper(keeper, request)));
+    }
+}

@@ -1,0 +1,245 @@
+//! A terminal's life: reserved, started or adopted, occupied, closed.
+
+use std::path::Path;
+use std::time::Duration;
+
+use tieline_agents::process;
+use tieline_core::address::{Address, check_name};
+use tieline_core::text::harmless_line;
+use tieline_core::{Code, Party, Refusal, TerminalId};
+use tieline_terminal::protocol::{Event, Request, View};
+
+use super::occupant::Occupant;
+use super::seat::Seat;
+use super::waiting::Awaited;
+use super::{Engine, Outcome, fresh_id, unix_millis};
+use crate::api::{Opening, Reservation, TerminalView, Ticket};
+use crate::keepers::{self, News};
+use crate::ledger::{self, Terminal};
+
+/// A launcher that has not reported by then was killed.
+const START_DEADLINE: Duration = Duration::from_secs(60);
+/// One frozen keeper must not keep a new hub from answering.
+const ADOPTION_DEADLINE: Duration = Duration::from_secs(2);
+
+impl Engine {
+    pub(super) fn adopt_keepers(&mut self) -> ledger::Result<()> {
+        self.follow_files()?;
+        for terminal in self.ledger.terminals()?.into_iter().filter(|terminal| terminal.closed_at.is_none()) {
+            let id = terminal.address.id;
+            self.seats.insert(id, Seat::new(terminal, None, self.now()));
+            self.connect_keeper(id)?;
+            self.review_messages_to(id)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_adopted(&self) -> bool {
+        self.now() > ADOPTION_DEADLINE || self.seats.values().all(Seat::has_been_seen)
+    }
+
+    /// A closed terminal of the same name comes back as its next generation, links and all.
+    pub(super) fn reserve(&mut self, opening: Opening) -> Outcome<Reservation> {
+        let name = self.free_name(&opening)?;
+        let Opening { project_folder, agent, .. } = opening;
+        let (id, generation) = match self.ledger.terminal_named(&project_folder, &name)? {
+            Some(closed) => (closed.address.id, closed.generation + 1),
+            None => (fresh_id(|id| self.ledger.terminal(id))?, 1),
+        };
+        let project =
+            Path::new(&project_folder).file_name().map_or("root".into(), |name| name.to_string_lossy());
+        let terminal = Terminal {
+            address: Address { id, project: harmless_line(&project), name },
+            project_folder,
+            generation,
+            launched_agent: agent,
+            seen_agent: None,
+            keeper_pid: None,
+            program_pid: None,
+            closed_at: None,
+        };
+        self.ledger.save_terminal(&terminal)?;
+        let ticket = Ticket::issue(id);
+        self.spools.open(id, ticket.clone());
+        self.seats.insert(id, Seat::new(terminal.clone(), Some(ticket.clone()), self.now()));
+        self.review_messages_to(id)?;
+        Ok(Reservation { terminal: self.terminal_view(&terminal), ticket })
+    }
+
+    fn free_name(&mut self, opening: &Opening) -> Outcome<String> {
+        // The keeper's word that its program has ended may still be on its way.
+        let ended = |seat: &&Seat| seat.terminal.program_pid.is_some_and(|pid| !process::is_alive(pid));
+        let neighbours =
+            self.seats.values().filter(|seat| seat.terminal.project_folder == opening.project_folder);
+        for id in neighbours.filter(ended).map(Seat::id).collect::<Vec<_>>() {
+            self.closed(id)?;
+        }
+        let holder = |name: &str| {
+            let mut terminals = self.seats.values().map(|seat| &seat.terminal);
+            terminals.find(|it| it.project_folder == opening.project_folder && it.address.name == name)
+        };
+        let Some(name) = &opening.name else {
+            let base =
+                check_name(opening.agent.as_ref().unwrap_or(&opening.program)).unwrap_or("terminal".into());
+            let mut names =
+                std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}-{number}")));
+            return Ok(names.find(|name| holder(name).is_none()).expect("names never run out"));
+        };
+        let name = check_name(name)?;
+        match holder(&name) {
+            None => Ok(name),
+            Some(Terminal { address, .. }) => {
+                let next = format!("Choose another name, or go to it with `tieline attach {}`.", address.id);
+                Err(Refusal::new(Code::NameTaken, format!("{address} is already open."), next).into())
+            }
+        }
+    }
+
+    pub(super) fn started(
+        &mut self,
+        id: TerminalId,
+        keeper_pid: u32,
+        program_pid: u32,
+    ) -> Outcome<TerminalView> {
+        self.open_seat(id)?;
+        let terminal = self.change_terminal(id, |terminal| {
+            (terminal.keeper_pid, terminal.program_pid) = (Some(keeper_pid), Some(program_pid));
+        })?;
+        self.ledger.log(id, "opened", &format!("{} opened.", terminal.address))?;
+        self.connect_keeper(id)?;
+        Ok(self.terminal_view(&terminal))
+    }
+
+    pub(super) fn abandon(&mut self, id: TerminalId) -> ledger::Result<()> {
+        if self.seats.get(&id).is_some_and(|seat| seat.keeper.is_none()) {
+            self.closed(id)?;
+            self.ledger.discard_terminal(id)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn close_unstarted(&mut self) -> ledger::Result<()> {
+        let is_overdue = |seat: &&Seat| seat.keeper.is_none() && seat.opened_at + START_DEADLINE < self.now();
+        let overdue: Vec<TerminalId> = self.seats.values().filter(is_overdue).map(Seat::id).collect();
+        overdue.into_iter().try_for_each(|id| self.closed(id))
+    }
+
+    pub(super) fn locate(&self, target: &str) -> Outcome<TerminalView> {
+        Ok(self.terminal_view(&self.terminal(self.resolve_open(Party::Person, target)?)?))
+    }
+
+    pub(super) fn close(&mut self, target: &str) -> Outcome<Awaited> {
+        let id = self.resolve(Party::Person, target)?.address.id;
+        match self.seats.get(&id) {
+            Some(seat) if seat.keeper.is_none() => self.closed(id)?,
+            _ => self.ask_keeper(id, Request::Close),
+        }
+        Ok(Awaited::Closing(id))
+    }
+
+    pub(super) fn hear(&mut self, id: TerminalId, generation: u32, news: News) -> ledger::Result<()> {
+        let Some(seat) = self.seats.get_mut(&id).filter(|seat| seat.terminal.generation == generation) else {
+            return Ok(());
+        };
+        match news {
+            News::Greeted(greeting) => {
+                if seat.ticket.is_none() {
+                    self.spools.open(id, seat.ticket.insert(Ticket::from_memo(greeting.memo)).clone());
+                }
+                self.change_terminal(id, |terminal| {
+                    terminal.keeper_pid = Some(greeting.keeper_pid);
+                    terminal.program_pid = Some(greeting.program_pid);
+                })?;
+            }
+            News::Event(Event::View(view)) => self.see(id, &view)?,
+            News::Event(Event::Written) => drop(self.drive(id, |courier, now| courier.written(now))?),
+            News::Event(Event::Refused) => drop(self.drive(id, |courier, _| courier.refused())?),
+            News::Event(Event::Exited(_)) | News::Gone => self.closed(id)?,
+            News::Event(_) => {}
+        }
+        Ok(())
+    }
+
+    fn see(&mut self, id: TerminalId, view: &View) -> ledger::Result<()> {
+        let seat = &self.seats[&id];
+        let (current, files) = (seat.occupant.as_ref(), self.home.files(id));
+        if let Some(successor) =
+            Occupant::successor(current, &seat.terminal, view, &self.files.contracts, &files)
+        {
+            self.change_occupant(id, successor)?;
+        }
+        let Some(sight) = self.seats.get_mut(&id).map(|seat| seat.sight(view)) else { return Ok(()) };
+        self.drive(id, |courier, now| courier.see(sight, now)).map(drop)
+    }
+
+    fn change_occupant(&mut self, id: TerminalId, successor: Option<Occupant>) -> ledger::Result<()> {
+        let seat = &self.seats[&id];
+        let was_recognised = seat.occupant.as_ref().is_some_and(|occupant| !occupant.presumed);
+        // A hub's first look, or the launched agent coming up, changes nothing for the person.
+        if was_recognised {
+            self.vacate(id)?;
+        } else if seat.has_been_seen() && seat.terminal.launched_agent.is_none() {
+            self.cancel_link_requests_of(id)?;
+        }
+        if let Some(recognised) = successor.as_ref().filter(|occupant| !occupant.presumed) {
+            self.change_terminal(id, |terminal| {
+                terminal.seen_agent = Some(recognised.contract().kind.clone())
+            })?;
+        }
+        self.seats.entry(id).and_modify(|seat| seat.occupant = successor);
+        // The envelopes are worded for the agent that will read them.
+        self.review_messages_to(id)
+    }
+
+    /// The agent is gone: takes its last evidence, and settles what was meant for it.
+    fn vacate(&mut self, id: TerminalId) -> ledger::Result<()> {
+        let now = self.now();
+        self.seats.entry(id).and_modify(|seat| seat.read_record(now));
+        self.carry_out_actions(id)?;
+        self.cancel_link_requests_of(id)?;
+        self.drive(id, |courier, _| courier.close()).map(drop)
+    }
+
+    fn closed(&mut self, id: TerminalId) -> ledger::Result<()> {
+        self.vacate(id)?;
+        let terminal = self.change_terminal(id, |terminal| terminal.closed_at = Some(unix_millis()))?;
+        self.seats.remove(&id);
+        self.spools.close(id);
+        // A keeper that was killed leaves its socket, and what was written for this launch is spent.
+        std::fs::remove_file(self.home.keeper_socket(id, terminal.generation)).ok();
+        std::fs::remove_dir_all(self.home.files(id)).ok();
+        self.touched.insert(Party::Person);
+        match terminal.program_pid {
+            Some(_) => self.ledger.log(id, "closed", &format!("{} closed.", terminal.address)),
+            None => Ok(()),
+        }
+    }
+
+    fn connect_keeper(&mut self, id: TerminalId) -> ledger::Result<()> {
+        if let Some(seat) = self.seats.get_mut(&id).filter(|seat| seat.keeper.is_none()) {
+            let generation = seat.terminal.generation;
+            let socket = self.home.keeper_socket(id, generation);
+            seat.keeper = Some(keepers::connect(socket, id, generation, self.inbox.clone()));
+        }
+        self.carry_out_actions(id)
+    }
+
+    fn change_terminal(
+        &mut self,
+        id: TerminalId,
+        change: impl FnOnce(&mut Terminal),
+    ) -> ledger::Result<Terminal> {
+        let mut terminal = self.terminal(id)?;
+        let before = terminal.clone();
+        change(&mut terminal);
+        if terminal != before {
+            self.ledger.save_terminal(&terminal)?;
+            self.seats.entry(id).and_modify(|seat| seat.terminal = terminal.clone());
+        }
+        Ok(terminal)
+    }
+
+    pub(super) fn terminal(&self, id: TerminalId) -> ledger::Result<Terminal> {
+        self.ledger.terminal(id)?.ok_or(rusqlite::Error::QueryReturnedNoRows)
+    }
+}

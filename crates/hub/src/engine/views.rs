@@ -1,0 +1,118 @@
+//! From the ledger's rows and the seats to the views of the API.
+
+use jiff::Timestamp;
+use tieline_core::address::PERSON;
+use tieline_core::{Link, LinkState, Message, Party, Reason, State};
+
+use super::Engine;
+use crate::api::{Identity, LinkView, MessageView, TerminalState, TerminalView};
+use crate::ledger::{self, Terminal};
+
+impl Engine {
+    pub(super) fn name_of(&self, party: Party) -> ledger::Result<String> {
+        party.terminal().map_or(Ok(PERSON.to_owned()), |id| Ok(self.terminal(id)?.address.to_string()))
+    }
+
+    pub(super) fn terminal_views(&self) -> ledger::Result<Vec<TerminalView>> {
+        Ok(self.ledger.terminals()?.iter().map(|terminal| self.terminal_view(terminal)).collect())
+    }
+
+    pub(super) fn peers(&self, caller: Party) -> Vec<TerminalView> {
+        let others =
+            self.seats.values().filter(|seat| seat.agent().is_some() && caller != Party::Terminal(seat.id()));
+        let mut peers: Vec<TerminalView> = others.map(|seat| self.terminal_view(&seat.terminal)).collect();
+        peers.sort_by_key(|peer| (peer.project.clone(), peer.name.clone()));
+        peers
+    }
+
+    pub(super) fn terminal_view(&self, terminal: &Terminal) -> TerminalView {
+        let seat = self.seats.get(&terminal.address.id);
+        let obstacle = seat.and_then(|seat| seat.courier.obstacle(self.now()));
+        let state = match (seat, &obstacle) {
+            (None, _) => TerminalState::Closed,
+            (Some(seat), _) if seat.agent().is_none() => TerminalState::Running,
+            (_, None) => TerminalState::Idle,
+            (_, Some(Reason::Starting)) => TerminalState::Starting,
+            (_, Some(Reason::Draft)) => TerminalState::Draft,
+            (_, Some(Reason::Working)) => TerminalState::Working,
+            (_, Some(Reason::Dialog { .. })) => TerminalState::Blocked,
+            (_, Some(Reason::OtherView { .. })) => TerminalState::OtherView,
+            (_, Some(_)) => TerminalState::Unknown,
+        };
+        TerminalView {
+            id: terminal.address.id,
+            name: terminal.address.name.clone(),
+            project: terminal.address.project.clone(),
+            project_folder: terminal.project_folder.clone(),
+            agent: seat.map_or(terminal.launched_agent.as_deref(), |seat| seat.agent()).map(str::to_owned),
+            state,
+            reason: obstacle.as_ref().filter(|_| state != TerminalState::Running).map(Into::into),
+            pid: seat.and(terminal.program_pid),
+            generation: terminal.generation,
+        }
+    }
+
+    /// With its reply: the first that was delivered, or else the latest.
+    pub(super) fn message_view(&self, message: &Message, reader: Party) -> ledger::Result<MessageView> {
+        let replies = self.ledger.replies_to(message.id)?;
+        let reply =
+            replies.iter().find(|reply| matches!(reply.state, State::Delivered(_))).or(replies.last());
+        let reply = reply.map(|reply| self.bare_view(reply, reader).map(Box::new)).transpose()?;
+        Ok(MessageView { reply, ..self.bare_view(message, reader)? })
+    }
+
+    fn bare_view(&self, message: &Message, reader: Party) -> ledger::Result<MessageView> {
+        Ok(MessageView {
+            id: message.id,
+            kind: message.kind,
+            from: self.name_of(message.from)?,
+            to: self.name_of(message.to)?,
+            state: message.state.name(),
+            reason: message.state.reason().map(Into::into),
+            evidence: message.state.evidence(),
+            body: message.is_readable_by(reader).then(|| message.body.clone()),
+            original_body: message.original_body.clone().filter(|_| reader != message.to),
+            reply_to: message.reply_to,
+            reply: None,
+            sent_at: Timestamp::from_millisecond(message.sent_at).unwrap_or_default(),
+            envelope: None,
+        })
+    }
+
+    pub(super) fn link_views(&self, links: impl IntoIterator<Item = Link>) -> ledger::Result<Vec<LinkView>> {
+        links.into_iter().filter(|link| link.state().is_some()).map(|link| self.link_view(&link)).collect()
+    }
+
+    pub(super) fn link_view(&self, link: &Link) -> ledger::Result<LinkView> {
+        Ok(LinkView {
+            id: link.id,
+            from: self.name_of(Party::Terminal(link.from))?,
+            to: self.name_of(Party::Terminal(link.to))?,
+            permissions: if link.state() == Some(LinkState::Requested) {
+                link.requested
+            } else {
+                link.granted
+            },
+            requested: link.requested,
+            mode: link.mode,
+            state: link.state(),
+            reason: link.waits_because(self.files.settings.links.auto_approve).as_ref().map(Into::into),
+        })
+    }
+
+    pub(super) fn identity(&self, caller: Party) -> ledger::Result<Identity> {
+        let Party::Terminal(id) = caller else { return Ok(Identity::default()) };
+        let view = self.terminal_view(&self.terminal(id)?);
+        let (out, inward): (Vec<Link>, _) =
+            self.ledger.links_of(id)?.into_iter().partition(|link| link.from == id);
+        Ok(Identity {
+            terminal: Some(view.address()),
+            id: Some(id),
+            name: Some(view.name),
+            project: Some(view.project),
+            agent: view.agent,
+            links_in: self.link_views(inward)?,
+            links_out: self.link_views(out)?,
+        })
+    }
+}

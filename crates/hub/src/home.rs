@@ -1,0 +1,161 @@
+//! Where one user's Tieline keeps everything.
+
+use std::ffi::OsString;
+use std::fs::{DirBuilder, Permissions};
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use etcetera::BaseStrategy;
+use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
+use tieline_core::{Code, Refusal, TerminalId};
+
+const VARIABLE: &str = "TIELINE_HOME";
+/// The second name of the binary, which has only the agent verbs.
+pub const VERBS_NAME: &str = "tieline-agent";
+/// The one place that agents' sandboxes document as writable. `TMPDIR` differs from shell to shell.
+const TEMP: &str = "/tmp";
+/// A socket's path may be 104 bytes on macOS, and our longest file name takes about 25.
+const SOCKET_FOLDER_LIMIT: usize = 75;
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    state: PathBuf,
+    config: PathBuf,
+}
+
+impl Home {
+    pub fn locate() -> Result<Self, Refusal> {
+        let unplaced = |error: &dyn std::error::Error| {
+            Refusal::new(
+                Code::Io,
+                format!("Tieline has no home: {error}."),
+                format!("Set {VARIABLE} to a folder."),
+            )
+        };
+        if let Some(chosen) = env::var_os(VARIABLE).filter(|path| !path.is_empty()) {
+            let folder = std::path::absolute(chosen).map_err(|error| unplaced(&error))?;
+            return Ok(Self { state: folder.clone(), config: folder });
+        }
+        let base = etcetera::choose_base_strategy().map_err(|error| unplaced(&error))?;
+        let state = base.state_dir().unwrap_or_else(|| base.data_dir());
+        Ok(Self { state: state.join("tieline"), config: base.config_dir().join("tieline") })
+    }
+
+    /// What leads another process to this same home, from any folder.
+    pub fn variables(&self) -> Vec<(OsString, OsString)> {
+        if self.state == self.config {
+            return vec![(VARIABLE.into(), self.state.clone().into())];
+        }
+        let inherited = |name: &str| Some((name.into(), env::var_os(name)?));
+        ["HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"].into_iter().filter_map(inherited).collect()
+    }
+
+    pub fn settings(&self) -> PathBuf {
+        self.config.join("settings.toml")
+    }
+
+    pub fn contracts(&self) -> PathBuf {
+        self.config.join("agents")
+    }
+
+    pub fn ledger(&self) -> PathBuf {
+        self.state.join("ledger.sqlite")
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.state.join("hub.log")
+    }
+
+    pub(crate) fn lock(&self) -> PathBuf {
+        self.state.join("hub.lock")
+    }
+
+    /// Never in the temp folder: a sandboxed agent could swap a pre-approved program there.
+    pub fn verbs(&self) -> PathBuf {
+        self.state.join("bin").join(VERBS_NAME)
+    }
+
+    /// For what a contract writes at launch.
+    pub(crate) fn files(&self, terminal: TerminalId) -> PathBuf {
+        self.state.join("terminals").join(terminal.to_string())
+    }
+
+    pub(crate) fn hub_socket(&self) -> PathBuf {
+        self.sockets().join("hub.sock")
+    }
+
+    pub fn keeper_socket(&self, terminal: TerminalId, generation: u32) -> PathBuf {
+        self.sockets().join(format!("{terminal}.{generation}.sock"))
+    }
+
+    pub(crate) fn spool(&self, terminal: TerminalId) -> PathBuf {
+        self.temp().join(terminal.to_string())
+    }
+
+    /// Makes the folders, private to the user.
+    pub(crate) fn prepare(&self) -> io::Result<()> {
+        private_folder(&self.state)?;
+        open_in_temp(&self.temp())?;
+        private_folder(&self.sockets())?;
+        relink(&self.temp(), &self.state.join("temp"))
+    }
+
+    /// Points `tieline-agent` at the running binary.
+    pub(crate) fn provide_verbs(&self) -> io::Result<()> {
+        private_folder(&self.state.join("bin"))?;
+        relink(&env::current_exe()?, &self.verbs())
+    }
+
+    fn sockets(&self) -> PathBuf {
+        let beside_the_ledger = self.real_state().join("run");
+        if beside_the_ledger.as_os_str().len() <= SOCKET_FOLDER_LIMIT {
+            beside_the_ledger
+        } else {
+            self.temp()
+        }
+    }
+
+    fn temp(&self) -> PathBuf {
+        let hash = blake3::hash(self.real_state().as_os_str().as_encoded_bytes()).to_hex();
+        Path::new(TEMP).join(format!("tieline-{}", rustix::process::geteuid().as_raw())).join(&hash[..12])
+    }
+
+    /// Two spellings of one home must meet at one socket.
+    fn real_state(&self) -> PathBuf {
+        self.state.canonicalize().unwrap_or_else(|_| self.state.clone())
+    }
+}
+
+pub(crate) fn private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+    fs::set_permissions(path, Permissions::from_mode(0o700))
+}
+
+/// Opens a folder of ours under the temp folder, making it if need be. Other users and sandboxed
+/// agents can write there, so no link is followed and every level must be ours alone.
+pub(crate) fn open_in_temp(path: &Path) -> io::Result<OwnedFd> {
+    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
+    let mut folder = rustix::fs::open(TEMP, flags, Mode::empty())?;
+    for name in path.strip_prefix(TEMP).map_err(io::Error::other)? {
+        match rustix::fs::mkdirat(&folder, name, Mode::RWXU) {
+            Ok(()) | Err(Errno::EXIST) => {}
+            Err(error) => return Err(error.into()),
+        }
+        folder = rustix::fs::openat(&folder, name, flags | OFlags::NOFOLLOW, Mode::empty())?;
+        let status = rustix::fs::fstat(&folder)?;
+        if status.st_uid != rustix::process::geteuid().as_raw() || status.st_mode & 0o077 != 0 {
+            return Err(io::Error::other(format!("{} is not private to you", path.display())));
+        }
+    }
+    Ok(folder)
+}
+
+/// In one step, since running agents use the link.
+fn relink(target: &Path, link: &Path) -> io::Result<()> {
+    let fresh = link.with_extension(std::process::id().to_string());
+    symlink(target, &fresh)?;
+    fs::rename(fresh, link)
+}

@@ -1,0 +1,142 @@
+//! Messages. Lists come in the order of sending.
+
+use rusqlite::{Row, params};
+use tieline_core::address::PERSON;
+use tieline_core::{Message, MessageId, Party};
+
+use super::{Ledger, Result, from_json, parse, parsed, to_json};
+
+impl Ledger {
+    pub fn message(&self, id: MessageId) -> Result<Option<Message>> {
+        self.one("SELECT * FROM messages WHERE id = ?", [id.to_string()], read)
+    }
+
+    pub fn message_with_key(&self, sender: Party, key: &str) -> Result<Option<Message>> {
+        self.one("SELECT * FROM messages WHERE sender = ? AND key = ?", [&stored(sender), key], read)
+    }
+
+    pub fn replies_to(&self, id: MessageId) -> Result<Vec<Message>> {
+        self.all("SELECT * FROM messages WHERE reply_to = ? ORDER BY position", [id.to_string()], read)
+    }
+
+    pub fn all_on_their_way(&self) -> Result<Vec<Message>> {
+        let sql =
+            "SELECT * FROM messages INDEXED BY messages_on_their_way WHERE on_its_way ORDER BY position";
+        self.all(sql, [], read)
+    }
+
+    pub fn on_their_way_to(&self, receiver: Party) -> Result<Vec<Message>> {
+        self.all(
+            "SELECT * FROM messages WHERE on_its_way AND receiver = ? ORDER BY position",
+            [stored(receiver)],
+            read,
+        )
+    }
+
+    pub fn count_on_their_way(&self, from: Party, to: Party) -> Result<u32> {
+        let sql = "SELECT count(*) FROM messages INDEXED BY messages_on_their_way
+                   WHERE on_its_way AND sender = ? AND receiver = ?";
+        Ok(self.one(sql, [stored(from), stored(to)], |row| row.get(0))?.unwrap_or(0))
+    }
+
+    /// Both ways.
+    pub fn count_exchanged_since(&self, one: Party, other: Party, since: i64) -> Result<u32> {
+        let sql = "SELECT count(*) FROM messages WHERE sender IN (?1, ?2) AND receiver IN (?1, ?2) AND sent_at >= ?3";
+        Ok(self.one(sql, params![stored(one), stored(other), since], |row| row.get(0))?.unwrap_or(0))
+    }
+
+    pub fn open_to(&self, receiver: Party) -> Result<Vec<Message>> {
+        self.all(
+            "SELECT * FROM messages WHERE open AND receiver = ? ORDER BY position",
+            [stored(receiver)],
+            read,
+        )
+    }
+
+    /// Every open message of the sender's, and the latest `settled` others.
+    pub fn sent_by(&self, sender: Party, settled: u32) -> Result<Vec<Message>> {
+        let sql = "SELECT * FROM messages WHERE sender = ?1 AND open = 1
+                   UNION ALL SELECT * FROM
+                       (SELECT * FROM messages WHERE sender = ?1 AND open = 0 ORDER BY position DESC LIMIT ?2)
+                   ORDER BY position";
+        self.all(sql, params![stored(sender), settled], read)
+    }
+
+    pub fn has_more_settled_than(&self, sender: Party, settled: u32) -> Result<bool> {
+        let sql = "SELECT 1 FROM messages WHERE sender = ? AND open = 0 LIMIT 1 OFFSET ?";
+        Ok(self.one(sql, params![stored(sender), settled], |_| Ok(()))?.is_some())
+    }
+
+    pub fn add_message(&self, message: &Message, key: Option<&str>) -> Result<()> {
+        self.run(
+            "INSERT INTO messages
+                 (id, kind, sender, receiver, reply_to, key, sent_at, state, on_its_way, open, approved, typed, body)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                message.id.to_string(),
+                message.kind.to_string(),
+                stored(message.from),
+                stored(message.to),
+                message.reply_to.map(String::from),
+                key,
+                message.sent_at,
+                to_json(&message.state)?,
+                message.state.is_on_its_way(),
+                message.is_open() || message.to == Party::Person,
+                message.approved,
+                message.typed,
+                message.body,
+            ],
+        )
+    }
+
+    pub fn save_state(&self, message: &Message) -> Result<()> {
+        self.run(
+            "UPDATE messages SET (state, on_its_way, open, approved, typed) = (?, ?, ?, ?, ?) WHERE id = ?",
+            params![
+                to_json(&message.state)?,
+                message.state.is_on_its_way(),
+                message.is_open(),
+                message.approved,
+                message.typed,
+                message.id.to_string(),
+            ],
+        )
+    }
+
+    pub fn save_edit(&self, message: &Message) -> Result<()> {
+        let sql = "UPDATE messages SET (body, original_body) = (?, ?) WHERE id = ?";
+        self.run(sql, params![message.body, message.original_body, message.id.to_string()])
+    }
+
+    pub fn mark_read_by_person(&self, id: MessageId) -> Result<()> {
+        self.run("UPDATE messages SET open = 0 WHERE id = ? AND receiver = ?", [&id.to_string(), PERSON])
+    }
+}
+
+fn stored(party: Party) -> String {
+    party.terminal().map_or(PERSON.to_owned(), String::from)
+}
+
+fn party(row: &Row, column: &str) -> Result<Party> {
+    match row.get_ref(column)?.as_str()? {
+        PERSON => Ok(Party::Person),
+        id => parse(id).map(Party::Terminal),
+    }
+}
+
+fn read(row: &Row) -> Result<Message> {
+    Ok(Message {
+        id: parsed(row, "id")?,
+        kind: parsed(row, "kind")?,
+        from: party(row, "sender")?,
+        to: party(row, "receiver")?,
+        reply_to: row.get_ref("reply_to")?.as_str_or_null()?.map(parse).transpose()?,
+        body: row.get("body")?,
+        original_body: row.get("original_body")?,
+        state: from_json(row, "state")?,
+        approved: row.get("approved")?,
+        typed: row.get("typed")?,
+        sent_at: row.get("sent_at")?,
+    })
+}

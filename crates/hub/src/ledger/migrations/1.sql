@@ -1,0 +1,69 @@
+CREATE TABLE terminals (
+    id             TEXT PRIMARY KEY,
+    project_folder TEXT NOT NULL,
+    project        TEXT NOT NULL,
+    name           TEXT NOT NULL,
+    generation     INTEGER NOT NULL,
+    launched_agent TEXT,
+    seen_agent     TEXT,
+    keeper_pid     INTEGER,
+    program_pid    INTEGER,
+    closed_at      INTEGER,
+    UNIQUE (project_folder, name)
+) STRICT;
+
+-- Permission sets are JSON arrays of names.
+CREATE TABLE links (
+    id          TEXT PRIMARY KEY,
+    source      TEXT NOT NULL REFERENCES terminals,
+    target      TEXT NOT NULL REFERENCES terminals,
+    mode        TEXT NOT NULL,
+    granted     TEXT NOT NULL,
+    requested   TEXT NOT NULL,
+    withheld    TEXT NOT NULL,
+    quarantined INTEGER NOT NULL,
+    UNIQUE (source, target)
+) STRICT;
+CREATE INDEX links_by_target ON links (target);
+
+-- A sender or receiver is a terminal's id or 'person'. Times are milliseconds since the Unix epoch.
+CREATE TABLE messages (
+    position      INTEGER PRIMARY KEY,
+    id            TEXT NOT NULL UNIQUE,
+    kind          TEXT NOT NULL,
+    sender        TEXT NOT NULL,
+    receiver      TEXT NOT NULL,
+    reply_to      TEXT REFERENCES messages (id),
+    key           TEXT,
+    sent_at       INTEGER NOT NULL,
+    -- JSON: the state's name, with its reason or evidence.
+    state         TEXT NOT NULL,
+    on_its_way    INTEGER NOT NULL,
+    -- On its way, a request without its answer, or a reply that the person has not read.
+    open          INTEGER NOT NULL,
+    approved      INTEGER NOT NULL,
+    typed         INTEGER NOT NULL,
+    original_body TEXT,
+    body          TEXT NOT NULL,
+    UNIQUE (sender, key)
+) STRICT;
+CREATE INDEX messages_on_their_way ON messages (receiver, sender) WHERE on_its_way;
+CREATE INDEX open_messages_by_receiver ON messages (receiver) WHERE open;
+CREATE INDEX messages_by_sender ON messages (sender, open);
+CREATE INDEX messages_by_pair ON messages (sender, receiver, sent_at);
+CREATE INDEX replies ON messages (reply_to) WHERE reply_to IS NOT NULL;
+
+CREATE TABLE events (
+    position INTEGER PRIMARY KEY,
+    at       INTEGER NOT NULL,
+    subject  TEXT NOT NULL,
+    event    TEXT NOT NULL,
+    text     TEXT NOT NULL
+) STRICT;
+CREATE INDEX events_by_subject ON events (subject);
+
+-- The last settings file that had no mistake, so that a restart cannot fall back to the defaults.
+CREATE TABLE good_settings (
+    only INTEGER PRIMARY KEY CHECK (only = 1),
+    text TEXT NOT NULL
+) STRICT;

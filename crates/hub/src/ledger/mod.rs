@@ -1,0 +1,90 @@
+//! The SQLite ledger. All the SQL of the product is in this folder.
+
+mod events;
+mod links;
+mod messages;
+mod terminals;
+
+use std::path::Path;
+use std::str::FromStr;
+
+use rusqlite::types::Type;
+use rusqlite::{Connection, OptionalExtension, Params, Row};
+use rusqlite_migration::{M, Migrations};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use self::terminals::Terminal;
+
+pub type Result<T> = rusqlite::Result<T>;
+
+/// A released migration is never edited: add the next one.
+const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/1.sql"))];
+
+pub struct Ledger(Connection);
+
+impl Ledger {
+    pub fn open(path: &Path) -> rusqlite_migration::Result<Self> {
+        let mut connection = Connection::open(path)?;
+        connection.execute_batch(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON",
+        )?;
+        connection.set_prepared_statement_cache_capacity(64);
+        Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
+        Ok(Self(connection))
+    }
+
+    pub fn begin(&self) -> Result<()> {
+        self.run("BEGIN", [])
+    }
+
+    /// Returns once everything since [`Ledger::begin`] is on disk.
+    pub fn commit(&self) -> Result<()> {
+        self.run("COMMIT", [])
+    }
+
+    pub fn good_settings(&self) -> Result<String> {
+        Ok(self.one("SELECT text FROM good_settings", [], |row| row.get(0))?.unwrap_or_default())
+    }
+
+    pub fn keep_good_settings(&self, text: &str) -> Result<()> {
+        self.run("REPLACE INTO good_settings VALUES (1, ?)", [text])
+    }
+
+    fn run(&self, sql: &str, params: impl Params) -> Result<()> {
+        self.0.prepare_cached(sql)?.execute(params).map(drop)
+    }
+
+    fn one<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.0.prepare_cached(sql)?.query_row(params, read).optional()
+    }
+
+    fn all<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
+        self.0.prepare_cached(sql)?.query_map(params, read)?.collect()
+    }
+}
+
+fn parse<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(text: &str) -> Result<T> {
+    text.parse().map_err(unreadable)
+}
+
+fn parsed<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(row: &Row, column: &str) -> Result<T> {
+    parse(row.get_ref(column)?.as_str()?)
+}
+
+fn from_json<T: DeserializeOwned>(row: &Row, column: &str) -> Result<T> {
+    serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(unreadable)
+}
+
+fn to_json(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+}
+
+fn unreadable(error: impl std::error::Error + Send + Sync + 'static) -> rusqlite::Error {
+    rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into())
+}

@@ -1,0 +1,46 @@
+//! `up`, `down` and `log`, and the hub's own entry point.
+
+use jiff::tz::TimeZone;
+use serde_json::json;
+use tieline_hub::Home;
+use tieline_hub::api::{HubView, LogEntry, PersonVerb};
+use tieline_hub::client::{Client, report_start};
+
+use super::Outcome;
+use crate::render;
+use crate::report::{DONE, FAILED, Report, io_failure};
+
+pub fn up(client: &Client) -> Outcome {
+    let hub: HubView = client.call(PersonVerb::Up)?;
+    Ok(Report::new(
+        &hub,
+        format!("The hub is running (pid {}). Start an agent with `tieline run -- claude`.", hub.pid),
+    ))
+}
+
+pub fn down(client: &Client) -> Outcome {
+    let pid = client.stop_hub()?.map(|hub| hub.pid);
+    let text =
+        if pid.is_some() { "The hub has stopped. Terminals keep running." } else { "No hub is running." };
+    Ok(Report::new(&json!({ "stopped": pid.is_some(), "pid": pid }), text))
+}
+
+pub fn log(client: &Client, subject: Option<String>, limit: u32) -> Outcome {
+    let entries: Vec<LogEntry> = client.call(PersonVerb::Log { subject, limit })?;
+    let row = |LogEntry { at, subject, text, .. }: &LogEntry| {
+        format!("{}\t{subject}\t{text}", at.to_zoned_datetime(TimeZone::system()).strftime("%F %T"))
+    };
+    Ok(Report::new(&entries, render::table("", entries.iter().map(row), "Nothing has happened yet.")))
+}
+
+pub fn serve(home: &Home) -> Outcome {
+    rustix::process::setsid().map_err(|error| io_failure("The hub cannot start", &error))?;
+    // A client that has stopped listening is no reason to stop.
+    match tieline_hub::serve(home, || drop(report_start(Ok(())))) {
+        Ok(()) => Ok(Report::silent(DONE)),
+        Err(refusal) => {
+            report_start(Err(&refusal)).ok();
+            Ok(Report::silent(FAILED))
+        }
+    }
+}

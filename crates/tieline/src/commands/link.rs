@@ -1,0 +1,169 @@
+//! The verbs that agents share with the person: `whoami` and `link …`.
+
+use std::ffi::OsString;
+
+use tieline_core::{Code, Kind, MessageId, Permissions, Refusal, StateName};
+use tieline_hub::api::{
+    Board, Draft, Identity, LinkView, MessageView, Purpose, Receipt, TerminalView, Verb, Wait,
+};
+use tieline_hub::client::Client;
+
+use super::Outcome;
+use crate::cli::{Link, Send};
+use crate::report::{DONE, FAILED, Report, STILL_WAITING, UNCONFIRMED};
+use crate::{input, render};
+
+/// The text form is read by a person or paid for by a model, so it has fewer than the JSON.
+const SETTLED_IN_TEXT: usize = 10;
+
+pub fn run(client: &Client, command: Link) -> Outcome {
+    match command {
+        Link::Peers => peers(client),
+        Link::Send(arguments) => send(client, draft(arguments)?),
+        Link::Status { id: None, limit } => board(client, limit),
+        Link::Status { id: Some(id), .. } => status(client, id),
+        Link::Inbox => inbox(client),
+        Link::Show { id } => show(client, id),
+        Link::Cancel { id } => cancel(client, id),
+        Link::Request { target, permissions } => request(client, target, permissions.into_iter().collect()),
+    }
+}
+
+pub fn whoami(client: &Client) -> Outcome {
+    let identity: Identity = client.call(Verb::Whoami)?;
+    let text = match identity.terminal.as_ref().zip(identity.id) {
+        None => "You are the person.".to_owned(),
+        Some((address, id)) => {
+            let agent = identity.agent.as_deref().unwrap_or("no known agent");
+            let links = render::links(identity.links_out.iter().chain(&identity.links_in));
+            format!("You are {address} ({id}), running {agent}.\n{links}")
+        }
+    };
+    Ok(Report::new(&identity, text))
+}
+
+pub fn peers(client: &Client) -> Outcome {
+    let peers: Vec<TerminalView> = client.call(Verb::Peers)?;
+    Ok(Report::new(&peers, render::terminals(&peers, "No other agent is open.")))
+}
+
+fn draft(Send { target, text, reply_to, no_reply, wait, timeout, key }: Send) -> Result<Draft, Refusal> {
+    for word in [Some(&target), text.as_ref()].into_iter().flatten() {
+        refuse_mistyped_flag(word)?;
+    }
+    let name = target.to_string_lossy().into_owned();
+    let purpose = match reply_to {
+        Some(to) => Purpose::Reply { to },
+        None if no_reply => Purpose::Note { target: name },
+        None => Purpose::Request { target: name, wait: wait.then_some(Wait { timeout }) },
+    };
+    Ok(Draft::new(purpose, input::body(text.unwrap_or(target))?, key))
+}
+
+/// A text may start with a dash, as a list does. One that is nothing but a flag is a slip.
+fn refuse_mistyped_flag(word: &OsString) -> Result<(), Refusal> {
+    let name = word.to_str().and_then(|word| word.strip_prefix("--")).unwrap_or_default();
+    if name.starts_with(char::is_alphabetic)
+        && name.chars().all(|it| it.is_ascii_lowercase() || "-_".contains(it))
+    {
+        let next = "See `link send --help`. To send just that word, give it on standard input with `-`.";
+        return Err(Refusal::new(Code::Usage, format!("`link send` has no option `--{name}`."), next));
+    }
+    Ok(())
+}
+
+pub fn send(client: &Client, draft: Draft) -> Outcome {
+    let waited = matches!(draft.purpose, Purpose::Request { wait: Some(_), .. });
+    let receipt: Receipt = client.call(Verb::Send(draft))?;
+    let message = &receipt.message;
+    let is_answer = |reply: &&MessageView| reply.envelope.is_some() || message.state == StateName::Answered;
+    let answer = message.reply.as_deref().filter(|_| waited).filter(is_answer);
+    let (mut text, status) = match (answer, receipt_status(message)) {
+        (Some(answer), _) => (render::whole(answer), DONE),
+        (None, DONE) if message.kind == Kind::Request && message.state != StateName::Answered => {
+            let text = format!("{}\n{}", render::status(message), prospect(&receipt));
+            (text, if waited { STILL_WAITING } else { DONE })
+        }
+        (None, status) => (render::status(message), status),
+    };
+    text.extend(receipt.incoming.iter().map(|incoming| format!("\n\n{}", render::whole(incoming))));
+    let delivers = handed(answer.into_iter().chain(&receipt.incoming));
+    Ok(Report { status, delivers, ..Report::new(&receipt, text) })
+}
+
+pub fn receipt_status(message: &MessageView) -> u8 {
+    match message.state {
+        StateName::Unconfirmed => UNCONFIRMED,
+        StateName::Cancelled | StateName::Failed => FAILED,
+        StateName::Queued | StateName::Delivering | StateName::Delivered | StateName::Answered => DONE,
+    }
+}
+
+fn prospect(Receipt { message, incoming }: &Receipt) -> &'static str {
+    if message.from == tieline_core::address::PERSON {
+        "The answer will be in `tieline link inbox`."
+    } else if incoming.is_empty() {
+        "Do not send it again or poll: the answer will arrive as a new prompt once you end your turn."
+    } else {
+        "Its answer will arrive later. The wait ended because this came for you:"
+    }
+}
+
+pub fn board(client: &Client, settled: u32) -> Outcome {
+    let board: Board = client.call(Verb::Board { settled })?;
+    let is_open = |message: &MessageView| match message.state {
+        StateName::Delivered => message.kind == Kind::Request,
+        state => matches!(state, StateName::Queued | StateName::Delivering | StateName::Unconfirmed),
+    };
+    let older = board.sent.len().saturating_sub(SETTLED_IN_TEXT);
+    let sent: Vec<&MessageView> = board
+        .sent
+        .iter()
+        .enumerate()
+        .filter(|(index, it)| *index >= older || is_open(it))
+        .map(|(_, it)| it)
+        .collect();
+    let more = if board.more || sent.len() < board.sent.len() { " (--json has earlier ones)" } else { "" };
+    let section = |messages: Vec<&MessageView>| match messages.is_empty() {
+        true => " nothing.".to_owned(),
+        false => messages.into_iter().map(|message| format!("\n{}", render::summary(message))).collect(),
+    };
+    let text = format!(
+        "Sent{more}:{}\n\nWaiting for you:{}",
+        section(sent),
+        section(board.waiting.iter().collect())
+    );
+    Ok(Report::new(&board, text))
+}
+
+pub fn status(client: &Client, id: MessageId) -> Outcome {
+    let message: MessageView = client.call(Verb::Status { id })?;
+    Ok(Report::new(&message, render::summary(&message)))
+}
+
+pub fn inbox(client: &Client) -> Outcome {
+    let messages: Vec<MessageView> = client.call(Verb::Inbox)?;
+    let texts: Vec<String> = messages.iter().map(render::whole).collect();
+    let text = if texts.is_empty() { "No message is waiting.".to_owned() } else { texts.join("\n\n") };
+    Ok(Report { delivers: handed(&messages), ..Report::new(&messages, text) })
+}
+
+pub fn show(client: &Client, id: MessageId) -> Outcome {
+    let message: MessageView = client.call(Verb::Show { id })?;
+    Ok(Report::new(&message, render::whole(&message)))
+}
+
+pub fn cancel(client: &Client, id: MessageId) -> Outcome {
+    let message: MessageView = client.call(Verb::Cancel { id })?;
+    let status = if message.state == StateName::Cancelled { DONE } else { FAILED };
+    Ok(Report { status, ..Report::new(&message, render::status(&message)) })
+}
+
+pub fn request(client: &Client, target: String, permissions: Permissions) -> Outcome {
+    let link: LinkView = client.call(Verb::RequestLink { target, permissions })?;
+    Ok(Report::new(&link, render::link(&link)))
+}
+
+fn handed<'a>(messages: impl IntoIterator<Item = &'a MessageView>) -> Vec<MessageId> {
+    messages.into_iter().filter(|message| message.envelope.is_some()).map(|message| message.id).collect()
+}

@@ -1,0 +1,31 @@
+//! `connect`, `disconnect` and `links`.
+
+use tieline_core::{Mode, Permission};
+use tieline_hub::api::{LinkView, PersonVerb};
+use tieline_hub::client::Client;
+
+use super::Outcome;
+use crate::render;
+use crate::report::Report;
+
+pub fn connect(
+    client: &Client,
+    from: String,
+    to: String,
+    mode: Option<Mode>,
+    chosen: Vec<Permission>,
+) -> Outcome {
+    let permissions = (!chosen.is_empty()).then(|| chosen.into_iter().collect());
+    let link: LinkView = client.call(PersonVerb::Connect { from, to, mode, permissions })?;
+    Ok(Report::new(&link, render::link(&link)))
+}
+
+pub fn disconnect(client: &Client, from: String, to: String) -> Outcome {
+    let link: LinkView = client.call(PersonVerb::Disconnect { from, to })?;
+    Ok(Report::new(&link, render::link(&link) + "Only `tieline connect` brings it back."))
+}
+
+pub fn list(client: &Client) -> Outcome {
+    let links: Vec<LinkView> = client.call(PersonVerb::Links)?;
+    Ok(Report::new(&links, render::links(&links)))
+}

@@ -1,0 +1,65 @@
+//! One module for each group of commands.
+
+mod config;
+mod doctor;
+mod hub;
+pub mod link;
+mod links;
+mod pending;
+mod skill;
+mod terminals;
+
+use tieline_core::Refusal;
+use tieline_hub::client::Client;
+
+use crate::cli::{AgentCommand, Command};
+use crate::mcp;
+use crate::report::{Report, io_failure};
+
+pub type Outcome = Result<Report, Refusal>;
+
+pub fn run(client: &Client, command: Command) -> Outcome {
+    match command {
+        Command::Run(run) => block_on(terminals::run(client, run)),
+        Command::Ls => terminals::list(client),
+        Command::Attach { terminal } => block_on(terminals::attach(client, terminal)),
+        Command::Screen { terminal, history, record } => {
+            block_on(terminals::screen(client, terminal, history, record))
+        }
+        Command::Close { terminal } => terminals::close(client, terminal),
+        Command::Agent(AgentCommand::Whoami) => link::whoami(client),
+        Command::Agent(AgentCommand::Link(command)) => link::run(client, command),
+        Command::Agent(AgentCommand::Mcp) => block_on(mcp::serve(client.clone())),
+        Command::Connect { from, to, mode, permissions } => {
+            links::connect(client, from, to, mode, permissions)
+        }
+        Command::Disconnect { from, to } => links::disconnect(client, from, to),
+        Command::Links => links::list(client),
+        Command::Pending => pending::list(client),
+        Command::Approve { id, edit, text } => pending::approve(client, id, edit, text),
+        Command::Reject { id, because } => pending::reject(client, id, because),
+        Command::Received { id } => pending::received(client, id),
+        Command::Resend { id } => pending::resend(client, id),
+        Command::Log { id, limit } => hub::log(client, id, limit),
+        Command::Config(command) => config::run(client, command),
+        Command::Doctor { terminal: None, .. } => doctor::files(client),
+        Command::Doctor { terminal: Some(terminal), agent } => {
+            block_on(doctor::screen(client, terminal, agent))
+        }
+        Command::Skill(command) => skill::run(client, command),
+        Command::Up { .. } => hub::up(client),
+        Command::Down => hub::down(client),
+        Command::Hub => hub::serve(client.home()),
+        Command::Keeper => terminals::keep(),
+    }
+}
+
+/// Only the commands that need a runtime pay for one.
+fn block_on(command: impl Future<Output = Outcome>) -> Outcome {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let runtime = runtime.map_err(|error| io_failure("Tieline cannot start", &error))?;
+    let outcome = runtime.block_on(command);
+    // A read of standard input may never return.
+    runtime.shutdown_background();
+    outcome
+}

@@ -1,0 +1,66 @@
+//! Needs you: `pending`, and the decisions `approve`, `reject`, `received` and `resend`.
+
+use std::ffi::OsString;
+
+use tieline_core::MessageId;
+use tieline_hub::api::{Decided, MessageView, NeedView, PersonVerb, Verb, listed};
+use tieline_hub::client::Client;
+
+use super::Outcome;
+use super::link::receipt_status;
+use crate::report::Report;
+use crate::{input, render};
+
+pub fn list(client: &Client) -> Outcome {
+    let needs: Vec<NeedView> = client.call(PersonVerb::Pending)?;
+    let rows: Vec<String> = needs.iter().map(row).collect();
+    Ok(Report::new(&needs, if rows.is_empty() { "Nothing needs you.".to_owned() } else { rows.join("\n\n") }))
+}
+
+fn row(need: &NeedView) -> String {
+    let message = need.message.iter().map(render::heading);
+    let link = need
+        .link
+        .iter()
+        .map(|it| format!("link {} from {} to {}, for {}", it.id, it.from, it.to, listed(it.requested)));
+    let terminal = need.terminal.iter().map(|it| format!("terminal {}", it.address()));
+    let mut lines: Vec<String> = message.chain(link).chain(terminal).collect();
+    lines.push(format!("  {}", need.reason.text));
+    // The whole text, marked off so that it cannot pass for a row of its own.
+    lines.extend(need.message.iter().filter_map(|message| message.body.as_deref()).map(render::indented));
+    let action = |(label, command): &(&str, &str)| format!("{label}: tieline {command} {}", need.id);
+    lines.push(format!("  {}", need.kind.actions().iter().map(action).collect::<Vec<_>>().join("   ")));
+    lines.join("\n")
+}
+
+pub fn approve(client: &Client, id: String, edit: bool, text: Option<OsString>) -> Outcome {
+    let edited = match id.parse().ok().filter(|_| edit) {
+        Some(id) => input::edited(&client.call::<MessageView>(Verb::Show { id })?.body.unwrap_or_default())?,
+        None => text.map(input::body).transpose()?,
+    };
+    match client.call(PersonVerb::Approve { id, edited })? {
+        Decided::Message(message) => Ok(receipt(&message)),
+        Decided::Link(link) => Ok(Report::new(&link, render::link(&link))),
+    }
+}
+
+pub fn reject(client: &Client, id: String, because: Option<String>) -> Outcome {
+    Ok(match client.call(PersonVerb::Reject { id, because })? {
+        Decided::Message(message) => Report::new(&message, render::status(&message)),
+        Decided::Link(link) => {
+            Report::new(&link, format!("The request is rejected. {}", render::link(&link)))
+        }
+    })
+}
+
+pub fn received(client: &Client, id: MessageId) -> Outcome {
+    Ok(receipt(&client.call(PersonVerb::Received { id })?))
+}
+
+pub fn resend(client: &Client, id: MessageId) -> Outcome {
+    Ok(receipt(&client.call(PersonVerb::Resend { id })?))
+}
+
+fn receipt(message: &MessageView) -> Report {
+    Report { status: receipt_status(message), ..Report::new(message, render::status(message)) }
+}

@@ -1,0 +1,143 @@
+//! `run`, `ls`, `attach`, `screen` and `close`, and the keeper's own entry point.
+
+use std::io;
+
+use serde_json::json;
+use tieline_agents::Contracts;
+use tieline_agents::screen::recording;
+use tieline_core::{Code, Refusal, Stance};
+use tieline_hub::api::{PersonVerb, TerminalState, TerminalView};
+use tieline_hub::client::Client;
+use tieline_hub::launch::{self, Launch};
+use tieline_terminal::client::Connection;
+use tieline_terminal::protocol::{Event, Exit, Request};
+use tieline_terminal::screen::Screen;
+use tieline_terminal::viewer::{self, Console, Left};
+
+use super::Outcome;
+use crate::cli::Run;
+use crate::render;
+use crate::report::{DONE, Report, io_failure, say};
+
+pub async fn run(client: &Client, Run { name, project, agent, detach, command }: Run) -> Outcome {
+    let console = probe()?;
+    let (size, outer) = (console.size, console.outer.clone());
+    let launch = Launch { command, name, project, agent, size, outer, attached: !detach };
+    let (terminal, connection) = launch::open(client, launch).await?;
+    if detach {
+        return Ok(Report::new(&terminal, running(&terminal)));
+    }
+    view(&terminal, connection, console).await
+}
+
+pub fn list(client: &Client) -> Outcome {
+    let terminals: Vec<TerminalView> = client.call(PersonVerb::Terminals)?;
+    Ok(Report::new(
+        &terminals,
+        render::terminals(&terminals, "No terminals yet. Start one with `tieline run -- claude`."),
+    ))
+}
+
+pub async fn attach(client: &Client, target: String) -> Outcome {
+    let (terminal, connection) = reach(client, target).await?;
+    if client.is_inside(terminal.id) {
+        let cause = format!("This is {} itself, and a terminal cannot show itself.", terminal.address());
+        return Err(Refusal::new(Code::OwnTerminal, cause, "Attach from another terminal."));
+    }
+    view(&terminal, connection, probe()?).await
+}
+
+pub async fn screen(client: &Client, target: String, history: bool, record: bool) -> Outcome {
+    let (terminal, mut connection) = reach(client, target).await?;
+    let text = if history {
+        ask(&mut connection, Request::History, |event| match event {
+            Event::History(text) => Some(text),
+            _ => None,
+        })
+        .await?
+    } else if record {
+        let screen = look(&mut connection).await?;
+        let (contracts, _) = Contracts::load(&client.home().contracts());
+        let contract = terminal.agent.as_deref().and_then(|kind| contracts.get(kind));
+        recording::with_expectation(
+            &screen,
+            &contract.map_or(Stance::Unknown, |it| it.screen.read(&screen).stance),
+        )
+    } else {
+        look(&mut connection).await?.text()
+    };
+    Ok(Report::new(&json!({ "id": terminal.id, "text": text }), &text))
+}
+
+pub fn close(client: &Client, target: String) -> Outcome {
+    let terminal: TerminalView = client.call(PersonVerb::Close { target })?;
+    if terminal.state != TerminalState::Closed {
+        let cause = format!("{} has not closed: its keeper does not answer.", terminal.address());
+        return Err(Refusal::new(Code::Io, cause, "It closes as soon as its keeper runs again."));
+    }
+    Ok(Report::new(&terminal, format!("{} is closed.", terminal.address())))
+}
+
+pub fn keep() -> Outcome {
+    tieline_terminal::keeper::main().map_err(|error| io_failure("The keeper failed", &error))?;
+    Ok(Report::silent(DONE))
+}
+
+pub async fn reach(client: &Client, target: String) -> Result<(TerminalView, Connection), Refusal> {
+    let terminal: TerminalView = client.call(PersonVerb::Locate { target })?;
+    let socket = client.home().keeper_socket(terminal.id, terminal.generation);
+    Ok((terminal, Connection::open(&socket).await.map_err(|error| unreachable(&error))?))
+}
+
+pub async fn look(connection: &mut Connection) -> Result<Screen, Refusal> {
+    ask(connection, Request::Look, |event| match event {
+        Event::View(view) => Some(view.screen),
+        _ => None,
+    })
+    .await
+}
+
+async fn ask<T>(
+    connection: &mut Connection,
+    request: Request,
+    answer: fn(Event) -> Option<T>,
+) -> Result<T, Refusal> {
+    let exchange = async {
+        connection.send(request).await?;
+        connection.receive().await?.and_then(answer).ok_or_else(|| io::Error::other("it has just ended"))
+    };
+    exchange.await.map_err(|error| unreachable(&error))
+}
+
+async fn view(terminal: &TerminalView, connection: Connection, console: Console) -> Outcome {
+    /// As shells report a program that a signal ended.
+    const SIGNALLED: i32 = 128;
+    match viewer::attach(connection, console)
+        .await
+        .map_err(|error| io_failure("This terminal failed", &error))?
+    {
+        Left::Exited(Exit::Code(code)) => Ok(Report::silent(code as u8)),
+        Left::Exited(Exit::Signal(signal)) => Ok(Report::silent((SIGNALLED + signal) as u8)),
+        Left::KeeperGone => Err(unreachable(&io::Error::other("its keeper has gone"))),
+        Left::Detached => {
+            say(&running(terminal));
+            Ok(Report::silent(DONE))
+        }
+    }
+}
+
+fn probe() -> Result<Console, Refusal> {
+    viewer::probe().map_err(|error| io_failure("This terminal cannot be used", &error))
+}
+
+fn running(terminal: &TerminalView) -> String {
+    format!("{} is running. Go to it with `tieline attach {}`.", terminal.address(), terminal.id)
+}
+
+fn unreachable(error: &io::Error) -> Refusal {
+    Refusal::new(
+        Code::TerminalClosed,
+        format!("The terminal cannot be reached: {error}."),
+        "`tieline ls` shows its state.",
+    )
+}

@@ -1,0 +1,89 @@
+//! The hub's views as text.
+
+use std::io::Write;
+
+use tieline_core::text::preview;
+use tieline_hub::api::{LinkView, MessageView, TerminalView, listed};
+
+const PREVIEW_LENGTH: usize = 60;
+
+/// Rows of tab-separated cells, aligned. With no rows it is `otherwise`.
+pub fn table(heading: &str, rows: impl IntoIterator<Item = String>, otherwise: &str) -> String {
+    let rows: Vec<String> = rows.into_iter().collect();
+    if rows.is_empty() {
+        return otherwise.to_owned();
+    }
+    let mut aligned = tabwriter::TabWriter::new(Vec::new());
+    writeln!(aligned, "{heading}\n{}", rows.join("\n")).expect("writing to memory");
+    let text =
+        String::from_utf8(aligned.into_inner().expect("writing to memory")).expect("text in, text out");
+    text.trim_start_matches('\n').lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
+}
+
+pub fn indented(text: &str) -> String {
+    tieline_core::text::harmless(text)
+        .lines()
+        .map(|line| format!("  | {line}"))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+pub fn terminals(terminals: &[TerminalView], otherwise: &str) -> String {
+    let row = |it: &TerminalView| {
+        format!("{}\t{}\t{}\t{}", it.address(), it.agent.as_deref().unwrap_or("-"), it.state, it.id)
+    };
+    table("TERMINAL\tAGENT\tSTATE\tID", terminals.iter().map(row), otherwise)
+}
+
+pub fn links<'a>(links: impl IntoIterator<Item = &'a LinkView>) -> String {
+    let row = |link: &LinkView| {
+        let (LinkView { from, to, mode, id, .. }, state) = (link, link_state(link));
+        format!("{from}\t{to}\t{}\t{mode}\t{state}\t{id}", listed(link.permissions))
+    };
+    table("FROM\tTO\tPERMISSIONS\tMODE\tSTATE\tID", links.into_iter().map(row), "No links yet.")
+}
+
+pub fn link(link: &LinkView) -> String {
+    let reason = link.reason.as_ref().map_or("", |reason| &reason.text);
+    format!("The link {link} is {}. {reason}", link_state(link))
+}
+
+fn link_state(link: &LinkView) -> String {
+    match link.state {
+        None => "gone".to_owned(),
+        Some(state) if link.requested.is_subset(link.permissions) => state.to_string(),
+        Some(state) => format!("{state}, and asks for {}", listed(link.requested)),
+    }
+}
+
+pub fn heading(message: &MessageView) -> String {
+    let edited = if message.original_body.is_some() { ", edited by the person" } else { "" };
+    format!("{} {} from {} to {}{edited}", message.kind, message.id, message.from, message.to)
+}
+
+/// Where it stands, and why or on what evidence.
+pub fn standing(message: &MessageView) -> String {
+    match (&message.reason, message.evidence) {
+        (Some(reason), _) => format!("{}. {}", message.state, reason.text),
+        (None, Some(evidence)) => format!("{} (evidence: {evidence})", message.state),
+        (None, None) => message.state.to_string(),
+    }
+}
+
+pub fn status(message: &MessageView) -> String {
+    format!("{}: {}", heading(message), standing(message))
+}
+
+/// With the start of its text and of its reply's.
+pub fn summary(message: &MessageView) -> String {
+    let start = message.body.as_ref().map(|body| format!("\n  | {}", preview(body, PREVIEW_LENGTH)));
+    let reply = message.reply.as_ref().map(|reply| format!("\n  {}", summary(reply).replace('\n', "\n  ")));
+    status(message) + &start.unwrap_or_default() + &reply.unwrap_or_default()
+}
+
+/// As it is delivered: to an agent in its envelope, and to the person under a heading.
+pub fn whole(message: &MessageView) -> String {
+    let plain =
+        || format!("{}:\n{}", heading(message), message.body.as_deref().unwrap_or_default().trim_end());
+    message.envelope.clone().unwrap_or_else(plain)
+}

@@ -1,0 +1,92 @@
+//! A command's result, for people and for scripts, and the exit status that goes with it.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use tieline_core::text::harmless;
+use tieline_core::{Code, MessageId, Refusal};
+use tieline_hub::api::Verb;
+use tieline_hub::client::Client;
+
+pub const DONE: u8 = 0;
+pub const FAILED: u8 = 1;
+const USAGE: u8 = 2;
+pub const STILL_WAITING: u8 = 3;
+pub const UNCONFIRMED: u8 = 4;
+
+#[derive(Default)]
+pub struct Report {
+    pub json: Value,
+    pub text: String,
+    pub status: u8,
+    /// Messages that printing this report delivers.
+    pub delivers: Vec<MessageId>,
+}
+
+impl Report {
+    pub fn new(view: &impl Serialize, text: impl AsRef<str>) -> Self {
+        let json = serde_json::to_value(view).expect("a view is plain data");
+        Self { json, text: harmless(text.as_ref().trim_end()), ..Self::default() }
+    }
+
+    /// For a command that has had the terminal to itself.
+    pub fn silent(status: u8) -> Self {
+        Self { status, ..Self::default() }
+    }
+
+    pub fn deliver(self, client: &Client, json: bool) -> Result<ExitCode, Refusal> {
+        let output = if json && !self.json.is_null() { self.json.to_string() } else { self.text.clone() };
+        match print(&output) {
+            Ok(()) => self.acknowledge(client),
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
+            Err(error) => return Err(io_failure("The result cannot be printed", &error)),
+        }
+        Ok(self.status.into())
+    }
+
+    /// If the hub does not hear of it, it types the messages after all.
+    pub fn acknowledge(&self, client: &Client) {
+        if !self.delivers.is_empty() {
+            client.call::<()>(Verb::Printed { ids: self.delivers.clone() }).ok();
+        }
+    }
+}
+
+pub fn io_failure(what: &str, error: &dyn std::fmt::Display) -> Refusal {
+    Refusal::new(Code::Io, format!("{what}: {error}."), "Mend that and try again.")
+}
+
+pub fn refusal(refusal: &Refusal, json: bool) -> ExitCode {
+    if json {
+        print(&json!({ "error": refusal }).to_string()).ok();
+    } else {
+        say(&format!("error: {}\n{}", refusal.cause, refusal.next));
+    }
+    ExitCode::from(if refusal.code == Code::Usage { USAGE } else { FAILED })
+}
+
+pub fn usage(error: &clap::Error) -> ExitCode {
+    let wants_json = std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json");
+    if wants_json && error.use_stderr() {
+        let text = error.to_string();
+        let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        return refusal(&Refusal::new(Code::Usage, cause, "Add --help to see the usage."), true);
+    }
+    error.print().ok();
+    ExitCode::from(if error.use_stderr() { USAGE } else { DONE })
+}
+
+pub fn warn(warning: &str) {
+    say(&format!("warning: {warning}"));
+}
+
+/// On standard error, which may have gone with the person's terminal.
+pub fn say(text: &str) {
+    writeln!(io::stderr(), "{}", harmless(text)).ok();
+}
+
+fn print(text: &str) -> io::Result<()> {
+    if text.is_empty() { Ok(()) } else { writeln!(io::stdout(), "{text}") }
+}
