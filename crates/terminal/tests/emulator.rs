@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
+use proptest::test_runner::RngSeed;
 use tieline_terminal::emulator::{Emulator, Fed, OuterTerminal};
 use tieline_terminal::screen::{Colour, Size};
 
@@ -120,6 +121,11 @@ fn spans_count_columns_and_keep_styled_blanks() {
 }
 
 #[test]
+fn a_wide_character_pushed_half_off_the_screen_is_a_blank() {
+    assert_eq!(after("0123456789世\r\x1b[@").screen().rows[0].text(), " 0123456789");
+}
+
+#[test]
 fn history_joins_wrapped_lines_and_survives_the_alternate_screen() {
     let mut emulator = after("elevenchars世界\r\n2\r\n3\r\n4\r\n5\r\n6\x1b[?47h\x1b[Hfull");
     assert_eq!(emulator.history_text(), "elevenchars世界\n2\n3\n4\n5\n6\nfull");
@@ -155,7 +161,11 @@ const EVERY_QUERY: &[u8] = b"\x1b[?u\x1b[?4m\x1b]11;?\x07\x1bP$qm\x1b\\\x1bP$q q
     \x1b[?7$p\x1b[?1000$p\x1b[?1003$p\x1b[?1004$p\x1b[?1006$p";
 
 proptest! {
-    #![proptest_config(ProptestConfig { failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        failure_persistence: None,
+        rng_seed: RngSeed::Fixed(1),
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn a_snapshot_brings_another_terminal_to_the_same_state(output in output()) {

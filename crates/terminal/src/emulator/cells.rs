@@ -22,13 +22,17 @@ pub struct Glyph<'a> {
 
 impl Glyph<'_> {
     pub fn write(&self, out: &mut String) {
-        let is_halved = self.width == 1 && self.cell.flags.contains(Flags::WIDE_CHAR);
-        out.push(if is_halved || self.cell.c == '\t' { ' ' } else { self.cell.c });
+        out.push(self.character());
         out.extend(self.cell.zerowidth().into_iter().flatten());
     }
 
     pub fn is_blank(&self) -> bool {
-        matches!(self.cell.c, ' ' | '\t') && self.cell.zerowidth().is_none_or(<[char]>::is_empty)
+        self.character() == ' ' && self.cell.zerowidth().is_none_or(<[char]>::is_empty)
+    }
+
+    fn character(&self) -> char {
+        let is_halved = self.width == 1 && self.cell.flags.contains(Flags::WIDE_CHAR);
+        if is_halved || self.cell.c == '\t' { ' ' } else { self.cell.c }
     }
 }
 
