@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use sign_in::SignIn;
 
 use crate::model::Server;
@@ -69,10 +69,10 @@ pub(crate) struct Stage {
 impl Stage {
     fn set_up(site: &Site) -> Result<Stage> {
         let modules = install::npm_agents()?;
-        let node = install::node()?;
+        let node_folder = install::node()?.parent().context("Node.js is in no folder")?.to_owned();
         // npx looks for a program in the folders above its own.
         symlink(&modules, site.root.join("node_modules"))?;
-        let path = site.path(&[modules.join(".bin"), node.with_file_name("")]);
+        let path = site.path(&[modules.join(".bin"), node_folder]);
         Ok(Stage { _seat: take_seat()?, server: Server::start()?, path })
     }
 }

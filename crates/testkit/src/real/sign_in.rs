@@ -30,8 +30,10 @@ impl SignIn<'_> {
                 ("ANTHROPIC_BASE_URL", url),
                 ("ANTHROPIC_AUTH_TOKEN", key),
                 ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+                ("CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL", "1"),
             ],
-            Kind::Codex => vec![(KEY_VARIABLE, key)],
+            // Not all that it fetches at start-up has a switch. As a proxy, our server refuses everything.
+            Kind::Codex => vec![(KEY_VARIABLE, key), ("HTTPS_PROXY", url)],
             // With no model named, a side request picks one before each turn.
             Kind::Gemini => {
                 vec![
@@ -128,7 +130,9 @@ impl SignIn<'_> {
             // It looks an unknown model up on the web.
             Kind::Aider => vec![(
                 ".aider.model.metadata.json",
-                json!({ format!("openai/{MODEL_NAME}"): { "litellm_provider": "openai", "mode": "chat", "max_input_tokens": 128_000 } }),
+                json!({
+                    format!("openai/{MODEL_NAME}"): { "litellm_provider": "openai", "max_input_tokens": 128_000 },
+                }),
             )],
         }
     }
