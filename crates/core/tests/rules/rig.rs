@@ -1,0 +1,239 @@
+//! A courier joined to a simulated keeper and agent.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use tieline_core::courier::{Action, Courier, Parcel, Time};
+use tieline_core::envelope::Wording;
+use tieline_core::*;
+
+pub const TIMING: Timing =
+    Timing { settle: Duration::ZERO, echo: Duration::from_millis(300), margin: Duration::ZERO };
+pub const EMPTY: Stance = Stance::Idle(Composer::Empty);
+
+pub fn message(number: u64, kind: Kind, body: &str) -> Message {
+    Message {
+        id: MessageId::from_bits(number),
+        kind,
+        from: Party::Terminal(TerminalId::from_bits(1)),
+        to: Party::Terminal(TerminalId::from_bits(2)),
+        reply_to: None,
+        body: body.to_owned(),
+        original_body: None,
+        state: State::Queued(Reason::InLine),
+        approved: false,
+        typed: false,
+        sent_at: 0,
+    }
+}
+
+pub fn envelope(message: &Message) -> Envelope {
+    Envelope::new(message, &Wording { sender: Some("acme-api/claude"), verbs: "tieline-agent", escape: &str::to_owned })
+}
+
+pub fn holding(text: &str) -> Stance {
+    Stance::Idle(Composer::Text(text.to_owned()))
+}
+
+pub fn dialog() -> Stance {
+    Stance::Dialog { question: "Run rm -rf?".to_owned() }
+}
+
+pub fn seconds(seconds: u64) -> Duration {
+    Duration::from_secs(seconds)
+}
+
+pub fn millis(millis: u64) -> Duration {
+    Duration::from_millis(millis)
+}
+
+pub struct Rig {
+    pub courier: Courier,
+    pub now: Time,
+    /// The truth. The courier learns it at a look or a `show`, and a guard fails if it has changed.
+    pub sight: Sight,
+    /// The agent shows a paste at once, and submits, records and answers it at Enter.
+    pub echoes: bool,
+    pub submits: bool,
+    pub records: bool,
+    pub pastes: Vec<String>,
+    pub enters: usize,
+    pub looks: usize,
+    pub leased: bool,
+    pub pretending: bool,
+    /// Every action, in order.
+    pub trace: Vec<Action>,
+    /// Runs once, when the next write reaches the keeper.
+    pub before_write: Option<fn(&mut Rig)>,
+    seen: Sight,
+    last_key_at: Option<Time>,
+    parcels: BTreeMap<MessageId, Parcel>,
+}
+
+impl Rig {
+    pub fn new(stance: Stance) -> Self {
+        Self::with(stance, |_| ())
+    }
+
+    pub fn with(stance: Stance, adjust: impl FnOnce(&mut Sight)) -> Self {
+        let (text, timing) = (String::new(), TIMING);
+        let mut sight = Sight { stance, timing, keeps_record: true, text, unfocused: false, keys: 0, since_last_key: None };
+        adjust(&mut sight);
+        let mut rig = Self {
+            courier: Courier::default(),
+            now: Time::ZERO,
+            seen: sight.clone(),
+            sight,
+            echoes: true,
+            submits: true,
+            records: true,
+            pastes: Vec::new(),
+            enters: 0,
+            looks: 0,
+            leased: false,
+            pretending: false,
+            trace: Vec::new(),
+            before_write: None,
+            last_key_at: None,
+            parcels: BTreeMap::new(),
+        };
+        rig.report();
+        rig.pass(seconds(60));
+        rig
+    }
+
+    pub fn send(&mut self, body: &str) -> MessageId {
+        self.load(body, State::Queued(Reason::InLine), None)
+    }
+
+    pub fn load(&mut self, body: &str, state: State, hold: Option<Reason>) -> MessageId {
+        let message = message(self.parcels.len() as u64 + 1, Kind::Request, body);
+        let typed = matches!(state, State::Unconfirmed(_));
+        self.parcels.insert(message.id, Parcel { id: message.id, envelope: envelope(&message), state, hold, typed });
+        self.revise(message.id, |_| ());
+        message.id
+    }
+
+    /// Changes a message in the ledger, and tells the courier.
+    pub fn revise(&mut self, id: MessageId, change: impl FnOnce(&mut Parcel)) {
+        let parcel = self.parcels.get_mut(&id).unwrap();
+        change(parcel);
+        let parcel = parcel.clone();
+        self.tell(|courier, now| courier.accept(parcel, now));
+    }
+
+    pub fn state(&self, id: MessageId) -> State {
+        self.parcels[&id].state.clone()
+    }
+
+    pub fn text(&self, id: MessageId) -> String {
+        self.parcels[&id].envelope.text().to_owned()
+    }
+
+    pub fn show(&mut self, stance: Stance) {
+        self.sight.stance = stance;
+        self.tell(|_, _| ());
+        self.report();
+        self.tell(|_, _| ());
+    }
+
+    pub fn press_key(&mut self) {
+        (self.sight.keys, self.last_key_at) = (self.sight.keys + 1, Some(self.now));
+        self.show(self.sight.stance.clone());
+    }
+
+    pub fn record_prompt(&mut self, prompt: &str) {
+        self.tell(|courier, now| courier.prompt_recorded(prompt, now));
+    }
+
+    pub fn pass(&mut self, time: Duration) {
+        let end = self.now + time;
+        while let Some(deadline) = self.courier.deadline().filter(|&deadline| deadline <= end) {
+            assert!(deadline > self.now, "a deadline that is not ahead would spin the hub");
+            self.now = deadline;
+            self.tell(|courier, now| courier.tick(now));
+        }
+        self.now = end;
+    }
+
+    pub fn tell<T>(&mut self, event: impl FnOnce(&mut Courier, Time) -> T) -> T {
+        let result = event(&mut self.courier, self.now);
+        while let Some(action) = self.courier.poll_action() {
+            self.trace.push(action.clone());
+            self.carry_out(action);
+        }
+        result
+    }
+
+    fn carry_out(&mut self, action: Action) {
+        match action {
+            Action::Record(id, state) => {
+                let parcel = self.parcels.get_mut(&id).unwrap();
+                parcel.typed |= matches!(state, State::Unconfirmed(_));
+                parcel.state = state;
+            }
+            Action::Look => {
+                self.looks += 1;
+                self.report();
+            }
+            Action::Lease(on) => self.leased = on,
+            Action::PretendFocus(on) => {
+                self.pretending = on;
+                if on && self.sight.unfocused {
+                    self.sight.unfocused = false;
+                    self.report();
+                }
+            }
+            Action::Paste(text) => self.write(Some(text)),
+            Action::Enter => self.write(None),
+        }
+    }
+
+    fn write(&mut self, paste: Option<String>) {
+        if let Some(mishap) = self.before_write.take() {
+            mishap(self);
+        }
+        if (&self.sight.stance, self.sight.keys) != (&self.seen.stance, self.seen.keys) {
+            self.courier.refused();
+            return self.report();
+        }
+        assert!(self.leased, "a write needs the lease");
+        self.courier.written(self.now);
+        match paste {
+            Some(text) => {
+                if self.echoes {
+                    self.echo(&text);
+                }
+                self.pastes.push(text);
+            }
+            None => self.enter(),
+        }
+    }
+
+    fn echo(&mut self, text: &str) {
+        self.sight.text += text;
+        match &mut self.sight.stance {
+            Stance::Idle(Composer::Text(draft)) => *draft += text,
+            Stance::Idle(composer) => *composer = Composer::Text(text.to_owned()),
+            _ => {}
+        }
+        self.report();
+    }
+
+    fn enter(&mut self) {
+        self.enters += 1;
+        if self.submits && matches!(self.sight.stance, Stance::Idle(_)) {
+            self.sight.stance = Stance::Working;
+            self.report();
+            if self.records && self.sight.keeps_record {
+                self.courier.prompt_recorded(&self.pastes.last().unwrap().clone(), self.now);
+            }
+        }
+    }
+
+    fn report(&mut self) {
+        self.sight.since_last_key = self.last_key_at.map(|at| self.now - at);
+        self.seen = self.sight.clone();
+        self.courier.see(self.sight.clone(), self.now);
+    }
+}
