@@ -88,9 +88,12 @@ impl SignIn<'_> {
                 json!({
                     "model": MODEL_NAME,
                     "model_provider": "test",
-                    "model_providers": {
-                        "test": { "name": "test", "base_url": v1, "wire_api": "responses", "env_key": KEY_VARIABLE },
-                    },
+                    "model_providers": { "test": {
+                        "name": "test",
+                        "base_url": v1,
+                        "wire_api": "responses",
+                        "env_key": KEY_VARIABLE,
+                    } },
                     "check_for_update_on_startup": false,
                     "analytics": { "enabled": false },
                 }),
@@ -117,8 +120,12 @@ impl SignIn<'_> {
             )],
             Kind::Copilot => Vec::new(),
             Kind::Pi => {
-                let models = json!([{ "id": MODEL_NAME }]);
-                let provider = json!({ "baseUrl": v1, "api": "openai-completions", "apiKey": KEY_VARIABLE, "models": models });
+                let provider = json!({
+                    "baseUrl": v1,
+                    "api": "openai-completions",
+                    "apiKey": KEY_VARIABLE,
+                    "models": [{ "id": MODEL_NAME }],
+                });
                 vec![
                     (".pi/agent/models.json", json!({ "providers": { "test": provider } })),
                     (
@@ -130,9 +137,10 @@ impl SignIn<'_> {
             // It looks an unknown model up on the web.
             Kind::Aider => vec![(
                 ".aider.model.metadata.json",
-                json!({
-                    format!("openai/{MODEL_NAME}"): { "litellm_provider": "openai", "max_input_tokens": 128_000 },
-                }),
+                json!({ format!("openai/{MODEL_NAME}"): {
+                    "litellm_provider": "openai",
+                    "max_input_tokens": 128_000,
+                } }),
             )],
         }
     }

@@ -69,7 +69,13 @@ fn chunk(answer: &Answer, delta: Value, finish_reason: Option<&str>) -> Event {
 }
 
 fn completion(answer: &Answer, object: &str, choice: Value) -> Value {
-    let mut completion = json!({ "id": answer.id("chatcmpl"), "object": object, "created": 0, "model": MODEL_NAME, "choices": [choice] });
+    let mut completion = json!({
+        "id": answer.id("chatcmpl"),
+        "object": object,
+        "created": 0,
+        "model": MODEL_NAME,
+        "choices": [choice],
+    });
     if !choice["finish_reason"].is_null() {
         completion["usage"] = json!({ "prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2 });
     }

@@ -58,7 +58,13 @@ impl Api for Responses {
 }
 
 fn response(answer: &Answer, status: &str, output: Vec<Value>) -> Value {
-    json!({ "id": answer.id("resp"), "object": "response", "model": MODEL_NAME, "status": status, "output": output })
+    json!({
+        "id": answer.id("resp"),
+        "object": "response",
+        "model": MODEL_NAME,
+        "status": status,
+        "output": output,
+    })
 }
 
 fn output(answer: &Answer) -> Vec<Value> {
