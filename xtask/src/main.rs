@@ -34,9 +34,9 @@ fn test(arguments: impl Iterator<Item = OsString>) -> Result<()> {
     install::npm_agents()?;
     install::aider()?;
     install::mcp_client()?;
-    // A run of one test target would leave the fake agent unbuilt. With `--tests` the features are
-    // those of the run below, so nothing is compiled twice.
-    run(cargo().args(["build", "--workspace", "--locked", "--bins", "--tests"]))?;
+    // A run of one test target would leave the fake agent unbuilt. Built by way of its own test, it
+    // has the features of the run below, so nothing is compiled twice.
+    run(cargo().args(["build", "--workspace", "--locked", "--test", "fake_agent"]))?;
     run(cargo().args(["test", "--workspace", "--locked"]).args(arguments))
 }
 

@@ -116,9 +116,14 @@ impl Shared {
         Ok(outcome)
     }
 
-    /// Draws, and waits for the terminal to answer a query sent after that. Streams keep their
-    /// order, so by then it has the screen, and we have all that it wrote before.
+    /// Streams keep their order. So the first round trip brings all the keys that the terminal has
+    /// written, and the second proves that it has the screen which they led to.
     fn settle(&self, agent: &mut MutexGuard<Agent>) -> Result<()> {
+        self.round_trip(agent)?;
+        self.round_trip(agent)
+    }
+
+    fn round_trip(&self, agent: &mut MutexGuard<Agent>) -> Result<()> {
         agent.draw()?;
         if !agent.is_stalled() {
             let query = agent.query_terminal()?;
