@@ -3,20 +3,29 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{fmt, fs, io};
 
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::recognition::Recognition;
 use crate::{Contract, values};
 
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 
 #[derive(Clone, Debug)]
 pub struct Contracts {
-    by_kind: BTreeMap<String, Arc<Contract>>,
+    by_kind: BTreeMap<String, Slot>,
+}
+
+/// Compiling screen rules is most of the cost of loading, so a built-in contract waits for its first use.
+#[derive(Clone, Debug, Deserialize)]
+struct Slot {
+    recognise: Recognition,
+    #[serde(skip)]
+    contract: OnceLock<Arc<Contract>>,
 }
 
 /// A contract file that was passed over, and why.
@@ -31,28 +40,32 @@ impl Contracts {
     /// Each `<kind>.toml` in `user_folder` adds an agent or mends a built-in one. A broken file
     /// is reported and changes nothing.
     pub fn load(user_folder: &Path) -> (Contracts, Vec<ContractError>) {
-        let mut by_kind = BTreeMap::new();
+        let slot = |source| toml::from_str(source).expect("the tests load every built-in contract");
+        let mut by_kind: BTreeMap<_, _> =
+            BUILT_IN.iter().map(|&(kind, source)| (kind.into(), slot(source))).collect();
         let mut errors = Vec::new();
-        let mut keep = |outcome: Result<Contract, ContractError>, by_kind: &mut BTreeMap<_, _>| match outcome
-        {
-            Ok(contract) => drop(by_kind.insert(contract.kind.clone(), Arc::new(contract))),
-            Err(error) => errors.push(error),
-        };
-        match user_files(user_folder) {
-            Ok(files) => files.iter().for_each(|file| keep(read(file), &mut by_kind)),
-            Err(error) => keep(Err(ContractError::whole(user_folder, error)), &mut by_kind),
-        }
-        for &(kind, source) in BUILT_IN {
-            if !by_kind.contains_key(kind) {
-                let file = PathBuf::from(format!("built-in {kind}.toml"));
-                keep(parse(kind, source, None).map_err(|fault| fault.at(&file, source)), &mut by_kind);
+        let files = user_files(user_folder).unwrap_or_else(|error| {
+            errors.push(ContractError::whole(user_folder, error));
+            Vec::new()
+        });
+        for file in files {
+            match read(&file) {
+                Ok(contract) => {
+                    let (kind, recognise) = (contract.kind.clone(), contract.recognise.clone());
+                    by_kind.insert(kind, Slot { recognise, contract: Arc::new(contract).into() });
+                }
+                Err(error) => errors.push(error),
             }
         }
         (Contracts { by_kind }, errors)
     }
 
     pub fn get(&self, kind: &str) -> Option<&Arc<Contract>> {
-        self.by_kind.get(kind)
+        Some(self.by_kind.get(kind)?.contract.get_or_init(|| {
+            let source =
+                Contracts::built_in_source(kind).expect("only built-in contracts are left for later");
+            Arc::new(parse(kind, source, None).expect("the tests load every built-in contract"))
+        }))
     }
 
     /// In alphabetical order.
@@ -64,8 +77,9 @@ impl Contracts {
         BUILT_IN.iter().find(|(built_in, _)| *built_in == kind).map(|(_, source)| *source)
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Arc<Contract>> {
-        self.by_kind.values()
+    pub(crate) fn find(&self, fits: impl Fn(&Recognition) -> bool) -> Option<&Arc<Contract>> {
+        let (kind, _) = self.by_kind.iter().find(|(_, slot)| fits(&slot.recognise))?;
+        self.get(kind)
     }
 }
 
@@ -123,6 +137,7 @@ fn overlay<'a>(base: &mut DeTable<'a>, mend: DeTable<'a>) {
 }
 
 /// A mistake, and the bytes of the text that it concerns.
+#[derive(Debug)]
 pub(crate) struct Fault {
     pub span: Option<Range<usize>>,
     pub cause: String,

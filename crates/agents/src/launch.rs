@@ -67,40 +67,33 @@ impl Contract {
     /// Writes this launch's files, and returns the command and environment with which to start.
     pub fn prepare(&self, setup: Setup<'_>) -> Result<Prepared, LaunchError> {
         let recognised = self.recognise.position(setup.command);
-        let (program, theirs) =
-            setup.command.split_at(recognised.map_or(setup.command.len().min(1), |at| at + 1));
+        let program_ends = recognised.map_or(setup.command.len().min(1), |at| at + 1);
+        let (program, theirs) = setup.command.split_at(program_ends);
         let arguments = words(theirs);
-        let mut environment = setup.environment.to_vec();
         if recognised.is_some() && self.launch.is_exception(&arguments) {
-            return Ok(Prepared { command: setup.command.to_vec(), environment });
+            return Ok(Prepared { command: setup.command.to_vec(), environment: setup.environment.to_vec() });
         }
 
-        let scope = Scope {
-            values: &self.values,
-            environment: setup.environment,
-            arguments: &arguments,
-            given: setup.given()?,
-        };
+        // What `env NAME=value` sets on the way counts as the person's environment too.
+        let inherited: Vec<_> =
+            setup.environment.iter().cloned().chain(program.iter().filter_map(assignment)).collect();
+        let given = setup.given()?;
+        let scope = Scope { values: &self.values, environment: &inherited, arguments: &arguments, given };
         self.launch.write_files(&scope, setup.files)?;
-        for (name, value) in self.launch.variables(&scope)? {
-            environment.retain(|(set, _)| set != name);
-            environment.push((name.into(), value.into()));
-        }
 
-        let taken: Vec<_> = self
-            .values
-            .taken()
-            .flat_map(|option| option.find(&arguments))
-            .flat_map(|given| given.words)
-            .collect();
-        let is_kept = |at: &usize| !taken.contains(at);
+        let variables = self.launch.variables(&scope)?;
+        let is_ours = |name: &OsString| variables.iter().any(|(ours, _)| name == ours);
+        let untouched = setup.environment.iter().filter(|(name, _)| !is_ours(name)).cloned();
+        let environment = untouched.chain(variables.iter().map(|(name, value)| (name.into(), value.into())));
+
+        let program = program.iter().filter(|word| !assignment(word).is_some_and(|(name, _)| is_ours(&name)));
+        let taken: Vec<_> = self.values.taken().flat_map(|option| option.find(&arguments)).collect();
+        let is_kept = |at: &usize| !taken.iter().any(|given| given.words.contains(at));
         let kept: Vec<_> = (0..theirs.len()).filter(is_kept).map(|at| theirs[at].clone()).collect();
         let ours = self.launch.arguments(&scope);
-        let command = match recognised {
-            Some(_) => [program, &ours, &kept].concat(),
-            None => [program, &kept, &ours].concat(),
-        };
-        Ok(Prepared { command, environment })
+        let rest = if recognised.is_some() { [ours, kept] } else { [kept, ours] };
+        let command = program.cloned().chain(rest.concat());
+        Ok(Prepared { command: command.collect(), environment: environment.collect() })
     }
 
     /// How to spell `tieline-agent` so that it runs in this agent as it stands, with no prompt.
@@ -143,10 +136,17 @@ impl Launch {
         false
     }
 
+    /// Leaves out whatever has no value, and any `--option=value` that we have added already.
     fn arguments(&self, scope: &Scope<'_>) -> Vec<OsString> {
-        let missing =
-            self.flags.iter().filter(|flag| !before_operands(scope.arguments).contains(flag)).cloned();
-        missing.chain(self.arguments.iter().filter_map(|word| scope.fill(word))).map(OsString::from).collect()
+        let theirs = before_operands(scope.arguments);
+        let mut ours: Vec<_> = self.flags.iter().filter(|flag| !theirs.contains(flag)).cloned().collect();
+        for word in self.arguments.iter().filter_map(|word| scope.fill(word)) {
+            let is_whole_option = word.starts_with("--") && word.contains('=');
+            if !is_whole_option || !ours.contains(&word) {
+                ours.push(word);
+            }
+        }
+        ours.into_iter().map(OsString::from).collect()
     }
 
     fn write_files(&self, scope: &Scope<'_>, folder: &Path) -> Result<(), LaunchError> {
@@ -178,6 +178,10 @@ impl Launch {
         }
         Ok(variables)
     }
+}
+
+fn assignment(word: &OsString) -> Option<(OsString, OsString)> {
+    word.to_str()?.split_once('=').map(|(name, value)| (name.into(), value.into()))
 }
 
 /// Adds our keys and items after the user's. Where both have set one value, the user's stays.

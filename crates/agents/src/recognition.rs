@@ -36,11 +36,8 @@ const INTERPRETERS: &[(&[&str], &[&str])] = &[
     (&["python", "Python"], &["-W", "-X", "-c"]),
 ];
 
-/// Endings that a program's file may have beyond the program's name.
-const EXTENSIONS: &[&str] = &[".js", ".mjs", ".cjs", ".py", ".exe"];
-
 /// The `[recognise]` table of a contract.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Recognition {
     programs: Vec<String>,
@@ -60,13 +57,13 @@ pub struct Running {
 impl Contracts {
     /// The agent that `command` would start, through any runner or interpreter.
     pub fn recognise(&self, command: &[OsString]) -> Option<&Arc<Contract>> {
-        self.iter().find(|contract| contract.recognise.position(command).is_some())
+        self.find(|agent| agent.position(command).is_some())
     }
 
     /// The agent that this very process is. A runner such as `npx` is not yet the agent.
     pub fn running(&self, pid: u32) -> Option<&Arc<Contract>> {
         let command = process::command(pid)?;
-        self.iter().find(|contract| contract.recognise.is_process(&command))
+        self.find(|agent| agent.is_process(&command))
     }
 
     /// The outermost agent in a process group: its leader, or what the leader started.
@@ -107,13 +104,20 @@ impl Recognition {
     }
 
     fn is_process(&self, command: &[OsString]) -> bool {
-        let words = words(command);
+        let mut words = words(command);
+        // A process that renames itself puts a whole line, such as `npm exec …`, into its first word.
+        if let Some(title) =
+            words.first().filter(|first| !first.starts_with(['/', '.']) && first.contains(' '))
+        {
+            words = title.split(' ').map(str::to_owned).collect();
+        }
         words.get(after_interpreter(&words).unwrap_or(0)).is_some_and(|word| self.names(word))
     }
 
     fn names(&self, word: &str) -> bool {
         let file = file_name(word);
-        let program = EXTENSIONS.iter().find_map(|extension| file.strip_suffix(extension)).unwrap_or(file);
+        // Some npm packages call their native program `.exe` on every system.
+        let program = file.strip_suffix(".exe").unwrap_or(file);
         let is_release_of = |name: &String| {
             word.strip_prefix(name.as_str())
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with(['@', '=']))

@@ -94,11 +94,17 @@ impl Transcript {
                 Some(query) => Reader::Rows(Database::new(query)),
                 None => Reader::Lines(Tail::default()),
             });
-            // A file that cannot be read now is no proof now, and is tried again at the next poll.
-            records.extend(match reader {
-                Reader::Lines(tail) => tail.read(file, needle).unwrap_or_default(),
-                Reader::Rows(database) => database.read(file, needle, &self.current).unwrap_or_default(),
-            });
+            let outcome = match reader {
+                Reader::Lines(tail) => tail.read(file, needle).map_err(|error| error.to_string()),
+                Reader::Rows(rows) => {
+                    rows.read(file, needle, &self.current).map_err(|error| error.to_string())
+                }
+            };
+            match outcome {
+                Ok(found) => records.extend(found),
+                // No proof for now; the next poll tries again.
+                Err(cause) => tracing::debug!(file = %file.display(), cause, "cannot read a transcript"),
+            }
         }
         records
     }

@@ -29,7 +29,8 @@ impl Tail {
             *self = Tail { inode: metadata.ino(), ..Tail::default() };
         }
         let window = metadata.len().saturating_sub(WINDOW_BYTES);
-        if self.read_to - self.unfinished.len() as u64 <= window {
+        let line_begins = self.read_to - self.unfinished.len() as u64;
+        if line_begins < window {
             self.read_to = self.read_to.max(window);
             self.unfinished.drain(..self.unfinished.len() - (self.read_to - window) as usize);
         }

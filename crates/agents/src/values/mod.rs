@@ -1,11 +1,12 @@
 //! The `${placeholders}` of a contract, and its `[values]` table, which defines more of them.
 
+mod filter;
 mod source;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -17,13 +18,12 @@ use toml::de::{DeTable, DeValue};
 
 use crate::contracts::Fault;
 use crate::options::Wanted;
+use filter::Filter;
 use source::{Origin, Source};
 
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\$\{([^|}]*)((?:\|[^|}]*)*)\}").expect("the pattern is a constant"));
 const GIVEN: &[&str] = &["briefing", "files", "folder", "pid", "spool", "verbs"];
-const FILTERS: &[(&str, Filter)] = &[("json", json), ("git_root", git_root), ("upwards", upwards)];
-type Filter = fn(&str) -> String;
 
 /// Each name stands for the first of its sources that yields something.
 #[derive(Debug, Default, Deserialize)]
@@ -65,15 +65,19 @@ impl Scope<'_> {
         value.to_str().filter(|value| !value.is_empty())
     }
 
+    fn folder(&self) -> &Path {
+        Path::new(self.given.iter().find(|(name, _)| name == "folder").map_or("", |(_, folder)| folder))
+    }
+
     /// `open` names the values that are being worked out: one that refers to itself has none.
-    fn fill_within(&self, template: &str, quote: Filter, open: &[&str]) -> Option<String> {
+    fn fill_within(&self, template: &str, quote: fn(&str) -> String, open: &[&str]) -> Option<String> {
         let mut complete = true;
         let filled = PLACEHOLDER.replace_all(template, |found: &Captures<'_>| {
             let Some(value) = self.value(&found[1], open) else {
                 complete = false;
                 return String::new();
             };
-            quote(&filters(found).flatten().fold(value, |value, filter| filter(&value)))
+            quote(&filters(found).flatten().fold(value, |value, filter| filter.apply(&value, self.folder())))
         });
         complete.then(|| filled.into_owned())
     }
@@ -95,8 +99,7 @@ impl Scope<'_> {
             Origin::Text(template) => fill(template)?,
             Origin::Option { wanted, .. } => wanted.find(self.arguments).pop()?.value,
             Origin::File { file, select } => {
-                let folder = self.value("folder", open).unwrap_or_default();
-                let settings = read_settings(&Path::new(&folder).join(fill(file)?))?;
+                let settings = read_settings(&self.folder().join(fill(file)?))?;
                 let select = JsonPath::parse(&fill(select)?).ok()?;
                 let text = |found: &Value| found.as_str().map_or_else(|| found.to_string(), str::to_owned);
                 let found: Vec<_> = select.query(&settings).into_iter().map(text).collect();
@@ -122,27 +125,8 @@ pub(crate) fn parse_json(text: &str) -> Result<Value, jsonc_parser::errors::Pars
     jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &Default::default())
 }
 
-/// A JSON string, which is also a string in TOML, JavaScript and JSONPath.
-fn json(text: &str) -> String {
-    // TOML alone forbids a raw DEL.
-    Value::from(text).to_string().replace('\u{7f}', "\\u007f")
-}
-
-fn git_root(folder: &str) -> String {
-    let folder = fs::canonicalize(folder).unwrap_or_else(|_| PathBuf::from(folder));
-    folder.ancestors().find(|above| above.join(".git").exists()).unwrap_or(&folder).display().to_string()
-}
-
-/// A folder and each one above it, as the names of a JSONPath selector.
-fn upwards(folder: &str) -> String {
-    Path::new(folder).ancestors().map(|above| json(&above.to_string_lossy())).collect::<Vec<_>>().join(",")
-}
-
 fn filters<'a>(found: &'a Captures<'_>) -> impl Iterator<Item = Option<Filter>> + 'a {
-    found[2]
-        .split('|')
-        .skip(1)
-        .map(|name| FILTERS.iter().find(|(known, _)| *known == name).map(|(_, run)| *run))
+    found[2].split('|').skip(1).map(Filter::named)
 }
 
 /// An environment variable, or the number of a pattern's group.
@@ -170,7 +154,7 @@ pub(crate) fn check_placeholders(contract: &DeTable<'_>) -> Result<(), Fault> {
                 if let Some(found) = PLACEHOLDER.captures_iter(text).find(is_wrong) {
                     let cause = format!(
                         "unknown placeholder `{}`: use a name from [values], an environment VARIABLE or one of {}, \
-                         followed if need be by `|json`, `|git_root` or `|upwards`",
+                         then any of |json, |absolute, |git_root, |upwards",
                         &found[0],
                         GIVEN.join(", ")
                     );

@@ -1,0 +1,51 @@
+//! What `${name|filter}` does to a value.
+
+use std::fs;
+use std::path::Path;
+
+use serde_json::Value;
+
+#[derive(Clone, Copy)]
+pub(super) enum Filter {
+    /// A JSON string, which is also a string in TOML, JavaScript and JSONPath.
+    Json,
+    Absolute,
+    /// The root of the repository that holds a folder, or else the folder.
+    GitRoot,
+    /// A folder and each one above it, as the names of a JSONPath selector.
+    Upwards,
+}
+
+impl Filter {
+    pub fn named(name: &str) -> Option<Filter> {
+        match name {
+            "json" => Some(Filter::Json),
+            "absolute" => Some(Filter::Absolute),
+            "git_root" => Some(Filter::GitRoot),
+            "upwards" => Some(Filter::Upwards),
+            _ => None,
+        }
+    }
+
+    /// A relative path starts from `folder`.
+    pub fn apply(self, value: &str, folder: &Path) -> String {
+        let absolute = || fs::canonicalize(folder.join(value)).unwrap_or_else(|_| folder.join(value));
+        let text = |path: &Path| path.display().to_string();
+        match self {
+            Filter::Json => json(value),
+            Filter::Absolute => text(&absolute()),
+            Filter::GitRoot => {
+                let path = absolute();
+                text(path.ancestors().find(|above| above.join(".git").exists()).unwrap_or(&path))
+            }
+            Filter::Upwards => {
+                absolute().ancestors().map(|above| json(&text(above))).collect::<Vec<_>>().join(",")
+            }
+        }
+    }
+}
+
+fn json(text: &str) -> String {
+    // TOML alone forbids a raw DEL.
+    Value::from(text).to_string().replace('\u{7f}', "\\u007f")
+}

@@ -1,0 +1,105 @@
+//! Loading contracts: the built-in ones, the user's own, mends and mistakes.
+
+mod support;
+
+use std::time::Duration;
+
+use support::{MINIMAL, Scratch, command, load};
+use tieline_agents::Contracts;
+
+#[test]
+fn every_built_in_contract_is_valid_and_complete() {
+    let (contracts, errors) = Contracts::load(&Scratch::new().path.join("no such folder"));
+    assert_eq!(errors, []);
+    assert_eq!(
+        contracts.kinds().collect::<Vec<_>>(),
+        ["claude", "codex", "copilot", "gemini", "opencode", "pi"]
+    );
+    for kind in contracts.kinds() {
+        let contract = contracts.get(kind).unwrap();
+        assert_eq!(contract.kind, kind);
+        assert!(
+            contract.has_transcript()
+                && contract.tested_version.is_some()
+                && contract.skills_folder.is_some()
+        );
+    }
+}
+
+#[test]
+fn a_copy_of_a_built_in_contract_loads_as_a_users_file() {
+    let (contracts, errors) = load(&[("fork.toml", Contracts::built_in_source("pi").unwrap())]);
+    assert_eq!(errors, []);
+    assert_eq!(contracts.get("fork").unwrap().name, "pi");
+}
+
+#[test]
+fn a_file_adds_an_agent_however_it_was_saved() {
+    for text in [MINIMAL.to_owned(), format!("\u{feff}{}", MINIMAL.replace('\n', "\r\n"))] {
+        let (contracts, errors) = load(&[("scribe.toml", &text), (".#scribe.toml", "?"), ("notes.txt", "?")]);
+        assert_eq!(errors, []);
+        let scribe = contracts.recognise(&command("scribe")).unwrap();
+        assert_eq!((&*scribe.kind, &*scribe.name), ("scribe", "Scribe"));
+        assert_eq!(scribe.timing.settle, Duration::from_millis(300));
+        assert!(!scribe.has_transcript());
+    }
+}
+
+#[test]
+fn a_mend_merges_tables_and_replaces_values() {
+    let built_in = load(&[]).0.get("claude").unwrap().timing;
+    let (contracts, errors) =
+        load(&[("claude.toml", "timing.echo_ms = 4321\nrecognise.programs = ['cc']\n")]);
+    assert_eq!(errors, []);
+    let timing = contracts.get("claude").unwrap().timing;
+    assert_eq!((timing.echo, timing.settle), (Duration::from_millis(4321), built_in.settle));
+    let is_known = |line| contracts.recognise(&command(line)).is_some();
+    assert_eq!(["cc", "claude", "npx @anthropic-ai/claude-code"].map(is_known), [true, false, true]);
+}
+
+#[test]
+fn a_broken_mend_names_its_line_and_leaves_the_built_in_in_force() {
+    for (mistake, cause) in [
+        ("timing = [", "unclosed array"),
+        ("timing.echo_ms = 'soon'", "expected u32"),
+        ("timing.echo_ms = -1", "expected u32"),
+        ("timing.eco_ms = 1", "unknown field `eco_ms`"),
+        ("screen.chip = '('", "unclosed group"),
+        ("launch.arguments = ['${breifing}']", "unknown placeholder `${breifing}`"),
+        ("launch.arguments = ['${briefing|yaml}']", "unknown placeholder `${briefing|yaml}`"),
+        ("launch.files.'../out' = ''", "inside the terminal's own folder"),
+        ("values.session = [{ file = 'a' }]", "`file` with `select`"),
+        ("values.session = [{ file = 'a', select = 'b' }]", "not valid JSONPath"),
+        ("transcript.places = [{ path = 'a', open = '(' }]", "unclosed group"),
+        ("transcript.places = [{ path = 'a', header = '@ =' }]", "not valid JSONPath"),
+        (
+            "transcript.entries = [{ role = 'prompt', when = '@ =', text = [] }]",
+            "not a valid JSONPath filter",
+        ),
+        ("transcript.entries = [{ role = 'prompt' }]", "missing field `when`"),
+    ] {
+        let (contracts, errors) = load(&[("claude.toml", &format!("name = 'Mended'\n\n{mistake}"))]);
+        let [error] = &errors[..] else { panic!("{mistake}: {errors:?}") };
+        let shown = error.to_string();
+        assert!(shown.contains("claude.toml, line 3: ") && shown.contains(cause), "{mistake}: {shown}");
+        assert_eq!(contracts.get("claude").unwrap().name, "Claude Code");
+    }
+}
+
+#[test]
+fn a_broken_file_adds_no_agent_and_hinders_no_other() {
+    let (contracts, errors) =
+        load(&[("a b.toml", MINIMAL), ("half.toml", "name = 'Half'"), ("scribe.toml", MINIMAL)]);
+    assert_eq!(errors.len(), 2);
+    assert!(errors[0].cause.contains("only letters, digits") && errors[1].cause.contains("missing field"));
+    assert_eq!(["a b", "half", "scribe"].map(|kind| contracts.get(kind).is_some()), [false, false, true]);
+}
+
+#[test]
+fn a_folder_that_cannot_be_listed_is_reported() {
+    let scratch = Scratch::new();
+    let file = scratch.write("agents", "");
+    let (contracts, errors) = Contracts::load(&file);
+    assert_eq!(errors.iter().map(|error| &error.file).collect::<Vec<_>>(), [&file]);
+    assert!(contracts.get("codex").is_some());
+}

@@ -1,0 +1,257 @@
+//! What a launch adds, and that the person's own set-up survives it.
+
+mod support;
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use serde_json::{Value, json};
+use support::{Scratch, command, contracts, load};
+use tieline_agents::{Contract, LaunchError, Prepared, Setup};
+
+const BRIEFING: &str = "Be \"brief\" in ${HOME}\\.";
+const CODEX_BRIEFING: &str = r#"Be \"brief\" in ${HOME}\\."#;
+
+/// A home with a project in `project` and a terminal's files in `files`.
+struct Home(Scratch);
+
+impl Home {
+    fn new() -> Home {
+        let home = Scratch::new();
+        home.write("project/.git/HEAD", "");
+        home.write("files/.keep", "");
+        Home(home)
+    }
+
+    fn path(&self, name: &str) -> String {
+        self.0.path.join(name).display().to_string()
+    }
+
+    fn prepare(
+        &self,
+        contract: &Contract,
+        command: &[OsString],
+        set: &[(&str, &str)],
+    ) -> Result<Prepared, LaunchError> {
+        let mut environment = vec![("HOME".into(), self.0.path.clone().into())];
+        environment.extend(set.iter().map(|(name, value)| (name.into(), value.into())));
+        contract.prepare(Setup {
+            command,
+            folder: &self.0.path.join("project"),
+            environment: &environment,
+            briefing: BRIEFING,
+            verbs: Path::new("/state/bin/tieline-agent"),
+            files: &self.0.path.join("files"),
+            spool: Path::new("/tmp/spool"),
+        })
+    }
+
+    fn launch(&self, kind: &str, line: &str, set: &[(&str, &str)]) -> Prepared {
+        self.prepare(contracts().get(kind).unwrap(), &command(line), set).unwrap()
+    }
+
+    /// The values of the launch's arguments that begin with `option`.
+    fn values(&self, kind: &str, line: &str, option: &str) -> Vec<String> {
+        let command = self.launch(kind, line, &[]).command;
+        command.iter().filter_map(|word| Some(word.to_str()?.strip_prefix(option)?.to_owned())).collect()
+    }
+}
+
+fn variable<'a>(prepared: &'a Prepared, name: &str) -> &'a str {
+    let values: Vec<_> = prepared.environment.iter().filter(|(set, _)| set == name).collect();
+    let [(_, value)] = values[..] else { panic!("{name} is set {} times", values.len()) };
+    value.to_str().unwrap()
+}
+
+#[test]
+fn our_arguments_follow_the_agents_name_and_leave_the_rest_in_order() {
+    let prepared = Home::new().launch(
+        "claude",
+        "npx -y @anthropic-ai/claude-code@2 -c -- --append-system-prompt x",
+        &[],
+    );
+    let briefing = format!("--append-system-prompt={BRIEFING}");
+    let ours = [&*briefing, "--allowedTools=Bash(tieline-agent *)"];
+    let theirs = ["-c", "--", "--append-system-prompt", "x"];
+    assert_eq!(
+        prepared.command,
+        [&["npx", "-y", "@anthropic-ai/claude-code@2"][..], &ours, &theirs].concat()
+    );
+    assert_eq!(variable(&prepared, "CLAUDE_CODE_DISABLE_AGENT_VIEW"), "1");
+}
+
+#[test]
+fn our_arguments_end_a_command_that_is_not_recognised() {
+    let prepared = Home::new().launch("copilot", "my-wrapper login", &[]);
+    assert_eq!(prepared.command, ["my-wrapper", "login", "--allow-tool=shell(tieline-agent:*)"]);
+}
+
+#[test]
+fn an_argument_that_is_not_utf8_keeps_its_bytes() {
+    let prompt = OsStr::from_bytes(b"caf\xe9").to_owned();
+    let prepared =
+        Home::new().prepare(contracts().get("claude").unwrap(), &["claude".into(), prompt.clone()], &[]);
+    assert_eq!(prepared.unwrap().command.last(), Some(&prompt));
+}
+
+#[test]
+fn subcommands_that_open_no_conversation_run_as_typed() {
+    let home = Home::new();
+    for (kind, line, as_typed) in [
+        ("claude", "claude mcp list", true),
+        ("codex", "codex -c a=b login", true),
+        ("codex", "codex --remote=unix:// hello", true),
+        ("pi", "pi install thing", true),
+        ("scribe", "scribe --model x", true),
+        ("codex", "codex resume --last", false),
+        ("codex", "codex -p review", false),
+        ("claude", "claude -- update", false),
+        ("claude", "claude 'update the docs'", false),
+    ] {
+        assert_eq!(home.launch(kind, line, &[]).command == command(line), as_typed, "{line}");
+    }
+}
+
+#[test]
+fn the_persons_last_appended_prompt_comes_before_the_briefing() {
+    let line = "claude --append-system-prompt=old --append-system-prompt mine --append-system-prompt-file f";
+    let command = Home::new().launch("claude", line, &[]).command;
+    assert_eq!(command[1], *format!("--append-system-prompt=mine\n\n{BRIEFING}"));
+    assert_eq!(command[3..], ["--append-system-prompt-file", "f"]);
+}
+
+#[test]
+fn codex_is_told_once_to_keep_off_its_shared_server() {
+    for line in ["codex", "codex --no-daemon", "codex resume --no-daemon", "codex resume"] {
+        assert_eq!(Home::new().values("codex", line, "--no-daemon").len(), 1, "{line}");
+    }
+}
+
+#[test]
+fn codex_keeps_the_instructions_that_it_would_have_chosen() {
+    let home = Home::new();
+    let expect = |line: &str, theirs: &str| {
+        let command = home.launch("codex", line, &[]).command;
+        let set: Vec<_> =
+            command.iter().filter_map(|it| it.to_str()?.split_once("developer_instructions")).collect();
+        assert_eq!(set, [("--config=", &*format!("=\"{theirs}{CODEX_BRIEFING}\""))], "{line}");
+    };
+    let config = |trust: &str| {
+        let project = home.path("project");
+        let text = format!(
+            "\u{feff}developer_instructions = 'user'\r\nprojects.{project:?}.trust_level = '{trust}'"
+        );
+        home.0.write(".codex/config.toml", &text);
+    };
+    home.0.write("project/.codex/config.toml", "developer_instructions = 'project'");
+    home.0.write(".codex/deep.config.toml", "developer_instructions = 'profile'");
+    home.0.write("other/config.toml", "developer_instructions = 'other'");
+    config("untrusted");
+    expect("codex", r"user\n\n");
+    expect("codex -p deep", r"profile\n\n");
+    expect("env CODEX_HOME=../other codex", r"other\n\n");
+    config("trusted");
+    expect("codex --profile=deep", r"project\n\n");
+    expect("codex -C ../files", r"user\n\n");
+    expect(r#"codex resume -c 'developer_instructions="a\tb"'"#, r"a\tb\n\n");
+    expect("codex '-cdeveloper_instructions=plain words'", r"plain words\n\n");
+}
+
+#[test]
+fn gemini_keeps_the_policies_that_it_would_have_loaded() {
+    let home = Home::new();
+    let expect = |line: &str, theirs: &[&str]| {
+        let mut policies = home.values("gemini", line, "--policy=");
+        assert_eq!(policies.remove(0), home.path("files/policy.toml"));
+        assert_eq!(policies, theirs, "{line}");
+    };
+    home.0.write("project/.gemini/settings.json", r#"{"policyPaths": ["project"]}"#);
+    expect("gemini", &[&home.path(".gemini/policies")]);
+    home.0.write(".gemini/settings.json", "// mine\n{\"policyPaths\": [\"a\", \"b\"]}");
+    expect("gemini", &["a,b"]);
+    home.0.write(".gemini/trustedFolders.json", &json!({ home.path("project"): "TRUST_FOLDER" }).to_string());
+    expect("gemini", &["a,b", "project"]);
+    expect("gemini --policy given", &["given"]);
+}
+
+#[test]
+fn gemini_is_briefed_only_where_that_opens_no_trust_dialog() {
+    let home = Home::new();
+    let included = || home.values("gemini", "gemini", "--include-directories=");
+    let trust = |list: Value| home.0.write(".gemini/trustedFolders.json", &list.to_string());
+    let above = home.0.path.to_str().unwrap();
+    trust(json!({ home.path("project"): "TRUST_FOLDER" }));
+    assert!(included().is_empty());
+    trust(json!({ above: "TRUST_FOLDER" }));
+    assert_eq!(included(), [home.path("files/briefing")]);
+    assert_eq!(fs::read_to_string(home.path("files/briefing/GEMINI.md")).unwrap(), BRIEFING);
+    trust(json!({ above: "TRUST_FOLDER", home.path("files"): "DO_NOT_TRUST" }));
+    assert!(included().is_empty());
+    home.0.write(".gemini/settings.json", r#"{"security": {"folderTrust": {"enabled": false}}}"#);
+    assert_eq!(included(), [home.path("files/briefing")]);
+}
+
+#[test]
+fn json_in_a_variable_gains_our_items_after_the_persons() {
+    let home = Home::new();
+    let content = ("OPENCODE_CONFIG_CONTENT", r#"{"model": "m", /* mine */ "instructions": ["mine.md"],}"#);
+    let prepared =
+        home.launch("opencode", "opencode", &[content, ("OPENCODE_PERMISSION", r#"{"bash": "ask"}"#)]);
+    let merged = json!({ "model": "m", "instructions": ["mine.md", home.path("files/briefing.md")] });
+    assert_eq!(variable(&prepared, content.0), merged.to_string());
+    assert_eq!(
+        variable(&prepared, "OPENCODE_PERMISSION"),
+        r#"{"bash":"ask","bas?":{"tieline-agent *":"allow"}}"#
+    );
+}
+
+#[test]
+fn a_variable_that_should_be_a_json_object_is_refused_by_name() {
+    for broken in ["{", "[]"] {
+        let set = [("OPENCODE_CONFIG_CONTENT", broken)];
+        let error = Home::new()
+            .prepare(contracts().get("opencode").unwrap(), &command("opencode"), &set)
+            .unwrap_err();
+        assert!(
+            error.to_string().starts_with("the variable OPENCODE_CONFIG_CONTENT must hold a JSON object: ")
+        );
+    }
+}
+
+#[test]
+fn a_variable_set_on_the_command_line_is_merged_too() {
+    let home = Home::new();
+    let name = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS";
+    let prepared = home.launch("copilot", &format!("env A=b {name}=/mine copilot"), &[(name, "/hidden")]);
+    assert_eq!(prepared.command[..3], ["env", "A=b", "copilot"]);
+    assert_eq!(variable(&prepared, name), format!("/mine,{}", home.path("files/briefing")));
+    assert_eq!(variable(&prepared, "HOME"), home.0.path.to_str().unwrap());
+}
+
+#[test]
+fn a_file_that_cannot_be_written_is_named() {
+    let home = Home::new();
+    home.0.write("files/briefing", "in the way");
+    let error = home.prepare(contracts().get("copilot").unwrap(), &command("copilot"), &[]).unwrap_err();
+    assert!(error.to_string().starts_with(&format!("cannot write {}", home.path("files/briefing/"))));
+}
+
+#[test]
+fn an_argument_whose_value_is_missing_or_circular_is_left_out() {
+    let mend =
+        "values.own = ['${own}']\nlaunch.arguments = ['${own}', '${UNSET}', '${spool|json}', '${verbs}']";
+    let (contracts, _) = load(&[("claude.toml", mend)]);
+    let prepared = Home::new().prepare(contracts.get("claude").unwrap(), &command("claude"), &[]).unwrap();
+    assert_eq!(prepared.command, ["claude", "\"/tmp/spool\"", "/state/bin/tieline-agent"]);
+}
+
+#[test]
+fn the_verbs_are_spelled_as_each_agent_can_run_them() {
+    let contracts = contracts();
+    let verbs = Path::new("/Users/a/Library/Application Support/tieline-agent");
+    let spelling = |kind| contracts.get(kind).unwrap().verbs_command(verbs);
+    assert_eq!(spelling("claude"), "tieline-agent");
+    assert_eq!(spelling("codex"), format!("'{}'", verbs.display()));
+}
