@@ -7,17 +7,20 @@
 //! cursor: row 4, column 2, hidden
 //! modes: bracketed paste
 //! title: "Agent"
-//! status "": "idle"
+//! status "": {"state":"idle"}
 //!
 //!   4|> Ask anything
 //!
 //! style 4: 2 reverse, 3-13 dim #808080
 //! ```
+//!
+//! Blank rows and plain cells are left out. Rows and columns count from zero.
 
+use std::collections::BTreeMap;
 use std::fmt::Write as _;
 use std::ops::RangeInclusive;
-use std::str::FromStr;
 
+use serde_json::json;
 use tieline_core::{Composer, Stance};
 use tieline_terminal::screen::{Colour, Cursor, Modes, Row, Screen, Size, Span, Status, Style};
 
@@ -60,14 +63,9 @@ pub fn write(screen: &Screen) -> String {
         format!("size: {}x{}", size.columns, size.rows),
         format!("cursor: row {}, column {}, {visibility}", cursor.row, cursor.column),
         format!("modes: {}", those_set(modes).join(", ")),
-        format!("title: {}", serde_json::json!(title)),
+        format!("title: {}", json!(title)),
     ];
-    lines.extend(
-        screen
-            .status
-            .iter()
-            .map(|(id, status)| format!("status {}: {}", serde_json::json!(id), serde_json::json!(status))),
-    );
+    lines.extend(screen.status.iter().map(|(id, status)| write_status(id, status)));
     lines.push(String::new());
     for (number, row) in screen.rows.iter().enumerate() {
         let text = row.text();
@@ -82,6 +80,14 @@ pub fn write(screen: &Screen) -> String {
         lines.push(format!("style {}: {styles}", write_range(*first, alike.len())));
     }
     lines.iter().fold(String::new(), |text, line| text + line.trim_end_matches(' ') + "\n")
+}
+
+fn write_status(id: &str, status: &Status) -> String {
+    let mut report = json!(status);
+    if let Some(fields) = report.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    format!("status {}: {report}", json!(id))
 }
 
 fn write_styles(row: &Row) -> String {
@@ -165,7 +171,9 @@ impl Draft {
             "modes" => self.screen.modes = parse_modes(rest)?,
             "title" => self.screen.title = serde_json::from_str(rest).ok()?,
             "status" => {
-                self.screen.status.extend(serde_json::from_str::<Reports>(&format!("{{{rest}}}")).ok()?);
+                self.screen
+                    .status
+                    .extend(serde_json::from_str::<BTreeMap<_, _>>(&format!("{{{rest}}}")).ok()?);
             }
             "style" => {
                 let (rows, styles) = rest.split_once(": ")?;
@@ -184,8 +192,6 @@ impl Draft {
         Some(())
     }
 }
-
-type Reports = std::collections::BTreeMap<String, Status>;
 
 impl DraftRow {
     fn finish(self) -> Row {
@@ -244,5 +250,5 @@ fn parse_colour(word: &str) -> Option<Colour> {
 
 fn parse_range(text: &str) -> Option<RangeInclusive<usize>> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
-    Some(usize::from_str(first).ok()?..=usize::from_str(last).ok()?)
+    Some(first.parse().ok()?..=last.parse().ok()?)
 }
