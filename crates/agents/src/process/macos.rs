@@ -16,7 +16,7 @@ const LISTED: usize = 4096;
 
 fn ask<T>(pid: u32, details: ProcessRefreshKind, read: impl FnOnce(&Process) -> Option<T>) -> Option<T> {
     let pid = Pid::from_u32(pid);
-    let mut system = System::new();
+    let mut system = System::new().ok()?;
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, details);
     read(system.process(pid)?)
 }
