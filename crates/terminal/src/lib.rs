@@ -13,3 +13,5 @@ mod settings;
 mod system;
 pub mod viewer;
 mod wire;
+
+pub use system::leave_session;

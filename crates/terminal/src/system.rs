@@ -21,27 +21,33 @@ pub fn register(descriptor: OwnedFd, interest: Interest) -> io::Result<AsyncFd<O
     Ok(unsafe { AsyncFd::register_with_interest(descriptor, interest) }?)
 }
 
-/// Lets go of the launcher's session and files, and returns the socket that came as standard input.
-pub fn leave_launcher() -> io::Result<UnixStream> {
+/// Lets go of the session and the files, apart from the standard three, of whoever started this
+/// process. Call it before the process has opened a file or started a thread.
+pub fn leave_session() -> io::Result<()> {
     let open: Vec<RawFd> =
         fs::read_dir("/dev/fd")?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect();
     for descriptor in open.into_iter().filter(|descriptor| *descriptor > libc::STDERR_FILENO) {
         // SAFETY: nothing in this process owns a descriptor yet. The listing's own is closed already.
         unsafe { libc::close(descriptor) };
     }
+    unblock_signals();
+    Ok(process::setsid().map(drop)?)
+}
+
+/// Makes this process a keeper, and returns the socket that came as standard input.
+pub fn leave_launcher() -> io::Result<UnixStream> {
+    leave_session()?;
     let launcher = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     launcher
         .local_addr()
         .map_err(|_| io::Error::other("a keeper is started by Tieline itself, over a socket"))?;
     launcher.set_nonblocking(true)?;
     stdio::dup2_stdin(File::open("/dev/null")?)?;
-    process::setsid()?;
     // Elsewhere orphans go to the system's first process, which reaps them.
     #[cfg(target_os = "linux")]
     process::set_child_subreaper(Some(process::getpid()))?;
     // SAFETY: no handler is installed. The keeper works on its terminal from the background.
     unsafe { libc::signal(libc::SIGTTOU, libc::SIG_IGN) };
-    unblock_signals();
     Ok(launcher)
 }
 

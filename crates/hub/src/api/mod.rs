@@ -197,6 +197,12 @@ impl Draft {
 }
 
 impl Command {
+    /// Carried out twice, it does no more than once. A send has its key for that.
+    pub(crate) fn is_repeatable(&self) -> bool {
+        use PersonVerb::{Approve, Down, Resend, Reserve};
+        !matches!(self, Self::Person(Approve { .. } | Resend { .. } | Reserve(_) | Down))
+    }
+
     /// How long the hub may rightly keep the caller waiting, beyond the time to do the work.
     pub(crate) fn longest_wait(&self) -> Duration {
         match self {

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use tieline_core::{Code, Refusal, TerminalId};
 
 pub use self::start::{HUB_ARGUMENT, report_start};
-use crate::api::{Call, Command, HubView, PersonVerb, Response, Ticket, Verb};
+use crate::api::{Call, Command, HubView, PersonVerb, Response, Ticket};
 use crate::{Home, spool};
 
 /// For a hub to start, or for an old one to let go of its lock.
@@ -49,8 +49,8 @@ impl Client {
     pub fn call<View: DeserializeOwned>(&self, command: impl Into<Command>) -> Result<View, Refusal> {
         let command = command.into();
         let response = match self.exchange(&command) {
-            // The hub went away before it answered. A send has a key, so the next hub can be asked.
-            Err(Failure::Lost(_)) if matches!(command, Command::Anyone(Verb::Send(_))) => {
+            // The hub went away before it answered, so the next one is asked.
+            Err(Failure::Lost(error)) if has_gone(&error) && command.is_repeatable() => {
                 self.exchange(&command)
             }
             response => response,
@@ -138,6 +138,10 @@ enum Failure {
     Refused(Refusal),
     /// The call may have had its effect.
     Lost(io::Error),
+}
+
+fn has_gone(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset | ErrorKind::BrokenPipe)
 }
 
 fn is_absent(error: &io::Error) -> bool {

@@ -18,7 +18,7 @@ use crate::screen::Size;
 const PROBE_TIME: Duration = Duration::from_secs(1);
 
 /// For a program that no terminal shows.
-const FALLBACK_SIZE: Size = Size { columns: 120, rows: 40 };
+pub const FALLBACK_SIZE: Size = Size { columns: 120, rows: 40 };
 
 pub(super) const READ_SIZE: usize = 16 * 1024;
 

@@ -14,7 +14,7 @@ use tokio::signal::unix::{self, SignalKind};
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
-pub use console::{Console, probe};
+pub use console::{Console, FALLBACK_SIZE, probe};
 
 use self::console::{is_in_background, window_size};
 use self::display::Display;

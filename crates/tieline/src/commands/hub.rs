@@ -34,7 +34,7 @@ pub fn log(client: &Client, subject: Option<String>, limit: u32) -> Outcome {
 }
 
 pub fn serve(home: &Home) -> Outcome {
-    rustix::process::setsid().map_err(|error| io_failure("The hub cannot start", &error))?;
+    tieline_terminal::leave_session().map_err(|error| io_failure("The hub cannot start", &error))?;
     // A client that has stopped listening is no reason to stop.
     match tieline_hub::serve(home, || drop(report_start(Ok(())))) {
         Ok(()) => Ok(Report::silent(DONE)),

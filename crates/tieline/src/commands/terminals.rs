@@ -20,14 +20,15 @@ use crate::render;
 use crate::report::{DONE, Report, io_failure, say};
 
 pub async fn run(client: &Client, Run { name, project, agent, detach, command }: Run) -> Outcome {
-    let console = probe()?;
-    let (size, outer) = (console.size, console.outer.clone());
+    let console = (!detach).then(probe).transpose()?;
+    let size = console.as_ref().map_or(viewer::FALLBACK_SIZE, |console| console.size);
+    let outer = console.as_ref().map(|console| console.outer.clone()).unwrap_or_default();
     let launch = Launch { command, name, project, agent, size, outer, attached: !detach };
     let (terminal, connection) = launch::open(client, launch).await?;
-    if detach {
-        return Ok(Report::new(&terminal, running(&terminal)));
+    match console {
+        Some(console) => view(&terminal, connection, console).await,
+        None => Ok(Report::new(&terminal, running(&terminal))),
     }
-    view(&terminal, connection, console).await
 }
 
 pub fn list(client: &Client) -> Outcome {

@@ -1,0 +1,91 @@
+//! The hub's life: one for each home, started on demand, and outlived by the agents.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::*;
+
+#[test]
+fn clients_that_race_get_one_hub() {
+    let world = world();
+    let racers: Vec<_> =
+        (0..8).map(|_| world.command(world.home(), ["up", "--no-open", "--json"]).spawn()).collect();
+    let pids: BTreeSet<String> =
+        racers.into_iter().map(|racer| racer.wait().ok().json()["pid"].to_string()).collect();
+    assert_eq!((pids.len(), world.hub_log().matches("listening").count()), (1, 1));
+    assert_eq!(fs::metadata(world.tieline_home()).unwrap().permissions().mode() & 0o777, 0o700);
+}
+
+#[test]
+fn down_stops_only_the_hub_and_starts_none() {
+    let world = world();
+    assert_eq!(world.json(&["down"])["stopped"], false);
+    let (bob, pane) = world.fake_with(world.project("shop"), "bob").attached();
+    let before = world.terminal("bob").unwrap();
+    assert_eq!(world.json(&["down"])["stopped"], true);
+    pane.type_line("typed with no hub");
+    bob.wait_for_prompt("typed with no hub");
+    assert_eq!(world.json(&["down"])["stopped"], false);
+    assert_eq!(world.wait_for_state("bob", "idle"), before);
+}
+
+#[test]
+fn a_queued_message_outlives_a_killed_hub() {
+    let (world, ann, bob) = pair();
+    bob.work();
+    let request = world.reaches(&ann.ask("bob", "hello"), "working");
+    kill_hub(&world);
+    bob.finish();
+    world.reaches(&request, "delivered");
+    assert_eq!(bob.count("hello"), 1);
+}
+
+#[test]
+fn a_message_caught_mid_delivery_is_never_typed_again() {
+    let (world, bob) = single();
+    bob.stall_before_echo();
+    let message = world.send("bob", "hello");
+    bob.wait_until_stalled();
+    kill_hub(&world);
+    bob.resume();
+    world.reaches(&message, "interrupted");
+    world.wait_for_state("bob", "draft");
+    assert_eq!((bob.typed().matches("hello").count(), bob.prompts().len()), (1, 0));
+}
+
+#[test]
+fn a_terminal_that_ended_while_no_hub_ran_is_found_closed() {
+    let (world, bob) = single();
+    world.json(&["down"]);
+    bob.exit(0);
+    assert_eq!(world.wait_for_state("bob", "closed")["pid"], Value::Null);
+}
+
+#[test]
+fn a_terminal_inherits_nothing_from_whoever_started_the_hub() {
+    let world = world();
+    world.program(world.home(), "sh").args(["-c", "umask 077; STARTER=1 tieline up"]).run().ok();
+    let line = "umask 027; CALLER=2 tieline run -- sh -c 'echo \"[$STARTER] [$CALLER] $(umask) $PWD\"'";
+    let output = world.program(world.project("api"), "sh").args(["-c", line]).run().ok().stdout;
+    assert_eq!(output.trim_end(), format!("[] [2] 0027 {}", world.project("api").display()));
+}
+
+#[test]
+fn a_home_too_deep_for_a_socket_works() {
+    let world = world();
+    let deep = world.home().join("a folder with a long name".repeat(6));
+    let tieline = |args: &[&str]| world.command(world.home(), args).env("TIELINE_HOME", &deep).run().ok();
+    assert!(tieline(&["run", "--name", "deep", "--", "tieline-agent", "whoami"]).stdout.contains("/deep"));
+    tieline(&["down"]);
+    fs::remove_dir_all(fs::read_link(deep.join("temp")).unwrap()).unwrap();
+}
+
+#[test]
+fn a_damaged_ledger_is_reported_and_left_untouched() {
+    let world = world();
+    let (ledger, junk) = (world.tieline_home().join("ledger.sqlite"), "not a database ".repeat(100));
+    fs::write(&ledger, &junk).unwrap();
+    assert!(refused(world.tieline(["ls", "--json"]), "ledger").contains("ledger.sqlite"));
+    assert_eq!(fs::read_to_string(ledger).unwrap(), junk);
+}

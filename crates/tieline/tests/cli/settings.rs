@@ -1,0 +1,61 @@
+//! The settings file, changed by `config` and by hand.
+
+use std::fs;
+
+use crate::*;
+
+const OFF: &str = "# my policy\n[links]\nauto_approve = false # for now\n";
+
+fn auto_approve(world: &World) -> Outcome {
+    world.tieline(["config", "get", "links.auto_approve"]).ok()
+}
+
+#[test]
+fn config_set_keeps_comments_and_writes_through_a_link() {
+    let world = world();
+    let dotfile = world.home().join("dotfile.toml");
+    fs::write(&dotfile, OFF).unwrap();
+    std::os::unix::fs::symlink(&dotfile, world.tieline_home().join("settings.toml")).unwrap();
+    assert_eq!(auto_approve(&world).stdout, "false\n");
+    world.json(&["config", "set", "links.auto_approve", "on"]);
+    assert_eq!(fs::read_to_string(dotfile).unwrap(), OFF.replace("false", "true"));
+}
+
+#[test]
+fn an_edit_applies_with_no_command_to_wake_the_hub() {
+    let (world, ann, bob) = pair();
+    let path = world.tieline_home().join("settings.toml");
+    fs::write(&path, OFF).unwrap();
+    assert_eq!(ann.tell("bob", "hello")["reason"]["code"], "link_requested");
+    fs::remove_file(&path).unwrap();
+    bob.wait_for_prompt("hello");
+}
+
+#[test]
+fn a_mistake_names_its_line_and_the_last_good_settings_stay_even_across_a_restart() {
+    let world = world();
+    let path = world.tieline_home().join("settings.toml");
+    fs::write(&path, OFF).unwrap();
+    assert_eq!(auto_approve(&world).stderr, "");
+    let broken = OFF.replace("false", "flase");
+    fs::write(&path, &broken).unwrap();
+    for _ in ["this hub", "the next"] {
+        let outcome = auto_approve(&world);
+        assert!(outcome.stdout == "false\n" && outcome.stderr.contains("settings.toml, line 3"), "{outcome}");
+        world.json(&["down"]);
+    }
+    assert!(
+        refused(world.tieline(["config", "set", "loop_guard.minutes", "5", "--json"]), "bad_setting")
+            .contains("line 3")
+    );
+    assert_eq!(fs::read_to_string(path).unwrap(), broken);
+}
+
+#[test]
+fn an_unknown_key_or_a_wrong_value_changes_nothing() {
+    let world = world();
+    let unknown = refused(world.tieline(["config", "set", "links.auto", "true", "--json"]), "bad_setting");
+    assert!(unknown.contains("links.auto_approve, loop_guard.messages, loop_guard.minutes"));
+    refused(world.tieline(["config", "set", "loop_guard.messages", "-3", "--json"]), "bad_setting");
+    assert!(!world.tieline_home().join("settings.toml").exists());
+}

@@ -1,0 +1,70 @@
+//! Agents that come and go in a terminal, and contracts that the person changes.
+
+use std::fs;
+
+use crate::*;
+
+#[test]
+fn an_agent_started_by_hand_is_a_target_until_it_exits() {
+    let world = world();
+    let (bob, pane) = world.fake_with(world.project("shop"), "bob").by_hand();
+    assert_eq!(world.list(&["link", "peers"])[0]["agent"], "fake-agent");
+    assert_eq!(world.reaches(&world.send("bob", "hello"), "delivered")["evidence"], "transcript");
+
+    bob.work();
+    let waiting = world.reaches(&world.send("bob", "touch ran #"), "working");
+    bob.exit(0);
+    world.reaches(&waiting, "exited");
+    assert!(world.list(&["link", "peers"]).is_empty());
+    kill_hub(&world);
+    refused(world.tieline(["link", "send", "bob", "touch ran #", "--json"]), "agent_exited");
+    pane.press("echo still a $((1+1))hell\r");
+    pane.wait_for("2hell");
+    assert!(!pane.history().contains("touch ran"));
+}
+
+#[test]
+fn a_dead_agents_last_screen_is_not_mistaken_for_a_composer() {
+    let world = world();
+    let (folder, pid) = (world.home(), world.home().join("pid"));
+    let script = "sh -c 'echo $$ >pid; exec fake-agent .'; exec cat >leftover";
+    world.command(&folder, ["run", "--detach", "--name", "bob", "--", "sh", "-c", script]).run().ok();
+    world.wait_for_state("bob", "idle");
+    signal(&fs::read_to_string(pid).unwrap().trim().parse().unwrap(), Signal::KILL);
+    world.until("the leftover program", || folder.join("leftover").exists().then_some(()));
+
+    let outcome = world.tieline(["link", "send", "bob", "hello", "--json"]).exits(1).json();
+    assert!(outcome["reason"]["code"] == "exited" || outcome["error"]["code"] == "agent_exited", "{outcome}");
+    assert!(!world.tieline(["screen", "bob"]).ok().stdout.contains("hello"));
+}
+
+#[test]
+fn a_changed_screen_is_a_question_to_the_person_and_a_mended_contract_applies_live() {
+    let (world, bob) = single();
+    let path = world.tieline_home().join("agents/fake-agent.toml");
+    let good = fs::read_to_string(&path).unwrap();
+    fs::write(&path, good.replace("top = '─+'", "top = '═+'")).unwrap();
+    let message = world.reaches(&world.send("bob", "hello"), "unknown_screen");
+    assert_eq!((&world.list(&["pending"])[0]["kind"], bob.typed().as_str()), (&"submit_now".into(), ""));
+
+    let seen = world.json(&["doctor", "bob"]);
+    let composer = |seen: &Value| seen["rules"].as_array().unwrap()[0].clone();
+    assert_eq!((&seen["reading"], &composer(&seen)["matched"]), (&"unknown".into(), &false.into()));
+
+    fs::write(&path, good).unwrap();
+    world.reaches(&message, "delivered");
+    assert_eq!(composer(&world.json(&["doctor", "bob"]))["matched"], true);
+}
+
+#[test]
+fn a_broken_contract_is_named_with_its_line() {
+    let world = world();
+    fs::write(world.tieline_home().join("agents/claude.toml"), "# mine\n[timing]\nmargin_ms = 'soon'\n")
+        .unwrap();
+    let report = world.tieline(["doctor"]).exits(1).stdout;
+    assert!(
+        report.contains("claude.toml") && report.contains("line 3") && report.contains("Claude Code"),
+        "{report}"
+    );
+    assert!(world.tieline(["ls"]).ok().stderr.contains("claude.toml"));
+}

@@ -1,0 +1,139 @@
+//! What a launch adds to each agent, and what it leaves as it was.
+
+use std::fs;
+
+use crate::*;
+
+fn is_briefed(agent: &Real) -> bool {
+    format!("{:?}", agent.model.requests().last().unwrap())
+        .contains(&format!("You are {}, a terminal linked", agent.address()))
+}
+
+fn round_trip(world: &World, agent: &Real, question: &str) {
+    agent.model.when(question, |prompt| Turn::reply(prompt, "the answer"));
+    let request = world.reaches(&world.send(agent.address(), question), "answered");
+    assert_eq!((&request["reply"]["body"], agent.model.count(question)), (&"the answer".into(), 1));
+}
+
+for_each_agent!(an_agent_knows_who_it_is_and_how_to_answer_also_after_a_clear);
+fn an_agent_knows_who_it_is_and_how_to_answer_also_after_a_clear(kind: Kind) {
+    let world = world();
+    let agent = world.real(kind, world.project("api"), "agent");
+    round_trip(&world, &agent, "Before the clear");
+    assert!(is_briefed(&agent));
+
+    world.wait_for_state("agent", "idle");
+    agent.pane.type_line(if matches!(kind, Kind::Pi | Kind::OpenCode) { "/new" } else { "/clear" });
+    agent.pane.wait_until("the old conversation to go", |screen| !screen.text().contains("Before the clear"));
+    assert_eq!(world.reaches(&world.send("agent", "After it"), "delivered")["evidence"], "transcript");
+    agent.model.wait_for_prompt("After it");
+    assert!(
+        is_briefed(&agent) && !format!("{:?}", agent.model.requests().last()).contains("Before the clear")
+    );
+}
+
+for_each_agent!(a_trust_dialog_is_left_unanswered: claude Claude, codex Codex, gemini Gemini, copilot Copilot);
+fn a_trust_dialog_is_left_unanswered(kind: Kind) {
+    let world = world();
+    let agent = world.real_with(kind, world.project("api"), "agent").untrusted().spawn();
+    let message = world.reaches(&world.send("agent", "1 y"), "dialog");
+    assert!(message["reason"]["text"].as_str().unwrap().to_lowercase().contains("trust"), "{message}");
+    assert_eq!(world.list(&["pending"])[0]["kind"], "dialog");
+    assert!(
+        world.list(&["log", id(&message)]).iter().all(|entry| entry["event"] == "queued"),
+        "nothing was typed"
+    );
+    assert!(agent.model.requests().is_empty());
+}
+
+for_each_agent!(only_our_verbs_are_approved: claude Claude, codex Codex, gemini Gemini, copilot Copilot);
+fn only_our_verbs_are_approved(kind: Kind) {
+    let world = world();
+    let manual = if kind == Kind::Claude { &["--permission-mode", "manual"][..] } else { &[] };
+    let agent = world.real_with(kind, world.project("api"), "agent").args(manual).start();
+    round_trip(&world, &agent, "A question");
+    let command = format!("{} whoami && touch approved", verbs(&world, kind));
+    agent.model.when("Do more", move |_| Turn::run_outside_sandbox(&command));
+    world.send("agent", "Do more");
+    world.wait_for_state("agent", "blocked");
+    world.reaches(&world.send("agent", "y"), "dialog");
+    assert!(!world.project("api").join("approved").exists());
+}
+
+for_each_agent!(two_of_a_kind_keep_their_identities: claude Claude, codex Codex);
+fn two_of_a_kind_keep_their_identities(kind: Kind) {
+    let world = world();
+    for agent in ["first", "second"].map(|name| world.real(kind, world.project("api"), name)) {
+        if kind == Kind::Claude {
+            // This key would move the session into a server that all terminals share.
+            agent.pane.press("\x1b[D");
+        }
+        let identity =
+            have_run(&world, &agent, "Who are you", format!("{} whoami", verbs(&world, kind)), "You are ");
+        assert!(identity.contains(agent.address()), "{identity}");
+    }
+}
+
+#[test]
+fn the_users_own_hooks_and_instructions_still_apply_and_their_files_are_untouched() {
+    let world = world();
+    let (project, home) = (world.project("api"), world.home());
+    let hook = |file: &str| {
+        format!(
+            r#"{{"hooks":{{"UserPromptSubmit":[{{"hooks":[{{"type":"command","command":"touch {file}"}}]}}]}}}}"#
+        )
+    };
+    let files = [
+        (".claude/settings.json", hook("from-file")),
+        (".codex/config.toml", "developer_instructions = 'Speak like a pirate'\n".into()),
+    ];
+    for (name, text) in &files {
+        fs::create_dir_all(home.join(name).parent().unwrap()).unwrap();
+        fs::write(home.join(name), text).unwrap();
+    }
+    let own = ["--settings", &hook("from-flag"), "--append-system-prompt", "Speak like a pirate"];
+    let launches = [
+        world.real_with(Kind::Claude, &project, "claude").args(own),
+        world.real_with(Kind::Codex, &project, "codex"),
+    ];
+    launches.iter().for_each(|launch| launch.write_settings());
+    let contents = || files.each_ref().map(|(name, _)| fs::read_to_string(home.join(name)).unwrap());
+    let before = contents();
+
+    for agent in launches.map(|launch| launch.start()) {
+        round_trip(&world, &agent, "A question");
+        assert!(
+            is_briefed(&agent) && format!("{:?}", agent.model.requests()).contains("Speak like a pirate")
+        );
+    }
+    assert!(project.join("from-file").exists() && project.join("from-flag").exists());
+    assert_eq!(contents(), before);
+}
+
+for_each_agent!(an_agent_started_by_hand_is_recognised);
+fn an_agent_started_by_hand_is_recognised(kind: Kind) {
+    let world = world();
+    let agent = world.real_with(kind, world.project("api"), "sh").by_hand().start();
+    assert_eq!(world.terminal("sh").unwrap()["agent"], kind.program());
+    assert_eq!(world.reaches(&world.send("sh", "A question"), "delivered")["evidence"], "transcript");
+
+    world.wait_for_state("sh", "idle");
+    agent.pane.type_line(if matches!(kind, Kind::Claude | Kind::OpenCode | Kind::Copilot) {
+        "/exit"
+    } else {
+        "/quit"
+    });
+    world.wait_for_state("sh", "running");
+    assert_eq!(
+        world.tieline(["link", "send", "sh", "x", "--json"]).exits(1).json()["error"]["code"],
+        "agent_exited"
+    );
+}
+
+#[test]
+fn an_agent_behind_npx_is_recognised_and_set_up() {
+    let world = world();
+    let agent = world.real_with(Kind::Codex, world.project("api"), "agent").via(["npx"]).start();
+    round_trip(&world, &agent, "A question");
+    assert!(is_briefed(&agent));
+}

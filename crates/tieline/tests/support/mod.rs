@@ -1,0 +1,48 @@
+//! What the end-to-end tests say again and again.
+
+use serde_json::Value;
+use tieline_testkit::World;
+
+pub fn world() -> World {
+    World::new(env!("CARGO_BIN_EXE_tieline"), env!("CARGO_TARGET_TMPDIR"))
+}
+
+pub fn id(view: &Value) -> &str {
+    view["id"].as_str().unwrap_or_else(|| panic!("no id in {view}"))
+}
+
+/// The person's side of the command line, in JSON.
+pub trait Person {
+    fn json(&self, args: &[&str]) -> Value;
+
+    #[track_caller]
+    fn list(&self, args: &[&str]) -> Vec<Value> {
+        self.json(args).as_array().expect("a list").clone()
+    }
+
+    #[track_caller]
+    fn send(&self, target: &str, text: &str) -> Value {
+        self.json(&["link", "send", target, text])
+    }
+
+    #[track_caller]
+    fn status(&self, message: &Value) -> Value {
+        self.json(&["link", "status", id(message)])
+    }
+
+    /// Waits until the message's state, or the code of its reason, is `expected`.
+    fn reaches(&self, message: &Value, expected: &str) -> Value;
+}
+
+impl Person for World {
+    #[track_caller]
+    fn json(&self, args: &[&str]) -> Value {
+        self.tieline([&["--json"], args].concat()).ok().json()
+    }
+
+    #[track_caller]
+    fn reaches(&self, message: &Value, expected: &str) -> Value {
+        let fits = |status: &Value| status["state"] == expected || status["reason"]["code"] == expected;
+        self.until(&format!("{} to be {expected}", id(message)), || Some(self.status(message)).filter(fits))
+    }
+}
