@@ -79,6 +79,13 @@ impl Contracts {
     }
 }
 
+impl Contract {
+    /// The command that starts the agent.
+    pub fn program(&self) -> &str {
+        self.recognise.programs.first().unwrap_or(&self.kind)
+    }
+}
+
 impl Running {
     /// The process that does the work. Some agents are a launcher that starts the agent again.
     /// A shell tool's commands get a process group of their own, and so are never taken for it.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::text::{harmless, letters};
+use crate::text::{harmless, letters, preview};
 use crate::{Kind, Message, MessageId};
 
 /// One turn's text. Every agent measured takes this much whole; one turns 20 KB into a file.
@@ -16,6 +16,10 @@ const ADDRESS_LIMIT: usize = 80;
 /// Letters compared at each end: the frame's own, and some of the body's.
 const END_LENGTH: usize = 200;
 
+/// Enough of a question for an agent that never saw it to make sense of the answer.
+const QUESTION_LENGTH: usize = 1000;
+
+static COMMAND: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\A/[\w:-]+ ").expect("a valid pattern"));
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("{MARK}(?:request|note|reply) (m-[0-9a-z]{{8}}) from")).expect("a valid pattern")
 });
@@ -24,6 +28,8 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Envelope {
     id: MessageId,
     text: String,
+    /// The person's own prompt, with no words round it.
+    is_bare: bool,
 }
 
 /// What depends on the two ends rather than on the message.
@@ -32,14 +38,20 @@ pub struct Wording<'a> {
     pub sender: Option<&'a str>,
     /// `tieline-agent`, spelled so that it runs as it stands in the receiver.
     pub verbs: &'a str,
+    /// For a reply to what the person asked from the receiving terminal.
+    pub question: Option<&'a str>,
     /// Defuses what the receiver's composer would rewrite.
     pub escape: &'a dyn Fn(&str) -> String,
 }
 
 impl Envelope {
     pub fn new(message: &Message, wording: &Wording) -> Self {
-        let Wording { sender, verbs, escape } = wording;
+        let Wording { sender, verbs, question, escape } = wording;
         let Message { id, kind, .. } = *message;
+        if message.is_own_prompt() {
+            // The space closes any picker that the last word opened, and disarms a final backslash.
+            return Self { id, text: harmless(message.body.trim()) + " ", is_bare: true };
+        }
         let sender = match sender {
             Some(address) => format!("the agent {}", escape(start_of(address, ADDRESS_LIMIT))),
             None => "the person".to_owned(),
@@ -57,21 +69,42 @@ impl Envelope {
 
         let room = TURN_LIMIT.saturating_sub(opening.len() + closing.len() + 2);
         // Twice the room is enough to know that it overflows, even with every line break a CRLF.
-        let mut body = escape(&harmless(start_of(message.body.trim_end(), 2 * TURN_LIMIT)));
+        let body = harmless(start_of(message.body.trim_end(), 2 * TURN_LIMIT));
+        let mut body = escape(&match question.map(|question| preview(question, QUESTION_LENGTH)) {
+            Some(question) => {
+                format!("The person asked it, from this terminal: {question}\nIts answer: {body}")
+            }
+            None => body,
+        });
         if body.len() > room {
             let rest = format!("\n[Cut. `{verbs} link show {id}` prints it all.]");
             body = start_of(&body, room.saturating_sub(rest.len())).to_owned() + &rest;
         }
-        Self { id, text: format!("{opening}\n{body}\n{closing}") }
+        Self { id, text: format!("{opening}\n{body}\n{closing}"), is_bare: false }
     }
 
     pub fn text(&self) -> &str {
         &self.text
     }
 
+    pub fn is_bare(&self) -> bool {
+        self.is_bare
+    }
+
+    /// One of the agent's own commands, such as `/clear`, which leaves no prompt in its record.
+    pub fn is_command(&self) -> bool {
+        self.is_bare && COMMAND.is_match(&self.text)
+    }
+
     /// Both ends of this very envelope are in the prompt, and not as a quotation inside another.
     pub fn is_in_prompt(&self, prompt: &str) -> bool {
         let ours: Vec<char> = letters(&self.text).chars().collect();
+        if self.is_bare {
+            // An agent may wrap a long paste in words of its own. One short line could be part of anything.
+            let may_be_wrapped = self.text.contains('\n') || ours.len() >= END_LENGTH;
+            let (ours, prompt) = (String::from_iter(&ours), letters(prompt));
+            return prompt == ours || (may_be_wrapped && !ours.is_empty() && prompt.contains(&ours));
+        }
         let length = END_LENGTH.min(ours.len());
         let (head, tail) =
             (String::from_iter(&ours[..length]), String::from_iter(&ours[ours.len() - length..]));

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 /// Crockford's base 32: no letters that a person or a model could misread as digits.
 const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
@@ -13,8 +14,9 @@ pub type MessageId = Id<'m'>;
 pub type TerminalId = Id<'t'>;
 pub type LinkId = Id<'l'>;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS)]
 #[serde(into = "String", try_from = "String")]
+#[ts(type = "string")]
 pub struct Id<const PREFIX: char>([u8; LENGTH]);
 
 #[derive(Debug, thiserror::Error)]

@@ -3,6 +3,7 @@
 use enumset::{EnumSet, EnumSetType, enum_set};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
+use ts_rs::TS;
 
 use crate::{Code, LinkId, Message, Reason, Refusal, State, TerminalId};
 
@@ -14,7 +15,7 @@ pub type Permissions = EnumSet<Permission>;
 const READING: Permissions = enum_set!(Permission::ReadScreen | Permission::ReadTranscript);
 const TALKING: Permissions = enum_set!(Permission::Send | Permission::Ask);
 
-#[derive(Debug, EnumSetType, Serialize, Deserialize, Display, EnumString, VariantNames)]
+#[derive(Debug, EnumSetType, Serialize, Deserialize, Display, EnumString, VariantNames, TS)]
 #[enumset(serialize_repr = "list")]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
@@ -26,7 +27,9 @@ pub enum Permission {
     ReadTranscript,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantNames)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, VariantNames, TS,
+)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Mode {
@@ -34,7 +37,7 @@ pub enum Mode {
     Confirm,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, TS)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum LinkState {
@@ -126,6 +129,11 @@ impl Link {
     /// says, but never against the person's word.
     pub fn open_for_reply(&mut self) {
         self.grant(Permission::Send - self.withheld);
+    }
+
+    /// The person mentioned one end from the other. That too leaves their earlier word standing.
+    pub fn open_for_mention(&mut self) {
+        self.grant(TALKING - self.withheld);
     }
 
     /// Why the request on this link waits for the person.

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
+use ts_rs::TS;
 
+use crate::envelope::TURN_LIMIT;
+use crate::text::harmless;
 use crate::{Code, MessageId, Permission, Reason, Refusal, TerminalId};
 
 pub const BODY_LIMIT: usize = 1024 * 1024;
@@ -13,6 +16,8 @@ pub struct Message {
     pub kind: Kind,
     pub from: Party,
     pub to: Party,
+    /// The terminal in whose Agent Input the person wrote it.
+    pub via: Option<TerminalId>,
     pub reply_to: Option<MessageId>,
     pub body: String,
     /// What the sender wrote, if the person edited it.
@@ -31,7 +36,7 @@ pub enum Party {
     Terminal(TerminalId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString, TS)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Kind {
@@ -42,7 +47,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::EnumDiscriminants)]
 #[serde(tag = "state", content = "detail", rename_all = "snake_case")]
-#[strum_discriminants(name(StateName), derive(Serialize, Deserialize, Display))]
+#[strum_discriminants(name(StateName), derive(Serialize, Deserialize, Display, TS))]
 #[strum_discriminants(serde(rename_all = "snake_case"), strum(serialize_all = "snake_case"))]
 pub enum State {
     Queued(Reason),
@@ -62,7 +67,7 @@ pub enum Route {
     Command,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, IntoStaticStr, TS)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Evidence {
@@ -122,6 +127,22 @@ impl State {
 }
 
 impl Message {
+    /// The person's own words to the terminal that they wrote them in, which go without an envelope.
+    pub fn is_own_prompt(&self) -> bool {
+        self.via.is_some() && self.via == self.to.terminal()
+    }
+
+    /// The terminal that the person asked from, where its answer belongs.
+    pub fn reply_channel(&self) -> Option<TerminalId> {
+        self.via.filter(|_| self.kind == Kind::Request)
+    }
+
+    /// Everybody who may know of it.
+    pub fn concerns(&self, party: Party) -> bool {
+        [Party::Person, self.from, self.to].contains(&party)
+            || self.reply_channel().map(Party::Terminal) == Some(party)
+    }
+
     /// Still on its way, or a request that nobody has answered.
     pub fn is_open(&self) -> bool {
         self.state.is_on_its_way()
@@ -135,7 +156,7 @@ impl Message {
             State::Cancelled(_) | State::Failed(_) => false,
             _ => true,
         };
-        reader == Party::Person || reader == self.from || (reader == self.to && (released || self.typed))
+        self.concerns(reader) && (reader != self.to || released || self.typed)
     }
 
     pub fn check_replier(&self, replier: Party) -> Result<(), Refusal> {
@@ -192,4 +213,25 @@ pub fn body_too_large() -> Refusal {
         "The message is over 1 MiB.",
         "Put it in a file and send the file's path.",
     )
+}
+
+/// An own prompt has no envelope to be cut to size, or to keep its first character from being special.
+pub fn check_own_prompt(body: &str) -> Result<(), Refusal> {
+    if harmless(body).len() >= TURN_LIMIT {
+        let next = "Attach the long part as a file.";
+        return Err(Refusal::new(
+            Code::BodyTooLarge,
+            "A prompt to this terminal must be under 16 KiB.",
+            next,
+        ));
+    }
+    if body.trim_start().starts_with('!') {
+        let cause = "Most agents run a prompt that starts with `!` as a shell command.";
+        return Err(Refusal::new(
+            Code::ShellCommand,
+            cause,
+            "Type it in the terminal itself, or start with a word.",
+        ));
+    }
+    Ok(())
 }

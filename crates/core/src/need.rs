@@ -1,10 +1,11 @@
 //! Needs you: which things wait for the person, and what they can do about each.
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
 use crate::{Reason, State};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, TS)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Need {
@@ -30,17 +31,27 @@ impl Need {
         }
     }
 
-    /// Each action's label, and the command that carries it out on the row's id.
-    pub fn actions(self) -> &'static [(&'static str, &'static str)] {
+    /// Each thing that the person can do, with its label.
+    pub fn actions(self) -> &'static [(&'static str, Decision)] {
+        use Decision::{Approve, Attach, Received, Reject, Resend};
         match self {
-            Self::LinkRequest => &[("Approve", "approve"), ("Reject", "reject")],
-            Self::Approval | Self::LoopGuard => &[("Submit", "approve"), ("Reject", "reject")],
-            Self::SubmitNow => &[("Submit now", "approve"), ("Cancel", "reject")],
-            Self::GaveUp => &[("Submit now", "approve"), ("Keep trying", "resend"), ("Cancel", "reject")],
-            Self::Unconfirmed => {
-                &[("Mark received", "received"), ("Send again", "resend"), ("Dismiss", "reject")]
-            }
-            Self::Dialog => &[("Open", "attach")],
+            Self::LinkRequest => &[("Approve", Approve), ("Reject", Reject)],
+            Self::Approval | Self::LoopGuard => &[("Submit", Approve), ("Reject", Reject)],
+            Self::SubmitNow => &[("Submit now", Approve), ("Cancel", Reject)],
+            Self::GaveUp => &[("Submit now", Approve), ("Keep trying", Resend), ("Cancel", Reject)],
+            Self::Unconfirmed => &[("Mark received", Received), ("Send again", Resend), ("Dismiss", Reject)],
+            Self::Dialog => &[("Open", Attach)],
         }
     }
+}
+
+/// Named for the command that carries it out on a row's id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Decision {
+    Approve,
+    Reject,
+    Received,
+    Resend,
+    Attach,
 }

@@ -1,8 +1,9 @@
 //! A command that was not carried out: a stable code, the cause and the next step.
 
 use serde::{Deserialize, Serialize};
+use ts_rs::TS;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error, TS)]
 #[error("{cause} {next}")]
 pub struct Refusal {
     pub code: Code,
@@ -10,7 +11,7 @@ pub struct Refusal {
     pub next: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     Usage,
@@ -24,6 +25,11 @@ pub enum Code {
     AgentExited,
     BadName,
     NameTaken,
+    UnknownProject,
+    ShellCommand,
+    PortTaken,
+    SignedOut,
+    Forbidden,
     CommandNotFound,
     CannotStart,
     UnknownAgent,

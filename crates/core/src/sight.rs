@@ -25,6 +25,13 @@ pub enum Stance {
     Exited,
 }
 
+impl Stance {
+    /// In a turn, or in a dialog, which may be part of one.
+    pub fn is_engaged(&self) -> bool {
+        matches!(self, Self::Working | Self::Dialog { .. })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Composer {
     /// A placeholder or a dim suggestion counts as empty; typed spaces do not.

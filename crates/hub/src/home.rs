@@ -45,7 +45,7 @@ impl Home {
     }
 
     /// What leads another process to this same home, from any folder.
-    pub fn variables(&self) -> Vec<(OsString, OsString)> {
+    pub fn variables(&self) -> Vec<(String, OsString)> {
         if self.state == self.config {
             return vec![(VARIABLE.into(), self.state.clone().into())];
         }
@@ -69,6 +69,10 @@ impl Home {
         self.state.join("hub.log")
     }
 
+    pub(crate) fn uploads(&self) -> PathBuf {
+        self.state.join("uploads")
+    }
+
     pub(crate) fn lock(&self) -> PathBuf {
         self.state.join("hub.lock")
     }
@@ -87,7 +91,7 @@ impl Home {
         self.sockets().join("hub.sock")
     }
 
-    pub fn keeper_socket(&self, terminal: TerminalId, generation: u32) -> PathBuf {
+    pub(crate) fn keeper_socket(&self, terminal: TerminalId, generation: u32) -> PathBuf {
         self.sockets().join(format!("{terminal}.{generation}.sock"))
     }
 

@@ -1,16 +1,18 @@
-//! The hub's connection to each keeper.
+//! Connections to keepers: the hub's own to each, and those of viewers.
 
 use std::io;
 use std::path::PathBuf;
 
-use tieline_core::TerminalId;
+use tieline_core::{Code, Refusal, TerminalId};
 use tieline_terminal::client::Connection;
 use tieline_terminal::protocol::{Event, Greeting, Request};
 use tokio::sync::mpsc;
 
+use crate::Home;
+use crate::api::TerminalView;
 use crate::engine::{Inbox, Input};
 
-pub enum News {
+pub(crate) enum News {
     Greeted(Greeting),
     Event(Event),
     /// There is no keeper any more, or there never was one.
@@ -18,7 +20,7 @@ pub enum News {
 }
 
 /// Relays until the keeper ends or the returned sender is dropped.
-pub fn connect(
+pub(crate) fn connect(
     socket: PathBuf,
     terminal: TerminalId,
     generation: u32,
@@ -54,4 +56,15 @@ async fn relay(
             },
         }
     }
+}
+
+pub async fn reach(home: &Home, terminal: &TerminalView) -> Result<Connection, Refusal> {
+    Connection::open(&home.keeper_socket(terminal.id, terminal.generation))
+        .await
+        .map_err(|error| unreachable(&error))
+}
+
+pub fn unreachable(error: &io::Error) -> Refusal {
+    let cause = format!("The terminal cannot be reached: {error}.");
+    Refusal::new(Code::TerminalClosed, cause, "`tieline ls` shows its state.")
 }

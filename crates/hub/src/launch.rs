@@ -1,10 +1,11 @@
-//! Opening a terminal. This runs in the caller's process, so the program gets the caller's folder,
-//! environment and limits, and nothing of whoever started the hub.
+//! Opening a terminal. For `run` this happens in the caller's process, so the program gets the
+//! caller's folder, environment and limits, and nothing of whoever started the hub.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
+use serde::de::DeserializeOwned;
 use tieline_agents::{Contract, Contracts, Prepared, Setup};
 use tieline_core::text::harmless_line;
 use tieline_core::{Code, Refusal};
@@ -13,52 +14,75 @@ use tieline_terminal::emulator::OuterTerminal;
 use tieline_terminal::keeper::{self, Spec, StartError};
 use tieline_terminal::protocol::Request;
 use tieline_terminal::screen::Size;
+use tieline_terminal::viewer::FALLBACK_SIZE;
 
-use crate::api::{Opening, PersonVerb, Reservation, TerminalView};
-use crate::client::Client;
+use crate::api::{Environment, Opening, PersonVerb, Recipe, Reservation, TerminalView};
 use crate::home::private_folder;
-use crate::{Home, ticket};
+use crate::{Home, environment, ticket};
 
 /// What makes the binary a keeper.
 pub const KEEPER_ARGUMENT: &str = "keeper";
 
+/// How a launcher reaches the hub: over its socket, or from inside it.
+pub trait Caller: Sync {
+    fn home(&self) -> &Home;
+
+    fn ask<View: DeserializeOwned>(
+        &self,
+        verb: PersonVerb,
+    ) -> impl Future<Output = Result<View, Refusal>> + Send;
+}
+
 pub struct Launch {
-    /// Not empty.
-    pub command: Vec<OsString>,
+    /// With the program's whole environment, and a command that is not empty.
+    pub recipe: Recipe,
     pub name: Option<String>,
-    /// By default the git root of the caller's folder, or else that folder.
+    /// By default the git root of the recipe's folder, or else that folder.
     pub project: Option<PathBuf>,
     /// By default recognised from the command.
     pub agent: Option<String>,
-    pub size: Size,
-    pub outer: OuterTerminal,
-    pub attached: bool,
+    /// The terminal that shows it from its first byte.
+    pub viewer: Option<(Size, OuterTerminal)>,
+}
+
+impl Launch {
+    pub fn new(recipe: Recipe) -> Self {
+        Self { recipe, name: None, project: None, agent: None, viewer: None }
+    }
+
+    /// In this process's own folder and environment.
+    pub fn here(command: Vec<OsString>) -> Result<Self, Refusal> {
+        let folder = env::current_dir().map_err(|error| unusable(Path::new("."), &error))?.into();
+        Ok(Self::new(Recipe { command, folder, environment: environment::current(), profile: None }))
+    }
 }
 
 /// Returns the terminal, and the first connection to its keeper.
-pub async fn open(client: &Client, launch: Launch) -> Result<(TerminalView, Connection), Refusal> {
-    let folder = env::current_dir().map_err(|error| unusable(Path::new("."), &error))?;
-    let project = project_folder(launch.project.as_deref(), &folder)?;
-    let (contracts, _) = Contracts::load(&client.home().contracts());
-    let contract = match &launch.agent {
+pub async fn open(hub: &impl Caller, launch: Launch) -> Result<(TerminalView, Connection), Refusal> {
+    let Launch { recipe, name, project, agent, .. } = &launch;
+    let folder = Path::new(&recipe.folder);
+    let git_root = || folder.ancestors().find(|folder| folder.join(".git").exists());
+    let project = project_folder(project.as_deref().or_else(git_root).unwrap_or(folder))?;
+    let (contracts, _) = Contracts::load(&hub.home().contracts());
+    let contract = match agent {
         Some(kind) => Some(contract_of(&contracts, kind)?),
-        None => contracts.recognise(&launch.command).map(AsRef::as_ref),
+        None => contracts.recognise(&recipe.command).map(AsRef::as_ref),
     };
-    let program = Path::new(&launch.command[0]);
-    let reservation: Reservation = client.call(PersonVerb::Reserve(Opening {
+    let opening = Opening {
         project_folder: project.to_string_lossy().into_owned(),
-        name: launch.name.clone(),
-        program: program.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        name: name.clone(),
         agent: contract.map(|contract| contract.kind.clone()),
-    }))?;
+        recipe: Recipe { environment: environment::without_secrets(&recipe.environment), ..recipe.clone() },
+    };
+    let reservation: Reservation = hub.ask(PersonVerb::Reserve(opening)).await?;
 
     let id = reservation.terminal.id;
-    let mut connection = match start_keeper(client.home(), &reservation, contract, folder, launch).await {
+    let mut connection = match start_keeper(hub.home(), &reservation, contract, launch).await {
         Ok(connection) => connection,
-        Err(refusal) => return client.call(PersonVerb::Abandon { id }).and_then(|()| Err(refusal)),
+        Err(refusal) => return hub.ask(PersonVerb::Abandon { id }).await.and_then(|()| Err(refusal)),
     };
     let (keeper_pid, program_pid) = (connection.greeting().keeper_pid, connection.greeting().program_pid);
-    match client.call(PersonVerb::Started { id, keeper_pid, program_pid }) {
+    match hub.ask(PersonVerb::Started { id, keeper_pid, program_pid }).await {
         Ok(terminal) => Ok((terminal, connection)),
         Err(refusal) => {
             // No hub knows of it, so nobody could ever reach it again.
@@ -80,9 +104,10 @@ async fn start_keeper(
     home: &Home,
     Reservation { terminal, ticket }: &Reservation,
     contract: Option<&Contract>,
-    folder: PathBuf,
-    Launch { command, size, outer, attached, .. }: Launch,
+    Launch { recipe: Recipe { command, folder, environment, .. }, viewer, .. }: Launch,
 ) -> Result<Connection, Refusal> {
+    let (folder, attached) = (PathBuf::from(folder), viewer.is_some());
+    let (size, outer) = viewer.unwrap_or((FALLBACK_SIZE, OuterTerminal::default()));
     let program = harmless_line(&command[0].to_string_lossy());
     let cannot_start = |cause: &dyn std::fmt::Display| {
         Refusal::new(
@@ -92,7 +117,7 @@ async fn start_keeper(
         )
     };
     let (verbs, files) = (home.verbs(), home.files(terminal.id));
-    let environment = environment(home, ticket.reveal());
+    let environment = complete(environment, home, ticket.reveal());
     private_folder(&files).map_err(|error| cannot_start(&error))?;
     let Prepared { command, environment } = match contract {
         None => Prepared { command, environment },
@@ -125,13 +150,16 @@ async fn start_keeper(
     })
 }
 
-/// The caller's own, with the terminal's ticket and, after all their own programs, `tieline-agent`.
-fn environment(home: &Home, ticket: &str) -> Vec<(OsString, OsString)> {
-    let mut path = env::var_os("PATH").unwrap_or("/usr/bin:/bin".into());
-    path.extend([":".as_ref(), home.verbs().parent().expect("a program is in a folder").as_os_str()]);
-    let ours = [("PATH".into(), path), (ticket::VARIABLE.into(), ticket.into())];
-    let all: std::collections::BTreeMap<_, _> = env::vars_os().chain(home.variables()).chain(ours).collect();
-    all.into_iter().collect()
+/// Adds the terminal's ticket and, after all of the person's own programs, `tieline-agent`.
+fn complete(mut environment: Environment, home: &Home, ticket: &str) -> Vec<(OsString, OsString)> {
+    let verbs = home.verbs().parent().expect("a program is in a folder").to_owned();
+    let path = environment.entry("PATH".into()).or_insert("/usr/bin:/bin".into());
+    if !env::split_paths(path).any(|folder| folder == verbs) {
+        path.extend([":".as_ref(), verbs.as_os_str()]);
+    }
+    environment.insert(ticket::VARIABLE.into(), ticket.into());
+    environment.extend(home.variables());
+    environment.into_iter().map(|(name, value)| (name.into(), value)).collect()
 }
 
 /// It is in every request to the model, so it stays under 1,000 bytes and names the command once.
@@ -148,20 +176,14 @@ fn briefing(address: &str, verbs: &str) -> String {
     )
 }
 
-fn project_folder(chosen: Option<&Path>, folder: &Path) -> Result<PathBuf, Refusal> {
-    let git_root = || folder.ancestors().find(|folder| folder.join(".git").exists());
-    let project = chosen.or_else(git_root).unwrap_or(folder);
+pub(crate) fn project_folder(folder: &Path) -> Result<PathBuf, Refusal> {
     // The dot makes a file fail too.
-    project
-        .join(".")
-        .metadata()
-        .and_then(|_| project.canonicalize())
-        .map_err(|error| unusable(project, &error))
+    folder.join(".").metadata().and_then(|_| folder.canonicalize()).map_err(|error| unusable(folder, &error))
 }
 
-fn unusable(folder: &Path, error: &io::Error) -> Refusal {
+pub(crate) fn unusable(folder: &Path, error: &io::Error) -> Refusal {
     let cause = format!("The folder {} cannot be used: {error}.", harmless_line(&folder.to_string_lossy()));
-    Refusal::new(Code::Io, cause, "Run from a folder that exists, and name one with --project.")
+    Refusal::new(Code::Io, cause, "Choose a folder that exists.")
 }
 
 #[cfg(test)]

@@ -4,10 +4,12 @@
 pub mod api;
 pub mod client;
 mod engine;
+pub mod environment;
 mod home;
-mod keepers;
+pub mod keepers;
 pub mod launch;
 mod ledger;
+mod page;
 mod server;
 mod settings;
 mod spool;

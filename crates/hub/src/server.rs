@@ -8,7 +8,6 @@ use futures_util::{SinkExt, StreamExt};
 use tieline_core::{Code, Refusal};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tokio_util::codec::{Framed, LinesCodec};
 
@@ -93,10 +92,8 @@ async fn answer(stream: UnixStream, inbox: Inbox) -> Option<()> {
     let response = match call.and_then(|line| serde_json::from_str(&line).map_err(|error| error.to_string()))
     {
         Ok(Call { ticket, as_agent, command }) => {
-            let (responder, response) = oneshot::channel();
-            inbox.post(Input::Call { origin: Origin::Socket { pid, ticket, as_agent }, command, responder });
             tokio::select! {
-                response = response => response.ok()?,
+                response = inbox.call(Origin::Socket { pid, ticket, as_agent }, command) => response?,
                 // The client hung up, so nothing may be handed to it any more.
                 _ = lines.next() => return None,
             }

@@ -1,5 +1,6 @@
 //! The settings: one TOML file that both `tieline config` and the person's editor may change.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::num::NonZeroU32;
 use std::path::Path;
@@ -16,6 +17,29 @@ use crate::api::Setting;
 pub struct Settings {
     pub links: Links,
     pub loop_guard: LoopGuard,
+    pub layout: Layout,
+    /// Never shown, since a profile's environment may hold keys.
+    #[serde(skip_serializing)]
+    pub profiles: BTreeMap<String, Profile>,
+}
+
+/// A command that the page offers for a new terminal.
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Profile {
+    pub command: String,
+    #[serde(default)]
+    pub arguments: Vec<String>,
+    #[serde(default)]
+    pub environment: BTreeMap<String, String>,
+    /// Its kind, where the command does not show it.
+    pub agent: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Layout {
+    pub auto: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,6 +53,12 @@ pub struct Links {
 pub struct LoopGuard {
     pub messages: NonZeroU32,
     pub minutes: NonZeroU32,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self { auto: true }
+    }
 }
 
 impl Default for Links {
@@ -66,6 +96,11 @@ impl Mistake {
 impl Settings {
     pub fn parse(text: &str) -> Result<Self, Mistake> {
         toml_edit::de::from_str(text).map_err(|error| Mistake::new(text, error.span(), error.message()))
+    }
+
+    /// As TOML, without the profiles.
+    pub fn shown(&self) -> String {
+        toml_edit::ser::to_string(self).expect("settings are plain data")
     }
 
     pub fn list(&self) -> Vec<Setting> {

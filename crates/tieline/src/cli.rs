@@ -51,7 +51,7 @@ pub fn parse(as_agent: bool) -> Result<(Command, bool), clap::Error> {
     if as_agent {
         return ForAgent::try_parse().map(|cli| (Command::Agent(cli.command), cli.format.json));
     }
-    ForPerson::try_parse().map(|cli| (cli.command.unwrap_or(Command::Up { no_open: false }), cli.format.json))
+    ForPerson::try_parse().map(|cli| (cli.command.unwrap_or(Command::Up(Up::default())), cli.format.json))
 }
 
 #[derive(Subcommand)]
@@ -134,18 +134,24 @@ pub enum Command {
     /// Teach agents that you start by hand to use Tieline
     #[command(subcommand)]
     Skill(Skill),
-    /// Start the hub
-    Up {
-        /// Open no browser
-        #[arg(long)]
-        no_open: bool,
-    },
+    /// Start the hub and open the page, as `tieline` alone does
+    Up(Up),
     /// Stop the hub; terminals keep running
     Down,
     #[command(name = HUB_ARGUMENT, hide = true)]
     Hub,
     #[command(name = KEEPER_ARGUMENT, hide = true)]
     Keeper,
+}
+
+#[derive(Args, Default)]
+pub struct Up {
+    /// Only print the page's address
+    #[arg(long)]
+    pub no_open: bool,
+    /// The port on 127.0.0.1 [default: the last one, or a free one]
+    #[arg(long, value_name = "N")]
+    pub port: Option<u16>,
 }
 
 #[derive(Args)]

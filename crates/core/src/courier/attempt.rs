@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::echo::{Echo, Pasted};
-use super::{Action, Courier, Time};
+use super::{Action, Courier, Entry, Time};
 use crate::{Composer, Evidence, MessageId, Reason, Route, Sight, Stance, State};
 
 /// The slowest echo measured is 240 ms. The rest is for a paused or swapping agent.
@@ -43,6 +43,10 @@ impl Attempt {
                 Some(entered_at + if self.leased { RELEASE_DEADLINE } else { PROOF_DEADLINE })
             }
         }
+    }
+
+    pub fn has(&self, id: MessageId) -> bool {
+        self.ids.contains(&id)
     }
 
     pub fn has_entered(&self) -> bool {
@@ -132,8 +136,12 @@ impl Courier {
 
     fn await_proof(&mut self, attempt: &Attempt, sight: &Sight, entered_at: Time, echo: Echo, now: Time) {
         let cleared = matches!(sight.stance, Stance::Working | Stance::Idle(Composer::Empty));
-        let composer_proves =
-            cleared && !sight.keeps_record && echo == Echo::Whole && sight.keys == attempt.keys;
+        let is_command = |entry: &Entry| attempt.has(entry.parcel.id) && entry.parcel.envelope.is_command();
+        let taken = match self.entries.iter().any(is_command) {
+            true => cleared || matches!(sight.stance, Stance::Dialog { .. } | Stance::OtherView { .. }),
+            false => cleared && !sight.keeps_record,
+        };
+        let composer_proves = taken && echo == Echo::Whole && sight.keys == attempt.keys;
         if composer_proves || self.unproven(attempt).is_empty() {
             self.end_attempt(State::Delivered(Evidence::Composer));
         } else if entered_at + PROOF_DEADLINE <= now || sight.stance == Stance::NoContract {
@@ -164,6 +172,6 @@ impl Courier {
     }
 
     fn unproven(&self, attempt: &Attempt) -> Vec<MessageId> {
-        self.ids(|entry| attempt.ids.contains(&entry.parcel.id))
+        self.ids(|entry| attempt.has(entry.parcel.id))
     }
 }

@@ -13,7 +13,7 @@ use std::time::Duration;
 use self::attempt::Attempt;
 pub use self::proof::Awaited;
 use self::readiness::Readiness;
-use crate::{Envelope, MessageId, Reason, Route, Sight, Stance, State};
+use crate::{Envelope, MessageId, Need, Reason, Route, Sight, Stance, State};
 
 /// The look that is taken even when nothing was seen to change, in case a change was missed.
 pub const LOOK_INTERVAL: Duration = Duration::from_secs(15);
@@ -141,6 +141,17 @@ impl Courier {
     /// What a message would wait for right now. Status and delivery share this one test.
     pub fn obstacle(&self, now: Time) -> Option<Reason> {
         self.readiness.obstacle(now)
+    }
+
+    /// In a turn, in a dialog that may be part of one, or about to start one.
+    pub fn is_engaged(&self, now: Time) -> bool {
+        self.attempt.is_some() || self.readiness.is_engaged(now)
+    }
+
+    /// A dialog or a message here waits for the person.
+    pub fn needs_person(&self) -> bool {
+        matches!(self.readiness.stance(), Stance::Dialog { .. })
+            || self.entries.iter().any(|entry| Need::of_message(&entry.parcel.state).is_some())
     }
 
     /// Something hangs on the screen's next change, so it should be reported without delay.

@@ -22,9 +22,26 @@ impl Courier {
             .then_some(Awaited::Sometime)
     }
 
+    /// An own prompt has no mark to search the record for, and no id to tell it from an earlier one
+    /// like it. So the driver must report every prompt from here on, and none from before the paste.
+    pub fn awaits_own_prompt(&self) -> bool {
+        self.entries.iter().any(|entry| self.is_submitted_own_prompt(entry))
+    }
+
+    fn is_submitted_own_prompt(&self, Entry { parcel, .. }: &Entry) -> bool {
+        let entered =
+            self.attempt.as_ref().is_some_and(|attempt| attempt.has_entered() && attempt.has(parcel.id));
+        parcel.envelope.is_bare() && (parcel.typed || entered)
+    }
+
     /// A prompt entered the agent's conversation.
     pub fn prompt_recorded(&mut self, prompt: &str, now: Time) {
-        for id in self.ids(|entry| entry.may_be_typed() && entry.parcel.envelope.is_in_prompt(prompt)) {
+        let is_in_it = |entry: &Entry| entry.may_be_typed() && entry.parcel.envelope.is_in_prompt(prompt);
+        let enveloped = self.ids(|entry| !entry.parcel.envelope.is_bare() && is_in_it(entry));
+        // Two own prompts can be alike, and one record proves only the later.
+        let own = self.ids(|entry| self.is_submitted_own_prompt(entry) && is_in_it(entry)).pop();
+        let proven = if enveloped.is_empty() { own.into_iter().collect() } else { enveloped };
+        for id in proven {
             self.record(id, State::Delivered(Evidence::Transcript));
         }
         self.advance(now);
@@ -40,7 +57,7 @@ impl Courier {
 
     /// Gives a queued message to the receiver's own command to print, unless its link holds it.
     pub fn hand_over(&mut self, id: MessageId, now: Time) -> Option<Envelope> {
-        let entry = self.entry(id).filter(|entry| entry.is_free())?;
+        let entry = self.entry(id).filter(|entry| entry.is_free() && !entry.parcel.envelope.is_bare())?;
         entry.since = now;
         let envelope = entry.parcel.envelope.clone();
         self.record(id, State::Delivering(Route::Command));

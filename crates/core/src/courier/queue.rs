@@ -135,7 +135,8 @@ fn one_turn(ready: &[Entry]) -> (Vec<MessageId>, String) {
     let (mut ids, mut text) = (Vec::new(), String::new());
     for Entry { parcel, .. } in ready {
         if !ids.is_empty() {
-            if text.len() + SEPARATOR.len() + parcel.envelope.text().len() > TURN_LIMIT {
+            let goes_alone = parcel.envelope.is_bare() || ready[0].parcel.envelope.is_bare();
+            if goes_alone || text.len() + SEPARATOR.len() + parcel.envelope.text().len() > TURN_LIMIT {
                 break;
             }
             text += SEPARATOR;

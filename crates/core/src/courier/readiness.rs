@@ -25,8 +25,7 @@ impl Readiness {
     pub fn see(&mut self, sight: Sight, now: Time) {
         // Changes are reported, so the previous stance lasted until now.
         self.settled = self.is_settled(now);
-        let engaged = |stance: &Stance| matches!(stance, Stance::Working | Stance::Dialog { .. });
-        if engaged(self.stance()) || engaged(&sight.stance) {
+        if self.stance().is_engaged() || sight.stance.is_engaged() {
             (self.engaged_until, self.turn_expected_until) = (now, None);
         }
         self.settled &= !matches!(sight.stance, Stance::Starting | Stance::Exited | Stance::NoContract);
@@ -41,6 +40,10 @@ impl Readiness {
 
     pub fn stance(&self) -> &Stance {
         self.sight.as_ref().map_or(&Stance::Starting, |sight| &sight.stance)
+    }
+
+    pub fn is_engaged(&self, now: Time) -> bool {
+        self.stance().is_engaged() || self.turn_expected_until.is_some_and(|until| now < until)
     }
 
     pub fn engaged_until(&self) -> Time {

@@ -20,7 +20,11 @@ fn a_request_says_whose_words_they_are_and_how_to_answer() {
 fn a_reply_names_its_request_and_wants_no_answer() {
     let reply = Message { reply_to: Some(MessageId::from_bits(1)), ..message(2, Kind::Reply, "No.") };
     assert_eq!(
-        Envelope::new(&reply, &Wording { sender: None, verbs: "/bin/verbs", escape: &str::to_owned }).text(),
+        Envelope::new(
+            &reply,
+            &Wording { sender: None, question: None, verbs: "/bin/verbs", escape: &str::to_owned }
+        )
+        .text(),
         "Tieline reply m-00000002 from the person, answering m-00000001:\n\
          No.\n\
          No answer is wanted. If one is vital, use \
@@ -30,9 +34,16 @@ fn a_reply_names_its_request_and_wants_no_answer() {
 
 #[test]
 fn the_frame_stays_under_400_bytes() {
-    let edited = Message { reply_to: Some(MessageId::from_bits(1)), original_body: Some("y".into()), ..message(2, Kind::Reply, "x") };
+    let edited = Message {
+        reply_to: Some(MessageId::from_bits(1)),
+        original_body: Some("y".into()),
+        ..message(2, Kind::Reply, "x")
+    };
     let (sender, verbs) = ("界".repeat(128), "/folder".repeat(15));
-    let envelope = Envelope::new(&edited, &Wording { sender: Some(&sender), verbs: &verbs, escape: &str::to_owned });
+    let envelope = Envelope::new(
+        &edited,
+        &Wording { sender: Some(&sender), question: None, verbs: &verbs, escape: &str::to_owned },
+    );
     assert!(envelope.text().len() < 400, "{}", envelope.text().len());
 }
 
@@ -40,10 +51,18 @@ fn the_frame_stays_under_400_bytes() {
 fn a_body_too_long_for_a_turn_carries_its_start_and_the_way_to_the_rest() {
     for filler in ["界", "\x1b", "a\r\n", "\r\n", "@ "] {
         let message = message(1, Kind::Request, &format!("start {} end", filler.repeat(200_000)));
-        let wording = Wording { sender: None, verbs: "tieline-agent", escape: &|text| text.replace('@', "\\@") };
+        let wording = Wording {
+            sender: None,
+            question: None,
+            verbs: "tieline-agent",
+            escape: &|text| text.replace('@', "\\@"),
+        };
         let text = Envelope::new(&message, &wording).text().to_owned();
         assert!((TURN_LIMIT - 4..=TURN_LIMIT).contains(&text.len()), "{filler:?}: {}", text.len());
-        assert!(text.contains(":\nstart ") && text.contains("`tieline-agent link show m-00000001`"), "{filler:?}");
+        assert!(
+            text.contains(":\nstart ") && text.contains("`tieline-agent link show m-00000001`"),
+            "{filler:?}"
+        );
     }
 }
 
@@ -62,8 +81,10 @@ fn neither_a_part_nor_a_quotation_nor_a_nudge_is_the_envelope() {
     for prompt in [
         text[10..].to_owned(),
         text[..text.len() - 5].to_owned(),
-        "Reminder: m-00000001 is open. Answer with `tieline-agent link send --reply-to m-00000001 '…'`.".to_owned(),
-        "Did you get \"Tieline request m-00000001 from the agent acme-api/claude: … End of m-00000001.\"?".to_owned(),
+        "Reminder: m-00000001 is open. Answer with `tieline-agent link send --reply-to m-00000001 '…'`."
+            .to_owned(),
+        "Did you get \"Tieline request m-00000001 from the agent acme-api/claude: … End of m-00000001.\"?"
+            .to_owned(),
         envelope(&message(2, Kind::Note, &format!("Did you get this?\n{text}"))).text().to_owned(),
     ] {
         assert!(!ours.is_in_prompt(&prompt), "{prompt}");

@@ -72,7 +72,10 @@ fn no_sequence_of_agents_requests_undoes_the_persons_word() {
 fn a_quarantined_link_holds_even_an_approved_message() {
     let link = Link { quarantined: true, ..connected(Mode::Auto, None) };
     let approved = Message { approved: true, ..message(1, Kind::Note, "x") };
-    assert_eq!((link.state(), link.passage(&approved)), (Some(LinkState::Quarantined), Passage::Held(Reason::Quarantined)));
+    assert_eq!(
+        (link.state(), link.passage(&approved)),
+        (Some(LinkState::Quarantined), Passage::Held(Reason::Quarantined))
+    );
 }
 
 #[test]

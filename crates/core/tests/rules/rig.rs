@@ -17,6 +17,7 @@ pub fn message(number: u64, kind: Kind, body: &str) -> Message {
         kind,
         from: Party::Terminal(TerminalId::from_bits(1)),
         to: Party::Terminal(TerminalId::from_bits(2)),
+        via: None,
         reply_to: None,
         body: body.to_owned(),
         original_body: None,
@@ -28,7 +29,15 @@ pub fn message(number: u64, kind: Kind, body: &str) -> Message {
 }
 
 pub fn envelope(message: &Message) -> Envelope {
-    Envelope::new(message, &Wording { sender: Some("acme-api/claude"), verbs: "tieline-agent", escape: &str::to_owned })
+    Envelope::new(
+        message,
+        &Wording {
+            sender: Some("acme-api/claude"),
+            question: None,
+            verbs: "tieline-agent",
+            escape: &str::to_owned,
+        },
+    )
 }
 
 pub fn holding(text: &str) -> Stance {
@@ -77,7 +86,15 @@ impl Rig {
 
     pub fn with(stance: Stance, adjust: impl FnOnce(&mut Sight)) -> Self {
         let (text, timing) = (String::new(), TIMING);
-        let mut sight = Sight { stance, timing, keeps_record: true, text, unfocused: false, keys: 0, since_last_key: None };
+        let mut sight = Sight {
+            stance,
+            timing,
+            keeps_record: true,
+            text,
+            unfocused: false,
+            keys: 0,
+            since_last_key: None,
+        };
         adjust(&mut sight);
         let mut rig = Self {
             courier: Courier::default(),
@@ -109,7 +126,8 @@ impl Rig {
     pub fn load(&mut self, body: &str, state: State, hold: Option<Reason>) -> MessageId {
         let message = message(self.parcels.len() as u64 + 1, Kind::Request, body);
         let typed = matches!(state, State::Unconfirmed(_));
-        self.parcels.insert(message.id, Parcel { id: message.id, envelope: envelope(&message), state, hold, typed });
+        self.parcels
+            .insert(message.id, Parcel { id: message.id, envelope: envelope(&message), state, hold, typed });
         self.revise(message.id, |_| ());
         message.id
     }

@@ -1,12 +1,20 @@
 //! The hub's one set of commands and views. A call and its response are each one line of JSON.
 
+mod page;
+#[cfg(test)]
+mod typescript;
 mod views;
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tieline_core::{MessageId, Mode, Permissions, Refusal, TerminalId};
+use tieline_core::layout::Layout;
+use tieline_core::{MessageId, Mode, Permission, Permissions, Refusal, TerminalId};
+use ts_rs::TS;
 
+pub use self::page::*;
 pub use self::views::*;
 pub use crate::home::VERBS_NAME;
 pub use crate::ticket::Ticket;
@@ -32,7 +40,7 @@ pub(crate) struct Response {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Command {
     Anyone(Verb),
@@ -40,7 +48,7 @@ pub enum Command {
 }
 
 /// For agents and the person. Each names the view that answers it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Verb {
     /// [`Identity`]
@@ -48,6 +56,7 @@ pub enum Verb {
     /// [`TerminalView`]s
     Peers,
     /// [`Receipt`]
+    #[ts(skip)]
     Send(Draft),
     /// [`Board`], with at most `settled` of the caller's settled messages.
     Board {
@@ -73,16 +82,21 @@ pub enum Verb {
     /// [`LinkView`]
     RequestLink {
         target: String,
+        #[ts(as = "Vec<Permission>")]
         permissions: Permissions,
     },
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum PersonVerb {
-    /// [`HubView`]
-    Up,
-    /// [`HubView`]
+    /// [`HubView`]. Terminals that the page opens get this environment.
+    #[ts(skip)]
+    Up {
+        port: Option<u16>,
+        environment: Environment,
+    },
+    /// The hub's process id.
     Down,
     /// [`TerminalView`]s
     Terminals,
@@ -92,6 +106,7 @@ pub enum PersonVerb {
     },
     /// [`Reservation`]. The caller starts the keeper, so that the program inherits what is the
     /// caller's and nothing of the hub's, and then reports `Started` or `Abandon`.
+    #[ts(skip)]
     Reserve(Opening),
     /// [`TerminalView`]
     Started {
@@ -106,11 +121,42 @@ pub enum PersonVerb {
     Close {
         target: String,
     },
+    /// [`TerminalView`]
+    Rename {
+        target: String,
+        name: String,
+    },
+    /// The person has looked at a terminal.
+    Seen {
+        id: TerminalId,
+    },
+    /// [`ProjectView`]
+    AddProject {
+        folder: String,
+    },
+    RemoveProject {
+        folder: String,
+    },
+    SetLayout {
+        folder: String,
+        layout: Layout,
+    },
+    /// [`Editor`]
+    Editor {
+        id: TerminalId,
+    },
+    SaveDraft {
+        id: TerminalId,
+        text: String,
+    },
+    /// [`MessageView`]s
+    Compose(Composition),
     /// [`LinkView`]
     Connect {
         from: String,
         to: String,
         mode: Option<Mode>,
+        #[ts(as = "Option<Vec<Permission>>")]
         permissions: Option<Permissions>,
     },
     /// [`LinkView`]
@@ -184,9 +230,21 @@ pub struct Wait {
 pub struct Opening {
     pub project_folder: String,
     pub name: Option<String>,
-    /// What to name it after when no name is given.
-    pub program: String,
     pub agent: Option<String>,
+    pub recipe: Recipe,
+}
+
+/// Variables by name. Names that are not text are no use to anybody.
+pub type Environment = BTreeMap<String, OsString>;
+
+/// How a terminal was started, kept so that it can be started again.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Recipe {
+    pub command: Vec<OsString>,
+    pub folder: OsString,
+    /// Only variables that hold no secrets.
+    pub environment: Environment,
+    pub profile: Option<String>,
 }
 
 impl Draft {

@@ -5,12 +5,14 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tieline_core::{
-    Evidence, Kind, LinkId, LinkState, MessageId, Mode, Need, Permissions, Reason, StateName, TerminalId,
+    Evidence, Kind, LinkId, LinkState, MessageId, Mode, Need, Permission, Permissions, Reason, StateName,
+    TerminalId,
 };
+use ts_rs::TS;
 
 use super::Ticket;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct ReasonView {
     pub code: String,
     pub text: String,
@@ -22,7 +24,7 @@ impl From<&Reason> for ReasonView {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct TerminalView {
     pub id: TerminalId,
     pub name: String,
@@ -35,6 +37,10 @@ pub struct TerminalView {
     /// The hosted program's.
     pub pid: Option<u32>,
     pub generation: u32,
+    /// It has finished a turn, asked something or printed since the person last looked.
+    pub unread: bool,
+    /// Its dialog, or a message to it, is in Needs you.
+    pub needs_you: bool,
 }
 
 impl TerminalView {
@@ -43,7 +49,7 @@ impl TerminalView {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, TS)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum TerminalState {
@@ -59,7 +65,7 @@ pub enum TerminalState {
     Closed,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct MessageView {
     pub id: MessageId,
     pub kind: Kind,
@@ -74,13 +80,14 @@ pub struct MessageView {
     pub original_body: Option<String>,
     pub reply_to: Option<MessageId>,
     pub reply: Option<Box<MessageView>>,
+    #[ts(type = "string")]
     pub sent_at: Timestamp,
     /// Present when this very command delivers the message: printing it whole is the proof.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub envelope: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Receipt {
     #[serde(flatten)]
     pub message: MessageView,
@@ -97,14 +104,16 @@ pub struct Board {
     pub more: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct LinkView {
     pub id: LinkId,
     pub from: String,
     pub to: String,
     /// Those granted or, while the whole link is requested, those asked for.
+    #[ts(as = "Vec<Permission>")]
     pub permissions: Permissions,
     /// Those that wait for the person.
+    #[ts(as = "Vec<Permission>")]
     pub requested: Permissions,
     pub mode: Mode,
     /// Null once nothing is left of it.
@@ -140,7 +149,7 @@ pub struct Identity {
 }
 
 /// A row of Needs you, about one message, link or terminal.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct NeedView {
     pub id: String,
     pub kind: Need,
@@ -150,16 +159,17 @@ pub struct NeedView {
     pub terminal: Option<TerminalView>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(untagged)]
 pub enum Decided {
     Message(Box<MessageView>),
     Link(LinkView),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Setting {
     pub key: String,
+    #[ts(type = "boolean | number | string")]
     pub value: serde_json::Value,
 }
 
@@ -174,8 +184,8 @@ pub struct LogEntry {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct HubView {
-    /// The page's address, for a hub that serves one.
-    pub url: Option<String>,
+    /// Opens the page, and signs the browser in.
+    pub url: String,
     pub pid: u32,
 }
 

@@ -10,7 +10,8 @@ use serde::de::DeserializeOwned;
 use tieline_core::{Code, Refusal, TerminalId};
 
 pub use self::start::{HUB_ARGUMENT, report_start};
-use crate::api::{Call, Command, HubView, PersonVerb, Response, Ticket};
+use crate::api::{Call, Command, PersonVerb, Response, Ticket};
+use crate::launch::Caller;
 use crate::{Home, spool};
 
 /// For a hub to start, or for an old one to let go of its lock.
@@ -63,20 +64,20 @@ impl Client {
         serde_json::from_value(response.outcome?).map_err(|error| crate::server::not_understood(&error))
     }
 
-    /// Stops the hub, if one runs, and returns once it is gone.
-    pub fn stop_hub(&self) -> Result<Option<HubView>, Refusal> {
+    /// Stops the hub, if one runs, and returns its process id once it is gone.
+    pub fn stop_hub(&self) -> Result<Option<u32>, Refusal> {
         if UnixStream::connect(self.home.hub_socket()).is_err_and(|error| is_absent(&error)) {
             return Ok(None);
         }
-        let hub: HubView = self.call(PersonVerb::Down)?;
+        let pid = self.call(PersonVerb::Down)?;
         let deadline = Instant::now() + START_DEADLINE;
-        while tieline_agents::process::is_alive(hub.pid) {
+        while tieline_agents::process::is_alive(pid) {
             if Instant::now() > deadline {
                 return Err(self.unreachable(&io::Error::other("it was told to stop, and has not")));
             }
             std::thread::sleep(RETRY_PAUSE);
         }
-        Ok(Some(hub))
+        Ok(Some(pid))
     }
 
     fn exchange(&self, command: &Command) -> Result<Response, Failure> {
@@ -131,6 +132,16 @@ impl Client {
     fn unreachable(&self, error: &io::Error) -> Refusal {
         let next = format!("Try again; {} may say more.", self.home.log().display());
         Refusal::new(Code::HubUnreachable, format!("The hub did not answer: {error}."), next)
+    }
+}
+
+impl Caller for Client {
+    fn home(&self) -> &Home {
+        &self.home
+    }
+
+    async fn ask<View: DeserializeOwned>(&self, verb: PersonVerb) -> Result<View, Refusal> {
+        self.call(verb)
     }
 }
 

@@ -80,7 +80,7 @@ impl Engine {
 
     fn own_message(&self, caller: Party, id: MessageId) -> Outcome<Message> {
         let message = self.find_message(id)?;
-        if ![Party::Person, message.from, message.to].contains(&caller) {
+        if !message.concerns(caller) {
             let cause = format!("{id} is neither from you nor to you.");
             return Err(Refusal::new(Code::NotYourMessage, cause, "`link status` lists yours.").into());
         }

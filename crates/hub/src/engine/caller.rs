@@ -12,6 +12,7 @@ use crate::ledger::Terminal;
 impl Engine {
     pub(super) fn place(&self, origin: &Origin) -> Outcome<Party> {
         let (pid, ticket, as_agent) = match origin {
+            Origin::Page => return Ok(Party::Person),
             Origin::Spool(terminal) => return Ok(Party::Terminal(*terminal)),
             Origin::Socket { pid, ticket, as_agent } => (*pid, ticket.as_ref(), *as_agent),
         };

@@ -6,7 +6,7 @@ use tieline_core::{Code, Party, Refusal};
 
 use super::waiting::{Awaited, Waiter};
 use super::{Effect, Engine, Failure, Origin, Outcome, Responder};
-use crate::api::{Command, HubView, PersonVerb, Response, Verb};
+use crate::api::{Command, PersonVerb, Response, Verb};
 use crate::ledger;
 
 pub(super) enum Answer {
@@ -81,12 +81,11 @@ impl Engine {
     }
 
     fn for_person(&mut self, verb: PersonVerb) -> Outcome<Answer> {
-        let hub = HubView { url: None, pid: std::process::id() };
         Ok(match verb {
-            PersonVerb::Up => Answer::now(hub),
+            PersonVerb::Up { port, environment } => Answer::now(self.up(port, environment)?),
             PersonVerb::Down => {
                 self.stopping = true;
-                Answer::now(hub)
+                Answer::now(std::process::id())
             }
             PersonVerb::Terminals => Answer::now(self.terminal_views()?),
             PersonVerb::Locate { target } => Answer::now(self.locate(&target)?),
@@ -96,6 +95,14 @@ impl Engine {
             }
             PersonVerb::Abandon { id } => Answer::now(self.abandon(id)?),
             PersonVerb::Close { target } => Answer::Later(self.close(&target)?),
+            PersonVerb::Rename { target, name } => Answer::now(self.rename(&target, &name)?),
+            PersonVerb::Seen { id } => Answer::now(self.seen(id)),
+            PersonVerb::AddProject { folder } => Answer::now(self.add_project(&folder)?),
+            PersonVerb::RemoveProject { folder } => Answer::now(self.remove_project(&folder)?),
+            PersonVerb::SetLayout { folder, layout } => Answer::now(self.set_layout(&folder, layout)?),
+            PersonVerb::Editor { id } => Answer::now(self.editor(id)?),
+            PersonVerb::SaveDraft { id, text } => Answer::now(self.save_draft(id, &text)?),
+            PersonVerb::Compose(composition) => Answer::now(self.send_composition(&composition)?),
             PersonVerb::Connect { from, to, mode, permissions } => {
                 Answer::now(self.connect(&from, &to, mode, permissions)?)
             }

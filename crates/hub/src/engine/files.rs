@@ -11,7 +11,7 @@ use tieline_terminal::protocol::Request;
 use super::{Engine, Outcome};
 use crate::Home;
 use crate::api::Setting;
-use crate::ledger;
+use crate::ledger::{self, Kept};
 use crate::settings::{self, Settings};
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
@@ -20,8 +20,6 @@ pub(super) struct Files {
     pub settings: Settings,
     pub contracts: Contracts,
     pub next_check: Time,
-    /// The text that `settings` came from.
-    good_text: String,
     settings_mistake: Option<String>,
     emptied_at: Option<Time>,
     contract_files: Vec<(PathBuf, Vec<u8>)>,
@@ -29,14 +27,13 @@ pub(super) struct Files {
 }
 
 impl Files {
-    pub fn new(home: &Home, good_text: String) -> Self {
+    pub fn new(home: &Home, last_good: &str) -> Self {
         let contract_files = contents(&home.contracts());
         let (contracts, mistakes) = Contracts::load(&home.contracts());
         Self {
-            settings: Settings::parse(&good_text).unwrap_or_default(),
+            settings: Settings::parse(last_good).unwrap_or_default(),
             contracts,
             next_check: Time::ZERO,
-            good_text,
             settings_mistake: None,
             emptied_at: None,
             contract_files,
@@ -71,19 +68,17 @@ impl Engine {
         if self.files.emptied_at.is_some_and(|since| now < since + CHECK_INTERVAL) {
             return Ok(());
         }
-        let parsed =
-            text.and_then(|text| Ok((Settings::parse(&text).map_err(|mistake| mistake.to_string())?, text)));
+        let parsed = text.and_then(|text| Settings::parse(&text).map_err(|mistake| mistake.to_string()));
         let mistake = |cause| format!("{}, {cause}. The last good settings stay in force.", path.display());
         self.files.settings_mistake = parsed.as_ref().err().map(mistake);
         match parsed {
-            Ok((settings, text)) if text != self.files.good_text => self.apply_settings(settings, text),
+            Ok(settings) if settings != self.files.settings => self.apply_settings(settings),
             _ => Ok(()),
         }
     }
 
-    fn apply_settings(&mut self, settings: Settings, text: String) -> ledger::Result<()> {
-        self.ledger.keep_good_settings(&text)?;
-        self.files.good_text = text;
+    fn apply_settings(&mut self, settings: Settings) -> ledger::Result<()> {
+        self.ledger.keep(Kept::GoodSettings, &settings.shown())?;
         let before = std::mem::replace(&mut self.files.settings, settings);
         for (old, Setting { key, value }) in before.list().into_iter().zip(self.files.settings.list()) {
             if old.value != value {

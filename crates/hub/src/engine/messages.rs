@@ -36,6 +36,8 @@ impl Engine {
 
     pub(super) fn announce(&mut self, message: &Message) -> ledger::Result<()> {
         self.touched.extend([message.from, message.to]);
+        self.orchestrations.note(message);
+        self.audience.receipts = None;
         let Message { id, kind, state, .. } = message;
         let detail = match (state.reason(), state.evidence()) {
             (Some(reason), _) => format!(". {reason}"),
@@ -105,7 +107,12 @@ impl Engine {
         let contract = seat.agent().and_then(|kind| self.files.contracts.get(kind));
         let folder = Path::new(&seat.terminal.project_folder);
         let sender = message.from.terminal().map(|_| self.name_of(message.from)).transpose()?;
+        let asked = message.reply_to.map(|asked| self.message(asked)).transpose()?;
         let wording = Wording {
+            question: asked
+                .as_ref()
+                .filter(|asked| asked.reply_channel() == Some(seat.id()))
+                .map(|asked| &*asked.body),
             sender: sender.as_deref(),
             verbs: &contract
                 .map_or(crate::api::VERBS_NAME.to_owned(), |it| it.verbs_command(&self.home.verbs())),

@@ -4,19 +4,27 @@
 //! lets out their effects. So a receipt or a paste always follows the write that records it, and
 //! many of them share one flush to disk.
 
+mod activity;
 mod approvals;
 mod board;
 mod caller;
 mod commands;
+mod composing;
 mod files;
+mod inbox;
+mod launchers;
 mod links;
 mod messages;
 mod occupant;
+mod orchestrations;
+mod projects;
 mod seat;
 mod sending;
+mod site;
 mod terminals;
 mod views;
 mod waiting;
+mod workspace;
 
 use std::collections::{BTreeMap, HashSet};
 use std::io;
@@ -26,47 +34,22 @@ use std::time::Instant;
 use tieline_core::courier::Time;
 use tieline_core::{Code, Id, Party, Refusal, TerminalId};
 use tieline_terminal::protocol::Request;
-use tokio::sync::{mpsc::UnboundedSender, oneshot};
+use tokio::sync::mpsc::UnboundedSender;
 
 use self::files::Files;
+pub use self::inbox::{Inbox, Input, Origin, Responder};
+use self::orchestrations::Orchestrations;
 use self::seat::Seat;
+use self::site::Site;
 use self::waiting::Waiter;
+use self::workspace::Audience;
 use crate::Home;
-use crate::api::{Command, Response, Ticket};
-use crate::keepers::News;
-use crate::ledger::{self, Ledger};
+use crate::api::Response;
+use crate::ledger::{self, Kept, Ledger};
 use crate::spool::Spools;
 
 /// Bounds how long the first input of a transaction waits for its effects.
 const BATCH_LIMIT: usize = 256;
-
-pub enum Input {
-    Call { origin: Origin, command: Command, responder: Responder },
-    Keeper { terminal: TerminalId, generation: u32, news: News },
-    Stop,
-}
-
-pub enum Origin {
-    Socket {
-        pid: u32,
-        ticket: Option<Ticket>,
-        as_agent: bool,
-    },
-    /// Signed with that terminal's ticket.
-    Spool(TerminalId),
-}
-
-pub type Responder = oneshot::Sender<Response>;
-
-#[derive(Clone)]
-pub struct Inbox(mpsc::Sender<Input>);
-
-impl Inbox {
-    /// An engine that has stopped drops the input, and with it any responder.
-    pub fn post(&self, input: Input) {
-        self.0.send(input).ok();
-    }
-}
 
 enum Effect {
     Respond(Responder, Response),
@@ -75,7 +58,7 @@ enum Effect {
 
 /// Why a command ended early. A refusal comes before any change.
 #[derive(Debug, thiserror::Error)]
-enum Failure {
+pub enum Failure {
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error(transparent)]
@@ -99,6 +82,9 @@ pub struct Engine {
     /// Whose messages or terminal changed since the waiters were last served.
     touched: HashSet<Party>,
     effects: Vec<Effect>,
+    site: Site,
+    audience: Audience,
+    orchestrations: Orchestrations,
     began: Instant,
     stopping: bool,
 }
@@ -107,8 +93,9 @@ impl Engine {
     pub fn new(home: Home, ledger: Ledger) -> io::Result<(Self, Inbox)> {
         let (sender, inputs) = mpsc::channel();
         let inbox = Inbox(sender);
+        let last_good: Option<String> = ledger.kept(Kept::GoodSettings).map_err(io::Error::other)?;
         let engine = Self {
-            files: Files::new(&home, ledger.good_settings().map_err(io::Error::other)?),
+            files: Files::new(&home, &last_good.unwrap_or_default()),
             spools: Spools::start(home.clone(), inbox.clone())?,
             home,
             ledger,
@@ -119,6 +106,9 @@ impl Engine {
             waiters: Vec::new(),
             touched: HashSet::new(),
             effects: Vec::new(),
+            site: Site::default(),
+            audience: Audience::default(),
+            orchestrations: Orchestrations::default(),
             began: Instant::now(),
             stopping: false,
         };
@@ -150,6 +140,7 @@ impl Engine {
 
     fn work(&mut self) -> ledger::Result<()> {
         self.transact(Self::adopt_keepers)?;
+        self.resume_site()?;
         while !self.stopping {
             let first = self.inputs.recv_timeout(self.deadline().saturating_sub(self.now())).ok();
             let batch: Vec<Input> =
@@ -158,6 +149,8 @@ impl Engine {
                 batch.into_iter().try_for_each(|input| engine.take(input))?;
                 engine.tick()
             })?;
+            self.orchestrations.follow(&self.seats, self.now());
+            self.publish()?;
         }
         Ok(())
     }
@@ -183,6 +176,7 @@ impl Engine {
             (call @ Input::Call { .. }, Some(early)) => early.push(call),
             (Input::Call { origin, command, responder }, None) => self.call(origin, command, responder)?,
             (Input::Keeper { terminal, generation, news }, _) => self.hear(terminal, generation, news)?,
+            (Input::Question(question), _) => question(self),
             (Input::Stop, _) => self.stopping = true,
         }
         Ok(())
@@ -206,7 +200,7 @@ impl Engine {
     }
 
     fn deadline(&self) -> Time {
-        let seats = self.seats.values().filter_map(Seat::deadline);
+        let seats = self.seats.values().filter_map(Seat::deadline).chain(self.audience.deadline());
         seats.chain(self.waiters.iter().map(|waiter| waiter.until)).fold(self.files.next_check, Time::min)
     }
 

@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use tieline_agents::{Contract, Contracts, Running, Transcript, process};
+use tieline_agents::{Contract, Contracts, Entry, Running, Transcript, process};
 use tieline_core::Stance;
+use tieline_core::envelope::MARK;
 use tieline_terminal::protocol::View;
 
 use crate::ledger::Terminal;
@@ -14,6 +15,8 @@ use crate::ledger::Terminal;
 pub(super) struct Occupant {
     pub running: Running,
     pub transcript: Option<Transcript>,
+    /// A first reading also returns what was there long before.
+    has_read: bool,
     /// Its process group, which must be the terminal's foreground one for keys to reach it.
     group: u32,
     /// The launcher said that this is an agent, though no process has been recognised as one.
@@ -56,7 +59,13 @@ impl Occupant {
             }
             (None, _) => return None,
         };
-        Some(Self { transcript: Transcript::follow(&running, files), running, group, presumed })
+        Some(Self {
+            transcript: Transcript::follow(&running, files),
+            has_read: false,
+            running,
+            group,
+            presumed,
+        })
     }
 
     pub fn contract(&self) -> &Arc<Contract> {
@@ -67,8 +76,14 @@ impl Occupant {
     pub fn renew(&mut self, contracts: &Contracts, files: &Path) {
         if let Some(contract) = contracts.get(&self.running.contract.kind) {
             self.running.contract = contract.clone();
-            self.transcript = Transcript::follow(&self.running, files);
+            (self.transcript, self.has_read) = (Transcript::follow(&self.running, files), false);
         }
+    }
+
+    /// What is new in its record: the entries that may hold an envelope, or `all`.
+    pub fn read_record(&mut self, all: bool) -> Vec<Entry> {
+        let needle = if std::mem::replace(&mut self.has_read, true) && all { "" } else { MARK };
+        self.transcript.as_mut().map(|transcript| transcript.poll(needle)).unwrap_or_default()
     }
 
     /// The stance, and the rows that it rests on.

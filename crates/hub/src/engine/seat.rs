@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use tieline_agents::Role;
 use tieline_core::courier::{Action, Awaited, Courier, RECORD_LAG, Time};
-use tieline_core::envelope::MARK;
 use tieline_core::{Sight, Stance, TerminalId, Timing};
 use tieline_terminal::protocol::{Guard, Keys, Request, View};
 use tokio::sync::mpsc::UnboundedSender;
 
+use super::activity::Activity;
 use super::occupant::Occupant;
-use super::{Effect, Engine, unix_millis};
+use super::{Effect, Engine};
 use crate::api::Ticket;
 use crate::ledger::{self, Terminal};
 
@@ -32,11 +32,9 @@ pub(super) struct Seat {
     pub occupant: Option<Occupant>,
     pub courier: Courier,
     pub opened_at: Time,
-    /// When the person last typed here or acted on its messages, in Unix milliseconds.
-    pub attended_at: i64,
+    pub activity: Activity,
     /// What the courier's latest sight rests on.
     guard: Option<Guard>,
-    keys: u64,
     watch_interval: Option<Duration>,
     record_read_at: Time,
 }
@@ -50,9 +48,8 @@ impl Seat {
             occupant: None,
             courier: Courier::default(),
             opened_at: now,
-            attended_at: 0,
+            activity: Activity::default(),
             guard: None,
-            keys: 0,
             watch_interval: None,
             record_read_at: Time::ZERO,
         }
@@ -87,13 +84,8 @@ impl Seat {
             None => (Stance::NoContract, every_row),
         };
         self.guard = Some(view.guard(rows));
-        if let Some(age) =
-            view.since_last_key.filter(|_| std::mem::replace(&mut self.keys, view.keys) != view.keys)
-        {
-            self.attended_at = self.attended_at.max(unix_millis() - age.as_millis() as i64);
-        }
         let contract = self.occupant.as_ref().map(Occupant::contract);
-        Sight {
+        let sight = Sight {
             stance,
             timing: contract.map_or(Timing::CAUTIOUS, |contract| contract.timing),
             keeps_record: contract.is_some_and(|contract| contract.has_transcript()),
@@ -101,15 +93,15 @@ impl Seat {
             unfocused: view.unfocused,
             keys: view.keys,
             since_last_key: view.since_last_key,
-        }
+        };
+        self.activity.see(&sight);
+        sight
     }
 
     pub fn read_record(&mut self, now: Time) {
         self.record_read_at = now;
-        let awaited = self.courier.awaits_record();
-        let transcript =
-            awaited.and(self.occupant.as_mut()).and_then(|occupant| occupant.transcript.as_mut());
-        for entry in transcript.map(|transcript| transcript.poll(MARK)).unwrap_or_default() {
+        let Some(occupant) = self.courier.awaits_record().and(self.occupant.as_mut()) else { return };
+        for entry in occupant.read_record(self.courier.awaits_own_prompt()) {
             match entry.role {
                 Role::Prompt => self.courier.prompt_recorded(&entry.text, now),
                 Role::ToolResult => self.courier.output_recorded(&entry.text, now),
@@ -152,6 +144,7 @@ impl Engine {
     }
 
     pub(super) fn carry_out_actions(&mut self, terminal: TerminalId) -> ledger::Result<()> {
+        let now = self.now();
         while let Some(seat) = self.seats.get_mut(&terminal) {
             let interval = if seat.courier.is_eager() { EAGER_INTERVAL } else { CALM_INTERVAL };
             let request = match seat.courier.poll_action() {
@@ -163,7 +156,11 @@ impl Engine {
                 Some(Action::Lease(true)) => Request::Lease { hold: KEY_HOLD },
                 Some(Action::Lease(false)) => Request::Release,
                 Some(Action::PretendFocus(on)) => Request::PretendFocus(on),
-                Some(Action::Paste(text)) => seat.write(Keys::Paste(text)),
+                Some(Action::Paste(text)) => {
+                    // What is in the record by now is not this paste, however alike it may be.
+                    seat.read_record(now);
+                    seat.write(Keys::Paste(text))
+                }
                 Some(Action::Enter) => seat.write(Keys::Enter),
                 None if seat.keeper.is_some() && seat.watch_interval != Some(interval) => {
                     seat.watch_interval = Some(interval);

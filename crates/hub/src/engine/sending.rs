@@ -32,12 +32,7 @@ impl Engine {
 
     fn admit(&mut self, from: Party, Draft { purpose, body, key }: &Draft) -> Outcome<MessageId> {
         check_body(body)?;
-        if !(1..=KEY_LIMIT).contains(&key.len()) {
-            let cause = format!("A key has 1 to {KEY_LIMIT} bytes.");
-            return Err(
-                Refusal::new(Code::Usage, cause, "Use a short text that is unique to this message.").into()
-            );
-        }
+        check_key(key)?;
         let (kind, to, asked) = match purpose {
             Purpose::Request { target, .. } => {
                 (Kind::Request, Party::Terminal(self.resolve_open(from, target)?), None)
@@ -46,7 +41,14 @@ impl Engine {
             Purpose::Reply { to } => {
                 let asked = self.find_message(*to)?;
                 asked.check_replier(from)?;
-                (Kind::Reply, asked.from, Some(asked))
+                // With no agent there to read it, the answer goes to the person's board.
+                let has_agent =
+                    |id: &TerminalId| self.seats.get(id).is_some_and(|seat| seat.agent().is_some());
+                (
+                    Kind::Reply,
+                    asked.reply_channel().filter(has_agent).map_or(asked.from, Party::Terminal),
+                    Some(asked),
+                )
             }
         };
         let link = to.terminal().map(|receiver| self.check_way(from, receiver, kind)).transpose()?.flatten();
@@ -65,12 +67,20 @@ impl Engine {
         if let Some(link) = link {
             self.save_link(&link)?;
         }
-        let message = Message { reply_to, ..self.compose(kind, from, to, body.clone(), state)? };
+        let message = Message { reply_to, ..self.new_message(kind, from, to, body.clone(), state)? };
         Ok(self.post(&message, Some(key))?)
     }
 
     /// Returns the link as this message leaves it, where it needs one.
     fn check_way(&self, from: Party, receiver: TerminalId, kind: Kind) -> Outcome<Option<Link>> {
+        self.check_receiver(from, receiver)?;
+        let Some(sender) = from.terminal() else { return Ok(None) };
+        let mut link = self.link(sender, receiver)?;
+        link.request_for_message(kind.permission(), self.files.settings.links.auto_approve)?;
+        Ok(Some(link))
+    }
+
+    pub(super) fn check_receiver(&self, from: Party, receiver: TerminalId) -> Outcome<()> {
         let seat = self.open_seat(receiver)?;
         let address = &seat.terminal.address;
         if seat.agent_has_left() {
@@ -87,16 +97,14 @@ impl Engine {
             let next = "Wait for them to go in, or withdraw some with `link cancel`.";
             return Err(Refusal::new(Code::LinkFull, cause, next).into());
         }
-        let Some(sender) = from.terminal() else { return Ok(None) };
-        let mut link = self.link(sender, receiver)?;
-        link.request_for_message(kind.permission(), self.files.settings.links.auto_approve)?;
-        Ok(Some(link))
+        Ok(())
     }
 
     fn loop_guard(&self, sender: TerminalId, receiver: TerminalId) -> ledger::Result<Option<Reason>> {
         let limit = &self.files.settings.loop_guard;
         let (messages, minutes) = (limit.messages.get(), limit.minutes.get());
-        let attended = [sender, receiver].into_iter().filter_map(|id| Some(self.seats.get(&id)?.attended_at));
+        let attended =
+            [sender, receiver].into_iter().filter_map(|id| Some(self.seats.get(&id)?.activity.attended_at));
         let since = attended.fold(unix_millis() - i64::from(minutes) * 60_000, i64::max);
         let exchanged =
             self.ledger.count_exchanged_since(Party::Terminal(sender), Party::Terminal(receiver), since)?;
@@ -115,11 +123,11 @@ impl Engine {
     /// The person's word to an agent that would otherwise wait for ever.
     pub(super) fn note_from_person(&mut self, receiver: TerminalId, body: String) -> ledger::Result<()> {
         let queued = State::Queued(Reason::InLine);
-        let note = self.compose(Kind::Note, Party::Person, Party::Terminal(receiver), body, queued)?;
+        let note = self.new_message(Kind::Note, Party::Person, Party::Terminal(receiver), body, queued)?;
         self.post(&note, None).map(drop)
     }
 
-    fn compose(
+    pub(super) fn new_message(
         &self,
         kind: Kind,
         from: Party,
@@ -132,6 +140,7 @@ impl Engine {
             kind,
             from,
             to,
+            via: None,
             reply_to: None,
             body,
             original_body: None,
@@ -142,7 +151,7 @@ impl Engine {
         })
     }
 
-    fn post(&mut self, message: &Message, key: Option<&str>) -> ledger::Result<MessageId> {
+    pub(super) fn post(&mut self, message: &Message, key: Option<&str>) -> ledger::Result<MessageId> {
         if message.from == Party::Person {
             self.attend(message);
         }
@@ -154,8 +163,8 @@ impl Engine {
 
     /// The person had a hand in this message, so its two ends are not talking unattended.
     pub(super) fn attend(&mut self, message: &Message) {
-        for terminal in [message.from, message.to].into_iter().filter_map(Party::terminal) {
-            self.seats.entry(terminal).and_modify(|seat| seat.attended_at = unix_millis());
+        for terminal in [message.from.terminal(), message.to.terminal(), message.via].into_iter().flatten() {
+            self.seats.entry(terminal).and_modify(|seat| seat.activity.attended_at = unix_millis());
         }
     }
 
@@ -165,4 +174,12 @@ impl Engine {
             Party::Terminal(_) => CAUTIOUS_WAIT,
         }
     }
+}
+
+pub(super) fn check_key(key: &str) -> Result<(), Refusal> {
+    if (1..=KEY_LIMIT).contains(&key.len()) {
+        return Ok(());
+    }
+    let cause = format!("A key has 1 to {KEY_LIMIT} bytes.");
+    Err(Refusal::new(Code::Usage, cause, "Use a short text that is unique to this message."))
 }

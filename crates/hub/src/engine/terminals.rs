@@ -5,15 +5,15 @@ use std::time::Duration;
 
 use tieline_agents::process;
 use tieline_core::address::{Address, check_name};
-use tieline_core::text::harmless_line;
 use tieline_core::{Code, Party, Refusal, TerminalId};
 use tieline_terminal::protocol::{Event, Request, View};
 
 use super::occupant::Occupant;
+use super::projects::project_name;
 use super::seat::Seat;
 use super::waiting::Awaited;
 use super::{Engine, Outcome, fresh_id, unix_millis};
-use crate::api::{Opening, Reservation, TerminalView, Ticket};
+use crate::api::{Opening, Recipe, Reservation, TerminalView, Ticket};
 use crate::keepers::{self, News};
 use crate::ledger::{self, Terminal};
 
@@ -41,15 +41,13 @@ impl Engine {
     /// A closed terminal of the same name comes back as its next generation, links and all.
     pub(super) fn reserve(&mut self, opening: Opening) -> Outcome<Reservation> {
         let name = self.free_name(&opening)?;
-        let Opening { project_folder, agent, .. } = opening;
+        let Opening { project_folder, agent, recipe, .. } = opening;
         let (id, generation) = match self.ledger.terminal_named(&project_folder, &name)? {
             Some(closed) => (closed.address.id, closed.generation + 1),
             None => (fresh_id(|id| self.ledger.terminal(id))?, 1),
         };
-        let project =
-            Path::new(&project_folder).file_name().map_or("root".into(), |name| name.to_string_lossy());
         let terminal = Terminal {
-            address: Address { id, project: harmless_line(&project), name },
+            address: Address { id, project: project_name(&project_folder), name },
             project_folder,
             generation,
             launched_agent: agent,
@@ -57,6 +55,7 @@ impl Engine {
             keeper_pid: None,
             program_pid: None,
             closed_at: None,
+            recipe,
         };
         self.ledger.save_terminal(&terminal)?;
         let ticket = Ticket::issue(id);
@@ -79,8 +78,10 @@ impl Engine {
             terminals.find(|it| it.project_folder == opening.project_folder && it.address.name == name)
         };
         let Some(name) = &opening.name else {
-            let base =
-                check_name(opening.agent.as_ref().unwrap_or(&opening.program)).unwrap_or("terminal".into());
+            let Recipe { command, profile, .. } = &opening.recipe;
+            let program = command.first().and_then(|program| Path::new(program).file_name()?.to_str());
+            let base = profile.as_deref().or(opening.agent.as_deref()).or(program);
+            let base = base.and_then(|base| check_name(base).ok()).unwrap_or("terminal".into());
             let mut names =
                 std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}-{number}")));
             return Ok(names.find(|name| holder(name).is_none()).expect("names never run out"));
@@ -105,6 +106,7 @@ impl Engine {
         let terminal = self.change_terminal(id, |terminal| {
             (terminal.keeper_pid, terminal.program_pid) = (Some(keeper_pid), Some(program_pid));
         })?;
+        self.keep_project(&terminal.project_folder, Some(id))?;
         self.ledger.log(id, "opened", &format!("{} opened.", terminal.address))?;
         self.connect_keeper(id)?;
         Ok(self.terminal_view(&terminal))
@@ -126,6 +128,24 @@ impl Engine {
 
     pub(super) fn locate(&self, target: &str) -> Outcome<TerminalView> {
         Ok(self.terminal_view(&self.terminal(self.resolve_open(Party::Person, target)?)?))
+    }
+
+    pub(super) fn rename(&mut self, target: &str, name: &str) -> Outcome<TerminalView> {
+        let (Terminal { address, project_folder, .. }, name) =
+            (self.resolve(Party::Person, target)?, check_name(name)?);
+        if let Some(holder) =
+            self.ledger.terminal_named(&project_folder, &name)?.filter(|it| it.address != address)
+        {
+            let cause = format!("There is already a terminal {}.", holder.address);
+            return Err(Refusal::new(Code::NameTaken, cause, "Choose another name.").into());
+        }
+        let terminal = self.change_terminal(address.id, |terminal| terminal.address.name = name)?;
+        self.ledger.log(address.id, "renamed", &format!("{address} is now {}.", terminal.address))?;
+        Ok(self.terminal_view(&terminal))
+    }
+
+    pub(super) fn seen(&mut self, id: TerminalId) {
+        self.seats.entry(id).and_modify(|seat| seat.activity.is_unread = false);
     }
 
     pub(super) fn close(&mut self, target: &str) -> Outcome<Awaited> {
@@ -234,6 +254,7 @@ impl Engine {
         change(&mut terminal);
         if terminal != before {
             self.ledger.save_terminal(&terminal)?;
+            self.audience.receipts = None;
             self.seats.entry(id).and_modify(|seat| seat.terminal = terminal.clone());
         }
         Ok(terminal)

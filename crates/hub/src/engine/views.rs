@@ -49,6 +49,8 @@ impl Engine {
             reason: obstacle.as_ref().filter(|_| state != TerminalState::Running).map(Into::into),
             pid: seat.and(terminal.program_pid),
             generation: terminal.generation,
+            unread: seat.is_some_and(|seat| seat.activity.is_unread),
+            needs_you: seat.is_some_and(|seat| seat.courier.needs_person()),
         }
     }
 

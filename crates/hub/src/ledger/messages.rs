@@ -2,7 +2,7 @@
 
 use rusqlite::{Row, params};
 use tieline_core::address::PERSON;
-use tieline_core::{Message, MessageId, Party};
+use tieline_core::{Message, MessageId, Party, TerminalId};
 
 use super::{Ledger, Result, from_json, parse, parsed, to_json};
 
@@ -62,6 +62,15 @@ impl Ledger {
         self.all(sql, params![stored(sender), settled], read)
     }
 
+    /// From that terminal's Agent Input: all that are on their way, and the latest `others`.
+    pub fn sent_via(&self, terminal: TerminalId, others: u32) -> Result<Vec<Message>> {
+        let sql = "SELECT * FROM messages WHERE via = ?1 AND on_its_way = 1
+                   UNION ALL SELECT * FROM
+                       (SELECT * FROM messages WHERE via = ?1 AND on_its_way = 0 ORDER BY position DESC LIMIT ?2)
+                   ORDER BY position";
+        self.all(sql, params![terminal.to_string(), others], read)
+    }
+
     pub fn has_more_settled_than(&self, sender: Party, settled: u32) -> Result<bool> {
         let sql = "SELECT 1 FROM messages WHERE sender = ? AND open = 0 LIMIT 1 OFFSET ?";
         Ok(self.one(sql, params![stored(sender), settled], |_| Ok(()))?.is_some())
@@ -70,13 +79,15 @@ impl Ledger {
     pub fn add_message(&self, message: &Message, key: Option<&str>) -> Result<()> {
         self.run(
             "INSERT INTO messages
-                 (id, kind, sender, receiver, reply_to, key, sent_at, state, on_its_way, open, approved, typed, body)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                 (id, kind, sender, receiver, via, reply_to, key, sent_at, state, on_its_way, open, approved,
+                  typed, body)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 message.id.to_string(),
                 message.kind.to_string(),
                 stored(message.from),
                 stored(message.to),
+                message.via.map(String::from),
                 message.reply_to.map(String::from),
                 key,
                 message.sent_at,
@@ -131,6 +142,7 @@ fn read(row: &Row) -> Result<Message> {
         kind: parsed(row, "kind")?,
         from: party(row, "sender")?,
         to: party(row, "receiver")?,
+        via: row.get_ref("via")?.as_str_or_null()?.map(parse).transpose()?,
         reply_to: row.get_ref("reply_to")?.as_str_or_null()?.map(parse).transpose()?,
         body: row.get("body")?,
         original_body: row.get("original_body")?,

@@ -1,8 +1,10 @@
 //! The SQLite ledger. All the SQL of the product is in this folder.
 
+mod editors;
 mod events;
 mod links;
 mod messages;
+mod projects;
 mod terminals;
 
 use std::path::Path;
@@ -14,6 +16,7 @@ use rusqlite_migration::{M, Migrations};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::projects::Project;
 pub use self::terminals::Terminal;
 
 pub type Result<T> = rusqlite::Result<T>;
@@ -22,6 +25,14 @@ pub type Result<T> = rusqlite::Result<T>;
 const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/1.sql"))];
 
 pub struct Ledger(Connection);
+
+#[derive(strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Kept {
+    /// The last settings without a mistake, so that a restart cannot fall back to the defaults.
+    GoodSettings,
+    Site,
+}
 
 impl Ledger {
     pub fn open(path: &Path) -> rusqlite_migration::Result<Self> {
@@ -43,12 +54,12 @@ impl Ledger {
         self.run("COMMIT", [])
     }
 
-    pub fn good_settings(&self) -> Result<String> {
-        Ok(self.one("SELECT text FROM good_settings", [], |row| row.get(0))?.unwrap_or_default())
+    pub fn kept<T: DeserializeOwned>(&self, name: Kept) -> Result<Option<T>> {
+        self.one("SELECT value FROM kept WHERE name = ?", [name.to_string()], |row| from_json(row, "value"))
     }
 
-    pub fn keep_good_settings(&self, text: &str) -> Result<()> {
-        self.run("REPLACE INTO good_settings VALUES (1, ?)", [text])
+    pub fn keep(&self, name: Kept, value: &impl Serialize) -> Result<()> {
+        self.run("REPLACE INTO kept VALUES (?, ?)", [name.to_string(), to_json(value)?])
     }
 
     fn run(&self, sql: &str, params: impl Params) -> Result<()> {

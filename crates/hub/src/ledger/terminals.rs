@@ -4,7 +4,8 @@ use rusqlite::{Row, params};
 use tieline_core::TerminalId;
 use tieline_core::address::Address;
 
-use super::{Ledger, Result, parsed};
+use super::{Ledger, Result, from_json, parsed, to_json};
+use crate::api::Recipe;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Terminal {
@@ -18,6 +19,7 @@ pub struct Terminal {
     pub keeper_pid: Option<u32>,
     pub program_pid: Option<u32>,
     pub closed_at: Option<i64>,
+    pub recipe: Recipe,
 }
 
 impl Ledger {
@@ -39,8 +41,9 @@ impl Ledger {
 
     pub fn save_terminal(&self, terminal: &Terminal) -> Result<()> {
         self.run(
-            "INSERT INTO terminals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) ON CONFLICT (id) DO UPDATE
-             SET (generation, launched_agent, seen_agent, keeper_pid, program_pid, closed_at) = (?5, ?6, ?7, ?8, ?9, ?10)",
+            "INSERT INTO terminals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT (id) DO UPDATE
+             SET (name, generation, launched_agent, seen_agent, keeper_pid, program_pid, closed_at, recipe)
+                 = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
             params![
                 terminal.address.id.to_string(),
                 terminal.project_folder,
@@ -52,6 +55,7 @@ impl Ledger {
                 terminal.keeper_pid,
                 terminal.program_pid,
                 terminal.closed_at,
+                to_json(&terminal.recipe)?,
             ],
         )
     }
@@ -61,7 +65,7 @@ impl Ledger {
         self.run(
             "DELETE FROM terminals WHERE id = ?1 AND generation = 1
              AND NOT EXISTS (SELECT 1 FROM links WHERE ?1 IN (source, target))
-             AND NOT EXISTS (SELECT 1 FROM messages WHERE sender = 'person' AND receiver = ?1)",
+             AND NOT EXISTS (SELECT 1 FROM messages WHERE via = ?1 OR (sender = 'person' AND receiver = ?1))",
             [id.to_string()],
         )
     }
@@ -77,5 +81,6 @@ fn read(row: &Row) -> Result<Terminal> {
         keeper_pid: row.get("keeper_pid")?,
         program_pid: row.get("program_pid")?,
         closed_at: row.get("closed_at")?,
+        recipe: from_json(row, "recipe")?,
     })
 }

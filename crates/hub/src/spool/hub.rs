@@ -10,12 +10,12 @@ use std::time::Duration;
 use notify::{EventKind, RecursiveMode, Watcher};
 use rustix::fs::{AtFlags, Dir, Mode, OFlags};
 use tieline_core::{Code, Refusal, TerminalId};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
 
 use super::{REQUEST, RESPONSE, TAKEN, publish, signed_part};
 use crate::Home;
 use crate::api::{CALL_LIMIT, Command, Response, Ticket};
-use crate::engine::{Inbox, Input, Origin};
+use crate::engine::{Inbox, Origin};
 use crate::home::open_in_temp;
 use crate::server::not_understood;
 
@@ -174,9 +174,7 @@ async fn answer(
 ) {
     let response = match command {
         Ok(command) => {
-            let (responder, response) = oneshot::channel();
-            inbox.post(Input::Call { origin: Origin::Spool(terminal), command, responder });
-            let Ok(response) = response.await else { return };
+            let Some(response) = inbox.call(Origin::Spool(terminal), command).await else { return };
             response
         }
         Err(refusal) => Response::from(refusal),

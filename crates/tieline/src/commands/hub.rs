@@ -2,24 +2,25 @@
 
 use jiff::tz::TimeZone;
 use serde_json::json;
-use tieline_hub::Home;
 use tieline_hub::api::{HubView, LogEntry, PersonVerb};
 use tieline_hub::client::{Client, report_start};
+use tieline_hub::{Home, environment};
 
 use super::Outcome;
+use crate::cli::Up;
 use crate::render;
-use crate::report::{DONE, FAILED, Report, io_failure};
+use crate::report::{DONE, FAILED, Report, io_failure, warn};
 
-pub fn up(client: &Client) -> Outcome {
-    let hub: HubView = client.call(PersonVerb::Up)?;
-    Ok(Report::new(
-        &hub,
-        format!("The hub is running (pid {}). Start an agent with `tieline run -- claude`.", hub.pid),
-    ))
+pub fn up(client: &Client, Up { no_open, port }: Up) -> Outcome {
+    let hub: HubView = client.call(PersonVerb::Up { port, environment: environment::current() })?;
+    if !no_open && let Err(error) = open::that_detached(&hub.url) {
+        warn(&format!("No browser could be opened ({error}). Open the address yourself."));
+    }
+    Ok(Report::new(&hub, format!("Tieline is at {}", hub.url)))
 }
 
 pub fn down(client: &Client) -> Outcome {
-    let pid = client.stop_hub()?.map(|hub| hub.pid);
+    let pid = client.stop_hub()?;
     let text =
         if pid.is_some() { "The hub has stopped. Terminals keep running." } else { "No hub is running." };
     Ok(Report::new(&json!({ "stopped": pid.is_some(), "pid": pid }), text))

@@ -47,7 +47,7 @@ pub fn run(client: &Client, command: Command) -> Outcome {
             block_on(doctor::screen(client, terminal, agent))
         }
         Command::Skill(command) => skill::run(client, command),
-        Command::Up { .. } => hub::up(client),
+        Command::Up(up) => hub::up(client, up),
         Command::Down => hub::down(client),
         Command::Hub => hub::serve(client.home()),
         Command::Keeper => terminals::keep(),

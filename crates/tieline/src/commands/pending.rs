@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use tieline_core::MessageId;
+use tieline_core::{Decision, MessageId};
 use tieline_hub::api::{Decided, MessageView, NeedView, PersonVerb, Verb, listed};
 use tieline_hub::client::Client;
 
@@ -28,7 +28,7 @@ fn row(need: &NeedView) -> String {
     lines.push(format!("  {}", need.reason.text));
     // The whole text, marked off so that it cannot pass for a row of its own.
     lines.extend(need.message.iter().filter_map(|message| message.body.as_deref()).map(render::indented));
-    let action = |(label, command): &(&str, &str)| format!("{label}: tieline {command} {}", need.id);
+    let action = |(label, command): &(&str, Decision)| format!("{label}: tieline {command} {}", need.id);
     lines.push(format!("  {}", need.kind.actions().iter().map(action).collect::<Vec<_>>().join("   ")));
     lines.join("\n")
 }

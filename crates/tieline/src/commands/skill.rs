@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use serde::Serialize;
 use tieline_agents::Contracts;
-use tieline_hub::api::{HubView, PersonVerb};
+use tieline_hub::api::PersonVerb;
 use tieline_hub::client::Client;
 
 use super::Outcome;
@@ -38,7 +38,7 @@ enum State {
 
 pub fn run(client: &Client, command: Skill) -> Outcome {
     // Only the hub can tell the person from an agent.
-    client.call::<HubView>(PersonVerb::Up)?;
+    client.call::<Vec<String>>(PersonVerb::Mistakes)?;
     let current = sealed(&TEXT.replace("{verbs}", &client.home().verbs().to_string_lossy()));
     let mut copies = Vec::new();
     for (path, agents) in places(client) {

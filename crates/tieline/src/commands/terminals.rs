@@ -8,6 +8,7 @@ use tieline_agents::screen::recording;
 use tieline_core::{Code, Refusal, Stance};
 use tieline_hub::api::{PersonVerb, TerminalState, TerminalView};
 use tieline_hub::client::Client;
+use tieline_hub::keepers::{self, unreachable};
 use tieline_hub::launch::{self, Launch};
 use tieline_terminal::client::Connection;
 use tieline_terminal::protocol::{Event, Exit, Request};
@@ -21,9 +22,8 @@ use crate::report::{DONE, Report, io_failure, say};
 
 pub async fn run(client: &Client, Run { name, project, agent, detach, command }: Run) -> Outcome {
     let console = (!detach).then(probe).transpose()?;
-    let size = console.as_ref().map_or(viewer::FALLBACK_SIZE, |console| console.size);
-    let outer = console.as_ref().map(|console| console.outer.clone()).unwrap_or_default();
-    let launch = Launch { command, name, project, agent, size, outer, attached: !detach };
+    let viewer = console.as_ref().map(|console| (console.size, console.outer.clone()));
+    let launch = Launch { name, project, agent, viewer, ..Launch::here(command)? };
     let (terminal, connection) = launch::open(client, launch).await?;
     match console {
         Some(console) => view(&terminal, connection, console).await,
@@ -86,8 +86,7 @@ pub fn keep() -> Outcome {
 
 pub async fn reach(client: &Client, target: String) -> Result<(TerminalView, Connection), Refusal> {
     let terminal: TerminalView = client.call(PersonVerb::Locate { target })?;
-    let socket = client.home().keeper_socket(terminal.id, terminal.generation);
-    Ok((terminal, Connection::open(&socket).await.map_err(|error| unreachable(&error))?))
+    keepers::reach(client.home(), &terminal).await.map(|connection| (terminal, connection))
 }
 
 pub async fn look(connection: &mut Connection) -> Result<Screen, Refusal> {
@@ -133,12 +132,4 @@ fn probe() -> Result<Console, Refusal> {
 
 fn running(terminal: &TerminalView) -> String {
     format!("{} is running. Go to it with `tieline attach {}`.", terminal.address(), terminal.id)
-}
-
-fn unreachable(error: &io::Error) -> Refusal {
-    Refusal::new(
-        Code::TerminalClosed,
-        format!("The terminal cannot be reached: {error}."),
-        "`tieline ls` shows its state.",
-    )
 }

@@ -65,7 +65,7 @@ fn a_terminal_that_ended_while_no_hub_ran_is_found_closed() {
 #[test]
 fn a_terminal_inherits_nothing_from_whoever_started_the_hub() {
     let world = world();
-    world.program(world.home(), "sh").args(["-c", "umask 077; STARTER=1 tieline up"]).run().ok();
+    world.program(world.home(), "sh").args(["-c", "umask 077; STARTER=1 tieline up --no-open"]).run().ok();
     let line = "umask 027; CALLER=2 tieline run -- sh -c 'echo \"[$STARTER] [$CALLER] $(umask) $PWD\"'";
     let output = world.program(world.project("api"), "sh").args(["-c", line]).run().ok().stdout;
     assert_eq!(output.trim_end(), format!("[] [2] 0027 {}", world.project("api").display()));

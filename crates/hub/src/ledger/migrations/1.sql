@@ -1,3 +1,8 @@
+CREATE TABLE projects (
+    folder TEXT PRIMARY KEY,
+    layout TEXT NOT NULL
+) STRICT;
+
 CREATE TABLE terminals (
     id             TEXT PRIMARY KEY,
     project_folder TEXT NOT NULL,
@@ -9,6 +14,8 @@ CREATE TABLE terminals (
     keeper_pid     INTEGER,
     program_pid    INTEGER,
     closed_at      INTEGER,
+    -- JSON: the command, the folder, and the variables that are no secret.
+    recipe         TEXT NOT NULL,
     UNIQUE (project_folder, name)
 ) STRICT;
 
@@ -33,6 +40,7 @@ CREATE TABLE messages (
     kind          TEXT NOT NULL,
     sender        TEXT NOT NULL,
     receiver      TEXT NOT NULL,
+    via           TEXT REFERENCES terminals,
     reply_to      TEXT REFERENCES messages (id),
     key           TEXT,
     sent_at       INTEGER NOT NULL,
@@ -51,6 +59,7 @@ CREATE INDEX messages_on_their_way ON messages (receiver, sender) WHERE on_its_w
 CREATE INDEX open_messages_by_receiver ON messages (receiver) WHERE open;
 CREATE INDEX messages_by_sender ON messages (sender, open);
 CREATE INDEX messages_by_pair ON messages (sender, receiver, sent_at);
+CREATE INDEX messages_by_input ON messages (via, on_its_way) WHERE via IS NOT NULL;
 CREATE INDEX replies ON messages (reply_to) WHERE reply_to IS NOT NULL;
 
 CREATE TABLE events (
@@ -62,8 +71,20 @@ CREATE TABLE events (
 ) STRICT;
 CREATE INDEX events_by_subject ON events (subject);
 
--- The last settings file that had no mistake, so that a restart cannot fall back to the defaults.
-CREATE TABLE good_settings (
-    only INTEGER PRIMARY KEY CHECK (only = 1),
-    text TEXT NOT NULL
+-- Agent Input's saved text and history, in the editor's own form.
+CREATE TABLE drafts (
+    terminal TEXT PRIMARY KEY REFERENCES terminals ON DELETE CASCADE,
+    text     TEXT NOT NULL
+) STRICT;
+CREATE TABLE prompts (
+    position INTEGER PRIMARY KEY,
+    terminal TEXT NOT NULL REFERENCES terminals ON DELETE CASCADE,
+    text     TEXT NOT NULL
+) STRICT;
+CREATE INDEX prompts_by_terminal ON prompts (terminal);
+
+-- Single JSON values that one hub leaves for the next.
+CREATE TABLE kept (
+    name  TEXT PRIMARY KEY,
+    value TEXT NOT NULL
 ) STRICT;

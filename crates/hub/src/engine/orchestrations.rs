@@ -1,0 +1,89 @@
+//! Which projects have agents talking right now, for the auto layout.
+
+use std::collections::{BTreeMap, HashMap};
+
+use tieline_core::courier::Time;
+use tieline_core::layout::{Layout, Orchestration};
+use tieline_core::{Kind, Message, MessageId, Need, State, TerminalId};
+
+use super::seat::Seat;
+
+#[derive(Default)]
+pub(super) struct Orchestrations {
+    /// Oldest first.
+    exchanges: Vec<Exchange>,
+    by_project: HashMap<String, Orchestration>,
+}
+
+/// A message between two terminals that is on its way, or that its receiver is working on.
+struct Exchange {
+    message: MessageId,
+    /// The asker first.
+    ends: [TerminalId; 2],
+    receiver: TerminalId,
+    phase: Phase,
+}
+
+#[derive(PartialEq)]
+enum Phase {
+    Travelling,
+    WorkedOn,
+    /// It counts once more, so that even the quickest exchange is shown.
+    Over,
+}
+
+impl Orchestrations {
+    pub fn note(&mut self, message: &Message) {
+        let (Some(sender), Some(receiver)) = (message.from.terminal().or(message.via), message.to.terminal())
+        else {
+            return;
+        };
+        let phase = match &message.state {
+            // What waits for the person may wait for days.
+            state
+                if Need::of_message(state).is_some()
+                    || state.reason().is_some_and(|reason| reason.is_hold()) =>
+            {
+                None
+            }
+            State::Queued(_) | State::Delivering(_) => Some(Phase::Travelling),
+            State::Delivered(_) | State::Answered(_) if message.kind != Kind::Note => Some(Phase::WorkedOn),
+            _ => Some(Phase::Over),
+        };
+        match (self.exchanges.iter().position(|exchange| exchange.message == message.id), phase) {
+            (Some(index), Some(phase)) => self.exchanges[index].phase = phase,
+            (Some(index), None) => drop(self.exchanges.remove(index)),
+            (None, Some(phase @ Phase::Travelling)) if sender != receiver => {
+                let ends = if message.kind == Kind::Reply { [receiver, sender] } else { [sender, receiver] };
+                self.exchanges.push(Exchange { message: message.id, ends, receiver, phase });
+            }
+            (None, _) => {}
+        }
+    }
+
+    pub fn follow(&mut self, seats: &BTreeMap<TerminalId, Seat>, now: Time) {
+        let mut live: HashMap<&str, Vec<TerminalId>> = HashMap::new();
+        for Exchange { ends, .. } in &self.exchanges {
+            for seat in ends.iter().filter_map(|end| seats.get(end)) {
+                live.entry(&seat.terminal.project_folder).or_default().extend(ends);
+            }
+        }
+        for (folder, participants) in &live {
+            self.by_project.entry((*folder).to_owned()).or_default().goes_on(participants, now);
+        }
+        self.by_project.retain(|_, orchestration| !orchestration.is_over(now));
+        self.exchanges.retain(|exchange| match exchange.phase {
+            Phase::Travelling => true,
+            Phase::WorkedOn => seats.get(&exchange.receiver).is_some_and(|seat| seat.courier.is_engaged(now)),
+            Phase::Over => false,
+        });
+    }
+
+    pub fn overrule(&mut self, folder: &str) {
+        self.by_project.get_mut(folder).into_iter().for_each(Orchestration::overrule);
+    }
+
+    pub fn layout(&self, folder: &str) -> Option<Layout> {
+        self.by_project.get(folder)?.layout()
+    }
+}

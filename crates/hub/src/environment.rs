@@ -1,0 +1,56 @@
+//! Which variables a terminal gets, and which may be written down.
+
+use std::ffi::OsStr;
+
+use crate::api::Environment;
+
+/// Where things are and who the user is. Folders of settings go by the endings below.
+const HARMLESS: &[&str] =
+    &["PATH", "HOME", "SHELL", "USER", "LOGNAME", "LANG", "LC_ALL", "LC_CTYPE", "TMPDIR"];
+const HARMLESS_ENDINGS: &[&str] = &["_HOME", "_DIR"];
+/// These, and all that start with one and `_`, describe the terminal that `tieline up` ran in.
+const OF_OUTER_TERMINAL: &[&str] = &[
+    "TERM",
+    "COLORTERM",
+    "COLORFGBG",
+    "COLUMNS",
+    "LINES",
+    "TMUX",
+    "STY",
+    "ZELLIJ",
+    "KITTY",
+    "ITERM",
+    "LC_TERMINAL",
+    "WEZTERM",
+    "GHOSTTY",
+    "ALACRITTY",
+    "KONSOLE",
+    "VTE",
+    "VSCODE",
+    "WT",
+    "WINDOWID",
+    "OLDPWD",
+    "SHLVL",
+];
+
+pub fn current() -> Environment {
+    std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value))).collect()
+}
+
+pub(crate) fn without_secrets(environment: &Environment) -> Environment {
+    let is_harmless =
+        |name: &str| HARMLESS.contains(&name) || HARMLESS_ENDINGS.iter().any(|end| name.ends_with(end));
+    environment.clone().into_iter().filter(|(name, _)| is_harmless(name)).collect()
+}
+
+pub(crate) fn for_page(environment: &Environment, folder: &OsStr) -> Environment {
+    let is_outer = |name: &str| {
+        let is_under = |known: &str| {
+            name.strip_prefix(known).is_some_and(|rest| rest.is_empty() || rest.starts_with('_'))
+        };
+        OF_OUTER_TERMINAL.iter().any(|known| is_under(known))
+    };
+    let ours = [("TERM", "xterm-256color".as_ref()), ("COLORTERM", "truecolor".as_ref()), ("PWD", folder)];
+    let theirs = environment.clone().into_iter().filter(|(name, _)| !is_outer(name));
+    theirs.chain(ours.map(|(name, value)| (name.to_owned(), value.to_owned()))).collect()
+}

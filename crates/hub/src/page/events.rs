@@ -1,0 +1,38 @@
+//! The stream that feeds a page's store. A slow page skips to the latest, and so holds up nothing.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::response::Response;
+use tokio::sync::watch;
+
+use super::{Hub, PROTOCOL, Refused};
+
+/// Lets the page tell a quiet hub from a half-dead socket.
+const HEARTBEAT: Duration = Duration::from_secs(10);
+
+pub(super) async fn stream(State(hub): State<Hub>, upgrade: WebSocketUpgrade) -> Result<Response, Refused> {
+    let workspaces = hub.inbox.ask(|engine| Ok(engine.subscribe())).await?;
+    Ok(upgrade.protocols([PROTOCOL]).on_upgrade(|socket| async {
+        relay(socket, workspaces).await;
+    }))
+}
+
+async fn relay(mut socket: WebSocket, mut workspaces: watch::Receiver<Arc<str>>) -> Option<()> {
+    loop {
+        let text = tokio::select! {
+            changed = workspaces.changed() => changed.ok().map(|()| workspaces.borrow_and_update().clone())?,
+            () = tokio::time::sleep(HEARTBEAT) => "\"heartbeat\"".into(),
+            received = socket.recv() => {
+                received?.ok()?;
+                continue;
+            }
+        };
+        // It is emptied for a moment when another page subscribes.
+        if !text.is_empty() {
+            socket.send(Message::text(&*text)).await.ok()?;
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The page's HTTP and WebSocket server, on loopback. Everything passes the [`guard`] first.
+
+mod assets;
+mod events;
+mod files;
+mod guard;
+mod keys;
+mod terminal;
+mod terminals;
+mod uploads;
+
+use std::io;
+
+use axum::extract::rejection::JsonRejection;
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::serve::ListenerExt;
+use axum::{Json, Router, middleware};
+use serde_json::{Value, json};
+use tieline_core::{Code, Refusal};
+use tokio_util::task::AbortOnDropHandle;
+
+pub use self::keys::Keys;
+use crate::Home;
+use crate::api::{CALL_LIMIT, Command};
+use crate::engine::Inbox;
+use crate::server::not_understood;
+
+/// The subprotocol of our WebSockets. A browser can send no other header, so the token rides beside it.
+const PROTOCOL: &str = "tieline";
+
+/// Stops listening when it is dropped.
+pub struct Server {
+    pub port: u16,
+    _task: AbortOnDropHandle<io::Result<()>>,
+}
+
+#[derive(Clone)]
+struct Hub {
+    home: Home,
+    inbox: Inbox,
+    keys: Keys,
+    port: u16,
+}
+
+struct Refused(Refusal);
+
+type Answer<T> = Result<Json<T>, Refused>;
+
+pub fn serve(listener: std::net::TcpListener, home: Home, inbox: Inbox, keys: Keys) -> io::Result<Server> {
+    let port = listener.local_addr()?.port();
+    let hub = Hub { home, inbox, keys, port };
+    let routes = Router::new()
+        .route("/api/call", post(call))
+        .route("/api/events", get(events::stream))
+        .route("/api/terminals", post(terminals::open))
+        .route("/api/terminals/{id}", get(terminals::view))
+        .route("/api/terminals/{id}/restart", post(terminals::restart))
+        .route("/api/folders", get(files::folders))
+        .route("/api/files", get(files::find))
+        .route("/api/uploads", post(uploads::save))
+        .fallback(get(assets::serve))
+        .layer(DefaultBodyLimit::max(CALL_LIMIT))
+        .layer(middleware::from_fn_with_state(hub.clone(), guard::admit))
+        .with_state(hub);
+    listener.set_nonblocking(true)?;
+    // A key must not wait to share a packet.
+    let listener =
+        tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
+    Ok(Server {
+        port,
+        _task: AbortOnDropHandle::new(tokio::spawn(axum::serve(listener, routes).into_future())),
+    })
+}
+
+async fn call(State(hub): State<Hub>, command: Result<Json<Command>, JsonRejection>) -> Answer<Value> {
+    Ok(Json(hub.inbox.call_as_person(command?.0).await?))
+}
+
+impl From<Refusal> for Refused {
+    fn from(refusal: Refusal) -> Self {
+        Self(refusal)
+    }
+}
+
+impl From<JsonRejection> for Refused {
+    fn from(rejection: JsonRejection) -> Self {
+        Self(not_understood(&rejection.body_text()))
+    }
+}
+
+impl IntoResponse for Refused {
+    fn into_response(self) -> Response {
+        let status = match self.0.code {
+            Code::SignedOut => StatusCode::UNAUTHORIZED,
+            Code::Forbidden => StatusCode::FORBIDDEN,
+            _ => StatusCode::BAD_REQUEST,
+        };
+        (status, Json(json!({ "error": self.0 }))).into_response()
+    }
+}
