@@ -63,7 +63,7 @@ pub struct Link {
 }
 
 /// What a link says to one queued message.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Passage {
     Free,
     Held(Reason),

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use tieline_core::{Code, Refusal, TerminalId};
 use tieline_terminal::client::Connection;
@@ -10,11 +11,16 @@ use tokio::sync::mpsc;
 
 use crate::Home;
 use crate::api::TerminalView;
+use crate::client::is_absent;
 use crate::engine::{Inbox, Input};
+
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 pub(crate) enum News {
     Greeted(Greeting),
     Event(Event),
+    /// The connection broke, and the keeper may well be there still.
+    Lost,
     /// There is no keeper any more, or there never was one.
     Gone,
 }
@@ -29,20 +35,26 @@ pub(crate) fn connect(
     let (sender, requests) = mpsc::unbounded_channel();
     tokio::spawn(async move {
         let tell = |news| inbox.post(Input::Keeper { terminal, generation, news });
-        if let Err(error) = relay(socket, requests, &tell).await {
-            tracing::info!(%terminal, %error, "no keeper");
-        }
-        tell(News::Gone);
+        let connection = match Connection::open(&socket).await {
+            Ok(connection) => connection,
+            Err(error) if is_absent(&error) => return tell(News::Gone),
+            Err(error) => {
+                tracing::warn!(%terminal, %error, "cannot reach the keeper");
+                tokio::time::sleep(RETRY_PAUSE).await;
+                return tell(News::Lost);
+            }
+        };
+        relay(connection, requests, &tell).await.ok();
+        tell(News::Lost);
     });
     sender
 }
 
 async fn relay(
-    socket: PathBuf,
+    mut connection: Connection,
     mut requests: mpsc::UnboundedReceiver<Request>,
     tell: &impl Fn(News),
 ) -> io::Result<()> {
-    let mut connection = Connection::open(&socket).await?;
     tell(News::Greeted(connection.greeting().clone()));
     loop {
         tokio::select! {

@@ -13,7 +13,7 @@ use std::time::Duration;
 use self::attempt::Attempt;
 pub use self::proof::Awaited;
 use self::readiness::Readiness;
-use crate::{Envelope, MessageId, Need, Reason, Route, Sight, Stance, State};
+use crate::{Envelope, MessageId, Need, Passage, Reason, Route, Sight, Stance, State};
 
 /// The look that is taken even when nothing was seen to change, in case a change was missed.
 pub const LOOK_INTERVAL: Duration = Duration::from_secs(15);
@@ -47,8 +47,7 @@ pub struct Parcel {
     pub id: MessageId,
     pub envelope: Envelope,
     pub state: State,
-    /// Why its link does not let it pass yet.
-    pub hold: Option<Reason>,
+    pub passage: Passage,
     /// An earlier attempt put keys into the receiver.
     pub typed: bool,
 }
@@ -81,7 +80,8 @@ impl Courier {
         let (id, state) = (parcel.id, parcel.state.clone());
         match self.entry(id) {
             Some(entry) => {
-                let starts_afresh = entry.parcel.hold != parcel.hold || entry.parcel.state != parcel.state;
+                let starts_afresh =
+                    entry.parcel.passage != parcel.passage || entry.parcel.state != parcel.state;
                 entry.since = if starts_afresh { now } else { entry.since };
                 entry.parcel = parcel;
             }
@@ -164,7 +164,7 @@ impl Courier {
 
     fn advance(&mut self, now: Time) {
         self.advance_attempt(now);
-        self.apply_holds();
+        self.apply_passages();
         if self.attempt.is_none() && !self.looking {
             self.advance_queue(now);
         }
@@ -205,7 +205,7 @@ impl Entry {
     }
 
     fn is_free(&self) -> bool {
-        self.parcel.hold.is_none() && matches!(self.parcel.state, State::Queued(_))
+        self.parcel.passage == Passage::Free && matches!(self.parcel.state, State::Queued(_))
     }
 
     fn is_handed_over(&self) -> bool {

@@ -93,7 +93,7 @@ impl Courier {
                 self.look_by(if at_rest { overdue_at } else { now + LOOK_INTERVAL });
             }
         }
-        self.apply_holds();
+        self.apply_passages();
     }
 }
 

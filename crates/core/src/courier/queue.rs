@@ -2,23 +2,24 @@
 
 use super::{Action, Courier, Entry, LOOK_INTERVAL, PATIENCE, RECORD_LAG, Time};
 use crate::envelope::TURN_LIMIT;
-use crate::{Composer, MessageId, Reason, Stance, State};
+use crate::{Composer, MessageId, Passage, Reason, Stance, State};
 
 const SEPARATOR: &str = "\n\n";
 
 impl Courier {
-    pub(super) fn apply_holds(&mut self) {
-        let changes: Vec<(MessageId, Reason)> = self
-            .entries
-            .iter()
-            .filter_map(|Entry { parcel, .. }| match (&parcel.state, &parcel.hold) {
-                (State::Queued(_), Some(hold)) => Some((parcel.id, hold.clone())),
-                (State::Queued(lifted), None) if lifted.is_hold() => Some((parcel.id, Reason::InLine)),
-                _ => None,
-            })
-            .collect();
-        for (id, reason) in changes {
-            self.record(id, State::Queued(reason));
+    pub(super) fn apply_passages(&mut self) {
+        let change = |Entry { parcel, .. }: &Entry| {
+            let State::Queued(reason) = &parcel.state else { return None };
+            let state = match &parcel.passage {
+                Passage::Held(hold) => State::Queued(hold.clone()),
+                Passage::Closed => State::Cancelled(Reason::LinkRemoved),
+                Passage::Free if reason.is_hold() => State::Queued(Reason::InLine),
+                Passage::Free => return None,
+            };
+            Some((parcel.id, state))
+        };
+        for (id, state) in self.entries.iter().filter_map(change).collect::<Vec<_>>() {
+            self.record(id, state);
         }
     }
 
@@ -32,7 +33,7 @@ impl Courier {
         }
 
         let obstacle = self.readiness.obstacle(now);
-        if !matches!(obstacle, None | Some(Reason::Draft | Reason::UnknownScreen | Reason::NoContract)) {
+        if !matches!(self.readiness.stance(), Stance::Idle(_) | Stance::Unknown | Stance::NoContract) {
             // Submit now was about the screen that the person saw, not about some later draft.
             self.entries.iter_mut().for_each(|entry| entry.forced = false);
         }
@@ -61,8 +62,7 @@ impl Courier {
                 pending(redrawn_at).unwrap_or((reason.clone(), now + LOOK_INTERVAL))
             }
             Some(reason) => {
-                let settles_at = self.readiness.settles_at().filter(|&time| now < time);
-                (reason.clone(), settles_at.unwrap_or(now + LOOK_INTERVAL))
+                (reason.clone(), self.readiness.verdict_changes_at(now).unwrap_or(now + LOOK_INTERVAL))
             }
             None => self.readiness.lull().or(pending(recorded_at))?,
         };

@@ -9,6 +9,11 @@ use crate::{Composer, Reason, Sight, Stance};
 /// ready. This bounds the wait for a turn that was too quick to be seen.
 const TURN_START: Duration = Duration::from_secs(1);
 
+/// A screen is unknown for a moment between two frames, and for longer behind a splash (2.7 s at
+/// most was measured). Nothing is typed meanwhile, but neither is the person asked.
+const REDRAW: Duration = Duration::from_millis(500);
+const SPLASH: Duration = Duration::from_secs(4);
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Readiness {
     sight: Option<Sight>,
@@ -16,6 +21,7 @@ pub(super) struct Readiness {
     settled: bool,
     /// Since when the composer has been up without a break.
     idle_since: Option<Time>,
+    unknown_since: Option<Time>,
     /// The last moment of a turn, or of a dialog, which may be part of one.
     engaged_until: Time,
     turn_expected_until: Option<Time>,
@@ -30,6 +36,7 @@ impl Readiness {
         }
         self.settled &= !matches!(sight.stance, Stance::Starting | Stance::Exited | Stance::NoContract);
         self.idle_since = matches!(sight.stance, Stance::Idle(_)).then(|| self.idle_since.unwrap_or(now));
+        self.unknown_since = (sight.stance == Stance::Unknown).then(|| self.unknown_since.unwrap_or(now));
         self.turn_expected_until = self.turn_expected_until.filter(|&until| now < until);
         (self.sight, self.seen_at) = (Some(sight), now);
     }
@@ -68,7 +75,9 @@ impl Readiness {
             Stance::Working => Reason::Working,
             Stance::Dialog { question } => Reason::Dialog { question: question.clone() },
             Stance::OtherView { name } => Reason::OtherView { name: name.clone() },
-            Stance::Unknown => Reason::UnknownScreen,
+            Stance::Unknown if self.verdict_changes_at(now).is_none() => Reason::UnknownScreen,
+            Stance::Unknown if self.settled => Reason::InLine,
+            Stance::Unknown => Reason::Starting,
             Stance::NoContract => Reason::NoContract,
             Stance::Exited => Reason::Exited,
         })
@@ -84,8 +93,13 @@ impl Readiness {
         }
     }
 
-    /// When the composer will have been up for long enough, if that is still to come.
-    pub fn settles_at(&self) -> Option<Time> {
+    /// When this same screen will be judged otherwise, just for having lasted.
+    pub fn verdict_changes_at(&self, now: Time) -> Option<Time> {
+        let grace = if self.settled { REDRAW } else { SPLASH };
+        self.unknown_since.map(|since| since + grace).or(self.settles_at()).filter(|&time| now < time)
+    }
+
+    fn settles_at(&self) -> Option<Time> {
         let settle = self.sight.as_ref()?.timing.settle;
         self.idle_since.filter(|_| !self.settled).map(|since| since + settle)
     }

@@ -33,6 +33,21 @@ fn a_reply_names_its_request_and_wants_no_answer() {
 }
 
 #[test]
+fn an_answer_to_the_persons_mention_carries_the_question() {
+    let wording = Wording {
+        sender: None,
+        verbs: "v",
+        question: Some("Is it\n@live?"),
+        escape: &|text| text.replace('@', "\\@"),
+    };
+    let text = Envelope::new(&message(2, Kind::Reply, "No."), &wording).text().to_owned();
+    assert!(
+        text.contains(":\nThe person asked it, from this terminal: Is it \\@live?\nIts answer: No.\n"),
+        "{text}"
+    );
+}
+
+#[test]
 fn the_frame_stays_under_400_bytes() {
     let edited = Message {
         reply_to: Some(MessageId::from_bits(1)),

@@ -146,6 +146,16 @@ fn output_that_never_reached_the_record_is_typed_after_all() {
 }
 
 #[test]
+fn output_that_never_reached_the_record_is_not_typed_over_a_link_that_has_closed() {
+    let mut rig = Rig::new(EMPTY);
+    let id = handed_over(&mut rig);
+    rig.revise(id, |parcel| parcel.passage = Passage::Closed);
+    rig.show(EMPTY);
+    rig.pass(RECORD_LAG);
+    assert_eq!((rig.state(id), rig.pastes.len()), (State::Cancelled(Reason::LinkRemoved), 0));
+}
+
+#[test]
 fn without_a_record_printing_is_the_proof() {
     let mut rig = Rig::with(EMPTY, |sight| sight.keeps_record = false);
     let id = handed_over(&mut rig);
@@ -156,7 +166,7 @@ fn without_a_record_printing_is_the_proof() {
 #[test]
 fn a_held_or_typed_message_cannot_be_fetched() {
     let (mut rig, typed) = unconfirmed();
-    let held = rig.load("hello", State::Queued(Reason::InLine), Some(Reason::Approval));
+    let held = rig.load("hello", State::Queued(Reason::InLine), Passage::Held(Reason::Approval));
     for id in [typed, held] {
         assert_eq!(rig.tell(|courier, now| courier.hand_over(id, now)), None);
     }

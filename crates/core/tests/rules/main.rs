@@ -4,6 +4,8 @@ mod addresses;
 mod attempts;
 mod envelopes;
 mod evidence;
+mod layouts;
 mod links;
+mod own_prompts;
 mod queue;
 mod rig;

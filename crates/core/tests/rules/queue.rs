@@ -87,10 +87,10 @@ fn a_long_turn_does_not_cost_a_finished_answer() {
 #[test]
 fn waiting_for_the_person_has_no_limit_and_patience_starts_at_the_release() {
     let mut rig = Rig::new(holding("draft"));
-    let id = rig.load("hello", State::Queued(Reason::InLine), Some(Reason::Approval));
+    let id = rig.load("hello", State::Queued(Reason::InLine), Passage::Held(Reason::Approval));
     rig.pass(seconds(86_400));
     assert_eq!(rig.state(id), State::Queued(Reason::Approval));
-    rig.revise(id, |parcel| parcel.hold = None);
+    rig.revise(id, |parcel| parcel.passage = Passage::Free);
     rig.pass(PATIENCE - seconds(1));
     assert_eq!(rig.state(id), State::Queued(Reason::Draft));
 
@@ -103,7 +103,7 @@ fn waiting_for_the_person_has_no_limit_and_patience_starts_at_the_release() {
 #[test]
 fn a_message_held_on_one_link_does_not_block_another() {
     let mut rig = Rig::new(EMPTY);
-    let held = rig.load("held", State::Queued(Reason::InLine), Some(Reason::Quarantined));
+    let held = rig.load("held", State::Queued(Reason::InLine), Passage::Held(Reason::Quarantined));
     let free = rig.send("free");
     assert_eq!((rig.state(held), rig.state(free)), (State::Queued(Reason::Quarantined), DELIVERED));
     assert_eq!(rig.pastes, [rig.text(free)]);
@@ -168,6 +168,21 @@ fn an_unfocused_agent_is_given_focus_before_it_is_judged_and_the_truth_afterward
     assert_eq!(rig.state(id), State::Queued(Reason::InLine), "it has yet to redraw");
     rig.show(EMPTY);
     assert_eq!((rig.state(id), rig.pretending), (DELIVERED, false));
+}
+
+#[test]
+fn the_person_is_not_asked_about_a_screen_that_is_unknown_for_a_moment() {
+    for (before, grace, meanwhile) in
+        [(EMPTY, millis(500), Reason::InLine), (Stance::Starting, seconds(4), Reason::Starting)]
+    {
+        let mut rig = Rig::new(before);
+        rig.show(Stance::Unknown);
+        let id = rig.send("hello");
+        rig.pass(grace - millis(1));
+        assert_eq!(rig.state(id), State::Queued(meanwhile));
+        rig.pass(millis(1));
+        assert_eq!((rig.state(id), rig.pastes.len()), (State::Queued(Reason::UnknownScreen), 0));
+    }
 }
 
 #[test]

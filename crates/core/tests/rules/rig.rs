@@ -120,16 +120,24 @@ impl Rig {
     }
 
     pub fn send(&mut self, body: &str) -> MessageId {
-        self.load(body, State::Queued(Reason::InLine), None)
+        self.load(body, State::Queued(Reason::InLine), Passage::Free)
     }
 
-    pub fn load(&mut self, body: &str, state: State, hold: Option<Reason>) -> MessageId {
-        let message = message(self.parcels.len() as u64 + 1, Kind::Request, body);
-        let typed = matches!(state, State::Unconfirmed(_));
-        self.parcels
-            .insert(message.id, Parcel { id: message.id, envelope: envelope(&message), state, hold, typed });
-        self.revise(message.id, |_| ());
-        message.id
+    /// As the person's own words.
+    pub fn prompt(&mut self, body: &str) -> MessageId {
+        let note = message(self.parcels.len() as u64 + 1, Kind::Note, body);
+        self.post(Message { from: Party::Person, via: note.to.terminal(), ..note }, Passage::Free)
+    }
+
+    pub fn load(&mut self, body: &str, state: State, passage: Passage) -> MessageId {
+        self.post(Message { state, ..message(self.parcels.len() as u64 + 1, Kind::Request, body) }, passage)
+    }
+
+    fn post(&mut self, message: Message, passage: Passage) -> MessageId {
+        let (id, envelope) = (message.id, envelope(&message));
+        self.parcels.insert(id, Parcel { id, envelope, state: message.state, passage, typed: false });
+        self.revise(id, |_| ());
+        id
     }
 
     /// Changes a message in the ledger, and tells the courier.

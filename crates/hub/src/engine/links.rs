@@ -84,7 +84,8 @@ impl Engine {
 
     /// The person would be approving a link for someone who is no longer there.
     pub(super) fn cancel_link_requests_of(&mut self, terminal: TerminalId) -> ledger::Result<()> {
-        for mut link in self.ledger.links_of(terminal)? {
+        for mut link in self.ledger.links_of(terminal)?.into_iter().filter(|link| !link.requested.is_empty())
+        {
             link.cancel_request();
             self.save_narrowed_link(&link, &Reason::TerminalChanged)?;
         }

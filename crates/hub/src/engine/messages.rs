@@ -4,9 +4,7 @@ use std::path::Path;
 
 use tieline_core::courier::Parcel;
 use tieline_core::envelope::Wording;
-use tieline_core::{
-    Code, Envelope, Kind, Message, MessageId, Party, Passage, Reason, Refusal, State, TerminalId,
-};
+use tieline_core::{Code, Envelope, Kind, Message, MessageId, Party, Passage, Refusal, State, TerminalId};
 
 use super::seat::Seat;
 use super::{Engine, Outcome};
@@ -78,28 +76,23 @@ impl Engine {
         Ok(())
     }
 
-    /// Gives a message to its courier as things now stand, or cancels it if its link is closed.
+    /// Gives a message to its courier as things now stand.
     pub(super) fn review(&mut self, id: MessageId) -> ledger::Result<()> {
         let Some(receiver) = self.message(id)?.to.terminal() else { return Ok(()) };
+        // Proof that is due to be read must not be overwritten by the state that is passed on below.
         self.drive(receiver, |_, _| ())?;
         let message = self.message(id)?;
+        if !message.state.is_on_its_way() {
+            return Ok(());
+        }
         let link = message.from.terminal().map(|sender| self.link(sender, receiver)).transpose()?;
-        let hold = match link.as_ref().map_or(Passage::Free, |link| link.passage(&message)) {
-            _ if !message.state.is_on_its_way() => return Ok(()),
-            Passage::Closed if matches!(message.state, State::Queued(_)) => {
-                return self.settle(message, State::Cancelled(Reason::LinkRemoved));
-            }
-            // Already in the receiver's hands, but it must not be typed should it come back.
-            Passage::Closed => Some(Reason::LinkRequested),
-            Passage::Held(reason) => Some(reason),
-            Passage::Free => None,
-        };
-        if let Some(link) = link.filter(|_| hold.is_none() && message.kind == Kind::Request) {
+        let passage = link.as_ref().map_or(Passage::Free, |link| link.passage(&message));
+        if let Some(link) = link.filter(|_| passage == Passage::Free && message.kind == Kind::Request) {
             self.open_return_link(&link)?;
         }
         let Some(seat) = self.seats.get(&receiver) else { return Ok(()) };
         let envelope = self.envelope(&message, seat)?;
-        let parcel = Parcel { id, envelope, state: message.state, hold, typed: message.typed };
+        let parcel = Parcel { id, envelope, state: message.state, passage, typed: message.typed };
         self.drive(receiver, |courier, now| courier.accept(parcel, now)).map(drop)
     }
 

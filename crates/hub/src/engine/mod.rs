@@ -150,7 +150,7 @@ impl Engine {
                 engine.tick()
             })?;
             self.orchestrations.follow(&self.seats, self.now());
-            self.publish()?;
+            self.publish_if_due()?;
         }
         Ok(())
     }
@@ -191,6 +191,8 @@ impl Engine {
         }
         if self.files.next_check <= now {
             self.follow_files()?;
+            // Nobody could reach this hub again, and its lock would keep the next one out.
+            self.stopping |= !self.home.hub_socket().exists();
         }
         let is_due = |seat: &&Seat| seat.deadline().is_some_and(|deadline| deadline <= now);
         for terminal in self.seats.values().filter(is_due).map(Seat::id).collect::<Vec<_>>() {

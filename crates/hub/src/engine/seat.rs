@@ -25,6 +25,8 @@ const SLOW_READING: Duration = RECORD_LAG.checked_div(8).unwrap();
 
 pub(super) struct Seat {
     pub terminal: Terminal,
+    /// The closed generation before, which comes back should this one fail to start.
+    pub predecessor: Option<Terminal>,
     /// Unknown to a new hub until the keeper has greeted it.
     pub ticket: Option<Ticket>,
     /// `None` until the launcher has started one.
@@ -40,10 +42,11 @@ pub(super) struct Seat {
 }
 
 impl Seat {
-    pub fn new(terminal: Terminal, ticket: Option<Ticket>, now: Time) -> Self {
+    pub fn new(terminal: Terminal, now: Time) -> Self {
         Self {
             terminal,
-            ticket,
+            predecessor: None,
+            ticket: None,
             keeper: None,
             occupant: None,
             courier: Courier::default(),
@@ -53,6 +56,11 @@ impl Seat {
             watch_interval: None,
             record_read_at: Time::ZERO,
         }
+    }
+
+    /// A lease or a write ends with its connection, so delivery starts over as after a crash.
+    pub fn disconnect(&mut self) {
+        (self.keeper, self.watch_interval, self.courier) = (None, None, Courier::default());
     }
 
     pub fn id(&self) -> TerminalId {

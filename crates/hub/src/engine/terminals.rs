@@ -27,7 +27,7 @@ impl Engine {
         self.follow_files()?;
         for terminal in self.ledger.terminals()?.into_iter().filter(|terminal| terminal.closed_at.is_none()) {
             let id = terminal.address.id;
-            self.seats.insert(id, Seat::new(terminal, None, self.now()));
+            self.seats.insert(id, Seat::new(terminal, self.now()));
             self.connect_keeper(id)?;
             self.review_messages_to(id)?;
         }
@@ -42,7 +42,8 @@ impl Engine {
     pub(super) fn reserve(&mut self, opening: Opening) -> Outcome<Reservation> {
         let name = self.free_name(&opening)?;
         let Opening { project_folder, agent, recipe, .. } = opening;
-        let (id, generation) = match self.ledger.terminal_named(&project_folder, &name)? {
+        let predecessor = self.ledger.terminal_named(&project_folder, &name)?;
+        let (id, generation) = match &predecessor {
             Some(closed) => (closed.address.id, closed.generation + 1),
             None => (fresh_id(|id| self.ledger.terminal(id))?, 1),
         };
@@ -60,7 +61,9 @@ impl Engine {
         self.ledger.save_terminal(&terminal)?;
         let ticket = Ticket::issue(id);
         self.spools.open(id, ticket.clone());
-        self.seats.insert(id, Seat::new(terminal.clone(), Some(ticket.clone()), self.now()));
+        let mut seat = Seat::new(terminal.clone(), self.now());
+        (seat.ticket, seat.predecessor) = (Some(ticket.clone()), predecessor);
+        self.seats.insert(id, seat);
         self.review_messages_to(id)?;
         Ok(Reservation { terminal: self.terminal_view(&terminal), ticket })
     }
@@ -113,11 +116,11 @@ impl Engine {
     }
 
     pub(super) fn abandon(&mut self, id: TerminalId) -> ledger::Result<()> {
-        if self.seats.get(&id).is_some_and(|seat| seat.keeper.is_none()) {
-            self.closed(id)?;
-            self.ledger.discard_terminal(id)?;
-        }
-        Ok(())
+        let Some(seat) = self.seats.get_mut(&id).filter(|seat| seat.keeper.is_none()) else { return Ok(()) };
+        let predecessor = seat.predecessor.take();
+        self.closed(id)?;
+        predecessor
+            .map_or_else(|| self.ledger.discard_terminal(id), |closed| self.ledger.save_terminal(&closed))
     }
 
     pub(super) fn close_unstarted(&mut self) -> ledger::Result<()> {
@@ -176,6 +179,11 @@ impl Engine {
             News::Event(Event::Refused) => drop(self.drive(id, |courier, _| courier.refused())?),
             News::Event(Event::Exited(_)) | News::Gone => self.closed(id)?,
             News::Event(_) => {}
+            News::Lost => {
+                seat.disconnect();
+                self.connect_keeper(id)?;
+                self.review_messages_to(id)?;
+            }
         }
         Ok(())
     }

@@ -31,7 +31,7 @@ impl Engine {
         let state = match (seat, &obstacle) {
             (None, _) => TerminalState::Closed,
             (Some(seat), _) if seat.agent().is_none() => TerminalState::Running,
-            (_, None) => TerminalState::Idle,
+            (_, None | Some(Reason::InLine)) => TerminalState::Idle,
             (_, Some(Reason::Starting)) => TerminalState::Starting,
             (_, Some(Reason::Draft)) => TerminalState::Draft,
             (_, Some(Reason::Working)) => TerminalState::Working,
@@ -46,7 +46,10 @@ impl Engine {
             project_folder: terminal.project_folder.clone(),
             agent: seat.map_or(terminal.launched_agent.as_deref(), |seat| seat.agent()).map(str::to_owned),
             state,
-            reason: obstacle.as_ref().filter(|_| state != TerminalState::Running).map(Into::into),
+            reason: obstacle
+                .as_ref()
+                .filter(|_| ![TerminalState::Running, TerminalState::Idle].contains(&state))
+                .map(Into::into),
             pid: seat.and(terminal.program_pid),
             generation: terminal.generation,
             unread: seat.is_some_and(|seat| seat.activity.is_unread),

@@ -36,22 +36,22 @@ impl Audience {
 
 impl Engine {
     /// The first change that the receiver sees is the whole of the present.
-    pub(crate) fn subscribe(&mut self) -> watch::Receiver<Arc<str>> {
-        self.audience.latest.send_if_modified(|latest| {
-            *latest = Arc::default();
-            false
-        });
-        self.audience.latest.subscribe()
+    pub(crate) fn subscribe(&mut self) -> ledger::Result<watch::Receiver<Arc<str>>> {
+        self.publish()?;
+        let mut receiver = self.audience.latest.subscribe();
+        receiver.mark_changed();
+        Ok(receiver)
     }
 
-    pub(super) fn publish(&mut self) -> ledger::Result<()> {
+    pub(super) fn publish_if_due(&mut self) -> ledger::Result<()> {
         self.audience.is_behind = !self.audience.latest.is_closed();
-        if self.audience.deadline().is_some_and(|due| due <= self.now()) {
-            let text: Arc<str> =
-                serde_json::to_string(&self.workspace()?).expect("a view is plain data").into();
-            self.audience.latest.send_if_modified(|latest| std::mem::replace(latest, text) != *latest);
-            (self.audience.published_at, self.audience.is_behind) = (self.now(), false);
-        }
+        if self.audience.deadline().is_some_and(|due| due <= self.now()) { self.publish() } else { Ok(()) }
+    }
+
+    fn publish(&mut self) -> ledger::Result<()> {
+        let text: Arc<str> = serde_json::to_string(&self.workspace()?).expect("a view is plain data").into();
+        self.audience.latest.send_if_modified(|latest| std::mem::replace(latest, text) != *latest);
+        (self.audience.published_at, self.audience.is_behind) = (self.now(), false);
         Ok(())
     }
 

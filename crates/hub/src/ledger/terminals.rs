@@ -63,7 +63,7 @@ impl Ledger {
     /// Forgets a terminal that never started, unless somebody has already addressed it.
     pub fn discard_terminal(&self, id: TerminalId) -> Result<()> {
         self.run(
-            "DELETE FROM terminals WHERE id = ?1 AND generation = 1
+            "DELETE FROM terminals WHERE id = ?1
              AND NOT EXISTS (SELECT 1 FROM links WHERE ?1 IN (source, target))
              AND NOT EXISTS (SELECT 1 FROM messages WHERE via = ?1 OR (sender = 'person' AND receiver = ?1))",
             [id.to_string()],

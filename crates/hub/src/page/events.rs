@@ -14,7 +14,7 @@ use super::{Hub, PROTOCOL, Refused};
 const HEARTBEAT: Duration = Duration::from_secs(10);
 
 pub(super) async fn stream(State(hub): State<Hub>, upgrade: WebSocketUpgrade) -> Result<Response, Refused> {
-    let workspaces = hub.inbox.ask(|engine| Ok(engine.subscribe())).await?;
+    let workspaces = hub.inbox.ask(|engine| Ok(engine.subscribe()?)).await?;
     Ok(upgrade.protocols([PROTOCOL]).on_upgrade(|socket| async {
         relay(socket, workspaces).await;
     }))
@@ -30,9 +30,6 @@ async fn relay(mut socket: WebSocket, mut workspaces: watch::Receiver<Arc<str>>)
                 continue;
             }
         };
-        // It is emptied for a moment when another page subscribes.
-        if !text.is_empty() {
-            socket.send(Message::text(&*text)).await.ok()?;
-        }
+        socket.send(Message::text(&*text)).await.ok()?;
     }
 }

@@ -4,7 +4,9 @@ use crate::*;
 
 /// All that a refused command might have changed.
 fn everything(world: &World) -> [Value; 3] {
-    let names = world.list(&["ls"]).iter().map(|terminal| terminal["name"].clone()).collect();
+    let lasting =
+        |terminal: &Value| serde_json::json!([terminal["name"], terminal["agent"], terminal["generation"]]);
+    let names = world.list(&["ls"]).iter().map(lasting).collect();
     [names, world.json(&["links"]), world.json(&["log"])]
 }
 
@@ -72,10 +74,13 @@ fn a_delivered_message_cannot_be_withdrawn() {
 #[test]
 fn a_terminal_that_cannot_start_leaves_no_trace() {
     let (world, _bob) = single();
+    world.fake(world.project("shop"), "closed");
+    world.json(&["close", "closed"]);
     std::fs::write(world.project("shop").join("notes"), "").unwrap();
     let before = everything(&world);
     for (args, code) in [
         (&["--", "no-such-command"][..], "command_not_found"),
+        (&["--name", "closed", "--", "no-such-command"], "command_not_found"),
         (&["--", "./notes"], "cannot_start"),
         (&["--name", "bob", "--", "cat"], "name_taken"),
         (&["--name", "a/b", "--", "cat"], "bad_name"),

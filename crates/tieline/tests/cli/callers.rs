@@ -18,6 +18,7 @@ const PERSONS_VERBS: &[&str] = &[
     "pending",
     "log",
     "skill install",
+    "up --no-open",
     "down",
 ];
 

@@ -63,6 +63,49 @@ fn a_terminal_that_ended_while_no_hub_ran_is_found_closed() {
 }
 
 #[test]
+fn a_killed_keeper_costs_only_its_terminal() {
+    let (world, ann, _bob) = pair();
+    let keeper =
+        tieline_agents::process::ancestors(world.terminal("bob").unwrap()["pid"].as_u64().unwrap() as u32)[1];
+    signal(&keeper.into(), Signal::KILL);
+    world.wait_for_state("bob", "closed");
+    world.reaches(&world.send(ann.address(), "hello"), "delivered");
+}
+
+#[test]
+fn a_hub_whose_socket_was_removed_makes_way_for_another() {
+    let world = world();
+    let first = world.json(&["up", "--no-open"]);
+    for folder in ["run", "temp"] {
+        fs::remove_file(world.tieline_home().join(folder).join("hub.sock")).ok();
+    }
+    assert_ne!(world.json(&["up", "--no-open"])["pid"], first["pid"]);
+}
+
+#[test]
+fn the_page_keeps_its_port_and_a_taken_one_is_refused() {
+    let world = world();
+    let port = |hub: Value| hub["url"].as_str().unwrap().split([':', '/']).nth(4).unwrap().to_owned();
+    let first = port(world.json(&["up", "--no-open"]));
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let wanted = taken.local_addr().unwrap().port().to_string();
+    refused(world.tieline(["up", "--no-open", "--port", &wanted, "--json"]), "port_taken");
+    assert_eq!(port(world.json(&["up", "--no-open"])), first);
+}
+
+#[test]
+fn no_secret_of_the_environment_and_no_token_is_on_disk() {
+    let world = world();
+    let with_secret = |args: &[&str]| world.command(world.home(), args).env("API_KEY", "hunter2").run().ok();
+    with_secret(&["run", "--detach", "--", "cat"]);
+    let address = with_secret(&["up", "--no-open"]).stdout;
+    let token = address.trim_end().rsplit('=').next().unwrap();
+    let as_json_bytes = serde_json::to_string(b"hunter2").unwrap();
+    let search = ["-rqF", "-D", "skip", "-e", "hunter2", "-e", &as_json_bytes, "-e", token, "."];
+    world.program(world.home(), "grep").args(search).run().exits(1);
+}
+
+#[test]
 fn a_terminal_inherits_nothing_from_whoever_started_the_hub() {
     let world = world();
     world.program(world.home(), "sh").args(["-c", "umask 077; STARTER=1 tieline up --no-open"]).run().ok();

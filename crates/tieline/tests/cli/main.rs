@@ -11,6 +11,7 @@ mod needs_you;
 mod settings;
 mod shells;
 mod skill;
+mod spool;
 #[path = "../support/mod.rs"]
 mod support;
 mod terminals;
