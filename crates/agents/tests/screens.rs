@@ -7,7 +7,8 @@ use serde::Deserialize;
 use tieline_agents::screen::recording::{self, ParseError};
 use tieline_agents::screen::{Finding, Rules};
 use tieline_core::{Composer, Stance};
-use tieline_terminal::screen::{Cursor, Row, Screen, Span};
+use tieline_terminal::emulator::{Emulator, OuterTerminal};
+use tieline_terminal::screen::{Cursor, Row, Screen, Size, Span};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -50,13 +51,13 @@ fn recordings() -> Vec<Recording> {
 }
 
 fn idle_recordings() -> impl Iterator<Item = Recording> {
-    recordings().into_iter().filter(|recording| recording.expectation().starts_with("expect: idle"))
+    recordings().into_iter().filter(|recording| recording.expectation().starts_with("idle"))
 }
 
 impl Recording {
     fn expectation(&self) -> &str {
-        let start = self.text.find("expect:").expect("a recording says what to expect");
-        self.text[start..].split("\n\n").next().unwrap()
+        let (_, rest) = self.text.split_once("expect: ").expect("a recording says what to expect");
+        rest.split("\n\n").next().unwrap()
     }
 
     fn stance(&self) -> Stance {
@@ -68,11 +69,11 @@ impl Recording {
 fn each_recording_reads_as_it_expects() {
     let mut faults = Vec::new();
     for recording in recordings() {
-        let read = recording::expectation(&recording.stance());
+        let read = recording::describe(&recording.stance());
         if read != recording.expectation() {
             let findings = recording.rules.explain(&recording.screen);
             let (file, expected) = (recording.file.display(), recording.expectation());
-            faults.push(format!("{file}\n{expected}\nbut the rules {read}\n{findings:#?}"));
+            faults.push(format!("{file}\nexpected: {expected}\nread: {read}\n{findings:#?}"));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
@@ -95,8 +96,7 @@ fn nothing_is_idle_without_bracketed_paste() {
 
 #[test]
 fn no_place_of_the_cursor_makes_a_dialog_an_empty_composer() {
-    for mut recording in recordings().into_iter().filter(|it| it.expectation().starts_with("expect: dialog"))
-    {
+    for mut recording in recordings().into_iter().filter(|it| it.expectation().starts_with("dialog")) {
         for row in 0..recording.screen.size.rows {
             // Where the agents' composers have their text begin.
             for column in [0, 2, 3, 5] {
@@ -214,6 +214,15 @@ fn a_recording_saved_with_a_bom_and_crlf_reads_the_same() {
     let saved =
         format!("\u{feff}{}", recording::with_expectation(&screen, &holding("a\nb")).replace('\n', "\r\n"));
     assert_eq!(recording::parse(&saved), Ok(screen));
+}
+
+#[test]
+fn a_recording_counts_columns_as_the_screen_model_does() {
+    let mut emulator = Emulator::new(Size { columns: 30, rows: 2 }, OuterTerminal::default());
+    emulator.feed("👩\u{200d}💻 ❤\u{fe0f} किताब \x1b[1m👍🏽🇯🇵\x1b[m.".as_bytes());
+    let written = recording::write(&emulator.screen());
+    assert!(written.ends_with("style 0: 10-13 bold\n"), "{written}");
+    assert_eq!(recording::parse(&written), Ok(emulator.screen()));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //! Nothing here knows of agents, links or messages.
 
 pub mod client;
+pub mod cluster;
 pub mod emulator;
 mod escape;
 mod input;

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
+use tieline_terminal::cluster;
 use tieline_terminal::emulator::{Emulator, Fed, OuterTerminal};
 use tieline_terminal::screen::{Colour, Size};
 
@@ -121,8 +122,59 @@ fn spans_count_columns_and_keep_styled_blanks() {
 }
 
 #[test]
+fn text_takes_the_columns_that_agents_give_it_however_it_is_cut() {
+    let cases = [
+        ("👩\u{200d}💻", 2),
+        ("👨\u{200d}👩\u{200d}👧\u{200d}👦", 2),
+        ("🏳\u{fe0f}\u{200d}🌈", 2),
+        ("👍🏽☝🏽", 4),
+        ("❤❤\u{fe0f}ℹ\u{fe0f}", 5),
+        ("1\u{fe0f}\u{20e3}", 2),
+        ("⌚\u{fe0e}", 2),
+        ("🇯🇵🇫🇷", 4),
+        ("नमस्ते", 3),
+        ("किताब", 3),
+        ("สวัสดี", 4),
+        ("\u{1112}\u{1161}\u{11ab}", 2),
+        ("ｶﾞ世界", 6),
+        ("لا", 2),
+        ("a\u{200b}b", 2),
+    ];
+    for (text, columns) in cases {
+        let mut cut = emulator();
+        text.bytes().for_each(|byte| drop(cut.feed(&[byte])));
+        let screen = cut.screen();
+        assert_eq!((screen.text().as_str(), screen.cursor.column), (text, columns));
+        assert_eq!(after(text).screen(), screen);
+        assert_eq!(cluster::width(text), usize::from(columns), "{text}");
+    }
+}
+
+#[test]
+fn a_cluster_that_widens_wraps_and_inserts_as_a_wide_character_does() {
+    for before in ["0123456789", "elevenchars", "\x1b[?7l0123456789", "abc\r\x1b[4h", "世界\r"] {
+        let [heart, wide] = ["❤\u{fe0f}", "心"].map(|text| after(&format!("{before}{text}")).screen());
+        assert_eq!((heart.text().replace("❤\u{fe0f}", "心"), heart.cursor), (wide.text(), wide.cursor));
+    }
+}
+
+#[test]
+fn a_cluster_goes_on_past_a_style_but_not_past_a_move() {
+    assert_eq!(after("👍\x1b[1m🏽").screen().cursor.column, 2);
+    assert_eq!(after("👍\x1b[3G🏽").screen().cursor.column, 4);
+}
+
+#[test]
+fn a_cell_keeps_only_the_start_of_an_endless_cluster() {
+    let screen = after(&format!("e{}.", "\u{301}".repeat(10_000))).screen();
+    assert_eq!(screen.text(), format!("e{}.", "\u{301}".repeat(31)));
+}
+
+#[test]
 fn a_wide_character_pushed_half_off_the_screen_is_a_blank() {
-    assert_eq!(after("0123456789世\r\x1b[@").screen().rows[0].text(), " 0123456789");
+    for wide in ["世", "👍🏽"] {
+        assert_eq!(after(&format!("0123456789{wide}\r\x1b[@")).screen().rows[0].text(), " 0123456789");
+    }
 }
 
 #[test]
@@ -144,6 +196,7 @@ fn output() -> impl Strategy<Value = String> {
     let modes = select(&[1, 7, 25, 1000, 1003, 1004, 1006, 1049, 2004][..]);
     let fixed = concat!(
         "\r\n|\r\n|\t|\x08|世|🙂|e\u{301}|\x1b7|\x1b8|\x1bM|\x1b=|\x1b[4h|\x1b[4l|\x1b[!p|\x1b[m|\x1b[1;3m|\x1b[7m|",
+        "👩\u{200d}💻|👍|🏽|❤|\u{fe0f}|1\u{fe0f}\u{20e3}|🇯|🇵|स्|ते|\u{1112}\u{1161}|",
         "\x1b[4:3;58;5;9m|\x1b[44m|\x1b[93m|\x1b[38;2;1;2;3m|\x1b[>1u|\x1b[>7u|\x1b[<u|\x1b[=2;2u|\x1b[>4;2m|\x1b[5 q|",
         "\x1b]2;title\x07|\x1b]11;#102030\x07|\x1b]8;id=a;file:///a\x07|\x1b]8;;\x07",
     );

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
+use tieline_terminal::cluster::width;
 use tieline_terminal::screen::Screen;
 
-use super::page::{Page, Passage, width};
+use super::page::{Page, Passage};
 use super::pattern::{Expression, Pattern};
 
 /// One way in which an agent draws its composer: a `[[screen.composer]]` table.

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
+use tieline_terminal::cluster::clusters;
 use tieline_terminal::screen::{Row, Screen, Style};
-use unicode_width::UnicodeWidthChar;
 
 /// Rows joined by line feeds, each without its trailing spaces.
 pub(super) struct Page {
@@ -89,24 +89,14 @@ impl<'a> Passage<'a> {
     }
 }
 
-/// Each character of a row with its column and style. A combining mark shares the column of its base.
+/// Each character of a row with its column and style. Those of one cluster share a column.
 pub(super) fn cells(row: &Row) -> impl Iterator<Item = (usize, char, Style)> {
     row.spans.iter().flat_map(|span| {
-        let (mut column, mut next) = (usize::from(span.column), usize::from(span.column));
-        span.text.chars().map(move |character| {
-            if let width @ 1.. = character_width(character) {
-                (column, next) = (next, next + width);
-            }
-            (column, character, span.style)
+        let mut next = usize::from(span.column);
+        clusters(&span.text).flat_map(move |(cluster, width)| {
+            let column = next;
+            next += width;
+            cluster.chars().map(move |character| (column, character, span.style))
         })
     })
-}
-
-/// Terminals place characters one by one, so a joined emoji takes the columns of all its parts.
-pub(super) fn width(text: &str) -> usize {
-    text.chars().map(character_width).sum()
-}
-
-pub(super) fn character_width(character: char) -> usize {
-    character.width().unwrap_or(1)
 }

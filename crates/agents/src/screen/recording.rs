@@ -22,9 +22,10 @@ use std::ops::RangeInclusive;
 
 use serde_json::json;
 use tieline_core::{Composer, Stance};
+use tieline_terminal::cluster::width;
 use tieline_terminal::screen::{Colour, Cursor, Modes, Row, Screen, Size, Span, Status, Style};
 
-use super::page::{cells, width};
+use super::page::cells;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ParseError {
@@ -35,12 +36,12 @@ pub enum ParseError {
 }
 
 pub fn with_expectation(screen: &Screen, stance: &Stance) -> String {
-    format!("{}\n\n{}", expectation(stance), write(screen))
+    format!("expect: {}\n\n{}", describe(stance), write(screen))
 }
 
 /// A stance in the plain words that head a recording.
-pub fn expectation(stance: &Stance) -> String {
-    let words = match stance {
+pub fn describe(stance: &Stance) -> String {
+    match stance {
         Stance::Starting => "starting".into(),
         Stance::Idle(Composer::Empty) => "idle, empty".into(),
         Stance::Idle(Composer::Chip) => "idle, holding a chip".into(),
@@ -51,8 +52,7 @@ pub fn expectation(stance: &Stance) -> String {
         Stance::Unknown => "unknown".into(),
         Stance::NoContract => "no contract".into(),
         Stance::Exited => "exited".into(),
-    };
-    format!("expect: {words}")
+    }
 }
 
 pub fn write(screen: &Screen) -> String {

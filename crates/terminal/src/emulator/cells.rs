@@ -13,7 +13,7 @@ pub const LAYOUT: Flags = Flags::WRAPLINE
     .union(Flags::WIDE_CHAR_SPACER)
     .union(Flags::LEADING_WIDE_CHAR_SPACER);
 
-/// One character as it is shown, over one or two columns.
+/// One grapheme cluster as it is shown, over one or two columns.
 pub struct Glyph<'a> {
     pub column: usize,
     pub width: usize,
@@ -23,16 +23,23 @@ pub struct Glyph<'a> {
 impl Glyph<'_> {
     pub fn write(&self, out: &mut String) {
         out.push(self.character());
-        out.extend(self.cell.zerowidth().into_iter().flatten());
+        out.extend(self.rest());
     }
 
     pub fn is_blank(&self) -> bool {
-        self.character() == ' ' && self.cell.zerowidth().is_none_or(<[char]>::is_empty)
+        self.character() == ' ' && self.rest().is_empty()
     }
 
     fn character(&self) -> char {
-        let is_halved = self.width == 1 && self.cell.flags.contains(Flags::WIDE_CHAR);
-        if is_halved || self.cell.c == '\t' { ' ' } else { self.cell.c }
+        if self.is_halved() || self.cell.c == '\t' { ' ' } else { self.cell.c }
+    }
+
+    fn rest(&self) -> &[char] {
+        self.cell.zerowidth().filter(|_| !self.is_halved()).unwrap_or_default()
+    }
+
+    fn is_halved(&self) -> bool {
+        self.width == 1 && self.cell.flags.contains(Flags::WIDE_CHAR)
     }
 }
 

@@ -4,6 +4,7 @@ mod cells;
 mod queries;
 mod snapshot;
 mod status;
+mod text;
 
 use std::collections::BTreeMap;
 use std::mem;
@@ -36,6 +37,8 @@ pub struct Emulator {
     splitter: Splitter,
     parser: Processor<Unbuffered>,
     term: Term<Title>,
+    /// The text drawn last, which the next character may continue. Styles do not end it; moves do.
+    open_cluster: String,
     title: Title,
     settings: Settings,
     status: BTreeMap<String, Status>,
@@ -59,6 +62,7 @@ impl Emulator {
             splitter: Splitter::default(),
             parser: Processor::new(),
             term: Term::new(config, &Bounded(size), title.clone()),
+            open_cluster: String::new(),
             title,
             settings: Settings::default(),
             status: BTreeMap::new(),
@@ -74,7 +78,7 @@ impl Emulator {
         let mut splitter = mem::take(&mut self.splitter);
         splitter.split(bytes, |token| match token {
             Token::Text(text) => {
-                self.draw(text);
+                self.draw_text(text);
                 fed.passed.extend_from_slice(text);
             }
             Token::Sequence(bytes) => self.take_sequence(bytes, &mut fed),
@@ -172,6 +176,7 @@ impl Emulator {
     }
 
     fn draw(&mut self, bytes: &[u8]) {
+        self.open_cluster.clear();
         self.parser.advance(&mut self.term, bytes);
     }
 
@@ -200,6 +205,7 @@ impl Emulator {
     /// Fills in what the library lacks or reads differently from xterm.
     fn draw_csi(&mut self, csi: Csi, bytes: &[u8]) {
         match (csi.prefix, csi.action) {
+            ("", "m") => self.parser.advance(&mut self.term, bytes),
             ("", "!p") => self.draw(SOFT_RESET),
             ("", "r") if csi.number(0) >= self.size().rows => {}
             ("?", "h" | "l") if csi.numbers().any(|mode| ALTERNATE_SCREENS.contains(&mode)) => {

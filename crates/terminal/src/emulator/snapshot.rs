@@ -6,6 +6,7 @@ use alacritty_terminal::vte::ansi::{CharsetIndex, Color, StandardCharset};
 
 use super::Emulator;
 use super::cells::{self, Glyph, LAYOUT};
+use crate::cluster;
 use crate::escape::put;
 use crate::settings::ORIGIN;
 
@@ -22,6 +23,9 @@ const ATTRIBUTES: [(Flags, &str); 11] = [
     (Flags::HIDDEN, "8"),
     (Flags::STRIKEOUT, "9"),
 ];
+
+/// Changes nothing, but parts cells that would otherwise be read as one cluster.
+const CLUSTER_END: &str = "\x1b(B";
 
 impl Emulator {
     /// History, screens, cursor, title and modes, for a terminal of the same size in its default
@@ -70,6 +74,7 @@ impl Painter {
     fn grid(&mut self, grid: &Grid<Cell>) {
         let plain = Cell::default();
         let mut continues = false;
+        let mut previous = String::new();
         for (index, (mut glyphs, wraps)) in cells::lines(grid).enumerate() {
             if index > 0 && !continues {
                 self.out.push_str("\r\n");
@@ -80,7 +85,15 @@ impl Painter {
                 && glyphs.pop_if(|glyph| glyph.is_blank() && look_alike(glyph.cell, &plain)).is_some()
             {
             }
-            glyphs.iter().for_each(|glyph| self.glyph(glyph));
+            for glyph in &glyphs {
+                previous.push(glyph.cell.c);
+                if cluster::continues(&previous) {
+                    self.out.push_str(CLUSTER_END);
+                }
+                self.glyph(glyph);
+                previous.clear();
+                glyph.write(&mut previous);
+            }
             if !wraps {
                 self.take_pen(&plain);
                 // A row that a wrap scrolled in was filled with the pen's background.

@@ -51,7 +51,7 @@ pub async fn screen(client: &Client, target: String, agent: Option<String>) -> O
     let contract =
         agent.as_ref().or(terminal.agent.as_ref()).map(|kind| contract_of(&contracts, kind)).transpose()?;
     let findings = contract.map(|contract| contract.screen.explain(&screen)).unwrap_or_default();
-    let reading = contract.map(|contract| recording::expectation(&contract.screen.read(&screen).stance));
+    let reading = contract.map(|contract| recording::describe(&contract.screen.read(&screen).stance));
 
     let verdict = match contract.zip(reading.as_ref()) {
         Some((contract, reading)) => {
