@@ -72,7 +72,7 @@ async fn a_watcher_gets_the_last_view_whatever_its_interval() {
 #[tokio::test]
 async fn a_view_follows_the_foreground_job() {
     let rig = Rig::new();
-    let mut hub = rig.start("set -m; read _ <cue; cat; exit").await;
+    let mut hub = rig.start("set -m; read _ <cue; (echo job; exec cat); exit").await;
     let shell = hub.look().await.foreground;
     rig.cue().await;
     let job = hub.until(|view| view.foreground != shell).await.foreground;
