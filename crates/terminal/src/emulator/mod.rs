@@ -6,7 +6,6 @@ mod snapshot;
 mod status;
 mod text;
 
-use std::collections::BTreeMap;
 use std::mem;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -19,9 +18,10 @@ use alacritty_terminal::term::cell::Cell;
 use alacritty_terminal::term::{Config, MIN_COLUMNS, Osc52, TermMode};
 use alacritty_terminal::vte::ansi::{Handler, Processor, Timeout};
 
+use self::status::Reports;
 use crate::escape::{Csi, Sequence, Splitter, Token};
 pub use crate::outer::{OuterTerminal, Pixels, Scheme};
-use crate::screen::{Cursor, Modes, Screen, Size, Status};
+use crate::screen::{Cursor, Modes, Screen, Size};
 use crate::settings::{ALTERNATE_SCREENS, BRACKETED_PASTE, SYNCHRONIZED_UPDATE, Settings};
 
 /// Five times tmux's default. A full history of 120 columns takes 28 MiB.
@@ -41,7 +41,7 @@ pub struct Emulator {
     open_cluster: String,
     title: Title,
     settings: Settings,
-    status: BTreeMap<String, Status>,
+    reports: Reports,
     outer: OuterTerminal,
 }
 
@@ -65,7 +65,7 @@ impl Emulator {
             open_cluster: String::new(),
             title,
             settings: Settings::default(),
-            status: BTreeMap::new(),
+            reports: Reports::default(),
             outer,
         };
         emulator.follow_outer_cursor();
@@ -118,7 +118,7 @@ impl Emulator {
                 bracketed_paste: self.settings.is_on(BRACKETED_PASTE),
             },
             title: self.title.get(),
-            status: self.status.clone(),
+            status: self.reports.statuses(),
         }
     }
 
@@ -132,6 +132,10 @@ impl Emulator {
 
     pub(crate) fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    pub(crate) fn reports_mut(&mut self) -> &mut Reports {
+        &mut self.reports
     }
 
     pub(crate) fn outer(&self) -> &OuterTerminal {
@@ -190,11 +194,11 @@ impl Emulator {
         }
         fed.passed.extend_from_slice(bytes);
         match sequence {
-            Sequence::Osc(osc) if osc.code == status::CODE => status::follow(&mut self.status, osc.body),
+            Sequence::Osc(osc) if osc.code == status::CODE => self.reports.follow(osc.body),
             Sequence::Dcs(_) | Sequence::Apc(_) => {}
             Sequence::Csi(csi) => self.draw_csi(csi, bytes),
             Sequence::Other(b"c") => {
-                self.status.clear();
+                self.reports.clear();
                 self.title.send_event(Event::ResetTitle);
                 self.draw(bytes);
             }

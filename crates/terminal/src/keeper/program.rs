@@ -10,7 +10,7 @@ use std::process::Command;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Access, Mode, OFlags};
 use rustix::io::{Errno, FdFlags};
-use rustix::process::{Pid, Signal, WaitOptions, kill_process_group};
+use rustix::process::{Pid, Signal, WaitOptions, kill_process_group, test_kill_process_group};
 use rustix::pty::{self, OpenptFlags};
 use rustix::termios::{self, InputModes, LocalModes, OptionalActions, SpecialCodeIndex, Winsize};
 use tokio::io::Interest;
@@ -126,6 +126,11 @@ impl Program {
         let stop = status.stopping_signal().map(|signal| Change::Stopped { signal });
         Some(exit.map(Change::Exited).or(stop).unwrap_or(Change::Continued))
     }
+}
+
+/// A suspended group has not ended.
+pub fn has_ended(group: u32) -> bool {
+    Pid::from_raw(group.cast_signed()).is_some_and(|group| test_kill_process_group(group) == Err(Errno::SRCH))
 }
 
 /// Opens a PTY and makes it this session's terminal.

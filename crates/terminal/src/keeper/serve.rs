@@ -179,6 +179,7 @@ impl Keeper {
         if output.is_empty() {
             return;
         }
+        self.emulator.reports_mut().author = self.program.foreground();
         let fed = self.emulator.feed(output);
         self.typing.report(&fed.replies);
         self.broadcast(fed.passed);

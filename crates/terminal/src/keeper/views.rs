@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::peer::{Peer, PeerId};
+use super::program::has_ended;
 use super::serve::Keeper;
 use crate::protocol::{Event, View};
 
@@ -75,6 +76,10 @@ impl Keeper {
     pub(super) fn observe(&mut self, now: Instant) {
         if self.typing.has_unread_key() && !self.program.has_unread_input() {
             self.typing.caught_up(now);
+        }
+        // A program that is killed cannot clear its reports, and the next one would be judged by them.
+        if self.emulator.reports_mut().forget(has_ended) {
+            self.mark_stale();
         }
         let facts = Facts {
             // As under a shell, a suspended job is not in the foreground.

@@ -8,7 +8,7 @@ use rustix::process::Signal;
 use tieline_terminal::keeper::{self, Spec, StartError};
 use tieline_terminal::protocol::{Exit, Request};
 
-use crate::rig::{ECHO, HOST, Rig, signal, start, within};
+use crate::rig::{ECHO, HOST, Rig, SIZE, signal, start, within};
 
 #[tokio::test]
 async fn a_program_that_ends_at_once_still_gives_its_output_and_status() {
@@ -126,4 +126,24 @@ async fn a_stop_from_outside_is_left_alone_and_its_keys_stay_unread() {
     client
         .until(|view| view.screen.text() == ">ab" && view.since_last_key.is_some_and(|age| !age.is_zero()))
         .await;
+}
+
+#[tokio::test]
+async fn status_reports_last_while_their_job_is_suspended_and_go_when_it_is_killed() {
+    let rig = Rig::new();
+    let mut client = rig.start("PS1='ready>' exec bash --norc --noediting +o history -i").await;
+    let report = |id| format!(r"printf '\033]7501;state=working:id={id}\007'");
+    let mut viewer = rig.viewer(SIZE).await;
+    client.shows("ready>").await;
+    viewer.press(&format!("{}\r", report("shell"))).await;
+    client.until(|view| view.screen.status.contains_key("shell")).await;
+    viewer.press(&format!("({}; exec cat)\r", report("job"))).await;
+    let job = client.until(|view| view.screen.status.contains_key("job")).await.foreground.unwrap();
+
+    signal(job, Signal::STOP);
+    assert!(client.shows("Stopped").await.screen.status.contains_key("job"));
+
+    signal(job, Signal::KILL);
+    viewer.press(&format!("while kill -0 {job}; do :; done\r")).await;
+    client.until(|view| view.screen.status.keys().eq(["shell"])).await;
 }
