@@ -7,12 +7,9 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=contracts");
     let mut contracts = Vec::new();
     for entry in fs::read_dir("contracts")? {
-        let name = entry?.file_name();
-        if let Some(kind) = name.to_str().and_then(|name| name.strip_suffix(".screen.toml"))
-            && let Ok(launch) = fs::read_to_string(format!("contracts/{kind}.toml"))
-        {
-            let screen = fs::read_to_string(format!("contracts/{kind}.screen.toml"))?;
-            contracts.push((kind.to_owned(), format!("{launch}\n{screen}")));
+        let entry = entry?;
+        if let Some(kind) = entry.file_name().to_str().and_then(|name| name.strip_suffix(".toml")) {
+            contracts.push((kind.to_owned(), fs::read_to_string(entry.path())?));
         }
     }
     contracts.sort();

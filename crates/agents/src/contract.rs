@@ -1,6 +1,9 @@
 //! All that we know of one kind of agent, as its TOML file states it. See `docs/agents.md`.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::num::NonZeroU32;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer};
@@ -11,7 +14,11 @@ use crate::mentions::Mentions;
 use crate::recognition::Recognition;
 use crate::screen::Rules;
 use crate::transcript::Record;
-use crate::values::Values;
+use crate::values::{Scope, Values};
+
+/// The share of a shell tool's time that a command of ours may spend waiting. The rest is for the
+/// shell and the sandbox to start.
+const WAITING_PERCENT: u32 = 70;
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,8 +29,12 @@ pub struct Contract {
     /// What people call the agent.
     pub name: String,
     pub tested_version: Option<String>,
-    /// Where the agent loads the user's Agent Skills. A leading `~/` stands for the home folder.
-    pub skills_folder: Option<String>,
+    pub(crate) skills_folder: Option<String>,
+    /// When the agent's shell tool stops waiting for a command, unless the model asks for longer.
+    pub(crate) shell_tool_seconds: Option<NonZeroU32>,
+    /// For every terminal, since this agent may be started by hand in any.
+    #[serde(default)]
+    pub(crate) terminal_environment: BTreeMap<String, String>,
     #[serde(deserialize_with = "milliseconds")]
     pub timing: Timing,
     pub screen: Rules,
@@ -39,6 +50,17 @@ pub struct Contract {
 impl Contract {
     pub fn has_transcript(&self) -> bool {
         self.transcript.is_some()
+    }
+
+    /// Where the agent, started in `environment`, loads the user's Agent Skills.
+    pub fn skills_folder(&self, environment: &[(OsString, OsString)]) -> Option<PathBuf> {
+        let scope = Scope { values: &self.values, environment, arguments: &[], given: Vec::new() };
+        scope.fill(self.skills_folder.as_ref()?).map(PathBuf::from)
+    }
+
+    /// How long a command may wait and still end before the agent's shell tool gives up on it.
+    pub fn longest_wait(&self) -> Option<Duration> {
+        Some(Duration::from_secs(self.shell_tool_seconds?.get().into()) * WAITING_PERCENT / 100)
     }
 
     /// Makes `text` safe to paste: no `@word` in it will attach a file or be rewritten into one.

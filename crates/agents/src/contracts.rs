@@ -1,6 +1,7 @@
 //! The contracts in force: the built-in ones, overlaid with the user's files.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -24,6 +25,8 @@ pub struct Contracts {
 #[derive(Clone, Debug, Deserialize)]
 struct Slot {
     recognise: Recognition,
+    #[serde(default)]
+    terminal_environment: BTreeMap<String, String>,
     #[serde(skip)]
     contract: OnceLock<Arc<Contract>>,
 }
@@ -52,7 +55,9 @@ impl Contracts {
             match read(&file) {
                 Ok(contract) => {
                     let (kind, recognise) = (contract.kind.clone(), contract.recognise.clone());
-                    by_kind.insert(kind, Slot { recognise, contract: Arc::new(contract).into() });
+                    let terminal_environment = contract.terminal_environment.clone();
+                    let contract = Arc::new(contract).into();
+                    by_kind.insert(kind, Slot { recognise, terminal_environment, contract });
                 }
                 Err(error) => errors.push(error),
             }
@@ -71,6 +76,12 @@ impl Contracts {
     /// In alphabetical order.
     pub fn kinds(&self) -> impl Iterator<Item = &str> {
         self.by_kind.keys().map(String::as_str)
+    }
+
+    /// The variables that every terminal gets, unless the person has set them.
+    pub fn terminal_environment(&self) -> impl Iterator<Item = (OsString, OsString)> {
+        let variables = self.by_kind.values().flat_map(|slot| &slot.terminal_environment);
+        variables.map(|(name, value)| (name.into(), value.into()))
     }
 
     pub fn built_in_source(kind: &str) -> Option<&'static str> {

@@ -58,10 +58,10 @@ pub(crate) struct Launch {
     files: BTreeMap<Inside, String>,
 }
 
-/// A relative path that stays inside the folder to which it is joined.
+/// A relative path that stays inside the terminal's folder, or inside one that a placeholder names.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
-struct Inside(PathBuf);
+struct Inside(String);
 
 impl Contract {
     /// Writes this launch's files, and returns the command and environment with which to start.
@@ -100,12 +100,13 @@ impl Contract {
     pub fn verbs_command(&self, verbs: &Path) -> String {
         let spelling =
             if self.launch.verbs_by_path { verbs.as_os_str() } else { verbs.file_name().unwrap_or_default() };
-        shlex::Quoter::new()
-            .allow_nul(true)
-            .quote(&spelling.to_string_lossy())
-            .expect("NUL is allowed")
-            .into_owned()
+        shell_word(Path::new(spelling))
     }
+}
+
+/// A path as one word of a shell command.
+pub fn shell_word(path: &Path) -> String {
+    shlex::Quoter::new().allow_nul(true).quote(&path.to_string_lossy()).expect("NUL is allowed").into_owned()
 }
 
 impl Setup<'_> {
@@ -151,7 +152,7 @@ impl Launch {
 
     fn write_files(&self, scope: &Scope<'_>, folder: &Path) -> Result<(), LaunchError> {
         for (Inside(name), template) in &self.files {
-            let Some(text) = scope.fill(template) else { continue };
+            let (Some(name), Some(text)) = (scope.fill(name), scope.fill(template)) else { continue };
             let file = folder.join(name);
             let written =
                 fs::create_dir_all(file.parent().unwrap_or(folder)).and_then(|()| fs::write(&file, text));
@@ -216,7 +217,7 @@ impl TryFrom<String> for Inside {
 
     fn try_from(name: String) -> Result<Inside, String> {
         if Path::new(&name).components().all(|part| matches!(part, Component::Normal(_))) {
-            Ok(Inside(name.into()))
+            Ok(Inside(name))
         } else {
             Err(format!("`{name}` must be a relative path inside the terminal's own folder"))
         }

@@ -14,6 +14,6 @@ mod values;
 
 pub use contract::Contract;
 pub use contracts::{ContractError, Contracts};
-pub use launch::{LaunchError, Prepared, Setup};
+pub use launch::{LaunchError, Prepared, Setup, shell_word};
 pub use recognition::Running;
 pub use transcript::{Entry, Role, Transcript};

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -80,6 +80,11 @@ impl Contracts {
 }
 
 impl Running {
+    /// The folder in which the agent works now. None once it has exited.
+    pub fn folder(&self) -> Option<PathBuf> {
+        process::folder(self.worker())
+    }
+
     /// The process that does the work. Some agents are a launcher that starts the agent again.
     /// A shell tool's commands get a process group of their own, and so are never taken for it.
     pub(crate) fn worker(&self) -> u32 {

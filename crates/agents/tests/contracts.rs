@@ -21,9 +21,42 @@ fn every_built_in_contract_is_valid_and_complete() {
         assert!(
             contract.has_transcript()
                 && contract.tested_version.is_some()
-                && contract.skills_folder.is_some()
+                && contract.skills_folder(&[("HOME".into(), "/home".into())]).is_some()
+                && contract.longest_wait().is_some()
         );
     }
+}
+
+#[test]
+fn the_skills_folder_follows_the_agents_own_variables() {
+    let contracts = load(&[]).0;
+    let folder = |kind, variable: &str| {
+        let environment = [("HOME".into(), "/home".into()), (variable.into(), "/moved".into())];
+        contracts.get(kind).unwrap().skills_folder(&environment).unwrap().into_os_string()
+    };
+    assert_eq!(folder("claude", "OTHER"), "/home/.claude/skills");
+    assert_eq!(folder("claude", "CLAUDE_CONFIG_DIR"), "/moved/skills");
+    assert_eq!(folder("gemini", "GEMINI_CLI_HOME"), "/moved/.agents/skills");
+    assert_eq!(folder("codex", "CODEX_HOME"), "/home/.agents/skills");
+}
+
+#[test]
+fn a_wait_ends_before_the_shell_tool_gives_up() {
+    let contracts = load(&[("scribe.toml", MINIMAL), ("pi.toml", "shell_tool_seconds = 1")]).0;
+    let wait = |kind| contracts.get(kind).unwrap().longest_wait();
+    assert_eq!(wait("codex"), Some(Duration::from_secs(7)));
+    assert_eq!(wait("pi"), Some(Duration::from_millis(700)));
+    assert_eq!(wait("scribe"), None);
+}
+
+#[test]
+fn every_contract_may_name_variables_for_all_terminals() {
+    let contracts = load(&[("scribe.toml", &format!("{MINIMAL}terminal_environment.ALONE = 'yes'"))]).0;
+    let expected = [("CLAUDE_CODE_DISABLE_AGENT_VIEW", "1"), ("CODEX_EXEC_SERVER_URL", ""), ("ALONE", "yes")];
+    assert_eq!(
+        contracts.terminal_environment().collect::<Vec<_>>(),
+        expected.map(|(name, value)| (name.into(), value.into()))
+    );
 }
 
 #[test]

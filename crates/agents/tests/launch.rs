@@ -79,7 +79,6 @@ fn our_arguments_follow_the_agents_name_and_leave_the_rest_in_order() {
         prepared.command,
         [&["npx", "-y", "@anthropic-ai/claude-code@2"][..], &ours, &theirs].concat()
     );
-    assert_eq!(variable(&prepared, "CLAUDE_CODE_DISABLE_AGENT_VIEW"), "1");
 }
 
 #[test]
@@ -182,8 +181,17 @@ fn gemini_is_briefed_only_where_that_opens_no_trust_dialog() {
     let included = || home.values("gemini", "gemini", "--include-directories=");
     let trust = |list: Value| home.0.write(".gemini/trustedFolders.json", &list.to_string());
     let above = home.0.path.to_str().unwrap();
+    assert!(included().is_empty() && !home.0.path.join("project/.git/tieline").exists());
+
     trust(json!({ home.path("project"): "TRUST_FOLDER" }));
+    let in_repository = included().concat();
+    assert!(in_repository.starts_with(&home.path("project/.git/tieline/")), "{in_repository}");
+    assert_eq!(fs::read_to_string(format!("{in_repository}/GEMINI.md")).unwrap(), BRIEFING);
+    assert_eq!(included(), [in_repository], "a second launch leaves no second copy");
+    fs::remove_dir_all(home.path("project/.git")).unwrap();
+    home.0.write("project/.git", "gitdir: a worktree's is elsewhere");
     assert!(included().is_empty());
+
     trust(json!({ above: "TRUST_FOLDER" }));
     assert_eq!(included(), [home.path("files/briefing")]);
     assert_eq!(fs::read_to_string(home.path("files/briefing/GEMINI.md")).unwrap(), BRIEFING);

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use tieline_agents::Contracts;
 use tieline_agents::screen::recording::{self, ParseError};
 use tieline_agents::screen::{Finding, Rules};
 use tieline_core::{Composer, Stance};
@@ -35,11 +36,12 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn recordings() -> Vec<Recording> {
+    let (contracts, errors) = Contracts::load(&Path::new(ROOT).join("../../docs/examples"));
+    assert_eq!(errors, []);
     let mut recordings = Vec::new();
     for folder in entries(&Path::new(ROOT).join("screens")) {
         let kind = folder.file_name().unwrap().to_str().unwrap();
-        let rules =
-            load(&fs::read_to_string(format!("{ROOT}/contracts/{kind}.screen.toml")).unwrap()).unwrap();
+        let rules = &contracts.get(kind).unwrap().screen;
         recordings.extend(entries(&folder).into_iter().map(|file| {
             let text = fs::read_to_string(&file).unwrap().replace("\r\n", "\n");
             let screen =
@@ -169,7 +171,9 @@ fn a_dialog_wins_over_an_idle_composer() {
     assert_eq!(question(""), dialog("a dialog"));
     assert_eq!(question("0|Run   it?"), dialog("Run it?"));
     assert_eq!(
-        question("0|Run it?\nstatus \"\": {\"state\":\"blocked\",\"message\":\"run\\nls\"}"),
+        question(
+            "0|Run it?\nstatus \"\": {\"state\":\"blocked\",\"kind\":\"permission\",\"message\":\"run\\nls\"}"
+        ),
         dialog("run ls")
     );
 }

@@ -231,12 +231,13 @@ fn opencode_counts_a_prompt_once_it_is_answered_and_a_tool_once_it_completes() {
     let home = Scratch::new();
     let database = Connection::open(home.path.join("opencode.db")).unwrap();
     let schema = "PRAGMA journal_mode = WAL;
-        CREATE TABLE session (id TEXT PRIMARY KEY, parent_id TEXT, directory TEXT);
+        CREATE TABLE session (id TEXT PRIMARY KEY, parent_id TEXT, directory TEXT, permission TEXT);
         CREATE TABLE message (id TEXT PRIMARY KEY, session_id TEXT, time_created INTEGER, data TEXT);
         CREATE TABLE part (id TEXT PRIMARY KEY, message_id TEXT, session_id TEXT, time_updated INTEGER, data TEXT)";
     database.execute_batch(schema).unwrap();
-    let sessions =
-        "INSERT INTO session VALUES ('own', NULL, ?1), ('sub', 'own', ?1), ('elsewhere', NULL, '/other')";
+    let sessions = r#"INSERT INTO session VALUES
+        ('own', NULL, ?1, NULL), ('sub', 'own', ?1, NULL), ('elsewhere', NULL, '/other', NULL),
+        ('child', NULL, ?1, '[{"permission":"plan_enter","pattern":"*","action":"deny"}]')"#;
     database.execute(sessions, [home.path.to_str()]).unwrap();
     let mut agent = Agent::start("opencode", "exec 3<opencode.db; echo", &home);
     let say = |session: &str, number: u8, message: Value, part: Value| {
@@ -250,7 +251,7 @@ fn opencode_counts_a_prompt_once_it_is_answered_and_a_tool_once_it_completes() {
         say(session, 2, json!({ "role": "assistant", "parentID": format!("{session}1") }), part);
     };
     let text = |text: &str| json!({ "type": "text", "text": text });
-    for session in ["sub", "elsewhere"] {
+    for session in ["sub", "elsewhere", "child"] {
         say(session, 1, json!({ "role": "user" }), text("m-9"));
         answer(session, text("done"));
     }
@@ -265,6 +266,27 @@ fn opencode_counts_a_prompt_once_it_is_answered_and_a_tool_once_it_completes() {
     assert_eq!(agent.next(), [prompt("m-1 typed")]);
     answer("own", json!({ "type": "tool", "state": { "status": "completed", "output": printed().text } }));
     assert_eq!(agent.next(), [printed()]);
+}
+
+#[test]
+fn an_agent_started_from_the_shell_tool_is_not_taken_for_the_terminals() {
+    // Each script leaves the mark by which its agent ties a process to a record.
+    let claude = r#"echo "{\"sessionId\": \"NAME\"}" >moved/sessions/$$.json"#;
+    let copilot = "exec 3>session-state/NAME/inuse.$$.hold";
+    let pi = r#"echo "{\"record\": \"NAME.jsonl\"}" >pi-$$.json"#;
+    for (kind, mark, record, recording) in [
+        ("claude", claude, "moved/projects/-work/NAME.jsonl", CLAUDE),
+        ("copilot", copilot, "session-state/NAME/events.jsonl", COPILOT),
+        ("pi", pi, "NAME.jsonl", PI),
+    ] {
+        let home = Scratch::new();
+        home.write("moved/sessions/.keep", "");
+        home.write(&record.replace("NAME", "own"), recording);
+        home.write(&record.replace("NAME", "child"), &recording.replace("m-1", "m-9"));
+        let from_the_shell_tool = child(kind, &format!("{}; echo", mark.replace("NAME", "child")));
+        let script = format!("{}; set -m; {from_the_shell_tool}", mark.replace("NAME", "own"));
+        Agent::start(kind, &script, &home).expect_the_recording();
+    }
 }
 
 #[test]

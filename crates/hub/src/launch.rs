@@ -53,10 +53,11 @@ pub async fn open(client: &Client, launch: Launch) -> Result<(TerminalView, Conn
     }))?;
 
     let id = reservation.terminal.id;
-    let mut connection = match start_keeper(client.home(), &reservation, contract, folder, launch).await {
-        Ok(connection) => connection,
-        Err(refusal) => return client.call(PersonVerb::Abandon { id }).and_then(|()| Err(refusal)),
-    };
+    let mut connection =
+        match start_keeper(client.home(), &reservation, &contracts, contract, folder, launch).await {
+            Ok(connection) => connection,
+            Err(refusal) => return client.call(PersonVerb::Abandon { id }).and_then(|()| Err(refusal)),
+        };
     let (keeper_pid, program_pid) = (connection.greeting().keeper_pid, connection.greeting().program_pid);
     match client.call(PersonVerb::Started { id, keeper_pid, program_pid }) {
         Ok(terminal) => Ok((terminal, connection)),
@@ -79,6 +80,7 @@ pub fn contract_of<'a>(contracts: &'a Contracts, kind: &str) -> Result<&'a Contr
 async fn start_keeper(
     home: &Home,
     Reservation { terminal, ticket }: &Reservation,
+    contracts: &Contracts,
     contract: Option<&Contract>,
     folder: PathBuf,
     Launch { command, size, outer, attached, .. }: Launch,
@@ -92,7 +94,7 @@ async fn start_keeper(
         )
     };
     let (verbs, files) = (home.verbs(), home.files(terminal.id));
-    let environment = environment(home, ticket.reveal());
+    let environment = environment(home, contracts, ticket.reveal());
     private_folder(&files).map_err(|error| cannot_start(&error))?;
     let Prepared { command, environment } = match contract {
         None => Prepared { command, environment },
@@ -125,12 +127,13 @@ async fn start_keeper(
     })
 }
 
-/// The caller's own, with the terminal's ticket and, after all their own programs, `tieline-agent`.
-fn environment(home: &Home, ticket: &str) -> Vec<(OsString, OsString)> {
+/// The caller's own over the contracts', with the terminal's ticket and, after all their own programs, `tieline-agent`.
+fn environment(home: &Home, contracts: &Contracts, ticket: &str) -> Vec<(OsString, OsString)> {
     let mut path = env::var_os("PATH").unwrap_or("/usr/bin:/bin".into());
     path.extend([":".as_ref(), home.verbs().parent().expect("a program is in a folder").as_os_str()]);
     let ours = [("PATH".into(), path), (ticket::VARIABLE.into(), ticket.into())];
-    let all: std::collections::BTreeMap<_, _> = env::vars_os().chain(home.variables()).chain(ours).collect();
+    let all: std::collections::BTreeMap<_, _> =
+        contracts.terminal_environment().chain(env::vars_os()).chain(home.variables()).chain(ours).collect();
     all.into_iter().collect()
 }
 

@@ -143,8 +143,10 @@ impl Rules {
     }
 
     /// The agent's own report names what it wants done, where its screen may only ask "Proceed?".
+    /// A report of no kind says no more than that a dialog is open.
     fn question(&self, scene: &Scene<'_>) -> Option<String> {
-        let reported = scene.screen.status.values().find(|status| status.state == "blocked");
+        let reported =
+            scene.screen.status.values().find(|status| status.state == "blocked" && status.kind.is_some());
         let question = reported.and_then(|status| status.message.as_deref()).or_else(|| {
             let found = self.question.iter().find_map(|pattern| pattern.find(scene.page.from(0)))?;
             Some(found.get(1).unwrap_or(found.get_match()).as_str())

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use rustix::fs::{Access, access};
 use serde_json::Value;
 
 #[derive(Clone, Copy)]
@@ -14,6 +15,10 @@ pub(super) enum Filter {
     GitRoot,
     /// A folder and each one above it, as the names of a JSONPath selector.
     Upwards,
+    /// No value unless it is a folder in which we may write.
+    Writable,
+    /// A short hash, fit for a file name.
+    Digest,
 }
 
 impl Filter {
@@ -23,15 +28,17 @@ impl Filter {
             "absolute" => Some(Filter::Absolute),
             "git_root" => Some(Filter::GitRoot),
             "upwards" => Some(Filter::Upwards),
+            "writable" => Some(Filter::Writable),
+            "digest" => Some(Filter::Digest),
             _ => None,
         }
     }
 
     /// A relative path starts from `folder`.
-    pub fn apply(self, value: &str, folder: &Path) -> String {
+    pub fn apply(self, value: &str, folder: &Path) -> Option<String> {
         let absolute = || fs::canonicalize(folder.join(value)).unwrap_or_else(|_| folder.join(value));
         let text = |path: &Path| path.display().to_string();
-        match self {
+        Some(match self {
             Filter::Json => json(value),
             Filter::Absolute => text(&absolute()),
             Filter::GitRoot => {
@@ -41,7 +48,12 @@ impl Filter {
             Filter::Upwards => {
                 absolute().ancestors().map(|above| json(&text(above))).collect::<Vec<_>>().join(",")
             }
-        }
+            Filter::Writable => {
+                let path = absolute();
+                (path.is_dir() && access(&path, Access::WRITE_OK).is_ok()).then(|| text(&path))?
+            }
+            Filter::Digest => blake3::hash(value.as_bytes()).to_hex()[..12].to_owned(),
+        })
     }
 }
 

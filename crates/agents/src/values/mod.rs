@@ -73,11 +73,11 @@ impl Scope<'_> {
     fn fill_within(&self, template: &str, quote: fn(&str) -> String, open: &[&str]) -> Option<String> {
         let mut complete = true;
         let filled = PLACEHOLDER.replace_all(template, |found: &Captures<'_>| {
-            let Some(value) = self.value(&found[1], open) else {
-                complete = false;
-                return String::new();
-            };
-            quote(&filters(found).flatten().fold(value, |value, filter| filter.apply(&value, self.folder())))
+            let value = self.value(&found[1], open).and_then(|value| {
+                filters(found).flatten().try_fold(value, |value, filter| filter.apply(&value, self.folder()))
+            });
+            complete &= value.is_some();
+            quote(&value.unwrap_or_default())
         });
         complete.then(|| filled.into_owned())
     }
@@ -142,8 +142,10 @@ pub(crate) fn check_placeholders(contract: &DeTable<'_>) -> Result<(), Fault> {
             || is_outside_name(name)
             || defined.is_some_and(|values| values.contains_key(name))
     };
-    let mut unchecked: Vec<&Spanned<DeValue<'_>>> =
-        ["values", "launch", "transcript"].iter().filter_map(|table| contract.get(*table)).collect();
+    let mut unchecked: Vec<&Spanned<DeValue<'_>>> = ["skills_folder", "values", "launch", "transcript"]
+        .iter()
+        .filter_map(|table| contract.get(*table))
+        .collect();
     while let Some(value) = unchecked.pop() {
         match value.get_ref() {
             DeValue::Table(table) => unchecked.extend(table.values()),
@@ -154,7 +156,7 @@ pub(crate) fn check_placeholders(contract: &DeTable<'_>) -> Result<(), Fault> {
                 if let Some(found) = PLACEHOLDER.captures_iter(text).find(is_wrong) {
                     let cause = format!(
                         "unknown placeholder `{}`: use a name from [values], an environment VARIABLE or one of {}, \
-                         then any of |json, |absolute, |git_root, |upwards",
+                         then any of |json, |absolute, |git_root, |upwards, |writable, |digest",
                         &found[0],
                         GIVEN.join(", ")
                     );

@@ -103,7 +103,8 @@ impl Engine {
 
     fn envelope(&self, message: &Message, seat: &Seat) -> ledger::Result<Envelope> {
         let contract = seat.agent().and_then(|kind| self.files.contracts.get(kind));
-        let folder = Path::new(&seat.terminal.project_folder);
+        let own_folder = seat.occupant.as_ref().and_then(|occupant| occupant.running.folder());
+        let folder = own_folder.as_deref().unwrap_or(Path::new(&seat.terminal.project_folder));
         let sender = message.from.terminal().map(|_| self.name_of(message.from)).transpose()?;
         let wording = Wording {
             sender: sender.as_deref(),

@@ -162,7 +162,11 @@ impl Engine {
     fn default_wait(&self, sender: Party) -> Duration {
         match sender {
             Party::Person => LONGEST_DEFAULT_WAIT,
-            Party::Terminal(_) => CAUTIOUS_WAIT,
+            Party::Terminal(id) => {
+                let occupant = self.seats.get(&id).and_then(|seat| seat.occupant.as_ref());
+                let allowed = occupant.and_then(|occupant| occupant.contract().longest_wait());
+                allowed.unwrap_or(CAUTIOUS_WAIT).min(LONGEST_DEFAULT_WAIT)
+            }
         }
     }
 }

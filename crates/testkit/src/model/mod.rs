@@ -13,7 +13,7 @@ pub use turn::{Gate, Turn, reply_command};
 
 use crate::site::Site;
 
-/// What agents are told to ask for. No agent knows the name, so none switches on extras for it.
+/// What agents with no default model are told to ask for. No agent knows the name, so none switches on extras for it.
 pub(crate) const MODEL_NAME: &str = "scripted";
 
 #[derive(Clone)]

@@ -86,7 +86,6 @@ impl SignIn<'_> {
             Kind::Codex => vec![(
                 ".codex/config.toml",
                 json!({
-                    "model": MODEL_NAME,
                     "model_provider": "test",
                     "model_providers": { "test": {
                         "name": "test",

@@ -3,10 +3,10 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::{env, fs, io};
 
 use serde::Serialize;
-use tieline_agents::Contracts;
+use tieline_agents::{Contracts, shell_word};
 use tieline_hub::api::{HubView, PersonVerb};
 use tieline_hub::client::Client;
 
@@ -39,7 +39,7 @@ enum State {
 pub fn run(client: &Client, command: Skill) -> Outcome {
     // Only the hub can tell the person from an agent.
     client.call::<HubView>(PersonVerb::Up)?;
-    let current = sealed(&TEXT.replace("{verbs}", &client.home().verbs().to_string_lossy()));
+    let current = sealed(&TEXT.replace("{verbs}", &shell_word(&client.home().verbs())));
     let mut copies = Vec::new();
     for (path, agents) in places(client) {
         let shown = path.to_string_lossy().into_owned();
@@ -56,10 +56,9 @@ pub fn run(client: &Client, command: Skill) -> Outcome {
 fn places(client: &Client) -> BTreeMap<PathBuf, Vec<String>> {
     let (contracts, _) = Contracts::load(&client.home().contracts());
     let mut places: BTreeMap<PathBuf, Vec<String>> = BTreeMap::new();
+    let environment: Vec<_> = env::vars_os().collect();
     for contract in contracts.kinds().filter_map(|kind| contracts.get(kind)) {
-        if let Some(folder) =
-            contract.skills_folder.as_ref().map(|it| std::env::home_dir().unwrap().join(&it[2..]))
-        {
+        if let Some(folder) = contract.skills_folder(&environment) {
             places.entry(folder.join("tieline/SKILL.md")).or_default().push(contract.kind.clone());
         }
     }

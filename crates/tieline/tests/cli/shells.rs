@@ -68,3 +68,11 @@ fn a_broken_contract_is_named_with_its_line() {
     );
     assert!(world.tieline(["ls"]).ok().stderr.contains("claude.toml"));
 }
+
+#[test]
+fn a_shell_gets_the_variables_that_contracts_name_unless_the_person_has_set_them() {
+    let world = world();
+    let script = "echo \"$CLAUDE_CODE_DISABLE_AGENT_VIEW and $CODEX_EXEC_SERVER_URL\"";
+    let run = world.command(world.home(), ["run", "--", "sh", "-c", script]);
+    run.env("CODEX_EXEC_SERVER_URL", "mine").pane().wait_for("1 and mine");
+}

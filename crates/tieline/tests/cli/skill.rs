@@ -55,3 +55,17 @@ fn a_skill_written_for_another_home_is_outdated_and_gets_replaced() {
     assert_eq!(states(&world, "status"), ["outdated", "outdated"]);
     assert_eq!(states(&world, "install"), ["current", "current"]);
 }
+
+#[test]
+fn the_skill_goes_where_the_agent_looks_and_its_command_runs_as_it_stands() {
+    let world = world();
+    let (config, home) = (world.home().join("moved"), world.home().join("it's a $HOME"));
+    for command in [&["skill", "install"][..], &["down"]] {
+        let call = world.command(world.home(), command);
+        call.env("CLAUDE_CONFIG_DIR", &config).env("TIELINE_HOME", &home).run().ok();
+    }
+    fs::remove_dir_all(fs::read_link(home.join("temp")).unwrap()).unwrap();
+    let skill = fs::read_to_string(config.join("skills/tieline/SKILL.md")).unwrap();
+    let verbs = skill.split_once("run it as `").unwrap().1.split_once('`').unwrap().0;
+    world.program(world.home(), "sh").args(["-c", &format!("{verbs} --help")]).run().ok();
+}

@@ -60,10 +60,13 @@ fn only_our_verbs_are_approved(kind: Kind) {
     assert!(!world.project("api").join("approved").exists());
 }
 
-for_each_agent!(two_of_a_kind_keep_their_identities: claude Claude, codex Codex);
-fn two_of_a_kind_keep_their_identities(kind: Kind) {
+for_each_agent!(agents_of_one_kind_keep_their_identities_however_they_were_started: claude Claude, codex Codex);
+fn agents_of_one_kind_keep_their_identities_however_they_were_started(kind: Kind) {
     let world = world();
-    for agent in ["first", "second"].map(|name| world.real(kind, world.project("api"), name)) {
+    let launch = |name| world.real_with(kind, world.project("api"), name);
+    let allowed = (kind == Kind::Claude).then_some("--allowedTools=Bash(tieline-agent whoami)");
+    let by_hand = |name| launch(name).args(allowed).by_hand().start();
+    for agent in [by_hand("first"), by_hand("second"), launch("third").start()] {
         if kind == Kind::Claude {
             // This key would move the session into a server that all terminals share.
             agent.pane.press("\x1b[D");
@@ -83,9 +86,11 @@ fn the_users_own_hooks_and_instructions_still_apply_and_their_files_are_untouche
             r#"{{"hooks":{{"UserPromptSubmit":[{{"hooks":[{{"type":"command","command":"touch {file}"}}]}}]}}}}"#
         )
     };
+    // Or Codex would note in this file what it has detected and which tips it has shown.
+    let quiet = "tui = { screen_reader_detection_done = true, show_tooltips = false }";
     let files = [
         (".claude/settings.json", hook("from-file")),
-        (".codex/config.toml", "developer_instructions = 'Speak like a pirate'\n".into()),
+        (".codex/config.toml", format!("developer_instructions = 'Speak like a pirate'\n{quiet}\n")),
     ];
     for (name, text) in &files {
         fs::create_dir_all(home.join(name).parent().unwrap()).unwrap();
@@ -110,12 +115,17 @@ fn the_users_own_hooks_and_instructions_still_apply_and_their_files_are_untouche
     assert_eq!(contents(), before);
 }
 
-for_each_agent!(an_agent_started_by_hand_is_recognised);
-fn an_agent_started_by_hand_is_recognised(kind: Kind) {
+for_each_agent!(an_agent_started_by_hand_is_recognised_and_knows_of_the_skill);
+fn an_agent_started_by_hand_is_recognised_and_knows_of_the_skill(kind: Kind) {
     let world = world();
+    world.json(&["skill", "install"]);
     let agent = world.real_with(kind, world.project("api"), "sh").by_hand().start();
     assert_eq!(world.terminal("sh").unwrap()["agent"], kind.program());
     assert_eq!(world.reaches(&world.send("sh", "A question"), "delivered")["evidence"], "transcript");
+    agent.model.wait_for_prompt("A question");
+    // Codex lists skills without their descriptions.
+    let listed = if kind == Kind::Codex { "tieline/SKILL.md" } else { "Talk to other live coding agents" };
+    assert!(format!("{:?}", agent.model.requests()).contains(listed));
 
     world.wait_for_state("sh", "idle");
     agent.pane.type_line(if matches!(kind, Kind::Claude | Kind::OpenCode | Kind::Copilot) {
@@ -136,4 +146,16 @@ fn an_agent_behind_npx_is_recognised_and_set_up() {
     let agent = world.real_with(Kind::Codex, world.project("api"), "agent").via(["npx"]).start();
     round_trip(&world, &agent, "A question");
     assert!(is_briefed(&agent));
+}
+
+#[test]
+fn claude_codes_question_about_auto_mode_is_a_dialog() {
+    let world = world();
+    let agent = world.real(Kind::Claude, world.project("api"), "agent");
+    agent.model.when("Fetch it", |_| Turn::run("python3 -c 'open(\"ran\", \"w\")'"));
+    world.send("agent", "Fetch it");
+    agent.pane.wait_for("stay in auto mode");
+    let message = world.reaches(&world.send("agent", "y"), "dialog");
+    assert!(message["reason"]["text"].as_str().unwrap().contains("Auto mode can't check"), "{message}");
+    assert!(!world.project("api").join("ran").exists());
 }

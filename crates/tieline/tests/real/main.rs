@@ -9,7 +9,7 @@ mod support;
 mod text;
 
 use serde_json::Value;
-use tieline_testkit::{Kind, Real, Turn, World};
+use tieline_testkit::{Gate, Kind, Real, Turn, World};
 
 use support::{Person, id, world};
 

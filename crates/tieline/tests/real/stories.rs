@@ -74,13 +74,23 @@ fn an_answer_printed_by_wait_is_proven_and_not_typed(kind: Kind) {
     let world = world();
     let (agent, bob) =
         (world.real(kind, world.project("api"), "agent"), world.fake(world.project("shop"), "bob"));
-    let command = format!("{} link send bob question --wait", verbs(&world, kind));
-    let reply = std::thread::scope(|scope| {
-        scope.spawn(|| have_run(&world, &agent, "Ask and wait", command, "the answer"));
-        bob.run(&(tieline_testkit::reply_command(&bob.wait_for_prompt("question"), "the answer") + " --json"))
-            .ok()
-            .json()
-    });
+    let ask = format!("{} link send bob question --key once", verbs(&world, kind));
+    have_run(&world, &agent, "Ask it", ask.clone(), "request m-");
+
+    // The answer comes while the turn is held, so that no tool's time limit is raced. The key makes
+    // the second command a wait for the first one's request.
+    let gate = Gate::new();
+    let held = Turn::run(format!("{ask} --wait")).after(&gate);
+    agent.model.when("Now wait", move |_| held.clone());
+    world.wait_for_state("agent", "idle");
+    agent.pane.type_line("Now wait");
+    agent.model.wait_for_prompt("Now wait");
+    world.wait_for_state("agent", "working");
+    let answer = tieline_testkit::reply_command(&bob.wait_for_prompt("question"), "the answer");
+    let reply = bob.run(&format!("{answer} --json")).ok().json();
+    gate.release();
+
+    agent.model.wait_for_result("the answer");
     assert_eq!(world.reaches(&reply, "delivered")["evidence"], "fetched");
     assert_eq!(agent.model.count("the answer"), 0);
 }

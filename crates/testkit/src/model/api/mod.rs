@@ -10,7 +10,9 @@ use serde_json::{Value, json};
 
 use super::{Message, Request};
 
-const SHELL_TOOLS: [&str; 4] = ["Bash", "bash", "exec_command", "run_shell_command"];
+/// Its schema says nothing of the shell tool that its scripts call.
+const SCRIPT_TOOL: &str = "exec";
+const SHELL_TOOLS: [&str; 4] = ["Bash", "bash", SCRIPT_TOOL, "run_shell_command"];
 const PURPOSE: &str = "Run a scripted command";
 
 pub(super) trait Api: Sync {
@@ -77,7 +79,10 @@ pub(super) fn shell_call(tools: &[Tool], command: &str, outside_sandbox: bool) -
             ("dangerouslyDisableSandbox", json!(true)),
         ]);
     }
-    arguments.retain(|(name, _)| tool.schema["properties"].get(name).is_some());
+    arguments.retain(|(name, _)| match tool.name {
+        SCRIPT_TOOL => ["cmd", "sandbox_permissions", "justification"].contains(name),
+        _ => tool.schema["properties"].get(name).is_some(),
+    });
     Some(ToolCall { name: tool.name.to_owned(), arguments: arguments.into_iter().collect() })
 }
 

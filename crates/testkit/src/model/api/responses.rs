@@ -1,4 +1,4 @@
-//! OpenAI's Responses API, for Codex.
+//! OpenAI's Responses API, for Codex, whose models reach the shell through a tool that runs JavaScript.
 
 use axum::response::sse::Event;
 use serde_json::{Value, json};
@@ -15,8 +15,8 @@ impl Api for Responses {
 
     fn messages(&self, body: &Value) -> Vec<Message> {
         let read = |item: &Value| match (item["type"].as_str(), item["role"].as_str()) {
-            (Some("function_call_output"), _) => Some(Message::ToolResult(text(&item["output"]))),
-            (Some("function_call"), _) | (_, Some("assistant")) => Some(Message::Assistant),
+            (Some("custom_tool_call_output"), _) => Some(Message::ToolResult(text(&item["output"]))),
+            (Some("custom_tool_call"), _) | (_, Some("assistant")) => Some(Message::Assistant),
             (_, Some("user")) => Some(Message::User(text(&item["content"]))),
             _ => None,
         };
@@ -24,7 +24,10 @@ impl Api for Responses {
     }
 
     fn tools<'a>(&self, body: &'a Value) -> Vec<Tool<'a>> {
-        items(&body["tools"]).filter_map(|declaration| tool(declaration, "parameters")).collect()
+        // The request for a title declares tools too, but demands an answer in a fixed format.
+        let input = items(&body["input"]).filter(|_| body["text"]["format"].is_null());
+        let namespaces = input.flat_map(|item| items(&item["tools"]));
+        namespaces.flat_map(|it| items(&it["tools"])).filter_map(|it| tool(it, "parameters")).collect()
     }
 
     fn whole(&self, answer: &Answer) -> Value {
@@ -71,11 +74,11 @@ fn output(answer: &Answer) -> Vec<Value> {
     let said = message(answer, json!([{ "type": "output_text", "text": answer.text, "annotations": [] }]));
     let call = answer.call.iter().map(|call| {
         json!({
-            "type": "function_call",
-            "id": answer.id("fc"),
+            "type": "custom_tool_call",
+            "id": answer.id("ctc"),
             "call_id": answer.id("call"),
             "name": call.name,
-            "arguments": call.arguments.to_string(),
+            "input": format!("text((await tools.exec_command({})).output)", call.arguments),
         })
     });
     [said].into_iter().chain(call).collect()
