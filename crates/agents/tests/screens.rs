@@ -4,10 +4,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use tieline_agents::Contracts;
 use tieline_agents::screen::recording::{self, ParseError};
 use tieline_agents::screen::{Finding, Rules};
 use tieline_core::{Composer, Stance};
-use tieline_terminal::screen::{Cursor, Row, Screen, Span};
+use tieline_terminal::emulator::{Emulator, OuterTerminal};
+use tieline_terminal::screen::{Cursor, Row, Screen, Size, Span};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -34,11 +36,12 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn recordings() -> Vec<Recording> {
+    let (contracts, errors) = Contracts::load(&Path::new(ROOT).join("../../docs/examples"));
+    assert_eq!(errors, []);
     let mut recordings = Vec::new();
     for folder in entries(&Path::new(ROOT).join("screens")) {
         let kind = folder.file_name().unwrap().to_str().unwrap();
-        let rules =
-            load(&fs::read_to_string(format!("{ROOT}/contracts/{kind}.screen.toml")).unwrap()).unwrap();
+        let rules = &contracts.get(kind).unwrap().screen;
         recordings.extend(entries(&folder).into_iter().map(|file| {
             let text = fs::read_to_string(&file).unwrap().replace("\r\n", "\n");
             let screen =
@@ -50,13 +53,13 @@ fn recordings() -> Vec<Recording> {
 }
 
 fn idle_recordings() -> impl Iterator<Item = Recording> {
-    recordings().into_iter().filter(|recording| recording.expectation().starts_with("expect: idle"))
+    recordings().into_iter().filter(|recording| recording.expectation().starts_with("idle"))
 }
 
 impl Recording {
     fn expectation(&self) -> &str {
-        let start = self.text.find("expect:").expect("a recording says what to expect");
-        self.text[start..].split("\n\n").next().unwrap()
+        let (_, rest) = self.text.split_once("expect: ").expect("a recording says what to expect");
+        rest.split("\n\n").next().unwrap()
     }
 
     fn stance(&self) -> Stance {
@@ -68,11 +71,11 @@ impl Recording {
 fn each_recording_reads_as_it_expects() {
     let mut faults = Vec::new();
     for recording in recordings() {
-        let read = recording::expectation(&recording.stance());
+        let read = recording::describe(&recording.stance());
         if read != recording.expectation() {
             let findings = recording.rules.explain(&recording.screen);
             let (file, expected) = (recording.file.display(), recording.expectation());
-            faults.push(format!("{file}\n{expected}\nbut the rules {read}\n{findings:#?}"));
+            faults.push(format!("{file}\nexpected: {expected}\nread: {read}\n{findings:#?}"));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
@@ -95,8 +98,7 @@ fn nothing_is_idle_without_bracketed_paste() {
 
 #[test]
 fn no_place_of_the_cursor_makes_a_dialog_an_empty_composer() {
-    for mut recording in recordings().into_iter().filter(|it| it.expectation().starts_with("expect: dialog"))
-    {
+    for mut recording in recordings().into_iter().filter(|it| it.expectation().starts_with("dialog")) {
         for row in 0..recording.screen.size.rows {
             // Where the agents' composers have their text begin.
             for column in [0, 2, 3, 5] {
@@ -169,7 +171,9 @@ fn a_dialog_wins_over_an_idle_composer() {
     assert_eq!(question(""), dialog("a dialog"));
     assert_eq!(question("0|Run   it?"), dialog("Run it?"));
     assert_eq!(
-        question("0|Run it?\nstatus \"\": {\"state\":\"blocked\",\"message\":\"run\\nls\"}"),
+        question(
+            "0|Run it?\nstatus \"\": {\"state\":\"blocked\",\"kind\":\"permission\",\"message\":\"run\\nls\"}"
+        ),
         dialog("run ls")
     );
 }
@@ -214,6 +218,15 @@ fn a_recording_saved_with_a_bom_and_crlf_reads_the_same() {
     let saved =
         format!("\u{feff}{}", recording::with_expectation(&screen, &holding("a\nb")).replace('\n', "\r\n"));
     assert_eq!(recording::parse(&saved), Ok(screen));
+}
+
+#[test]
+fn a_recording_counts_columns_as_the_screen_model_does() {
+    let mut emulator = Emulator::new(Size { columns: 30, rows: 2 }, OuterTerminal::default());
+    emulator.feed("👩\u{200d}💻 ❤\u{fe0f} किताब \x1b[1m👍🏽🇯🇵\x1b[m.".as_bytes());
+    let written = recording::write(&emulator.screen());
+    assert!(written.ends_with("style 0: 10-13 bold\n"), "{written}");
+    assert_eq!(recording::parse(&written), Ok(emulator.screen()));
 }
 
 #[test]

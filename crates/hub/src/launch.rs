@@ -1,6 +1,7 @@
 //! Opening a terminal. For `run` this happens in the caller's process, so the program gets the
 //! caller's folder, environment and limits, and nothing of whoever started the hub.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::{env, io};
@@ -77,7 +78,7 @@ pub async fn open(hub: &impl Caller, launch: Launch) -> Result<(TerminalView, Co
     let reservation: Reservation = hub.ask(PersonVerb::Reserve(opening)).await?;
 
     let id = reservation.terminal.id;
-    let mut connection = match start_keeper(hub.home(), &reservation, contract, launch).await {
+    let mut connection = match start_keeper(hub.home(), &reservation, &contracts, contract, launch).await {
         Ok(connection) => connection,
         Err(refusal) => return hub.ask(PersonVerb::Abandon { id }).await.and_then(|()| Err(refusal)),
     };
@@ -103,6 +104,7 @@ pub fn contract_of<'a>(contracts: &'a Contracts, kind: &str) -> Result<&'a Contr
 async fn start_keeper(
     home: &Home,
     Reservation { terminal, ticket }: &Reservation,
+    contracts: &Contracts,
     contract: Option<&Contract>,
     Launch { recipe: Recipe { command, folder, environment, .. }, viewer, .. }: Launch,
 ) -> Result<Connection, Refusal> {
@@ -117,7 +119,7 @@ async fn start_keeper(
         )
     };
     let (verbs, files) = (home.verbs(), home.files(terminal.id));
-    let environment = complete(environment, home, ticket.reveal());
+    let environment = complete(environment, home, contracts, ticket.reveal());
     private_folder(&files).map_err(|error| cannot_start(&error))?;
     let Prepared { command, environment } = match contract {
         None => Prepared { command, environment },
@@ -150,8 +152,14 @@ async fn start_keeper(
     })
 }
 
-/// Adds the terminal's ticket and, after all of the person's own programs, `tieline-agent`.
-fn complete(mut environment: Environment, home: &Home, ticket: &str) -> Vec<(OsString, OsString)> {
+/// Adds the terminal's ticket, the contracts' variables where the person has not set them and, after
+/// all of the person's own programs, `tieline-agent`.
+fn complete(
+    mut environment: Environment,
+    home: &Home,
+    contracts: &Contracts,
+    ticket: &str,
+) -> Vec<(OsString, OsString)> {
     let verbs = home.verbs().parent().expect("a program is in a folder").to_owned();
     let path = environment.entry("PATH".into()).or_insert("/usr/bin:/bin".into());
     if !env::split_paths(path).any(|folder| folder == verbs) {
@@ -159,7 +167,8 @@ fn complete(mut environment: Environment, home: &Home, ticket: &str) -> Vec<(OsS
     }
     environment.insert(ticket::VARIABLE.into(), ticket.into());
     environment.extend(home.variables());
-    environment.into_iter().map(|(name, value)| (name.into(), value)).collect()
+    let theirs = environment.into_iter().map(|(name, value)| (name.into(), value));
+    contracts.terminal_environment().chain(theirs).collect::<BTreeMap<_, _>>().into_iter().collect()
 }
 
 /// It is in every request to the model, so it stays under 1,000 bytes and names the command once.

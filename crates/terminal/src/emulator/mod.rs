@@ -4,8 +4,8 @@ mod cells;
 mod queries;
 mod snapshot;
 mod status;
+mod text;
 
-use std::collections::BTreeMap;
 use std::mem;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
@@ -18,9 +18,10 @@ use alacritty_terminal::term::cell::Cell;
 use alacritty_terminal::term::{Config, MIN_COLUMNS, Osc52, TermMode};
 use alacritty_terminal::vte::ansi::{Handler, Processor, Timeout};
 
+use self::status::Reports;
 use crate::escape::{Csi, Sequence, Splitter, Token};
 pub use crate::outer::{OuterTerminal, Pixels, Scheme};
-use crate::screen::{Cursor, Modes, Screen, Size, Status};
+use crate::screen::{Cursor, Modes, Screen, Size};
 use crate::settings::{ALTERNATE_SCREENS, BRACKETED_PASTE, SYNCHRONIZED_UPDATE, Settings};
 
 /// Five times tmux's default. A full history of 120 columns takes 28 MiB.
@@ -36,9 +37,11 @@ pub struct Emulator {
     splitter: Splitter,
     parser: Processor<Unbuffered>,
     term: Term<Title>,
+    /// The text drawn last, which the next character may continue. Styles do not end it; moves do.
+    open_cluster: String,
     title: Title,
     settings: Settings,
-    status: BTreeMap<String, Status>,
+    reports: Reports,
     outer: OuterTerminal,
 }
 
@@ -59,9 +62,10 @@ impl Emulator {
             splitter: Splitter::default(),
             parser: Processor::new(),
             term: Term::new(config, &Bounded(size), title.clone()),
+            open_cluster: String::new(),
             title,
             settings: Settings::default(),
-            status: BTreeMap::new(),
+            reports: Reports::default(),
             outer,
         };
         emulator.follow_outer_cursor();
@@ -74,7 +78,7 @@ impl Emulator {
         let mut splitter = mem::take(&mut self.splitter);
         splitter.split(bytes, |token| match token {
             Token::Text(text) => {
-                self.draw(text);
+                self.draw_text(text);
                 fed.passed.extend_from_slice(text);
             }
             Token::Sequence(bytes) => self.take_sequence(bytes, &mut fed),
@@ -114,7 +118,7 @@ impl Emulator {
                 bracketed_paste: self.settings.is_on(BRACKETED_PASTE),
             },
             title: self.title.get(),
-            status: self.status.clone(),
+            status: self.reports.statuses(),
         }
     }
 
@@ -128,6 +132,10 @@ impl Emulator {
 
     pub(crate) fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    pub(crate) fn reports_mut(&mut self) -> &mut Reports {
+        &mut self.reports
     }
 
     pub(crate) fn outer(&self) -> &OuterTerminal {
@@ -172,6 +180,7 @@ impl Emulator {
     }
 
     fn draw(&mut self, bytes: &[u8]) {
+        self.open_cluster.clear();
         self.parser.advance(&mut self.term, bytes);
     }
 
@@ -185,11 +194,11 @@ impl Emulator {
         }
         fed.passed.extend_from_slice(bytes);
         match sequence {
-            Sequence::Osc(osc) if osc.code == status::CODE => status::follow(&mut self.status, osc.body),
+            Sequence::Osc(osc) if osc.code == status::CODE => self.reports.follow(osc.body),
             Sequence::Dcs(_) | Sequence::Apc(_) => {}
             Sequence::Csi(csi) => self.draw_csi(csi, bytes),
             Sequence::Other(b"c") => {
-                self.status.clear();
+                self.reports.clear();
                 self.title.send_event(Event::ResetTitle);
                 self.draw(bytes);
             }
@@ -200,6 +209,7 @@ impl Emulator {
     /// Fills in what the library lacks or reads differently from xterm.
     fn draw_csi(&mut self, csi: Csi, bytes: &[u8]) {
         match (csi.prefix, csi.action) {
+            ("", "m") => self.parser.advance(&mut self.term, bytes),
             ("", "!p") => self.draw(SOFT_RESET),
             ("", "r") if csi.number(0) >= self.size().rows => {}
             ("?", "h" | "l") if csi.numbers().any(|mode| ALTERNATE_SCREENS.contains(&mode)) => {
