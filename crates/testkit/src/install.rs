@@ -57,6 +57,14 @@ pub fn mcp_client() -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// The page's folder, with its dependencies installed. Unlike `npm ci`, this only mends what differs
+/// from the lockfile, so it can run beside an editor or a watcher.
+pub fn web() -> Result<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../web").canonicalize()?;
+    npm("install", &folder)?;
+    Ok(folder)
+}
+
 /// Runs the official SDK's MCP client. Two things must follow: the calls as JSON, such as
 /// `[{"name": "whoami", "arguments": {}}]`, and the server's command. It prints
 /// `{server, instructions, tools, results}`, with `{error: {code, message}}` for a refused call.
@@ -105,7 +113,8 @@ pub(crate) fn lock_file(name: &str) -> Result<File> {
 
 fn npm(verb: &str, folder: &Path) -> Result<()> {
     run(Command::new("npm").arg("--version")).context(NODE_ADVICE)?;
-    run(Command::new("npm").args([verb, "--include=dev", "--no-audit", "--no-fund"]).current_dir(folder))?;
+    let options = ["--include=dev", "--no-save", "--no-audit", "--no-fund"];
+    run(Command::new("npm").arg(verb).args(options).current_dir(folder))?;
     Ok(())
 }
 

@@ -9,6 +9,7 @@ pub mod install;
 mod model;
 mod pane;
 mod real;
+pub mod remote;
 mod site;
 mod sweep;
 mod world;

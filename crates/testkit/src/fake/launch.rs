@@ -8,7 +8,7 @@ use anyhow::Result;
 use tempfile::TempDir;
 
 use super::Fake;
-use super::protocol::{PROGRAM, PROGRAM_WITHOUT_TRANSCRIPT};
+use super::protocol::{PROGRAM, PROGRAM_WITHOUT_TRANSCRIPT, default_folder};
 use crate::site::Site;
 use crate::world::address;
 use crate::{Pane, World, shell_line};
@@ -41,6 +41,13 @@ impl World {
     #[track_caller]
     pub fn fake(&self, project: impl AsRef<Path>, name: &str) -> Fake {
         self.fake_with(project, name).detached()
+    }
+
+    /// A fake agent that was started without arguments, as the page starts it.
+    #[track_caller]
+    pub(crate) fn find_fake(&self, target: &str) -> Fake {
+        let terminal = self.wait_for_state(target, "idle");
+        Fake::connect(&self.site, target.to_owned(), self.site.temp().join(default_folder(&terminal["pid"])))
     }
 
     #[track_caller]

@@ -59,7 +59,7 @@ impl Fake {
     }
 
     #[track_caller]
-    fn cue(&self, cue: Cue) -> BufReader<TcpStream> {
+    pub(crate) fn cue(&self, cue: Cue) -> BufReader<TcpStream> {
         self.site.expect(self.try_cue(&cue), &format!("cue {} with {cue:?}", self.address))
     }
 
@@ -237,6 +237,12 @@ impl Fake {
     pub fn tool(&self, command: &str) -> ToolCall<'_> {
         ToolCall { fake: self, tool: Tool { command: command.to_owned(), recorded: true, background: false } }
     }
+
+    #[track_caller]
+    pub(crate) fn start_tool(&self, tool: Tool) -> RunningTool {
+        let command = tool.command.clone();
+        RunningTool { site: self.site.clone(), command, connection: self.cue(Cue::Run(tool)) }
+    }
 }
 
 impl ToolCall<'_> {
@@ -259,8 +265,7 @@ impl ToolCall<'_> {
 
     #[track_caller]
     pub fn spawn(self) -> RunningTool {
-        let command = self.tool.command.clone();
-        RunningTool { site: self.fake.site.clone(), command, connection: self.fake.cue(Cue::Run(self.tool)) }
+        self.fake.start_tool(self.tool)
     }
 }
 

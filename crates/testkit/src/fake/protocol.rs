@@ -1,5 +1,7 @@
 //! What a test and a fake agent say to each other, as lines of JSON.
 
+use std::fmt::Display;
+
 use serde::{Deserialize, Serialize};
 
 /// In the agent's folder: the loopback address at which it takes cues, one per connection. Not a
@@ -7,6 +9,11 @@ use serde::{Deserialize, Serialize};
 pub const ADDRESS_FILE: &str = "address";
 /// In the agent's folder: one [`Fact`] a line. A file, so that it outlasts the agent.
 pub const FACTS_FILE: &str = "facts.jsonl";
+
+/// In the temporary folder: the folder of an agent that was given none.
+pub fn default_folder(pid: impl Display) -> String {
+    format!("fake-{pid}")
+}
 
 pub const PROGRAM: &str = "fake-agent";
 /// Under this name the agent keeps no transcript.

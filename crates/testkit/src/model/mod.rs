@@ -47,14 +47,29 @@ struct Script {
 
 struct Rule {
     needle: String,
+    part: fn(&Message) -> Option<&str>,
     turn: Box<dyn FnMut(&str) -> Turn + Send>,
 }
 
 impl Model {
     /// Whenever a new user message holds `needle`, `turn` gets that message and decides. The first
-    /// rule that fits wins. Anything else, tool results included, is answered with "Done."
+    /// rule that fits wins. Anything else is answered with "Done."
     pub fn when(&self, needle: &str, turn: impl FnMut(&str) -> Turn + Send + 'static) {
-        self.script.lock().rules.push(Rule { needle: needle.to_owned(), turn: Box::new(turn) });
+        self.add_rule(needle, Message::prompt, turn);
+    }
+
+    /// Like [`when`](Self::when), for tool results.
+    pub fn when_result(&self, needle: &str, turn: impl FnMut(&str) -> Turn + Send + 'static) {
+        self.add_rule(needle, Message::result, turn);
+    }
+
+    fn add_rule(
+        &self,
+        needle: &str,
+        part: fn(&Message) -> Option<&str>,
+        turn: impl FnMut(&str) -> Turn + Send + 'static,
+    ) {
+        self.script.lock().rules.push(Rule { needle: needle.to_owned(), part, turn: Box::new(turn) });
     }
 
     /// Oldest first, without side requests such as those for a title.
@@ -104,10 +119,7 @@ impl Request {
     }
 
     pub fn results(&self) -> impl Iterator<Item = &str> {
-        self.messages.iter().filter_map(|message| match message {
-            Message::ToolResult(text) => Some(text.as_str()),
-            _ => None,
-        })
+        self.messages.iter().filter_map(Message::result)
     }
 
     /// What came after the model last spoke.
@@ -120,13 +132,17 @@ impl Message {
     fn prompt(&self) -> Option<&str> {
         if let Message::User(text) = self { Some(text) } else { None }
     }
+
+    fn result(&self) -> Option<&str> {
+        if let Message::ToolResult(text) = self { Some(text) } else { None }
+    }
 }
 
 impl Script {
     fn answer(&mut self, request: Request) -> Turn {
         let turn = self.rules.iter_mut().find_map(|rule| {
-            let mut prompts = request.news().iter().filter_map(Message::prompt);
-            prompts.rfind(|prompt| prompt.contains(&rule.needle)).map(&mut rule.turn)
+            let mut texts = request.news().iter().filter_map(rule.part);
+            texts.rfind(|text| text.contains(&rule.needle)).map(&mut rule.turn)
         });
         self.requests.push(request);
         turn.unwrap_or_else(|| Turn::say("Done."))

@@ -20,7 +20,7 @@ use tokio::net::TcpListener;
 use tokio::runtime::{self, Runtime};
 
 use super::api::{self, Answer, Api};
-use super::turn::{Action, Turn};
+use super::turn::Turn;
 use super::{Model, Script};
 use crate::site::Site;
 
@@ -84,14 +84,12 @@ async fn serve(
     let (request, tools) = api::read(api, &body);
     let is_side_request = account.offers_tools && tools.is_empty();
     let turn = if is_side_request { Turn::say("{}") } else { account.script.lock().answer(request) };
-    let (text, call) = match turn.action {
-        Action::Say(text) => (text, None),
-        Action::Run { command, outside_sandbox } => {
-            match api::shell_call(&tools, &command, outside_sandbox) {
-                Some(call) => ("Running a command.".to_owned(), Some(call)),
-                None => (format!("\n```bash\n{command}\n```\n"), None),
-            }
-        }
+    let (text, call) = match turn.command {
+        None => (turn.words, None),
+        Some(command) => match api::shell_call(&tools, &command, turn.outside_sandbox) {
+            Some(call) => (turn.words, Some(call)),
+            None => (format!("\n```bash\n{command}\n```\n"), None),
+        },
     };
     let answer = Answer { number: accounts.answers.fetch_add(1, Ordering::Relaxed), text, call };
     let released = turn.gate.map(|gate| gate.0.cancelled_owned());

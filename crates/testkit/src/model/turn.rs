@@ -6,14 +6,10 @@ const ANSWER_PLACE: &str = "<your answer>";
 
 #[derive(Clone, Debug)]
 pub struct Turn {
-    pub(super) action: Action,
+    pub(super) words: String,
+    pub(super) command: Option<String>,
+    pub(super) outside_sandbox: bool,
     pub(super) gate: Option<Gate>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) enum Action {
-    Say(String),
-    Run { command: String, outside_sandbox: bool },
 }
 
 /// Holds turns open until it is released.
@@ -22,22 +18,27 @@ pub struct Gate(pub(super) CancellationToken);
 
 impl Turn {
     pub fn say(text: impl Into<String>) -> Turn {
-        Turn { action: Action::Say(text.into()), gate: None }
+        Turn { words: text.into(), command: None, outside_sandbox: false, gate: None }
     }
 
     /// Calls the agent's shell tool. An agent without one gets the command as a code block.
     pub fn run(command: impl Into<String>) -> Turn {
-        Turn { action: Action::Run { command: command.into(), outside_sandbox: false }, gate: None }
+        Turn { command: Some(command.into()), ..Turn::say("Running a command.") }
     }
 
     /// Like [`run`](Self::run), asking to leave the sandbox where the tool has a way to ask.
     pub fn run_outside_sandbox(command: impl Into<String>) -> Turn {
-        Turn { action: Action::Run { command: command.into(), outside_sandbox: true }, gate: None }
+        Turn { outside_sandbox: true, ..Turn::run(command) }
     }
 
     /// Runs the reply command of the envelope in `prompt`.
     pub fn reply(prompt: &str, answer: &str) -> Turn {
         Turn::run(reply_command(prompt, answer))
+    }
+
+    /// What the model says before its command.
+    pub fn saying(self, text: impl Into<String>) -> Turn {
+        Turn { words: text.into(), ..self }
     }
 
     /// The model says "Working." and keeps the turn open. It does the rest once `gate` is released.

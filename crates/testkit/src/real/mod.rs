@@ -10,6 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use serde::Deserialize;
 use sign_in::SignIn;
 
 use crate::model::Server;
@@ -20,7 +21,8 @@ use crate::{Call, Model, Pane, World, install, shell_line};
 /// A world starts two agents or more, and each keeps a core busy while it starts.
 const CORES_PER_WORLD: usize = 2;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Kind {
     Claude,
     Codex,
@@ -200,12 +202,9 @@ impl RealLaunch<'_> {
     }
 
     #[track_caller]
-    fn open(self, launcher: Call) -> Real {
+    fn open(self, mut launcher: Call) -> Real {
         self.write_settings();
-        let mut launcher = launcher.env("PATH", &self.stage.path);
-        let signed_in = self.sign_in().environment().into_iter();
-        launcher.environment.extend(signed_in.map(|(name, value)| (name.into(), value.into())));
-        launcher.environment.extend(self.environment);
+        launcher.environment.extend(self.environment());
         let pane = if self.by_hand {
             let pane = open_shell(launcher);
             pane.press(shell_line(&self.words) + "\r");
@@ -214,6 +213,15 @@ impl RealLaunch<'_> {
             launcher.args(&self.words).pane()
         };
         Real { pane, model: self.model, address: address(&self.project, &self.name) }
+    }
+
+    /// What the agent needs on top of the world's environment.
+    pub(crate) fn environment(&self) -> Vec<(OsString, OsString)> {
+        let mut environment = vec![("PATH".into(), self.stage.path.clone())];
+        let signed_in = self.sign_in().environment().into_iter();
+        environment.extend(signed_in.map(|(name, value)| (name.into(), value.into())));
+        environment.extend(self.environment.iter().cloned());
+        environment
     }
 
     fn sign_in(&self) -> SignIn<'_> {

@@ -18,7 +18,9 @@ use clap::Parser;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use rustix::termios::{self, OptionalActions, Termios};
 use tieline_testkit::Outcome;
-use tieline_testkit::fake::protocol::{ADDRESS_FILE, Cue, PROGRAM_WITHOUT_TRANSCRIPT, Tool, View};
+use tieline_testkit::fake::protocol::{
+    ADDRESS_FILE, Cue, PROGRAM_WITHOUT_TRANSCRIPT, Tool, View, default_folder,
+};
 use transcript::Transcript;
 
 /// How often it looks for a new window size while no key comes.
@@ -27,7 +29,7 @@ const TICK: Duration = Duration::from_millis(100);
 #[derive(Parser)]
 struct Arguments {
     /// Where to leave the address for cues, and the facts
-    folder: PathBuf,
+    folder: Option<PathBuf>,
     /// Show no composer until cued
     #[arg(long)]
     slow: bool,
@@ -41,6 +43,8 @@ struct Shared {
 
 fn main() -> Result<()> {
     let Arguments { folder, slow } = Arguments::parse();
+    let folder = folder.unwrap_or_else(|| env::temp_dir().join(default_folder(process::id())));
+    fs::create_dir_all(&folder)?;
     let plain = env::args().next().is_some_and(|name| name.ends_with(PROGRAM_WITHOUT_TRANSCRIPT));
     let transcript = if plain { None } else { Some(Transcript::start()?) };
     let agent = Agent::new(&folder, if slow { View::Starting } else { View::Composer }, transcript)?;

@@ -1,0 +1,23 @@
+/** Finds and starts the browser. */
+
+import { existsSync } from "node:fs";
+import path from "node:path";
+
+import { type Browser, chromium } from "playwright-core";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome"];
+
+/** The one that `TIELINE_CHROMIUM` names, or one on `PATH`, or Playwright's own. */
+export function findChromium(): string | undefined {
+  const folders = process.env.PATH?.split(path.delimiter) ?? [];
+  const onPath = NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  return process.env.TIELINE_CHROMIUM ?? [...onPath, chromium.executablePath()].find(existsSync);
+}
+
+export function launchChromium(): Promise<Browser> {
+  const executablePath = findChromium();
+  if (executablePath === undefined) {
+    throw new Error("There is no Chromium. Run `cargo xtask test`, or set TIELINE_CHROMIUM.");
+  }
+  return chromium.launch({ executablePath });
+}

@@ -1,0 +1,31 @@
+import { defineConfig } from "vitest/config";
+
+/** Only a failing test waits this long. It allows for a real agent that starts on a loaded machine. */
+const DEADLINE_MS = Number(process.env.TIELINE_DEADLINE_MS ?? 60_000);
+
+const inBrowser = (name: string, include: string) => ({
+  test: {
+    name,
+    include: [include],
+    globalSetup: "tests/support/setup.ts",
+    provide: { deadline: DEADLINE_MS },
+    expect: { poll: { timeout: DEADLINE_MS } },
+    // Longer than any one wait, whose own failure says more.
+    testTimeout: 5 * DEADLINE_MS,
+    hookTimeout: 2 * DEADLINE_MS,
+  },
+});
+
+export default defineConfig(({ mode }) => ({
+  test: {
+    // Each file has a browser, a hub and agents.
+    maxWorkers: 2,
+    projects:
+      mode === "screenshot"
+        ? [inBrowser("screenshot", "tests/screenshot/scene.ts")]
+        : [
+            { test: { name: "unit", include: ["src/**/*.test.ts"] } },
+            inBrowser("browser", "tests/**/*.test.ts"),
+          ],
+  },
+}));
