@@ -1,0 +1,41 @@
+// A terminal's state at a glance. Each tone has a shape of its own, so colour is never the only sign.
+
+import type { TerminalState, TerminalView } from "../hub/generated";
+import styles from "./StateDot.module.css";
+
+const LABELS: Record<TerminalState, string> = {
+  starting: "Starting",
+  idle: "Idle",
+  draft: "Draft",
+  working: "Working",
+  blocked: "Needs you",
+  other_view: "In another view",
+  unknown: "Unknown",
+  running: "Running",
+  closed: "Closed",
+};
+
+export function needsYou(terminal: TerminalView): boolean {
+  return terminal.state !== "closed" && (terminal.needs_you || terminal.state === "blocked");
+}
+
+export function stateLabel(terminal: TerminalView): string {
+  return LABELS[shownState(terminal)];
+}
+
+export function StateDot({ terminal }: { terminal: TerminalView }) {
+  const label = stateLabel(terminal);
+  return (
+    <span
+      className={styles.dot}
+      data-state={shownState(terminal)}
+      role="img"
+      aria-label={label}
+      title={label}
+    />
+  );
+}
+
+function shownState(terminal: TerminalView): TerminalState {
+  return needsYou(terminal) ? "blocked" : terminal.state;
+}
