@@ -1,0 +1,24 @@
+// Images and files that are pasted or dropped into the editor.
+
+import type { Extension } from "@codemirror/state";
+import { EditorView } from "@codemirror/view";
+
+export function fileDrops(attach: (files: File[], at?: number) => void): Extension {
+  return EditorView.domEventHandlers({
+    paste({ clipboardData }) {
+      const files = [...(clipboardData?.files ?? [])];
+      // Office programs add a picture of the text that was copied. The text is what is meant.
+      const isText = ["text/html", "text/plain"].every((type) => clipboardData?.getData(type));
+      if (files.length === 0 || isText) return false;
+      attach(files);
+      return true;
+    },
+    drop({ dataTransfer, x, y }, view) {
+      const files = [...(dataTransfer?.files ?? [])];
+      if (files.length === 0) return false;
+      attach(files, view.posAtCoords({ x, y }, false));
+      view.focus();
+      return true;
+    },
+  });
+}

@@ -1,0 +1,93 @@
+// The `@word` being typed, what picking turns it into, and the chip that opens the reply channel.
+
+import { StateEffect, StateField, type EditorState, type TransactionSpec } from "@codemirror/state";
+import { isolateHistory } from "@codemirror/commands";
+import type { TerminalId, TerminalView } from "../../hub/generated";
+import { chipFor, chipsIn, mentionsIn, token, type Chip } from "../source";
+import { chipRemoval } from "./chips";
+
+export interface Query {
+  from: number;
+  to: number;
+  text: string;
+}
+
+const BEFORE_WORD = /^[\s([{"'\uFFFB]?$/;
+const WORD = /^@[^\s\uFFF9]*$/;
+
+export const closePicker = StateEffect.define();
+
+/** Only a typed `@` opens the picker: one that is pasted, recalled or passed by the cursor does not. */
+export const queryField = StateField.define<Query | null>({
+  create: () => null,
+  update(query, transaction) {
+    const { state, changes, effects } = transaction;
+    if (effects.some((it) => it.is(closePicker))) return null;
+    if (!transaction.docChanged && !transaction.selection) return query;
+    const starts = query ? [changes.mapPos(query.from, -1)] : [];
+    if (transaction.isUserEvent("input.type"))
+      changes.iterChangedRanges((_from, _to, from) => starts.push(from));
+    return starts.map((from) => queryAt(state, from)).find((it) => it !== null) ?? null;
+  },
+});
+
+function queryAt(state: EditorState, from: number): Query | null {
+  const { head, empty } = state.selection.main;
+  const word = state.sliceDoc(from, head);
+  const isQuery =
+    empty && WORD.test(word) && BEFORE_WORD.test(state.sliceDoc(Math.max(from - 1, 0), from));
+  return isQuery ? { from, to: head, text: word.slice(1) } : null;
+}
+
+/** The person has taken this terminal's chip out of this message. */
+export function replyDeclined(self: TerminalId) {
+  return StateField.define<boolean>({
+    create: () => false,
+    update(wasDeclined, { docChanged, newDoc, startState, state }) {
+      if (!docChanged) return wasDeclined;
+      const now = mentioned(state);
+      if (newDoc.length === 0 || now.includes(self)) return false;
+      return wasDeclined || (now.length > 0 && mentioned(startState).includes(self));
+    },
+  });
+}
+
+export function pick(
+  state: EditorState,
+  chip: Chip,
+  self: TerminalView,
+  isDeclined: boolean,
+): TransactionSpec {
+  const query = state.field(queryField);
+  if (!query) return {};
+  const isFirstMention =
+    chip.kind === "terminal" && chip.id !== self.id && mentioned(state).length === 0;
+  const changes = state.changes([
+    isFirstMention && !isDeclined ? replyChipInsertion(self) : [],
+    { ...chipRemoval(state, query.from, query.to), insert: `${token(chip)} ` },
+  ]);
+  return {
+    changes,
+    selection: { anchor: changes.mapPos(chipRemoval(state, query.from, query.to).to, 1) },
+    annotations: isolateHistory.of("full"),
+    userEvent: "input.complete",
+    scrollIntoView: true,
+  };
+}
+
+export function toggleReplyChip(state: EditorState, self: TerminalView): TransactionSpec {
+  const own = chipsIn(state.doc.toString()).filter(
+    ({ chip }) => chip.kind === "terminal" && chip.id === self.id,
+  );
+  const removals = own.map(({ from, to }) => chipRemoval(state, from, to));
+  return { changes: removals.length > 0 ? removals : replyChipInsertion(self) };
+}
+
+/** It leads the message, so that it is no part of the text. */
+function replyChipInsertion(self: TerminalView) {
+  return { from: 0, insert: `${token(chipFor(self))} ` };
+}
+
+function mentioned(state: EditorState): TerminalId[] {
+  return mentionsIn(state.doc.toString()).map(({ id }) => id);
+}

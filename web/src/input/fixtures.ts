@@ -1,0 +1,31 @@
+// Terminals for the unit tests.
+
+import type { TerminalView } from "../hub/generated";
+import { chipFor, token } from "./source";
+
+export function terminal(
+  project: string,
+  name: string,
+  rest: Partial<TerminalView> = {},
+): TerminalView {
+  return {
+    id: `${project}-${name}`,
+    name,
+    project,
+    project_folder: `/code/${project}`,
+    agent: "claude",
+    state: "idle",
+    reason: null,
+    pid: 1,
+    generation: 1,
+    unread: false,
+    needs_you: false,
+    ...rest,
+  };
+}
+
+export const ann = terminal("shop", "ann");
+export const cat = terminal("shop", "cat");
+export const bob = terminal("api", "bob");
+
+export const at = (mentioned: TerminalView) => token(chipFor(mentioned));

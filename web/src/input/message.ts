@@ -1,0 +1,61 @@
+// What a source means: who gets it, where the answer goes, and the text that the agents read.
+
+import type { TerminalView } from "../hub/generated";
+import { chipsIn, mentionsIn, replaceChips, resolve, type FileChip, type Mention } from "./source";
+
+export type Route = { kind: "own" } | { kind: "request" | "note"; receivers: Mention[] };
+
+const IMAGE = /\.(png|jpe?g|gif|webp|bmp|tiff?|heic|svg)$/i;
+/** Nothing that ends a word, and no start that a composer takes for a command or a mention. */
+const PLAIN_PATH = /^[\p{L}\p{N}._][\p{L}\p{N}._/-]*$/u;
+/** What parts an addressee from what follows, as in "bob, please" or "bob: please". */
+const AFTER_ADDRESSEE = /^(?:[ \t]*[,:](?=\s|$))?(?:\s*\n|[ \t]*)/;
+
+export function routeOf(
+  source: string,
+  self: TerminalView,
+  terminals: readonly TerminalView[],
+): Route {
+  const mentions = mentionsIn(source);
+  const receivers = mentions
+    .filter(({ id }) => id !== self.id)
+    .map((chip) => resolve(chip, terminals));
+  if (receivers.length === 0) return { kind: "own" };
+  return { kind: receivers.length < mentions.length ? "request" : "note", receivers };
+}
+
+export function textOf(
+  source: string,
+  self: TerminalView,
+  terminals: readonly TerminalView[],
+): string {
+  const route = routeOf(source, self, terminals);
+  const readers = route.kind === "own" ? [self] : route.receivers.map(({ terminal }) => terminal);
+  const folders = readers.map((reader) => reader?.project_folder);
+  return replaceChips(withoutAddressees(source), (chip) =>
+    chip.kind === "terminal" ? resolve(chip, terminals).label : pathFor(chip, folders),
+  ).trimEnd();
+}
+
+/** Claude Code and Codex turn a bare image path into an attachment, and delivery loses sight of it. */
+export function quoted(path: string): string {
+  return `\`${path}\``;
+}
+
+function pathFor(file: FileChip, readersFolders: (string | undefined)[]): string {
+  const isAtHome = readersFolders.every((folder) => folder === file.folder);
+  const path = isAtHome ? file.path : `${file.folder.replace(/\/$/, "")}/${file.path}`;
+  return PLAIN_PATH.test(file.path) && !/\s/.test(path) && !IMAGE.test(path) ? path : quoted(path);
+}
+
+function withoutAddressees(source: string): string {
+  const chips = chipsIn(source);
+  let start = 0;
+  for (const [index, { chip, from, to }] of chips.entries()) {
+    const gap = AFTER_ADDRESSEE.exec(source.slice(to))?.[0] ?? "";
+    const standsAlone = gap !== "" || to === source.length || chips[index + 1]?.from === to;
+    if (chip.kind !== "terminal" || source.slice(start, from).trim() !== "" || !standsAlone) break;
+    start = to + gap.length;
+  }
+  return source.slice(start);
+}

@@ -1,0 +1,65 @@
+// The picker's rows.
+
+import { File } from "lucide-react";
+import type { ReactNode } from "react";
+import { AgentIcon } from "../../design/AgentIcon";
+import { StateDot, stateLabel } from "../../design/StateDot";
+import type { TerminalView } from "../../hub/generated";
+import styles from "./Picker.module.css";
+
+interface OptionProps {
+  id: string;
+  isActive: boolean;
+  onPoint: () => void;
+  onChoose: () => void;
+}
+
+export function TerminalOption({
+  terminal,
+  isSelf,
+  ...option
+}: OptionProps & { terminal: TerminalView; isSelf: boolean }) {
+  return (
+    <Option {...option}>
+      <AgentIcon agent={terminal.agent} />
+      <bdi className={styles.name}>{terminal.name}</bdi>
+      <span className={styles.detail}>{isSelf && "this terminal"}</span>
+      <span aria-hidden>{stateLabel(terminal)}</span>
+      <StateDot terminal={terminal} />
+    </Option>
+  );
+}
+
+export function FileOption({ path, ...option }: OptionProps & { path: string }) {
+  const nameStart = path.lastIndexOf("/") + 1;
+  return (
+    <Option {...option} label={path}>
+      <File size={14} aria-hidden />
+      <bdi className={styles.name}>{path.slice(nameStart)}</bdi>
+      <bdi className={styles.detail}>{path.slice(0, nameStart)}</bdi>
+    </Option>
+  );
+}
+
+function Option({
+  id,
+  isActive,
+  label,
+  onPoint,
+  onChoose,
+  children,
+}: OptionProps & { label?: string; children: ReactNode }) {
+  return (
+    <div
+      id={id}
+      role="option"
+      aria-label={label}
+      aria-selected={isActive}
+      className={styles.option}
+      onMouseMove={onPoint}
+      onClick={onChoose}
+    >
+      {children}
+    </div>
+  );
+}

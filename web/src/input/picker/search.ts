@@ -1,0 +1,46 @@
+// Which terminals the picker offers for a query, and in what order.
+
+import type { TerminalView } from "../../hub/generated";
+import { address } from "../source";
+
+export interface ProjectGroup {
+  folder: string;
+  name: string;
+  terminals: TerminalView[];
+}
+
+/** This terminal's project comes first. */
+export function searchTerminals(
+  terminals: readonly TerminalView[],
+  query: string,
+  self: TerminalView,
+) {
+  const matches = terminals.filter(
+    (it) =>
+      it.agent !== null && it.state !== "closed" && folded(address(it)).includes(folded(query)),
+  );
+  const folders = new Set([self.project_folder, ...matches.map((it) => it.project_folder)]);
+  return [...folders].flatMap((folder): ProjectGroup[] => {
+    const members = matches.filter((it) => it.project_folder === folder);
+    return members[0] ? [{ folder, name: members[0].project, terminals: members }] : [];
+  });
+}
+
+/** What Enter picks unless the person moves: the closest name, and another terminal before this one. */
+export function bestMatch(matches: readonly TerminalView[], query: string, self: TerminalView) {
+  const wanted = folded(query);
+  const distance = (terminal: TerminalView) => {
+    const names = [terminal.name, terminal.project, address(terminal)].map(folded);
+    const closeness = names.includes(wanted)
+      ? 0
+      : names.some((name) => name.startsWith(wanted))
+        ? 2
+        : 4;
+    return closeness + (terminal.id === self.id ? 1 : 0);
+  };
+  return matches.toSorted((a, b) => distance(a) - distance(b)).at(0);
+}
+
+function folded(text: string): string {
+  return text.normalize("NFKC").toLowerCase();
+}

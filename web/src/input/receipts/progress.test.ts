@@ -1,0 +1,43 @@
+import { expect, test } from "vitest";
+import type { MessageView, SentView } from "../../hub/generated";
+import { current, isSettled } from "./progress";
+
+function sent(id: string, rest: Partial<MessageView> = {}): SentView {
+  const absent = { reason: null, evidence: null, original_body: null, reply_to: null, reply: null };
+  const message = {
+    id,
+    kind: "note",
+    from: "person",
+    to: "api/bob",
+    state: "delivered",
+    body: id,
+    sent_at: "",
+  } as const;
+  return { terminal: "ann", actions: [], message: { ...absent, ...message, ...rest } };
+}
+
+test("an answer that is still on its way keeps the receipt unsettled", () => {
+  const answered = (state: MessageView["state"]) =>
+    sent("a", { state: "answered", reply: sent("b", { state }).message });
+  expect(isSettled(answered("queued"))).toBe(false);
+  expect(isSettled(answered("delivered"))).toBe(true);
+});
+
+test("the last send to each of its receivers is shown, with whatever is still open or has failed", () => {
+  const receipts = [
+    sent("old"),
+    sent("waiting", { state: "queued" }),
+    sent("lost", { state: "failed" }),
+    sent("asked", { kind: "request" }),
+    sent("same words before", { body: "go" }),
+    sent("to bob", { body: "go" }),
+    sent("to cat", { body: "go", to: "shop/cat" }),
+  ];
+  expect(current(receipts).map(({ message }) => message.id)).toEqual([
+    "waiting",
+    "lost",
+    "asked",
+    "to bob",
+    "to cat",
+  ]);
+});
