@@ -1,0 +1,107 @@
+/** A pane's socket to its terminal. It comes back by itself, until the program has exited. */
+
+import { openSocket } from "../hub/client";
+import type { FromPane, ToPane } from "../hub/generated";
+
+/** The hub takes no longer frame. */
+const LONGEST_FRAME = 32 * 1024;
+/** Three missed heartbeats: the socket is half dead. */
+const SILENCE_MS = 20_000;
+const FIRST_RETRY_MS = 250;
+const LONGEST_RETRY_MS = 3000;
+
+export interface Listener {
+  opened: () => void;
+  told: (message: ToPane) => void;
+  /** More comes only as `drawn` is called. */
+  output: (bytes: Uint8Array, drawn: () => void) => void;
+  lost: () => void;
+}
+
+export class Link {
+  readonly #path: string;
+  readonly #listener: Listener;
+  #socket: WebSocket | undefined;
+  #listening = new AbortController();
+  #timer: number | undefined;
+  #retryMs = FIRST_RETRY_MS;
+  /** Typed before the first connection. Keys typed during an outage are dropped: they would be stale. */
+  #early: (string | Uint8Array<ArrayBuffer>)[] | undefined = [];
+
+  constructor(id: string, listener: Listener) {
+    this.#path = `/api/terminals/${encodeURIComponent(id)}`;
+    this.#listener = listener;
+  }
+
+  connect(): void {
+    this.close();
+    const socket = openSocket(this.#path);
+    socket.binaryType = "arraybuffer";
+    this.#socket = socket;
+    this.#listening = new AbortController();
+    const { signal } = this.#listening;
+    let bytes = 0;
+    const acknowledge = () => {
+      if (!signal.aborted) this.tell({ type: "drawn", bytes });
+    };
+    const receive = ({ data }: MessageEvent<string | ArrayBuffer>) => {
+      this.#retryMs = FIRST_RETRY_MS;
+      this.#after(SILENCE_MS, () => this.#lose());
+      if (typeof data !== "string") {
+        return this.#listener.output(new Uint8Array(data), () => {
+          bytes += data.byteLength;
+          acknowledge();
+        });
+      }
+      const message = JSON.parse(data) as ToPane;
+      if (message.type === "heartbeat") acknowledge();
+      if (message.type === "exited" || message.type === "refused") this.close();
+      this.#listener.told(message);
+    };
+    socket.addEventListener("open", () => this.#opened(), { signal });
+    socket.addEventListener("message", receive, { signal });
+    socket.addEventListener("close", () => this.#lose(), { signal });
+    this.#after(SILENCE_MS, () => this.#lose());
+  }
+
+  close(): void {
+    clearTimeout(this.#timer);
+    this.#listening.abort();
+    this.#socket?.close();
+    this.#socket = undefined;
+  }
+
+  tell(message: FromPane): void {
+    this.#send(JSON.stringify(message));
+  }
+
+  press(keys: Uint8Array): void {
+    for (let start = 0; start < keys.length; start += LONGEST_FRAME) {
+      this.#send(keys.slice(start, start + LONGEST_FRAME));
+    }
+  }
+
+  #send(frame: string | Uint8Array<ArrayBuffer>): void {
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(frame);
+    else this.#early?.push(frame);
+  }
+
+  #opened(): void {
+    this.#listener.opened();
+    this.#early?.forEach((frame) => this.#send(frame));
+    this.#early = undefined;
+  }
+
+  #lose(): void {
+    this.close();
+    this.#early = undefined;
+    this.#after(this.#retryMs, () => this.connect());
+    this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
+    this.#listener.lost();
+  }
+
+  #after(delayMs: number, action: () => void): void {
+    clearTimeout(this.#timer);
+    this.#timer = window.setTimeout(action, delayMs);
+  }
+}

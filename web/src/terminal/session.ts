@@ -1,0 +1,207 @@
+/** One run of a terminal's program, shown in one pane. */
+
+import { SearchAddon } from "@xterm/addon-search";
+import { UnicodeGraphemesAddon } from "@xterm/addon-unicode-graphemes";
+import { Terminal } from "@xterm/xterm";
+
+import type { ToPane } from "../hub/generated";
+import { allowCopying } from "./clipboard";
+import { Fit, FONT_SIZE, SCROLLBAR_WIDTH } from "./fit";
+import { handleKeys } from "./keys/keyboard";
+import { Link } from "./link";
+import { handleLinks } from "./links";
+import { fontFamily, keeperColours, xtermTheme } from "./look";
+import { ignoreQueries } from "./queries";
+import { accelerate } from "./renderer";
+
+/** As many as the keeper has. */
+const HISTORY_LINES = 10_000;
+/** A pane that has kept its size this long has settled. Each resize makes an agent redraw everything. */
+const SETTLING_MS = 150;
+/** Ends a sequence that was cut off, resets, and undoes the colours and hidden cursor that outlive that. */
+const RESET = "\x18\x1bc\x1b]104\x07\x1b]110\x07\x1b]111\x07\x1b]112\x07\x1b[?25h";
+/** What follows the Escape of a mouse or focus report. */
+const REPORT = /^\[(?:[<M]|[IO]$)/;
+
+export interface Status {
+  link: "connecting" | "live" | "lost" | "ended";
+  /** Why the hub cannot show this terminal. */
+  refusal?: string;
+  /** The size in force, if another viewer has set it and it is not this pane's. */
+  foreignSize?: string;
+}
+
+interface Host {
+  changed: (status: Partial<Status>) => void;
+  leave: () => void;
+}
+
+export class Session {
+  readonly xterm = new Terminal({
+    allowProposedApi: true,
+    fontFamily: "monospace",
+    fontSize: FONT_SIZE,
+    macOptionClickForcesSelection: true,
+    overviewRuler: { width: SCROLLBAR_WIDTH },
+    rescaleOverlappingGlyphs: true,
+    scrollback: HISTORY_LINES,
+    theme: xtermTheme(),
+  });
+  readonly search = new SearchAddon();
+  readonly #host: Host;
+  readonly #link: Link;
+  readonly #fit: Fit;
+  readonly #lifetime = new AbortController();
+  readonly #resizes = new ResizeObserver(() => this.#awaitSettling());
+  #settling: number | undefined;
+  #phase: "loading" | "measuring" | "linked" | "ended" = "loading";
+  #isOurs = false;
+  #isDragging = false;
+  #isScrolling = false;
+
+  constructor(id: string, frame: HTMLElement, host: Host) {
+    const { xterm } = this;
+    this.#host = host;
+    this.#fit = new Fit(xterm, frame);
+    this.#link = new Link(id, {
+      opened: () => this.#describePane(),
+      told: (message) => this.#take(message),
+      output: (bytes, drawn) => xterm.write(bytes, drawn),
+      lost: () => host.changed({ link: "lost" }),
+    });
+    xterm.loadAddon(new UnicodeGraphemesAddon());
+    xterm.loadAddon(this.search);
+    ignoreQueries(xterm);
+    allowCopying(xterm);
+    handleLinks(xterm);
+    handleKeys(xterm, host.leave);
+    xterm.open(frame);
+    accelerate(xterm, () => this.#awaitSettling());
+    this.#passInput();
+    this.#followDrags();
+    this.#resizes.observe(frame, { box: "border-box" });
+    void this.#loadFont();
+  }
+
+  /** Gives the terminal this pane's size. */
+  claim(): void {
+    this.#link.tell({ type: "claim" });
+  }
+
+  retheme(): void {
+    this.xterm.options.theme = xtermTheme();
+    if (this.#phase === "linked") this.#describePane();
+  }
+
+  /** The screen stays, to be read and copied. */
+  end(): void {
+    this.#phase = "ended";
+    this.#link.close();
+    this.xterm.options.disableStdin = true;
+    this.xterm.write("\x1b[?25;1000l");
+    this.#host.changed({ link: "ended", foreignSize: undefined });
+  }
+
+  dispose(): void {
+    this.#lifetime.abort();
+    this.#resizes.disconnect();
+    clearTimeout(this.#settling);
+    this.#link.close();
+    this.xterm.dispose();
+  }
+
+  /** xterm.js measures a font once, when it is set. One that fails to load leaves the next in the list. */
+  async #loadFont(): Promise<void> {
+    await Promise.allSettled([document.fonts.load(`${FONT_SIZE}px ${fontFamily()}`)]);
+    if (this.#lifetime.signal.aborted) return;
+    this.xterm.options.fontFamily = fontFamily();
+    if (this.#phase === "loading") this.#phase = "measuring";
+    this.#settle();
+  }
+
+  #take(message: ToPane): void {
+    switch (message.type) {
+      case "reset":
+        return this.xterm.write(RESET, () =>
+          this.#whileShown(() => this.#host.changed({ link: "live" })),
+        );
+      case "size":
+        this.#isOurs = message.is_yours;
+        // Output that is still to be drawn was meant for the old size.
+        return this.xterm.write("", () =>
+          this.#whileShown(() => {
+            this.xterm.resize(message.columns, message.rows);
+            this.#scale();
+          }),
+        );
+      case "refused":
+        this.#host.changed({ refusal: message.cause });
+        return this.end();
+      case "exited":
+        return this.xterm.write("", () => this.#whileShown(() => this.end()));
+      case "heartbeat":
+    }
+  }
+
+  #whileShown(action: () => void): void {
+    if (!this.#lifetime.signal.aborted && this.#phase !== "ended") action();
+  }
+
+  /** Typing takes the terminal over. Pointing, scrolling and focus are only looking. */
+  #passInput(): void {
+    const encoder = new TextEncoder();
+    // On the alternate screen, the wheel sends arrow keys.
+    this.xterm.attachCustomWheelEventHandler(() => {
+      this.#isScrolling = true;
+      queueMicrotask(() => (this.#isScrolling = false));
+      return true;
+    });
+    this.xterm.onData((data) => {
+      const isReport = data.startsWith("\x1b") && REPORT.test(data.slice(1));
+      if (!this.#isOurs && !isReport && !this.#isScrolling) this.claim();
+      this.#link.press(encoder.encode(data));
+    });
+    this.xterm.onBinary((data) =>
+      this.#link.press(Uint8Array.from(data, (byte) => byte.charCodeAt(0))),
+    );
+  }
+
+  /** A divider has not settled while it is held, however slowly it moves. */
+  #followDrags(): void {
+    const options = { capture: true, signal: this.#lifetime.signal };
+    const follow = ({ buttons }: PointerEvent) => (this.#isDragging = buttons !== 0);
+    for (const type of ["pointerdown", "pointermove", "pointerup", "pointercancel"] as const) {
+      window.addEventListener(type, follow, options);
+    }
+  }
+
+  #awaitSettling(): void {
+    clearTimeout(this.#settling);
+    const settle = () => (this.#isDragging ? this.#awaitSettling() : this.#settle());
+    this.#settling = window.setTimeout(settle, SETTLING_MS);
+  }
+
+  #settle(): void {
+    if (this.#phase === "linked") this.#describePane();
+    if (this.#phase === "measuring" && this.#fit.room()) {
+      this.#phase = "linked";
+      this.#link.connect();
+    } else if (this.#phase !== "loading") {
+      this.#scale();
+    }
+  }
+
+  #describePane(): void {
+    const room = this.#fit.room();
+    if (room) this.#link.tell({ type: "pane", ...room, ...keeperColours() });
+  }
+
+  #scale(): void {
+    const { cols, rows } = this.xterm;
+    const room = this.#fit.room();
+    const isLinked = this.#phase === "linked";
+    const isForeign = isLinked && !this.#isOurs && (room?.columns !== cols || room.rows !== rows);
+    this.#fit.scale(isLinked && this.#isOurs);
+    this.#host.changed({ foreignSize: isForeign ? `${cols} × ${rows}` : undefined });
+  }
+}
