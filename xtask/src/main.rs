@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -14,30 +15,60 @@ enum Chore {
     /// Install what the tests need, and run them
     #[command(disable_help_flag = true)]
     Test {
-        /// Passed on to `cargo test`
+        /// Passed on to `cargo test`. With any, the page's tests are left out
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Run only the page's tests
+    #[command(disable_help_flag = true)]
+    TestPage {
+        /// Passed on to Vitest
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
     /// Type-check and lint the TypeScript
     Lint,
+    /// Take the README's screenshot, docs/page.png
+    Screenshot,
 }
 
 fn main() -> Result<()> {
+    // The parser drops a leading `--`, which cargo needs to see.
+    let arguments: Vec<OsString> = env::args_os().skip(2).collect();
     match Chore::parse() {
-        // The parser drops a leading `--`, which cargo needs to see.
-        Chore::Test { .. } => test(env::args_os().skip(2)),
-        Chore::Lint => run(Command::new("npm").args(["run", "lint"]).current_dir(install::mcp_client()?)),
+        Chore::Test { .. } => test(&arguments),
+        Chore::TestPage { .. } => prepare().and_then(|()| run(vitest()?.args(arguments))),
+        Chore::Lint => lint(),
+        Chore::Screenshot => prepare().and_then(|()| run(vitest()?.args(["--mode", "screenshot"]))),
     }
 }
 
-fn test(arguments: impl Iterator<Item = OsString>) -> Result<()> {
-    install::npm_agents()?;
+fn test(arguments: &[OsString]) -> Result<()> {
     install::aider()?;
     install::mcp_client()?;
-    // A run of one test target would leave the fake agent unbuilt. Built by way of its own test, it
-    // has the features of the run below, so nothing is compiled twice.
-    run(cargo().args(["build", "--workspace", "--locked", "--test", "fake_agent"]))?;
-    run(cargo().args(["test", "--workspace", "--locked"]).args(arguments))
+    prepare()?;
+    run(cargo().args(["test", "--workspace", "--locked"]).args(arguments))?;
+    if arguments.is_empty() { run(&mut vitest()?) } else { Ok(()) }
+}
+
+fn lint() -> Result<()> {
+    let folders = [install::mcp_client()?, install::web()?];
+    folders.iter().try_for_each(|folder| run(Command::new("npm").args(["run", "lint"]).current_dir(folder)))
+}
+
+/// The real agents, and the programs that tests start. Built by way of a test of each package, those
+/// have the features that `cargo test --workspace` gives them, so nothing is compiled twice.
+fn prepare() -> Result<()> {
+    install::npm_agents()?;
+    run(cargo().args(["build", "--workspace", "--locked", "--test", "fake_agent", "--test", "cli"]))
+}
+
+fn vitest() -> Result<Command> {
+    let this = env::current_exe()?;
+    let mut vitest = Command::new("npm");
+    vitest.args(["exec", "--no", "--", "vitest", "run"]).current_dir(install::web()?);
+    vitest.env("TIELINE_BINARIES", this.parent().unwrap_or(Path::new(".")));
+    Ok(vitest)
 }
 
 fn cargo() -> Command {
