@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 
-use futures_util::SinkExt;
+use futures_util::{Sink, SinkExt, Stream, future, stream};
 use tokio::net::UnixStream;
 
 use crate::protocol::{Event, Greeting, Request, VERSION};
@@ -45,5 +45,14 @@ impl Connection {
     /// `None` once the keeper has gone. Cancel-safe.
     pub async fn receive(&mut self) -> io::Result<Option<Event>> {
         wire::receive(&mut self.reader).await
+    }
+
+    /// For a client that must go on receiving while its input waits for the program to read.
+    pub fn split(self) -> (impl Sink<Request, Error = io::Error>, impl Stream<Item = Event>) {
+        let requests = self.writer.with(|request| future::ok(wire::encode(&request)));
+        let events = stream::unfold(self.reader, |mut reader| async {
+            Some((wire::receive(&mut reader).await.ok()??, reader))
+        });
+        (requests, events)
     }
 }

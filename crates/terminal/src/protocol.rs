@@ -19,6 +19,9 @@ pub struct Greeting {
     pub program_pid: u32,
     /// Whatever the launcher left for later hubs. It lives in the keeper's memory alone.
     pub memo: String,
+    /// It knows [`Request::Visit`] and [`Request::Claim`].
+    #[serde(default)]
+    pub takes_guests: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,6 +56,15 @@ pub enum Request {
         size: Option<Size>,
         outer: Option<OuterTerminal>,
     },
+    /// Makes this connection a guest, or tells of a change in its pane. A guest is a viewer that can
+    /// draw any size. Its pane's size and colours apply only while it holds the terminal, which it
+    /// does if nobody else does. The program never waits for it.
+    Visit {
+        size: Size,
+        outer: OuterTerminal,
+    },
+    /// This guest holds the terminal from now on. Its input alone does not make it so.
+    Claim,
     /// This viewer is no terminal. It gets plain text for a snapshot, and the program waits for it
     /// however long it takes.
     Pipe,
@@ -87,6 +99,11 @@ pub enum Event {
     Snapshot(#[serde(with = "serde_bytes")] Vec<u8>),
     /// For a viewer: output, which holds none of the program's queries.
     Output(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// For a guest: the size that what follows is drawn for, and whether the guest holds the terminal.
+    Sized {
+        size: Size,
+        is_yours: bool,
+    },
     /// For a viewer: its Ctrl-Z has stopped the program, until it resumes or leaves.
     Suspended,
     /// The last event on every connection.

@@ -1,5 +1,6 @@
 //! The keeper: one process for each terminal, which holds the PTY and the screen model.
 
+mod holder;
 mod launch;
 mod peer;
 mod program;

@@ -68,6 +68,8 @@ impl Keeper {
             Request::Close => self.close(),
             Request::History => peer.outbox.send(&Event::History(self.emulator.history_text())),
             Request::Attach { size, outer } => self.attach(id, size, outer),
+            Request::Visit { size, outer } => self.visit(id, size, outer),
+            Request::Claim => self.hold(id),
             Request::Pipe => peer.is_pipe = true,
             Request::Input(bytes) => self.take_input(id, &bytes),
             Request::EndOfInput => self.end_input(id),

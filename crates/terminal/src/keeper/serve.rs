@@ -10,6 +10,7 @@ use tokio::signal::unix::{self, SignalKind};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 
+use super::holder::Holder;
 use super::launch::Socket;
 use super::peer::{Notice, Peer, PeerId};
 use super::program::{Change, Program};
@@ -48,6 +49,7 @@ pub struct Keeper {
     pub(super) typing: Typing,
     pub(super) peers: BTreeMap<PeerId, Peer>,
     pub(super) presence: Presence,
+    pub(super) holder: Holder,
     pub(super) sight: Sight,
     /// When the open synchronized update is given up on.
     pub(super) update_ends: Option<Instant>,
@@ -84,6 +86,7 @@ impl Keeper {
             typing: Typing::default(),
             peers: BTreeMap::new(),
             presence: Presence::default(),
+            holder: Holder::default(),
             sight: Sight::default(),
             update_ends: None,
             kill_at: None,

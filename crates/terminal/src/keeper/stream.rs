@@ -18,15 +18,19 @@ const STALL_TIME: Duration = Duration::from_secs(2);
 /// A viewer this far behind misses output, and gets a snapshot once it has caught up.
 const LOST: usize = 4 << 20;
 
+/// The same for a guest, which a flood always outruns. This much is still to be drawn after Ctrl-C.
+const GUEST_LOST: usize = 1 << 20;
+
 impl Keeper {
     pub(super) fn broadcast(&mut self, output: Vec<u8>) {
-        if output.is_empty() || self.viewers().next().is_none() {
+        if output.is_empty() || self.peers.values().all(|peer| peer.viewer.is_none()) {
             return;
         }
         let frame = wire::encode(&Event::Output(output));
         for Peer { viewer, outbox, .. } in self.peers.values_mut() {
             let Some(viewer) = viewer else { continue };
-            viewer.lost |= outbox.backlog > LOST + viewer.snapshot_length;
+            let most = if viewer.is_guest() { GUEST_LOST } else { LOST };
+            viewer.lost |= outbox.backlog > most + viewer.snapshot_length;
             if !viewer.lost {
                 outbox.send_frame(frame.clone());
             }
@@ -59,16 +63,17 @@ impl Keeper {
 
     /// Until when the program's output stays unread, unless a viewer moves first.
     pub(super) fn output_pause(&self) -> Option<Instant> {
-        let slowest_end = self.viewers().map(|peer| peer.outbox.moved + STALL_TIME).max()?;
-        (self.viewers().all(is_behind) && Instant::now() < slowest_end).then_some(slowest_end)
+        let slowest_end = self.pacers().map(|peer| peer.outbox.moved + STALL_TIME).max()?;
+        (self.pacers().all(is_behind) && Instant::now() < slowest_end).then_some(slowest_end)
     }
 
     pub(super) fn waits_for_pipe(&self) -> bool {
-        self.viewers().any(|peer| peer.is_pipe) && self.viewers().all(is_behind)
+        self.pacers().any(|peer| peer.is_pipe) && self.pacers().all(is_behind)
     }
 
-    fn viewers(&self) -> impl Iterator<Item = &Peer> {
-        self.peers.values().filter(|peer| peer.viewer.is_some())
+    /// The viewers that the program may wait for.
+    fn pacers(&self) -> impl Iterator<Item = &Peer> {
+        self.peers.values().filter(|peer| peer.viewer.as_ref().is_some_and(|viewer| !viewer.is_guest()))
     }
 }
 

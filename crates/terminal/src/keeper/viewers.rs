@@ -1,4 +1,4 @@
-//! The keeper's side of viewers: their keys, size and focus, and Ctrl-Z.
+//! The keeper's side of viewers: their keys and focus, and Ctrl-Z.
 
 use std::time::Duration;
 
@@ -22,7 +22,9 @@ pub struct Viewer {
     decoder: Decoder,
     /// When the start of a sequence is taken for a key after all.
     flush_at: Option<Instant>,
-    size: Option<Size>,
+    pub size: Option<Size>,
+    /// What a guest's pane is like.
+    pub guest: Option<OuterTerminal>,
     focused: bool,
     /// It has missed output.
     pub lost: bool,
@@ -49,6 +51,12 @@ pub struct Presence {
     suspended: Option<PeerId>,
 }
 
+impl Viewer {
+    pub fn is_guest(&self) -> bool {
+        self.guest.is_some()
+    }
+}
+
 impl Presence {
     pub fn is_suspended(&self) -> bool {
         self.suspended.is_some()
@@ -62,6 +70,7 @@ impl Keeper {
             decoder: Decoder::new(),
             flush_at: None,
             size,
+            guest: None,
             focused: size.is_some(),
             lost: false,
             snapshot_length: 0,
@@ -69,13 +78,14 @@ impl Keeper {
             mid_line: false,
         });
         self.presence.away &= size.is_none();
+        self.hold(id);
     }
 
     pub(super) fn attach(&mut self, id: PeerId, size: Option<Size>, outer: Option<OuterTerminal>) {
-        self.add_viewer(id, size);
         if let Some(outer) = outer {
-            self.take_outer(outer);
+            self.take_native_outer(outer);
         }
+        self.add_viewer(id, size);
         if let Some(size) = size {
             self.resize(id, size);
             self.wake();
@@ -90,16 +100,16 @@ impl Keeper {
         if self.presence.suspended == Some(id) {
             self.wake();
         }
+        self.pass_on_from(id);
     }
 
     pub(super) fn resize(&mut self, id: PeerId, size: Size) {
-        if let Some(viewer) = self.viewer(id) {
-            viewer.size = Some(size);
-        }
-        if size != self.emulator.size() {
-            self.emulator.resize(size);
-            self.program.resize(&self.emulator);
-            self.screen_changed();
+        match self.viewer(id) {
+            Some(viewer) => {
+                viewer.size = Some(size);
+                self.hold(id);
+            }
+            None => self.take_size(size, false),
         }
     }
 
@@ -171,7 +181,7 @@ impl Keeper {
         if self.presence.is_suspended()
             && let Some(outer) = outer
         {
-            self.take_outer(outer);
+            self.take_native_outer(outer);
             self.emulator.follow_outer_cursor();
             self.screen_changed();
         }
@@ -195,15 +205,15 @@ impl Keeper {
                 return self.tell_focus();
             }
             Kind::Report => {
-                if let Some(answer) = self.emulator.outer_mut().learn(Sequence::parse(&stroke.bytes)) {
+                if let Some(answer) = self.native_outer().learn(Sequence::parse(&stroke.bytes)) {
                     return self.take_answer(id, answer);
                 }
             }
             Kind::Key | Kind::Paste { .. } => {
                 self.presence.typist = Some(id);
                 self.presence.suspending = stroke.find_control(b'z').map(|_| now);
-                if let Some(size) = self.viewer(id).and_then(|viewer| viewer.size) {
-                    self.resize(id, size);
+                if self.viewer(id).is_some_and(|viewer| !viewer.is_guest()) {
+                    self.hold(id);
                 }
                 self.wake();
             }
@@ -224,11 +234,11 @@ impl Keeper {
         }
     }
 
-    fn viewer(&mut self, id: PeerId) -> Option<&mut Viewer> {
+    pub(super) fn viewer(&mut self, id: PeerId) -> Option<&mut Viewer> {
         self.peers.get_mut(&id)?.viewer.as_mut()
     }
 
-    fn take_outer(&mut self, outer: OuterTerminal) {
+    pub(super) fn take_outer(&mut self, outer: OuterTerminal) {
         let before = std::mem::replace(self.emulator.outer_mut(), outer).scheme;
         if before != self.emulator.outer().scheme {
             self.tell_scheme();

@@ -1,5 +1,6 @@
 //! Real keepers and viewers, with shell scripts for programs.
 
+mod guests;
 mod keys;
 mod life;
 mod output;

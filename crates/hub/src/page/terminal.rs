@@ -1,0 +1,201 @@
+//! Joins a pane's WebSocket to a terminal's keeper. Output and keys travel in binary frames, and the
+//! rest as JSON.
+//!
+//! Output is taken from the keeper only as fast as the page draws it. The keeper never waits for a
+//! page: one that falls behind is sent a snapshot instead of what it missed.
+
+use std::collections::BTreeMap;
+use std::pin::pin;
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::extract::ws::{Message, WebSocket};
+use futures_util::stream::{SplitSink, SplitStream};
+use futures_util::{SinkExt, Stream, StreamExt, stream};
+use serde::{Deserialize, Serialize};
+use tieline_terminal::client::Connection;
+use tieline_terminal::emulator::{OuterTerminal, Pixels, Scheme};
+use tieline_terminal::protocol::{Event, Request};
+use tieline_terminal::screen::Size;
+use tokio::sync::{mpsc, watch};
+use tokio::time::{interval, timeout};
+use ts_rs::TS;
+
+/// Output that the page may have yet to draw. Enough to keep it busy, and drawn in a blink.
+const WINDOW: u64 = 256 * 1024;
+
+/// The longest binary frame, either way.
+const LONGEST_FRAME: usize = 32 * 1024;
+
+/// Frames of keys that wait for the program to read. After that, the socket does.
+const MOST_WAITING: usize = 256;
+
+/// The page answers each one, which even a hidden tab does at once.
+const HEARTBEAT: Duration = Duration::from_secs(5);
+
+/// A page that has missed three heartbeats is gone, and must not go on holding the terminal.
+const SILENCE: Duration = Duration::from_secs(20);
+
+/// What a pane says besides keys.
+#[derive(Deserialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum FromPane {
+    /// First of all, and whenever it changes.
+    Pane(Pane),
+    /// Gives the terminal this pane's size and colours, whoever else shows it.
+    Claim,
+    /// How much of this connection's output the page has drawn. Also the answer to a heartbeat.
+    Drawn {
+        #[ts(type = "number")]
+        bytes: u64,
+    },
+}
+
+#[derive(Deserialize, TS)]
+pub struct Pane {
+    columns: u16,
+    rows: u16,
+    cell_width: u16,
+    cell_height: u16,
+    is_dark: bool,
+    /// Red, green and blue, by the OSC parameters that name the colour: `11`, or `4;7`.
+    colours: BTreeMap<String, [u8; 3]>,
+}
+
+/// What a pane is told besides output.
+#[derive(Serialize, TS)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum ToPane {
+    /// What follows is drawn for this size. Unless it `is_yours`, another viewer has set it.
+    Size {
+        columns: u16,
+        rows: u16,
+        is_yours: bool,
+    },
+    /// What follows starts from an empty terminal in its default modes.
+    Reset,
+    Heartbeat,
+    Exited,
+    Refused {
+        cause: String,
+    },
+}
+
+type Page = SplitSink<WebSocket, Message>;
+
+pub async fn bridge(socket: WebSocket, keeper: Connection) {
+    let (mut page, frames) = socket.split();
+    if !keeper.greeting().takes_guests {
+        let cause = "This terminal was started by an older Tieline. Restart it to see it here.".to_owned();
+        tell(&mut page, &ToPane::Refused { cause }).await;
+        return;
+    }
+    let (to_keeper, events) = keeper.split();
+    let (requests, mut waiting) = mpsc::channel(MOST_WAITING);
+    let (acknowledge, drawn) = watch::channel(0);
+    let pass_on = async {
+        let _ = stream::poll_fn(|context| waiting.poll_recv(context)).map(Ok).forward(to_keeper).await;
+        // A keeper that takes no more may still have its last output to give.
+        while waiting.recv().await.is_some() {}
+    };
+    tokio::select! {
+        _ = listen(frames, &requests, acknowledge) => {}
+        _ = show(page, events, &requests, drawn) => {}
+        () = pass_on => {}
+    }
+}
+
+/// Ends when the page leaves, falls silent or breaks the protocol.
+async fn listen(
+    mut frames: SplitStream<WebSocket>,
+    requests: &mpsc::Sender<Request>,
+    drawn: watch::Sender<u64>,
+) -> Option<()> {
+    loop {
+        let request = match timeout(SILENCE, frames.next()).await.ok()??.ok()? {
+            Message::Binary(keys) if keys.len() <= LONGEST_FRAME => Request::Input(keys.into()),
+            Message::Text(text) if text.len() <= LONGEST_FRAME => match serde_json::from_str(&text).ok()? {
+                FromPane::Pane(pane) => pane.into(),
+                FromPane::Claim => Request::Claim,
+                FromPane::Drawn { bytes } => {
+                    drawn.send_replace(bytes);
+                    continue;
+                }
+            },
+            Message::Ping(_) | Message::Pong(_) => continue,
+            Message::Binary(_) | Message::Text(_) | Message::Close(_) => return None,
+        };
+        requests.send(request).await.ok()?;
+    }
+}
+
+/// Ends when the keeper or the page has gone.
+async fn show(
+    mut page: Page,
+    events: impl Stream<Item = Event>,
+    requests: &mpsc::Sender<Request>,
+    mut drawn: watch::Receiver<u64>,
+) -> Option<()> {
+    let mut events = pin!(events);
+    let mut heartbeat = interval(HEARTBEAT);
+    heartbeat.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
+    let (mut unsent, mut sent) = (Bytes::new(), 0_u64);
+    loop {
+        let has_room = sent.saturating_sub(*drawn.borrow_and_update()) < WINDOW;
+        if has_room && !unsent.is_empty() {
+            let frame = unsent.split_to(unsent.len().min(LONGEST_FRAME));
+            sent += frame.len() as u64;
+            page.send(Message::Binary(frame)).await.ok()?;
+            continue;
+        }
+        tokio::select! {
+            _ = heartbeat.tick() => tell(&mut page, &ToPane::Heartbeat).await?,
+            changed = drawn.changed() => changed.ok()?,
+            event = events.next(), if unsent.is_empty() => match event? {
+                Event::Output(output) => unsent = output.into(),
+                Event::Snapshot(snapshot) => {
+                    tell(&mut page, &ToPane::Reset).await?;
+                    unsent = snapshot.into();
+                }
+                Event::Sized { size: Size { columns, rows }, is_yours } => {
+                    tell(&mut page, &ToPane::Size { columns, rows, is_yours }).await?;
+                }
+                // A page has no shell to go back to.
+                Event::Suspended => requests.send(Request::Resume(None)).await.ok()?,
+                // The page closes the socket: closing it here, with acknowledgements unread, could
+                // reset the connection before the last output has arrived.
+                Event::Exited(_) => {
+                    tell(&mut page, &ToPane::Exited).await?;
+                    return std::future::pending().await;
+                }
+                Event::View(_) | Event::Written | Event::Refused | Event::History(_) => {}
+            },
+        }
+    }
+}
+
+async fn tell(page: &mut Page, message: &ToPane) -> Option<()> {
+    let text = serde_json::to_string(message).expect("the protocol's types are plain data");
+    page.send(Message::text(text)).await.ok()
+}
+
+impl From<Pane> for Request {
+    /// The page encodes kitty keys, and the keeper itself sends reports of a new colour scheme.
+    fn from(pane: Pane) -> Self {
+        const PIXEL_MOUSE: u16 = 1016;
+        const SCHEME_REPORTS: u16 = 2031;
+        let mut outer = OuterTerminal {
+            scheme: Some(if pane.is_dark { Scheme::Dark } else { Scheme::Light }),
+            kitty_keys: true,
+            cell: Some(Pixels { width: pane.cell_width, height: pane.cell_height }),
+            modes: [PIXEL_MOUSE, SCHEME_REPORTS].into(),
+            ..OuterTerminal::default()
+        };
+        for (name, colour) in &mut outer.colours {
+            if let Some([r, g, b]) = pane.colours.get(name) {
+                *colour = format!("rgb:{r:02x}{r:02x}/{g:02x}{g:02x}/{b:02x}{b:02x}");
+            }
+        }
+        Self::Visit { size: Size { columns: pane.columns, rows: pane.rows }, outer }
+    }
+}
