@@ -46,6 +46,11 @@ export type FolderListing = { path: string, parent: string | null, folders: Arra
 
 export type FolderView = { name: string, path: string, is_repository: boolean, };
 
+/**
+ * What a pane says besides keys.
+ */
+export type FromPane = { "type": "pane" } & Pane | { "type": "claim" } | { "type": "drawn", bytes: number, };
+
 export type Id = string;
 
 export type Kind = "request" | "note" | "reply";
@@ -97,6 +102,12 @@ envelope?: string | null, };
 export type Mode = "auto" | "confirm";
 
 export type NewTerminal = { folder: string, launcher: Launcher, };
+
+export type Pane = { columns: number, rows: number, cell_width: number, cell_height: number, is_dark: boolean, 
+/**
+ * Red, green and blue, by the OSC parameters that name the colour: `11`, or `4;7`.
+ */
+colours: { [key in string]: [number, number, number] }, };
 
 export type Permission = "send" | "ask" | "share-artifact" | "read-screen" | "read-transcript";
 
@@ -162,6 +173,11 @@ unread: boolean,
  * Its dialog, or a message to it, is in Needs you.
  */
 needs_you: boolean, };
+
+/**
+ * What a pane is told besides output.
+ */
+export type ToPane = { "type": "size", columns: number, rows: number, is_yours: boolean, } | { "type": "reset" } | { "type": "heartbeat" } | { "type": "exited" } | { "type": "refused", cause: string, };
 
 export type Upload = { path: string, };
 

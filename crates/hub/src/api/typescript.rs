@@ -7,6 +7,7 @@ use tieline_core::Refusal;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::*;
+use crate::page::terminal::{FromPane, ToPane};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../web/src/hub/generated.ts");
 const HEADING: &str = "// Generated from the hub's API by `UPDATE=1 cargo test -p tieline-hub`.\n\n\
@@ -30,6 +31,7 @@ impl TypeVisitor for Declarations {
 fn the_pages_types_are_current() {
     let mut declarations = Declarations::default();
     <(Workspace, Command, Refusal, Receipt, Decided, Editor, NewTerminal, FolderListing, Upload)>::visit_generics(&mut declarations);
+    <(FromPane, ToPane)>::visit_generics(&mut declarations);
     let text = HEADING.to_owned() + &declarations.0.into_values().collect::<String>();
     if env::var_os("UPDATE").is_some() {
         fs::write(PATH, &text).unwrap();

@@ -5,7 +5,7 @@ mod events;
 mod files;
 mod guard;
 mod keys;
-mod terminal;
+pub(crate) mod terminal;
 mod terminals;
 mod uploads;
 
