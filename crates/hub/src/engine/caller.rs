@@ -80,11 +80,19 @@ impl Engine {
         Ok(self.open_seat(terminal.address.id)?.id())
     }
 
+    /// For an id that a caller gave.
+    pub(super) fn known(&self, id: TerminalId) -> Outcome<TerminalId> {
+        let unknown = || {
+            Refusal::new(Code::UnknownId, format!("There is no terminal {id}."), "`tieline ls` lists them.")
+        };
+        Ok(self.ledger.terminal(id)?.ok_or_else(unknown)?.address.id)
+    }
+
     pub(super) fn open_seat(&self, id: TerminalId) -> Outcome<&Seat> {
         if let Some(seat) = self.seats.get(&id) {
             return Ok(seat);
         }
-        let cause = format!("{} is closed.", self.terminal(id)?.address);
+        let cause = format!("{} is closed.", self.terminal(self.known(id)?)?.address);
         Err(Refusal::new(Code::TerminalClosed, cause, "`link peers` lists the agents that are open.").into())
     }
 }

@@ -27,25 +27,22 @@ impl Engine {
         command: Command,
         responder: Responder,
     ) -> ledger::Result<()> {
-        let outcome = self.carry_out(&origin, command);
-        match outcome {
-            Ok((caller, Answer::Now(view))) => self.respond(caller, responder, view),
+        let (response, outcome) = match self.carry_out(&origin, command) {
             Ok((caller, Answer::Later(awaited))) => {
                 self.waiters.push(Waiter::new(caller, awaited, responder, self.now()));
+                return Ok(());
             }
-            Err(Failure::Refused(refusal)) => self.effects.push(Effect::Respond(responder, refusal.into())),
-            Err(Failure::Ledger(error)) => {
-                // Its content is replaced, like that of every response in the failed transaction.
-                self.respond(Party::Person, responder, Value::Null);
-                return Err(error);
-            }
-        }
-        Ok(())
+            Ok((caller, Answer::Now(view))) => (self.response(caller, view), Ok(())),
+            Err(Failure::Refused(refusal)) => (refusal.into(), Ok(())),
+            Err(Failure::Ledger(error)) => (self.ledger_failure(&error).into(), Err(error)),
+        };
+        self.effects.push(Effect::Respond { responder, response, is_new: true });
+        outcome
     }
 
-    pub(super) fn respond(&mut self, caller: Party, responder: Responder, view: Value) {
+    pub(super) fn response(&self, caller: Party, view: Value) -> Response {
         let warnings = if caller == Party::Person { self.files.mistakes() } else { Vec::new() };
-        self.effects.push(Effect::Respond(responder, Response { outcome: Ok(view), warnings }));
+        Response { outcome: Ok(view), warnings }
     }
 
     fn carry_out(&mut self, origin: &Origin, command: Command) -> Outcome<(Party, Answer)> {
@@ -96,7 +93,7 @@ impl Engine {
             PersonVerb::Abandon { id } => Answer::now(self.abandon(id)?),
             PersonVerb::Close { target } => Answer::Later(self.close(&target)?),
             PersonVerb::Rename { target, name } => Answer::now(self.rename(&target, &name)?),
-            PersonVerb::Seen { id } => Answer::now(self.seen(id)),
+            PersonVerb::Seen { id } => Answer::now(self.seen(id)?),
             PersonVerb::AddProject { folder } => Answer::now(self.add_project(&folder)?),
             PersonVerb::RemoveProject { folder } => Answer::now(self.remove_project(&folder)?),
             PersonVerb::SetLayout { folder, layout } => Answer::now(self.set_layout(&folder, layout)?),

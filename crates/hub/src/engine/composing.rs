@@ -1,8 +1,8 @@
 //! Agent Input: the person's prompt to a terminal, or their message to those that it mentions.
 
 use tieline_core::{
-    BODY_LIMIT, Code, Kind, Message, MessageId, Party, Reason, Refusal, State, TerminalId, body_too_large,
-    check_body, check_own_prompt,
+    BODY_LIMIT, Kind, Message, MessageId, Party, Reason, State, TerminalId, body_too_large, check_body,
+    check_own_prompt,
 };
 
 use super::sending::check_key;
@@ -65,7 +65,7 @@ impl Engine {
         check_body(source)?;
         check_key(key)?;
         self.known(*id)?;
-        receivers.iter().try_for_each(|&receiver| self.check_receiver(Party::Person, self.known(receiver)?))
+        receivers.iter().try_for_each(|&receiver| self.check_receiver(Party::Person, receiver))
     }
 
     fn link_mention(&mut self, from: TerminalId, to: TerminalId, kind: Kind) -> ledger::Result<()> {
@@ -76,13 +76,5 @@ impl Engine {
         link.open_for_mention();
         self.save_link(&link)?;
         if kind == Kind::Request { self.open_return_link(&link) } else { Ok(()) }
-    }
-
-    /// For an id that a caller gave.
-    pub(super) fn known(&self, id: TerminalId) -> Outcome<TerminalId> {
-        let unknown = || {
-            Refusal::new(Code::UnknownId, format!("There is no terminal {id}."), "`tieline ls` lists them.")
-        };
-        Ok(self.ledger.terminal(id)?.ok_or_else(unknown)?.address.id)
     }
 }

@@ -57,13 +57,14 @@ impl Inbox {
         question: impl FnOnce(&mut Engine) -> Outcome<T> + Send + 'static,
     ) -> Result<T, Refusal> {
         let (answerer, answer) = oneshot::channel();
-        self.post(Input::Question(Box::new(move |engine| drop(answerer.send(question(engine))))));
-        answer.await.map_err(|_| stopping())?.map_err(|failure| match failure {
-            Failure::Refused(refusal) => refusal,
-            Failure::Ledger(error) => {
-                Refusal::new(Code::Ledger, format!("The ledger cannot be read: {error}."), "Try again.")
-            }
-        })
+        self.post(Input::Question(Box::new(move |engine| {
+            let outcome = question(engine).map_err(|failure| match failure {
+                Failure::Refused(refusal) => refusal,
+                Failure::Ledger(error) => engine.ledger_failure(&error),
+            });
+            answerer.send(outcome).ok();
+        })));
+        answer.await.map_err(|_| stopping())?
     }
 }
 

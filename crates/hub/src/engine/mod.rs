@@ -12,6 +12,7 @@ mod commands;
 mod composing;
 mod files;
 mod inbox;
+mod keepers;
 mod launchers;
 mod links;
 mod messages;
@@ -52,7 +53,12 @@ use crate::spool::Spools;
 const BATCH_LIMIT: usize = 256;
 
 enum Effect {
-    Respond(Responder, Response),
+    /// `is_new` if the command itself is part of the transaction in hand.
+    Respond {
+        responder: Responder,
+        response: Response,
+        is_new: bool,
+    },
     Keeper(UnboundedSender<Request>, Request),
 }
 
@@ -118,24 +124,28 @@ impl Engine {
     /// After a failed write, memory is ahead of the ledger. So the hub ends, and the next one
     /// starts from what is on disk, as after any crash.
     pub fn run(mut self) {
-        if let Err(error) = self.work() {
-            tracing::error!(%error, "the ledger failed");
-            let cause = format!("The ledger {} cannot be written: {error}.", self.home.ledger().display());
-            let refusal = Refusal::new(Code::Ledger, cause, "Nothing was changed. Mend that, and try again.");
-            let answered = self.effects.drain(..).filter_map(|effect| match effect {
-                Effect::Respond(responder, _) => Some(responder),
-                Effect::Keeper(..) => None,
-            });
-            let unheard = self.early_calls.into_iter().flatten().filter_map(|input| match input {
-                Input::Call { responder, .. } => Some(responder),
-                _ => None,
-            });
-            let unrecorded =
-                self.waiters.into_iter().filter(|waiter| waiter.is_new).map(|waiter| waiter.responder);
-            for responder in answered.chain(unheard).chain(unrecorded) {
-                responder.send(refusal.clone().into()).ok();
-            }
+        let Err(error) = self.work() else { return };
+        tracing::error!(%error, "the ledger failed");
+        // Only commands that were undone are refused. An earlier one stands, and its client asks again.
+        let refusal = self.ledger_failure(&error);
+        let answered = self.effects.into_iter().filter_map(|effect| match effect {
+            Effect::Respond { responder, is_new: true, .. } => Some(responder),
+            _ => None,
+        });
+        let waiting = self.waiters.into_iter().filter(|waiter| waiter.is_new).map(|waiter| waiter.responder);
+        let unheard = self.early_calls.into_iter().flatten().chain(self.inputs.try_iter());
+        let unheard = unheard.filter_map(|input| match input {
+            Input::Call { responder, .. } => Some(responder),
+            _ => None,
+        });
+        for responder in answered.chain(waiting).chain(unheard) {
+            responder.send(refusal.clone().into()).ok();
         }
+    }
+
+    fn ledger_failure(&self, error: &rusqlite::Error) -> Refusal {
+        let cause = format!("The ledger {} cannot be used: {error}.", self.home.ledger().display());
+        Refusal::new(Code::Ledger, cause, "Nothing was changed. Mend that, and try again.")
     }
 
     fn work(&mut self) -> ledger::Result<()> {
@@ -164,7 +174,7 @@ impl Engine {
         // A client or a keeper that has gone is no concern of the others.
         for effect in self.effects.drain(..) {
             match effect {
-                Effect::Respond(responder, response) => drop(responder.send(response)),
+                Effect::Respond { responder, response, .. } => drop(responder.send(response)),
                 Effect::Keeper(keeper, request) => drop(keeper.send(request)),
             }
         }

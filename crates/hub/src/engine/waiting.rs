@@ -6,7 +6,7 @@ use tieline_core::courier::Time;
 use tieline_core::{Kind, MessageId, Party, Reason, State, TerminalId};
 
 use super::commands::Answer;
-use super::{Engine, Responder};
+use super::{Effect, Engine, Responder};
 use crate::api::Receipt;
 use crate::ledger;
 
@@ -55,8 +55,9 @@ impl Engine {
             if (is_new || overdue || concerned)
                 && let Some(Answer::Now(view)) = self.outcome(caller, awaited, overdue)?
             {
-                let waiter = self.waiters.remove(index);
-                self.respond(caller, waiter.responder, view);
+                let (responder, response) =
+                    (self.waiters.remove(index).responder, self.response(caller, view));
+                self.effects.push(Effect::Respond { responder, response, is_new });
             }
         }
         Ok(())

@@ -125,6 +125,22 @@ fn a_home_too_deep_for_a_socket_works() {
 }
 
 #[test]
+fn a_send_that_cannot_be_stored_is_refused_with_the_cause_and_never_typed() {
+    let (world, bob) = single();
+    world.json(&["down"]);
+    // To the hub that this starts, the disk is full once a file reaches 256 KiB.
+    world.program(world.home(), "bash").args(["-c", "trap '' XFSZ; ulimit -f 256; tieline ls"]).run().ok();
+    let sending =
+        world.command(world.home(), ["link", "send", "bob", "-", "--json"]).stdin("x".repeat(500_000));
+    assert!(refused(sending.run(), "ledger").contains("ledger.sqlite"));
+    world.reaches(&world.send("bob", "the next one"), "delivered");
+    assert_eq!(
+        (bob.prompts().len(), world.json(&["link", "status"])["sent"].as_array().unwrap().len()),
+        (1, 1)
+    );
+}
+
+#[test]
 fn a_damaged_ledger_is_reported_and_left_untouched() {
     let world = world();
     let (ledger, junk) = (world.tieline_home().join("ledger.sqlite"), "not a database ".repeat(100));
