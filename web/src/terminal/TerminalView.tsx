@@ -8,7 +8,6 @@ import {
   type Ref,
   useEffect,
   useImperativeHandle,
-  useRef,
   useState,
 } from "react";
 
@@ -32,8 +31,7 @@ interface Props {
 }
 
 export function TerminalView({ terminal, ref }: Props) {
-  const frame = useRef<HTMLDivElement>(null);
-  const { session, status, focus } = useSession(terminal, frame);
+  const { mount, session, status, focus } = useSession(terminal);
   /** How often the find bar was asked for since it was last closed. */
   const [searches, setSearches] = useState(0);
   useImperativeHandle(ref, () => ({ focus, openSearch: () => setSearches((count) => count + 1) }), [
@@ -62,7 +60,8 @@ export function TerminalView({ terminal, ref }: Props) {
   return (
     <div className={styles.terminal} data-terminal={terminal.name} data-link={status.link}>
       <div
-        ref={frame}
+        key={terminal.generation}
+        ref={mount}
         className={styles.frame}
         data-foreign={status.foreignSize}
         role="group"

@@ -48,10 +48,11 @@ export class Link {
       this.#retryMs = FIRST_RETRY_MS;
       this.#after(SILENCE_MS, () => this.#lose());
       if (typeof data !== "string") {
-        return this.#listener.output(new Uint8Array(data), () => {
+        this.#listener.output(new Uint8Array(data), () => {
           bytes += data.byteLength;
           acknowledge();
         });
+        return;
       }
       const message = JSON.parse(data) as ToPane;
       if (message.type === "heartbeat") acknowledge();

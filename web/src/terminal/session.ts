@@ -122,29 +122,32 @@ export class Session {
   #take(message: ToPane): void {
     switch (message.type) {
       case "reset":
-        return this.xterm.write(RESET, () =>
-          this.#whileShown(() => this.#host.changed({ link: "live" })),
-        );
+        this.xterm.write(RESET);
+        this.#onceDrawn(() => this.#host.changed({ link: "live" }));
+        break;
       case "size":
         this.#isOurs = message.is_yours;
-        // Output that is still to be drawn was meant for the old size.
-        return this.xterm.write("", () =>
-          this.#whileShown(() => {
-            this.xterm.resize(message.columns, message.rows);
-            this.#scale();
-          }),
-        );
+        this.#onceDrawn(() => {
+          this.xterm.resize(message.columns, message.rows);
+          this.#scale();
+        });
+        break;
       case "refused":
         this.#host.changed({ refusal: message.cause });
-        return this.end();
+        this.end();
+        break;
       case "exited":
-        return this.xterm.write("", () => this.#whileShown(() => this.end()));
+        this.#onceDrawn(() => this.end());
+        break;
       case "heartbeat":
     }
   }
 
-  #whileShown(action: () => void): void {
-    if (!this.#lifetime.signal.aborted && this.#phase !== "ended") action();
+  /** Keeps an action in its place in the output, which xterm.js draws in its own time. */
+  #onceDrawn(action: () => void): void {
+    this.xterm.write("", () => {
+      if (!this.#lifetime.signal.aborted && this.#phase !== "ended") action();
+    });
   }
 
   /** Typing takes the terminal over. Pointing, scrolling and focus are only looking. */

@@ -1,39 +1,37 @@
-/** Keeps a session in the frame for the terminal's current generation. */
+/** Keeps a session in the frame that it is given. A new generation needs a new frame. */
 
-import { type RefObject, useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
+import { useCallback, useEffect, useRef, useState } from "react";
 
 import { useTheme } from "../design/theme";
 import type { TerminalView } from "../hub/generated";
 import { Session, type Status } from "./session";
 
-export function useSession(
-  { id, generation, state }: TerminalView,
-  frame: RefObject<HTMLElement | null>,
-) {
+export function useSession({ id, state }: TerminalView) {
   const [session, setSession] = useState<Session>();
   const [status, setStatus] = useState<Status>({ link: "connecting" });
   /** For a parent that gives focus before this has rendered again. */
   const current = useRef<Session>(undefined);
-  const hadFocus = useRef(false);
+  /** The terminal that had the focus when its frame went. A restart must not drop it. */
+  const focused = useRef<string>(undefined);
   const theme = useTheme();
 
-  useLayoutEffect(() => {
-    const element = frame.current;
-    if (!element) return;
-    const started: Session = new Session(id, element, {
-      changed: (change) => setStatus((before) => ({ ...before, ...change })),
-      leave: () => leave(element, started.xterm.textarea),
-    });
-    current.current = started;
-    setSession(started);
-    setStatus({ link: "connecting" });
-    // A restart must not drop the focus that the person had put here.
-    if (hadFocus.current) started.xterm.focus();
-    return () => {
-      hadFocus.current = element.contains(document.activeElement);
-      started.dispose();
-    };
-  }, [id, generation, frame]);
+  const mount = useCallback(
+    (frame: HTMLDivElement) => {
+      const started: Session = new Session(id, frame, {
+        changed: (change) => setStatus((before) => ({ ...before, ...change })),
+        leave: () => leave(frame, started.xterm.textarea),
+      });
+      current.current = started;
+      setSession(started);
+      setStatus({ link: "connecting" });
+      if (focused.current === id) started.xterm.focus();
+      return () => {
+        focused.current = frame.contains(document.activeElement) ? id : undefined;
+        started.dispose();
+      };
+    },
+    [id],
+  );
 
   useEffect(() => current.current?.retheme(), [theme]);
 
@@ -44,7 +42,7 @@ export function useSession(
   }, [isOver, session]);
 
   const focus = useCallback(() => current.current?.xterm.focus(), []);
-  return { session, status, focus };
+  return { mount, session, status, focus };
 }
 
 /** Focus goes to the frame, from which Tab moves on in either direction and Enter goes back in. */
