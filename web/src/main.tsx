@@ -1,1 +1,15 @@
+import { createRoot } from "react-dom/client";
 import "./design/base.css";
+import { followTheme } from "./design/theme";
+import { followHub } from "./hub/events";
+import { adoptToken } from "./hub/token";
+import { App } from "./workspace/App";
+import { holdThroughAutoLayout } from "./workspace/scene";
+
+adoptToken();
+followTheme();
+holdThroughAutoLayout();
+followHub();
+
+const root = document.getElementById("root");
+if (root) createRoot(root).render(<App />);

@@ -1,6 +1,6 @@
 // Requests to the hub. Whatever goes wrong with one is thrown as a `RefusalError`.
 
-import type { Command, Editor, MessageView, Refusal, TerminalView, Upload } from "./generated";
+import type { Command, Editor, MessageView, Refusal, ProjectView, Upload } from "./generated";
 import { token } from "./token";
 
 export class RefusalError extends Error {
@@ -23,8 +23,8 @@ type Answer<C> = C extends { person: { editor: unknown } }
   ? Editor
   : C extends { person: { compose: unknown } }
     ? MessageView[]
-    : C extends { person: "terminals" }
-      ? TerminalView[]
+    : C extends { person: { add_project: unknown } }
+      ? ProjectView
       : unknown;
 
 export function call<C extends Command>(command: C): Promise<Answer<C>> {

@@ -1,0 +1,86 @@
+import { useState, type ReactNode, type SyntheticEvent } from "react";
+import { Dialog as AriaDialog, Heading, Modal, ModalOverlay } from "react-aria-components";
+import { RefusalError } from "../hub/client";
+import { Button } from "./Button";
+import { classes } from "./classes";
+import styles from "./Dialog.module.css";
+import { Prose } from "./Prose";
+
+export function Overlay({ onClose, children }: { onClose: () => void; children: ReactNode }) {
+  return (
+    <ModalOverlay className={classes(styles.scrim)} isOpen isDismissable onOpenChange={onClose}>
+      <Modal className={classes(styles.modal)}>{children}</Modal>
+    </ModalOverlay>
+  );
+}
+
+interface Props {
+  title: string;
+  submitLabel: string;
+  /** Something is lost by submitting. */
+  isDestructive?: boolean;
+  /** The dialog closes when this succeeds, and shows the refusal when it does not. */
+  onSubmit: () => Promise<unknown>;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+export function FormDialog({
+  title,
+  submitLabel,
+  isDestructive,
+  onSubmit,
+  onClose,
+  children,
+}: Props) {
+  const [isPending, setPending] = useState(false);
+  const [error, setError] = useState<unknown>();
+
+  function submit(event: SyntheticEvent) {
+    event.preventDefault();
+    if (isPending) return;
+    setPending(true);
+    onSubmit().then(onClose, (thrown: unknown) => {
+      setError(thrown);
+      setPending(false);
+    });
+  }
+
+  return (
+    <Overlay onClose={onClose}>
+      <AriaDialog
+        className={classes(styles.dialog)}
+        role={isDestructive ? "alertdialog" : "dialog"}
+      >
+        <form className={styles.form} onSubmit={submit} onInput={() => setError(undefined)}>
+          <Heading slot="title" className={styles.title}>
+            {title}
+          </Heading>
+          {children}
+          {error !== undefined && (
+            <p role="alert" className={styles.error}>
+              <Prose>{explain(error)}</Prose>
+            </p>
+          )}
+          <div className={styles.buttons}>
+            <Button onPress={onClose}>Cancel</Button>
+            <Button
+              type="submit"
+              variant={isDestructive ? "danger" : "primary"}
+              autoFocus={isDestructive}
+              isPending={isPending}
+            >
+              {submitLabel}
+            </Button>
+          </div>
+        </form>
+      </AriaDialog>
+    </Overlay>
+  );
+}
+
+function explain(error: unknown): string {
+  return error instanceof RefusalError
+    ? `${error.refusal.cause} ${error.refusal.next}`
+    : String(error);
+}

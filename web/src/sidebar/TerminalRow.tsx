@@ -1,0 +1,58 @@
+import { Ellipsis } from "lucide-react";
+import type { KeyboardEvent } from "react";
+import { AgentIcon } from "../design/AgentIcon";
+import { IconButton } from "../design/IconButton";
+import { Menu } from "../design/Menu";
+import { needsYou, StateDot, stateLabel } from "../design/StateDot";
+import type { TerminalView } from "../hub/generated";
+import { isOpen } from "../hub/terminals";
+import { terminalActions } from "../workspace/actions";
+import { askTo } from "../workspace/lifecycle";
+import { showTerminal } from "../workspace/navigation";
+import type { Scene } from "../workspace/scene";
+import { openDialog } from "../workspace/view";
+import styles from "./Sidebar.module.css";
+
+export function TerminalRow({
+  terminal,
+  scene,
+}: {
+  terminal: TerminalView;
+  scene: Scene | undefined;
+}) {
+  // The hub clears what is on show in a moment, and until then it should not blink.
+  const isUnread =
+    terminal.unread && isOpen(terminal) && !scene?.layout.panes.includes(terminal.id);
+
+  function takeKey({ key }: KeyboardEvent) {
+    if (!isOpen(terminal)) return;
+    if (key === "F2") openDialog({ kind: "rename", terminal });
+    if (key === "Delete") askTo("close", terminal);
+  }
+
+  return (
+    <li className={styles.row}>
+      <button
+        data-row
+        data-unread={isUnread}
+        className={styles.terminal}
+        aria-label={`${terminal.name}, ${stateLabel(terminal)}${isUnread ? ", unread" : ""}`}
+        aria-current={terminal.id === scene?.focused?.id}
+        onClick={() => showTerminal(terminal)}
+        onKeyDown={takeKey}
+      >
+        <AgentIcon agent={terminal.agent} />
+        <span className={styles.name}>{terminal.name}</span>
+        <span className={styles.state} data-urgent={needsYou(terminal)}>
+          {(needsYou(terminal) || terminal.state === "working") && stateLabel(terminal)}
+        </span>
+        <StateDot terminal={terminal} />
+      </button>
+      <div className={styles.tools}>
+        <Menu actions={terminalActions(terminal)}>
+          <IconButton label={`Actions for ${terminal.name}`} icon={Ellipsis} />
+        </Menu>
+      </div>
+    </li>
+  );
+}

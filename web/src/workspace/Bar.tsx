@@ -1,0 +1,71 @@
+// The bar above the panes: the project, its layout and a new terminal.
+
+import { PanelLeft, Plus, Waypoints } from "lucide-react";
+import { ToggleButton, ToggleButtonGroup } from "react-aria-components";
+import { Button } from "../design/Button";
+import { classes } from "../design/classes";
+import { IconButton } from "../design/IconButton";
+import { Menu } from "../design/Menu";
+import { keysOf } from "../design/shortcuts";
+import { useWorkspace } from "../hub/store";
+import { ARRANGEMENTS, launchActions } from "./actions";
+import styles from "./Bar.module.css";
+import { arrange } from "./navigation";
+import type { Scene } from "./scene";
+import { toggleSidebar } from "./view";
+
+export function Bar({ scene }: { scene: Scene | undefined }) {
+  const launchers = useWorkspace((workspace) => workspace.launchers);
+  return (
+    <div className={styles.bar}>
+      <IconButton
+        label="Toggle sidebar"
+        icon={PanelLeft}
+        keys={keysOf("toggleSidebar")}
+        onPress={toggleSidebar}
+      />
+      <h1 className={styles.name}>{scene?.project.name ?? "Welcome"}</h1>
+      {scene && (
+        <>
+          <span className={styles.folder} title={scene.project.folder}>
+            <bdi>{scene.project.folder}</bdi>
+          </span>
+          <span role="status">
+            {scene.isAuto && (
+              <span
+                className={styles.auto}
+                title="Agents are talking. Your layout returns when they are quiet."
+              >
+                <Waypoints size={13} />
+                Auto layout
+              </span>
+            )}
+          </span>
+          <ToggleButtonGroup
+            aria-label="Layout"
+            className={classes(styles.layouts)}
+            selectedKeys={[scene.layout.arrangement]}
+          >
+            {ARRANGEMENTS.map(({ arrangement, label, icon: Icon }) => (
+              <ToggleButton
+                key={arrangement}
+                id={arrangement}
+                aria-label={label}
+                onPress={() => arrange(scene, arrangement)}
+              >
+                <span title={label}>
+                  <Icon size={14} strokeWidth={1.75} />
+                </span>
+              </ToggleButton>
+            ))}
+          </ToggleButtonGroup>
+          <Menu actions={launchActions(scene.project.folder, launchers)}>
+            <Button size="small" icon={Plus}>
+              New terminal
+            </Button>
+          </Menu>
+        </>
+      )}
+    </div>
+  );
+}

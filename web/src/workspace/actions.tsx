@@ -1,0 +1,95 @@
+// What menus and the command palette both offer.
+
+import {
+  Columns2,
+  FolderMinus,
+  Grid2x2,
+  Pencil,
+  Rocket,
+  RotateCw,
+  Rows2,
+  Square,
+  Trash2,
+  type LucideIcon,
+} from "lucide-react";
+import { AgentIcon } from "../design/AgentIcon";
+import type { Action } from "../design/Menu";
+import { StateDot } from "../design/StateDot";
+import { toastError } from "../design/toast";
+import { call } from "../hub/client";
+import type { Arrangement, LauncherView, ProjectView, TerminalView } from "../hub/generated";
+import { addressOf, isOpen } from "../hub/terminals";
+import { askTo, openTerminal } from "./lifecycle";
+import { showInPane } from "./navigation";
+import type { Scene } from "./scene";
+import { openDialog } from "./view";
+
+export const ARRANGEMENTS: { arrangement: Arrangement; label: string; icon: LucideIcon }[] = [
+  { arrangement: "single", label: "Single", icon: Square },
+  { arrangement: "columns", label: "Columns", icon: Columns2 },
+  { arrangement: "rows", label: "Rows", icon: Rows2 },
+  { arrangement: "grid", label: "Grid", icon: Grid2x2 },
+];
+
+export function launchActions(folder: string, launchers: LauncherView[]): Action[] {
+  return launchers.map(({ launcher, label }) => ({
+    id: `launch ${launcher.kind} ${label}`,
+    label,
+    icon:
+      launcher.kind === "profile" ? (
+        <Rocket size={15} />
+      ) : (
+        <AgentIcon agent={launcher.kind === "agent" ? launcher.name : null} />
+      ),
+    run: () => openTerminal(folder, launcher),
+  }));
+}
+
+export function terminalActions(terminal: TerminalView): Action[] {
+  const restart = {
+    id: "restart",
+    label: "Restart",
+    icon: <RotateCw />,
+    run: () => askTo("restart", terminal),
+  };
+  if (!isOpen(terminal)) return [restart];
+  return [
+    {
+      id: "rename",
+      label: "Rename",
+      icon: <Pencil />,
+      run: () => openDialog({ kind: "rename", terminal }),
+    },
+    restart,
+    { id: "close", label: "Close", icon: <Trash2 />, run: () => askTo("close", terminal) },
+  ];
+}
+
+export function removeProjectAction({ folder }: ProjectView): Action {
+  return {
+    id: "remove project",
+    label: "Remove project",
+    icon: <FolderMinus />,
+    run: () => void call({ person: { remove_project: { folder } } }).catch(toastError),
+  };
+}
+
+/** One for each open terminal of any project, this project's first. */
+export function showInPaneActions(scene: Scene, pane: number, terminals: TerminalView[]): Action[] {
+  const isForeign = (terminal: TerminalView) =>
+    Number(terminal.project_folder !== scene.project.folder);
+  return terminals
+    .filter((terminal) => isOpen(terminal) && terminal.id !== scene.layout.panes[pane])
+    .sort((one, other) => isForeign(one) - isForeign(other))
+    .map((terminal) => terminalAction(terminal, () => showInPane(scene, pane, terminal.id)));
+}
+
+export function terminalAction(terminal: TerminalView, run: () => void): Action {
+  return {
+    id: terminal.id,
+    label: addressOf(terminal),
+    icon: <AgentIcon agent={terminal.agent} />,
+    detail: <StateDot terminal={terminal} />,
+    run,
+  };
+}

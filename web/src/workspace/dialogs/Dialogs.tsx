@@ -1,0 +1,70 @@
+import { useState } from "react";
+import { FormDialog } from "../../design/Dialog";
+import { call } from "../../hub/client";
+import type { TerminalView } from "../../hub/generated";
+import { Palette } from "../../palette/Palette";
+import { close, restart } from "../lifecycle";
+import type { Scene } from "../scene";
+import { closeDialog, useView } from "../view";
+import { AddProject } from "./AddProject";
+
+export function Dialogs({ scene }: { scene: Scene | undefined }) {
+  const dialog = useView((view) => view.dialog);
+  switch (dialog?.kind) {
+    case undefined:
+      return null;
+    case "palette":
+      return <Palette scene={scene} initialQuery={dialog.query} />;
+    case "add_project":
+      return <AddProject />;
+    case "rename":
+      return <Rename terminal={dialog.terminal} />;
+    case "restart":
+      return (
+        <FormDialog
+          title={`Restart ${dialog.terminal.name}?`}
+          submitLabel="Restart"
+          isDestructive
+          onSubmit={() => restart(dialog.terminal)}
+          onClose={closeDialog}
+        >
+          <p>The agent is stopped and started again. Whatever it is doing now is lost.</p>
+        </FormDialog>
+      );
+    case "close":
+      return (
+        <FormDialog
+          title={`Close ${dialog.terminal.name}?`}
+          submitLabel="Close"
+          isDestructive
+          onSubmit={() => close(dialog.terminal)}
+          onClose={closeDialog}
+        >
+          <p>The agent is stopped. Whatever it is doing now is lost.</p>
+        </FormDialog>
+      );
+  }
+}
+
+function Rename({ terminal }: { terminal: TerminalView }) {
+  const [name, setName] = useState(terminal.name);
+  const rename = () => call({ person: { rename: { target: terminal.id, name: name.trim() } } });
+  return (
+    <FormDialog
+      title={`Rename ${terminal.name}`}
+      submitLabel="Rename"
+      onSubmit={rename}
+      onClose={closeDialog}
+    >
+      <input
+        aria-label="Name"
+        autoFocus
+        spellCheck={false}
+        value={name}
+        onFocus={({ target }) => target.select()}
+        onChange={({ target }) => setName(target.value)}
+      />
+      <p>You and the agents use this name to address the terminal.</p>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,74 @@
+import { ChevronDown, Ellipsis, X } from "lucide-react";
+import { AgentIcon } from "../../design/AgentIcon";
+import { Button } from "../../design/Button";
+import { IconButton } from "../../design/IconButton";
+import { Menu } from "../../design/Menu";
+import { needsYou, StateDot, stateLabel } from "../../design/StateDot";
+import type { TerminalView } from "../../hub/generated";
+import { useWorkspace } from "../../hub/store";
+import { showInPaneActions, terminalActions } from "../actions";
+import { focusPane, removePane } from "../navigation";
+import type { Scene } from "../scene";
+import styles from "./Pane.module.css";
+
+export function PaneHeader({
+  scene,
+  pane,
+  terminal,
+}: {
+  scene: Scene;
+  pane: number;
+  terminal: TerminalView;
+}) {
+  const others = showInPaneActions(
+    scene,
+    pane,
+    useWorkspace((workspace) => workspace.terminals),
+  );
+  const isForeign = terminal.project_folder !== scene.project.folder;
+  const isAlone = scene.terminals.length === 1;
+
+  return (
+    <div className={styles.header} data-marked={!isAlone && pane === scene.focusedPane}>
+      <Menu actions={others}>
+        <Button
+          variant="ghost"
+          size="small"
+          className={styles.title}
+          isDisabled={others.length === 0}
+          aria-label={`${terminal.name}: show another terminal`}
+        >
+          <AgentIcon agent={terminal.agent} size={14} />
+          <span>
+            {isForeign && (
+              <span className={styles.project}>
+                <bdi>{terminal.project}</bdi>/
+              </span>
+            )}
+            <bdi>{terminal.name}</bdi>
+          </span>
+          {others.length > 0 && <ChevronDown size={12} />}
+        </Button>
+      </Menu>
+      <div
+        className={styles.status}
+        data-urgent={needsYou(terminal)}
+        onClick={() => focusPane(scene, pane)}
+      >
+        <StateDot terminal={terminal} />
+        <span className={styles.state} aria-hidden>
+          {stateLabel(terminal)}
+        </span>
+        <span className={styles.reason} title={terminal.reason?.text}>
+          {terminal.reason?.text}
+        </span>
+      </div>
+      <Menu actions={terminalActions(terminal)}>
+        <IconButton label="Terminal actions" icon={Ellipsis} />
+      </Menu>
+      {!isAlone && (
+        <IconButton label="Hide from layout" icon={X} onPress={() => removePane(scene, pane)} />
+      )}
+    </div>
+  );
+}
