@@ -5,6 +5,7 @@ import { useId, useLayoutEffect, useRef, type KeyboardEvent } from "react";
 import { FileTrigger } from "react-aria-components";
 import { useStore } from "zustand";
 import { IconButton } from "../design/IconButton";
+import { Prose } from "../design/Prose";
 import type { TerminalView } from "../hub/generated";
 import { useWorkspace } from "../hub/store";
 import styles from "./AgentInput.module.css";
@@ -37,22 +38,19 @@ export function Composer({ terminal, prompt, onClose }: Props) {
   const source = state.doc.toString();
   const query = state.field(queryField);
 
-  useLayoutEffect(
-    () => prompt.dispatch({ effects: setTerminals.of(terminals) }),
-    [prompt, terminals],
-  );
+  useLayoutEffect(() => {
+    prompt.dispatch({ effects: setTerminals.of(terminals) });
+  }, [prompt, terminals]);
 
-  useLayoutEffect(
-    () =>
-      prompt.dispatch({
-        effects: setDescription.of({
-          "aria-label": label,
-          "aria-describedby": routeId,
-          tabindex: "0",
-        }),
+  useLayoutEffect(() => {
+    prompt.dispatch({
+      effects: setDescription.of({
+        "aria-label": label,
+        "aria-describedby": routeId,
+        tabindex: "0",
       }),
-    [prompt, label, routeId],
-  );
+    });
+  }, [prompt, label, routeId]);
 
   useLayoutEffect(() => (editor.current ? prompt.mount(editor.current) : undefined), [prompt]);
 
@@ -119,7 +117,10 @@ export function Composer({ terminal, prompt, onClose }: Props) {
       </div>
       {problem && (
         <p role="alert" className={styles.problem}>
-          <strong>{problem.cause}</strong> {problem.next} {problem.outcome}
+          <strong>
+            <Prose>{problem.cause}</Prose>
+          </strong>{" "}
+          <Prose>{problem.next}</Prose> {problem.outcome}
         </p>
       )}
       <RouteLine

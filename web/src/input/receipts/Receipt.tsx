@@ -5,6 +5,7 @@ import { useState } from "react";
 import { Button as PlainButton } from "react-aria-components";
 import { Button } from "../../design/Button";
 import { IconButton } from "../../design/IconButton";
+import { Prose } from "../../design/Prose";
 import { call } from "../../hub/client";
 import type { Command, MessageView, SentView } from "../../hub/generated";
 import { problemOf, type Problem } from "../problem";
@@ -64,11 +65,15 @@ export function Receipt({ receipt, isCompact, onDismiss, onActed }: Props) {
         )}
       </div>
       {isExpanded && <p className={styles.body}>{message.body}</p>}
-      {message.reason && <p className={styles.reason}>{message.reason.text}</p>}
+      {message.reason && (
+        <p className={styles.reason}>
+          <Prose>{message.reason.text}</Prose>
+        </p>
+      )}
       {message.reply && <Answer reply={message.reply} extent={extent} />}
       {problem && (
         <p role="alert" className={styles.problem}>
-          {problem.cause} {problem.next}
+          <Prose>{`${problem.cause} ${problem.next}`}</Prose>
         </p>
       )}
     </li>
@@ -84,7 +89,8 @@ function Answer({ reply, extent }: { reply: MessageView; extent: "line" | "start
       </div>
       {(reply.state !== "delivered" || reply.reason) && (
         <p className={styles.reason}>
-          The answer to <bdi>{reply.to}</bdi>: {STATE_LABELS[reply.state]}. {reply.reason?.text}
+          The answer to <bdi>{reply.to}</bdi>: {STATE_LABELS[reply.state]}.{" "}
+          {reply.reason && <Prose>{reply.reason.text}</Prose>}
         </p>
       )}
     </>

@@ -31,7 +31,9 @@ export function Receipts({ terminal, isCompact, onFocusLost }: Props) {
 
   const list = useRef<HTMLUListElement>(null);
   const newest = shown.at(-1)?.message.id;
-  useLayoutEffect(() => list.current?.scrollTo({ top: list.current.scrollHeight }), [newest]);
+  useLayoutEffect(() => {
+    list.current?.scrollTo({ top: list.current.scrollHeight });
+  }, [newest]);
 
   function dismiss(receipt: SentView) {
     const stamps = all.filter((it) => it === receipt || !isKept(it)).map(stamp);
