@@ -19,5 +19,6 @@ export function launchChromium(): Promise<Browser> {
   if (executablePath === undefined) {
     throw new Error("There is no Chromium. Run `cargo xtask test`, or set TIELINE_CHROMIUM.");
   }
-  return chromium.launch({ executablePath });
+  // With a GPU the terminals are drawn on a canvas, where no test can read them.
+  return chromium.launch({ executablePath, args: ["--disable-gpu"] });
 }
