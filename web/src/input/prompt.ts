@@ -170,7 +170,12 @@ export class Prompt {
       history(),
       keymap.of([...standardKeymap, ...historyKeymap]),
       EditorView.lineWrapping,
-      placeholder("Write a prompt. Type @ to mention a terminal or a file."),
+      // A string would also become `aria-placeholder`, which a combobox may not have.
+      placeholder(() =>
+        Object.assign(document.createElement("span"), {
+          textContent: "Write a prompt. Type @ to mention a terminal or a file.",
+        }),
+      ),
       fileDrops((files, at) => void this.attach(files, at)),
       chips(this.#id),
       semantics,

@@ -42,7 +42,7 @@ export function TerminalRow({
         onKeyDown={takeKey}
       >
         <AgentIcon agent={terminal.agent} />
-        <span className={styles.name}>{terminal.name}</span>
+        <span className={styles.name}>{terminal.name}</span>{" "}
         <span className={styles.state} data-urgent={needsYou(terminal)}>
           {(needsYou(terminal) || terminal.state === "working") && stateLabel(terminal)}
         </span>

@@ -3,7 +3,6 @@
 import { AtSign } from "lucide-react";
 import { useRef } from "react";
 import { Button } from "react-aria-components";
-import { classes } from "../design/classes";
 import { Kbd } from "../design/Kbd";
 import { keysOf } from "../design/shortcuts";
 import type { TerminalView } from "../hub/generated";
@@ -23,14 +22,11 @@ export function Dock({ terminal }: { terminal: TerminalView | undefined }) {
         <AgentInput ref={input} terminal={terminal} open={isOpen} onClose={closeInput} />
       )}
       {!isOpen && (
-        <Button
-          className={classes(styles.opener)}
-          aria-label="Agent Input"
-          isDisabled={!terminal}
-          onPress={openInput}
-        >
+        <div className={styles.opener}>
           <AtSign size={14} />
-          <strong>Agent Input</strong>
+          <Button isDisabled={!terminal} onPress={openInput}>
+            Agent Input
+          </Button>
           <span>
             {terminal && (
               <>
@@ -39,7 +35,7 @@ export function Dock({ terminal }: { terminal: TerminalView | undefined }) {
             )}
           </span>
           <Kbd>{keysOf("agentInput")}</Kbd>
-        </Button>
+        </div>
       )}
     </div>
   );

@@ -36,7 +36,7 @@ export function PaneHeader({
           size="small"
           className={styles.title}
           isDisabled={others.length === 0}
-          aria-label={`${terminal.name}: show another terminal`}
+          aria-label={`${isForeign ? `${terminal.project}/` : ""}${terminal.name}: show another terminal`}
         >
           <AgentIcon agent={terminal.agent} size={14} />
           <span>
