@@ -19,7 +19,7 @@ const TEXTS: Record<Step, { title: string; hint: string }> = {
   second_agent: { title: "Start a second agent", hint: "Of any kind, in this project or another." },
   mention: {
     title: "Link them with a mention",
-    hint: "In Agent Input, type `@`, pick the other agent and ask it something.",
+    hint: "In Agent Input, type `@`, pick the other agent and ask.",
   },
 };
 
@@ -30,8 +30,8 @@ export function Welcome({ step, scene }: { step: Step; scene: Scene | undefined 
       <div>
         <h2>Let your agents talk to each other</h2>
         <p className={styles.lead}>
-          Mention one agent from another's terminal. It gets your question with all that it already
-          knows, and its answer comes back.
+          Mention one agent from another's terminal. Your question goes into its live session, and
+          the answer comes back to where you asked.
         </p>
         <ol className={styles.steps}>
           {STEPS.map((it, index) => (

@@ -5,8 +5,8 @@ import { call, post } from "../hub/client";
 import type { Launcher, NewTerminal, TerminalView } from "../hub/generated";
 import { useHub } from "../hub/store";
 import { isOpenAgent } from "../hub/terminals";
-import { withoutPane } from "./layout";
-import { setLayout, showTerminal } from "./navigation";
+import { arranged, withoutPane } from "./layout";
+import { openTerminalsOf, setLayout, showTerminal } from "./navigation";
 import { currentScene } from "./scene";
 import { openDialog, useView } from "./view";
 
@@ -25,8 +25,14 @@ export async function restart({ id }: TerminalView): Promise<void> {
 export async function close({ id }: TerminalView): Promise<void> {
   await call({ person: { close: { target: id } } });
   const scene = currentScene();
-  const pane = scene?.layout.panes.indexOf(id) ?? -1;
-  if (scene && !scene.isAuto && pane >= 0) setLayout(scene, withoutPane(scene.layout, pane));
+  if (scene?.layout.panes.includes(id) && !scene.isAuto) {
+    const layout = withoutPane(scene.layout, scene.layout.panes.indexOf(id));
+    const spare = openTerminalsOf(scene).filter((other) => other !== id);
+    setLayout(
+      scene,
+      layout.arrangement === "single" ? arranged(layout, "single", undefined, spare) : layout,
+    );
+  }
   useView.setState({ focusRequest: "pane" });
 }
 

@@ -43,19 +43,17 @@ export function focusNeighbour(scene: Scene, step: 1 | -1): void {
   focusPane(scene, (scene.focusedPane + step + count) % count);
 }
 
-/** The keyboard is in that pane already. A held terminal stays, so that nothing moves under a click. */
-export function noteFocus({ project, layout }: Scene, pane: number): void {
-  useView.setState(({ focused }) => ({
-    focused: { ...focused, [project.folder]: layout.panes[pane] ?? pane },
+/** The keyboard is in that pane already. Once the auto layout is over, moving on ends a hold. */
+export function noteFocus({ project, layout, isAuto }: Scene, pane: number): void {
+  const target = layout.panes[pane] ?? pane;
+  useView.setState(({ focused, held }) => ({
+    focused: { ...focused, [project.folder]: target },
+    held: isAuto || held === target ? held : null,
   }));
 }
 
 export function arrange(scene: Scene, arrangement: Arrangement): void {
-  const spare = useHub
-    .getState()
-    .workspace.terminals.filter((it) => it.project_folder === scene.project.folder && isOpen(it))
-    .map(({ id }) => id);
-  setLayout(scene, arranged(scene.layout, arrangement, scene.focused?.id, spare));
+  setLayout(scene, arranged(scene.layout, arrangement, scene.focused?.id, openTerminalsOf(scene)));
   focusOn(scene, scene.focused?.id ?? 0);
 }
 
@@ -93,6 +91,13 @@ export function setLayout({ project: { folder } }: Scene, layout: Layout): void 
     settle();
     toastError(error);
   });
+}
+
+export function openTerminalsOf({ project }: Scene): TerminalId[] {
+  const { terminals } = useHub.getState().workspace;
+  return terminals
+    .filter((it) => it.project_folder === project.folder && isOpen(it))
+    .map(({ id }) => id);
 }
 
 function focusOn({ project }: Scene, target: TerminalId | number) {

@@ -53,8 +53,11 @@ export const useView = create<View>()(
   ),
 );
 
+/** Notes where the keyboard returns to, which holds even if this dialog gives way to another. */
 export function openDialog(dialog: OpenDialog): void {
-  useView.setState({ dialog });
+  const { focusRequest, isInputOpen } = useView.getState();
+  const isWriting = isInputOpen && document.activeElement?.closest("[data-dock]");
+  useView.setState({ dialog, focusRequest: focusRequest ?? (isWriting ? "input" : "pane") });
 }
 
 export function closeDialog(): void {

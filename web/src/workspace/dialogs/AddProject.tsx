@@ -53,7 +53,9 @@ export function AddProject() {
   return (
     <FormDialog title="Add a project" submitLabel="Add" onSubmit={add} onClose={closeDialog}>
       <input
+        role="combobox"
         aria-label="Folder"
+        aria-expanded={folders.length > 0}
         aria-controls={listId}
         aria-autocomplete="list"
         aria-activedescendant={active < 0 ? undefined : `${listId}-${active}`}

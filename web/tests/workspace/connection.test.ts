@@ -1,0 +1,60 @@
+import { expect, test } from "../support";
+import { workspaceOn } from "./workspace";
+
+test("without the hub the page says so, keeps what it showed and comes back", async ({
+  world,
+  page,
+  allowError,
+}) => {
+  allowError(/WebSocket|ERR_CONNECTION|ERR_EMPTY_RESPONSE/);
+  const ui = workspaceOn(page);
+  const offline = page.getByRole("alert").getByText("Offline");
+  await world.start("shop", "one");
+  await ui.shows("one");
+
+  process.kill(world.hubPid, "SIGKILL");
+  await offline.waitFor();
+  await expect.poll(() => page.title()).toBe("Offline · Tieline");
+  await ui.shows("one");
+
+  await world.up();
+  await offline.waitFor({ state: "detached" });
+  await world.start("shop", "two");
+  await ui.row("two").waitFor();
+});
+
+test("a socket that has gone silent is given up and replaced", async ({ world, page }) => {
+  await world.addProject("shop");
+  let sockets = 0;
+  await page.routeWebSocket("**/api/events", (socket) => {
+    if (++sockets > 1) socket.connectToServer();
+  });
+  await page.clock.install();
+  await page.reload();
+  await page.getByText("Connecting…").waitFor();
+  await expect.poll(() => sockets).toBe(1);
+
+  await page.clock.fastForward("00:30");
+  await workspaceOn(page).button("shop").waitFor();
+});
+
+test("with a stale token the page is signed out, until another tab signs in", async ({
+  world,
+  page,
+  allowError,
+}) => {
+  allowError(/WebSocket|status of 401/);
+  const { sidebar } = workspaceOn(page);
+  await sidebar.waitFor();
+  await page.evaluate(() => localStorage.setItem("tieline.token", "stale"));
+  await page.reload();
+  await page.getByRole("heading", { name: "Signed out" }).waitFor();
+
+  await (await page.context().newPage()).goto(world.url);
+  await sidebar.waitFor();
+});
+
+test("a mistake in the settings is shown as a warning", async ({ world, page }) => {
+  await world.addSettings("[profiles.broken]\ncommand = 7");
+  await page.getByRole("alert").getByText("settings.toml").waitFor();
+});
