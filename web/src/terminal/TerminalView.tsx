@@ -48,7 +48,10 @@ export function TerminalView({ terminal, ref }: Props) {
     event.stopPropagation();
     if (!session || status.link === "ended") return;
     focus();
-    if (data.files.length > 0) pasteFiles(session.xterm, [...data.files]).catch(toastError);
+    // A spreadsheet or a word processor adds a picture of the text that was copied.
+    const isText = data.types.includes("text/plain") && data.types.includes("text/html");
+    if (data.files.length > 0 && !isText)
+      pasteFiles(session.xterm, [...data.files]).catch(toastError);
     else pasteText(session.xterm, data.getData("text/plain"));
   }
 

@@ -1,7 +1,6 @@
 /** One run of a terminal's program, shown in one pane. */
 
 import { SearchAddon } from "@xterm/addon-search";
-import { UnicodeGraphemesAddon } from "@xterm/addon-unicode-graphemes";
 import { Terminal } from "@xterm/xterm";
 
 import type { ToPane } from "../hub/generated";
@@ -13,9 +12,12 @@ import { handleLinks } from "./links";
 import { fontFamily, keeperColours, xtermTheme } from "./look";
 import { ignoreQueries } from "./queries";
 import { accelerate } from "./renderer";
+import { measureClusters } from "./widths";
 
 /** As many as the keeper has. */
 const HISTORY_LINES = 10_000;
+/** WCAG's for text. It keeps an agent that is set to a dark theme readable on a light page. */
+const LEAST_CONTRAST = 4.5;
 /** A pane that has kept its size this long has settled. Each resize makes an agent redraw everything. */
 const SETTLING_MS = 150;
 /** Ends a sequence that was cut off, resets, and undoes the colours and hidden cursor that outlive that. */
@@ -42,6 +44,7 @@ export class Session {
     fontFamily: "monospace",
     fontSize: FONT_SIZE,
     macOptionClickForcesSelection: true,
+    minimumContrastRatio: LEAST_CONTRAST,
     overviewRuler: { width: SCROLLBAR_WIDTH },
     rescaleOverlappingGlyphs: true,
     scrollback: HISTORY_LINES,
@@ -69,7 +72,7 @@ export class Session {
       output: (bytes, drawn) => xterm.write(bytes, drawn),
       lost: () => host.changed({ link: "lost" }),
     });
-    xterm.loadAddon(new UnicodeGraphemesAddon());
+    measureClusters(xterm);
     xterm.loadAddon(this.search);
     ignoreQueries(xterm);
     allowCopying(xterm);
