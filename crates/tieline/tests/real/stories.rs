@@ -37,7 +37,7 @@ fn a_request_goes_round_a_ring_of_all_six() {
         )
     };
     for hop in 0..6 {
-        let next = (hop < 5).then(|| format!(" && {}", pass_on(hop + 1))).unwrap_or_default();
+        let next = if hop < 5 { format!(" && {}", pass_on(hop + 1)) } else { String::new() };
         let answer = move |prompt: &str| {
             Turn::run(tieline_testkit::reply_command(prompt, &format!("Caught {hop}")) + &next)
         };
