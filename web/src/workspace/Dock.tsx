@@ -28,7 +28,7 @@ export function Dock({ terminal }: { terminal: TerminalView | undefined }) {
             Agent Input
           </Button>
           <span>
-            {terminal && (
+            {terminal && terminal.state !== "closed" && (
               <>
                 Write to <bdi>{terminal.name}</bdi>, or mention another agent
               </>

@@ -65,7 +65,9 @@ export function holdThroughAutoLayout(): void {
     if (before && isSameLayout(before.project.layout, now.project.layout)) return;
 
     const isInUse =
-      view.isInputOpen || view.dialog !== null || document.activeElement?.closest("[data-pane]");
+      view.isInputOpen ||
+      view.dialog !== null ||
+      document.activeElement?.closest("[data-pane], [role=menu]");
     const focused = before ? before.focused?.id : view.focused[folder];
     if ((now.isAuto || before?.isAuto) && isInUse && typeof focused === "string") {
       useView.setState({ held: focused, focused: { ...view.focused, [folder]: focused } });

@@ -14,30 +14,30 @@ test("each arrangement places its panes, and no terminal on show starts over", a
   world,
   openPage,
 }) => {
-  for (const name of ["one", "two", "three"]) await world.start("shop", name);
+  for (const name of ["a", "b", "c"]) await world.start("shop", name);
   const page = await openPage();
   const ui = workspaceOn(page);
-  const input = await (await Screen.live(page, "one")).input.elementHandle();
+  const input = await (await Screen.live(page, "a")).input.elementHandle();
   const sideOf = async (name: string) => {
-    const [first, other] = [await boxOf(ui.pane("one")), await boxOf(ui.pane(name))];
+    const [first, other] = [await boxOf(ui.pane("a")), await boxOf(ui.pane(name))];
     return [other.x > first.x && "right", other.y > first.y && "below"].filter(Boolean).join();
   };
 
   await ui.arrange("Columns");
-  await ui.shows("one", "two");
-  expect(await sideOf("two")).toBe("right");
+  await ui.shows("a", "b");
+  expect(await sideOf("b")).toBe("right");
   await ui.arrange("Rows");
-  await expect.poll(() => sideOf("two")).toBe("below");
+  await expect.poll(() => sideOf("b")).toBe("below");
   await ui.arrange("Grid");
-  await ui.shows("one", "two", "three", null);
-  expect([await sideOf("two"), await sideOf("three")]).toEqual(["right", "below"]);
+  await ui.shows("a", "b", "c", null);
+  expect([await sideOf("b"), await sideOf("c")]).toEqual(["right", "below"]);
 
   await ui.button("Show a terminal").click();
-  await ui.choose("shop/one");
-  await ui.shows(null, "two", "three", "one");
+  await ui.choose("shop/a");
+  await ui.shows(null, "b", "c", "a");
   await ui.arrange("Single");
-  await ui.shows("one");
-  await ui.hasKeyboard("one");
+  await ui.shows("a");
+  await ui.hasKeyboard("a");
   expect(await input.evaluate((element) => element.isConnected)).toBe(true);
 });
 

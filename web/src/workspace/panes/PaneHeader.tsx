@@ -1,4 +1,4 @@
-import { ChevronDown, Ellipsis, X } from "lucide-react";
+import { ChevronDown, Ellipsis, RotateCw, X } from "lucide-react";
 import { AgentIcon } from "../../design/AgentIcon";
 import { Button } from "../../design/Button";
 import { IconButton } from "../../design/IconButton";
@@ -6,7 +6,9 @@ import { Menu } from "../../design/Menu";
 import { needsYou, StateDot, stateLabel } from "../../design/StateDot";
 import type { TerminalView } from "../../hub/generated";
 import { useWorkspace } from "../../hub/store";
+import { isOpen } from "../../hub/terminals";
 import { showInPaneActions, terminalActions } from "../actions";
+import { askTo } from "../lifecycle";
 import { focusPane, removePane } from "../navigation";
 import type { Scene } from "../scene";
 import styles from "./Pane.module.css";
@@ -63,9 +65,15 @@ export function PaneHeader({
           {terminal.reason?.text}
         </span>
       </div>
-      <Menu actions={terminalActions(terminal)}>
-        <IconButton label="Terminal actions" icon={Ellipsis} />
-      </Menu>
+      {isOpen(terminal) ? (
+        <Menu actions={terminalActions(terminal)}>
+          <IconButton label="Terminal actions" icon={Ellipsis} />
+        </Menu>
+      ) : (
+        <Button size="small" icon={RotateCw} onPress={() => askTo("restart", terminal)}>
+          Restart
+        </Button>
+      )}
       {!isAlone && (
         <IconButton label="Hide from layout" icon={X} onPress={() => removePane(scene, pane)} />
       )}
