@@ -24,7 +24,7 @@ pub fn is_alive(pid: u32) -> bool {
     system::is_alive(pid)
 }
 
-pub(crate) fn group(pid: u32) -> Option<u32> {
+pub fn group(pid: u32) -> Option<u32> {
     let group = getpgid(Some(Pid::from_raw(pid.try_into().ok()?)?)).ok()?;
     group.as_raw_pid().try_into().ok()
 }

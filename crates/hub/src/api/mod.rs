@@ -254,6 +254,16 @@ impl Draft {
     }
 }
 
+impl Verb {
+    /// It may print messages that would otherwise be typed.
+    pub(crate) fn takes_messages(&self) -> bool {
+        matches!(
+            self,
+            Self::Inbox | Self::Send(Draft { purpose: Purpose::Request { wait: Some(_), .. }, .. })
+        )
+    }
+}
+
 impl Command {
     /// Carried out twice, it does no more than once. A send has its key for that.
     pub(crate) fn is_repeatable(&self) -> bool {

@@ -1,5 +1,7 @@
 //! Who is calling, and which terminal they mean.
 
+use std::collections::HashSet;
+
 use tieline_agents::process;
 use tieline_core::address::{self, Address};
 use tieline_core::{Code, Party, Refusal, TerminalId};
@@ -48,6 +50,21 @@ impl Engine {
             Some(shell) => ancestors[..=shell].iter().any(is_agent),
             None => terminal.seen_agent.is_some(),
         }
+    }
+
+    /// The call comes from an agent that the terminal's own agent started. What is printed there is
+    /// in another conversation, so nothing may be handed to it.
+    pub(super) fn is_from_child_agent(&self, origin: &Origin, caller: Party) -> bool {
+        let (Origin::Socket { pid, .. }, Some(seat)) =
+            (origin, caller.terminal().and_then(|id| self.seats.get(&id)))
+        else {
+            return false;
+        };
+        let inside =
+            process::ancestors(*pid).into_iter().take_while(|&pid| Some(pid) != seat.terminal.keeper_pid);
+        let agents = inside.filter(|&pid| self.files.contracts.running(pid).is_some());
+        // A launcher shares its agent's process group. A shell tool's command gets one of its own.
+        agents.filter_map(process::group).collect::<HashSet<_>>().len() > 1
     }
 
     fn was_an_agents(&self, ticket: Option<&Ticket>) -> Outcome<bool> {

@@ -49,6 +49,16 @@ impl Engine {
         self.follow_files()?;
         let caller = self.place(origin)?;
         let answer = match command {
+            Command::Anyone(verb) if verb.takes_messages() && self.is_from_child_agent(origin, caller) => {
+                let cause =
+                    "This terminal's messages are for its own agent, and you were started by that agent.";
+                return Err(Refusal::new(
+                    Code::NotYourMessage,
+                    cause,
+                    "Send without --wait, and leave the inbox to it.",
+                )
+                .into());
+            }
             Command::Anyone(verb) => self.for_anyone(caller, verb)?,
             Command::Person(verb) if caller == Party::Person => self.for_person(verb)?,
             Command::Person(_) => {

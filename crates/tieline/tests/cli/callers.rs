@@ -86,6 +86,22 @@ fn in_a_shell_terminal_the_person_is_the_person_and_its_agent_is_not() {
 }
 
 #[test]
+fn an_agent_that_an_agent_started_is_handed_none_of_its_messages() {
+    let (world, ann, _bob) = pair();
+    ann.work();
+    let waiting = world.reaches(&world.send("ann", "for ann herself"), "working");
+    // A shell under an agent's name, in a process group of its own as a shell tool's commands are.
+    let as_child = |verb: &str| {
+        let child = format!("set -m; (exec -a gemini bash -c 'tieline-agent --json {verb}; exit $?')");
+        ann.tool(&tieline_testkit::shell_line(["bash", "-c", &child])).in_background().run()
+    };
+    refused(as_child("link inbox"), "not_your_message");
+    refused(as_child("link send bob hello --wait"), "not_your_message");
+    as_child("link send bob hello").ok();
+    assert_eq!(world.status(&waiting)["state"], "queued");
+}
+
+#[test]
 fn tieline_agent_is_never_the_person() {
     let (world, _bob) = single();
     let verbs = world.program(world.home(), world.tieline_home().join("bin/tieline-agent"));
