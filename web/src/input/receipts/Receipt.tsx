@@ -7,9 +7,9 @@ import { Button } from "../../design/Button";
 import { IconButton } from "../../design/IconButton";
 import { Prose } from "../../design/Prose";
 import { call } from "../../hub/client";
-import type { Command, MessageView, SentView } from "../../hub/generated";
+import type { Command, SentView } from "../../hub/generated";
 import { problemOf, type Problem } from "../problem";
-import { EVIDENCE_LABELS, isSettled, STATE_LABELS } from "./progress";
+import { detail, isSettled, STATE_LABELS } from "./progress";
 import styles from "./Receipts.module.css";
 
 interface Props {
@@ -51,9 +51,9 @@ export function Receipt({ receipt, isCompact, onDismiss, onActed }: Props) {
           <span className={styles.state}>{STATE_LABELS[message.state]}</span>
           <bdi className={styles.receiver}>{message.to}</bdi>
           <bdi className={styles.excerpt}>{!isExpanded && message.body}</bdi>
-          {message.evidence && (
-            <span className={styles.evidence}>{EVIDENCE_LABELS[message.evidence]}</span>
-          )}
+          <span className={styles.detail}>
+            <Prose>{detail(message)}</Prose>
+          </span>
         </PlainButton>
         {actions.map(({ label, command }) => (
           <Button key={label} size="small" isPending={isActing} onPress={() => void act(command)}>
@@ -65,34 +65,17 @@ export function Receipt({ receipt, isCompact, onDismiss, onActed }: Props) {
         )}
       </div>
       {isExpanded && <p className={styles.body}>{message.body}</p>}
-      {message.reason && (
-        <p className={styles.reason}>
-          <Prose>{message.reason.text}</Prose>
-        </p>
+      {message.reply && (
+        <div className={styles.answer}>
+          <CornerDownRight size={12} role="img" aria-label="Answer" />
+          <p data-extent={extent}>{message.reply.body}</p>
+        </div>
       )}
-      {message.reply && <Answer reply={message.reply} extent={extent} />}
       {problem && (
         <p role="alert" className={styles.problem}>
           <Prose>{`${problem.cause} ${problem.next}`}</Prose>
         </p>
       )}
     </li>
-  );
-}
-
-function Answer({ reply, extent }: { reply: MessageView; extent: "line" | "start" | "whole" }) {
-  return (
-    <>
-      <div className={styles.answer}>
-        <CornerDownRight size={12} role="img" aria-label="Answer" />
-        <p data-extent={extent}>{reply.body}</p>
-      </div>
-      {(reply.state !== "delivered" || reply.reason) && (
-        <p className={styles.reason}>
-          The answer to <bdi>{reply.to}</bdi>: {STATE_LABELS[reply.state]}.{" "}
-          {reply.reason && <Prose>{reply.reason.text}</Prose>}
-        </p>
-      )}
-    </>
   );
 }

@@ -29,6 +29,7 @@ test("the last send to each of its receivers is shown, with whatever is still op
     sent("waiting", { state: "queued" }),
     sent("lost", { state: "failed" }),
     sent("asked", { kind: "request" }),
+    sent("from a shell", { state: "answered", reply: sent("r", { evidence: "board" }).message }),
     sent("same words before", { body: "go" }),
     sent("to bob", { body: "go" }),
     sent("to cat", { body: "go", to: "shop/cat" }),
@@ -37,6 +38,7 @@ test("the last send to each of its receivers is shown, with whatever is still op
     "waiting",
     "lost",
     "asked",
+    "from a shell",
     "to bob",
     "to cat",
   ]);

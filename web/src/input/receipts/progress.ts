@@ -12,13 +12,13 @@ export const STATE_LABELS: Record<StateName, string> = {
   failed: "Failed",
 };
 
-export const EVIDENCE_LABELS: Record<Evidence, string> = {
-  transcript: "seen in its transcript",
-  composer: "taken by its composer",
-  fetched: "fetched by the agent",
-  reply: "proved by its reply",
-  person: "confirmed by you",
-  board: "shown to you",
+const EVIDENCE_LABELS: Record<Evidence, string> = {
+  transcript: "Seen in its transcript",
+  composer: "Taken by its composer",
+  fetched: "Fetched by the agent",
+  reply: "Proved by its reply",
+  person: "Confirmed by you",
+  board: "Shown to you",
 };
 
 /** Nothing of it is on its way or waits for the person. */
@@ -33,22 +33,35 @@ export function stamp({ message }: SentView): string {
   return `${message.id}:${message.state}`;
 }
 
-/** The last send, and any earlier one that is unsettled, has failed, or awaits an answer. */
+/** The last send, and any earlier one that the person may still be waiting for. */
 export function current(receipts: readonly SentView[]): SentView[] {
   const last = receipts.at(-1)?.message;
   return receipts.filter((receipt, index) => {
-    const { kind, state, body, to } = receipt.message;
+    const { kind, state, body, to, reply } = receipt.message;
     const isRepeated = receipts.slice(index + 1).some(({ message }) => message.to === to);
     const isOfLastSend = body === last?.body && !isRepeated;
     const awaitsAnswer = kind === "request" && state === "delivered";
-    return isOfLastSend || !isSettled(receipt) || state === "failed" || awaitsAnswer;
+    const isAnsweredOnlyHere = reply?.evidence === "board";
+    return (
+      isOfLastSend ||
+      !isSettled(receipt) ||
+      state === "failed" ||
+      awaitsAnswer ||
+      isAnsweredOnlyHere
+    );
   });
 }
 
-export function announcement({ to, state, reason, reply }: MessageView): string {
-  return [`${to}: ${STATE_LABELS[state]}.`, (reply?.reason ?? reason)?.text]
-    .filter(Boolean)
-    .join(" ");
+/** Why the answer or the message waits, or else the evidence that it arrived. */
+export function detail({ reason, evidence, reply }: MessageView): string {
+  if (reply && reply.state !== "delivered") {
+    return `The answer is ${reply.state}. ${reply.reason?.text ?? ""}`.trim();
+  }
+  return reason?.text ?? (evidence ? EVIDENCE_LABELS[evidence] : "");
+}
+
+export function announcement(message: MessageView): string {
+  return `${message.to}: ${STATE_LABELS[message.state]}. ${detail(message)}`;
 }
 
 function isOnItsWay({ state }: MessageView): boolean {

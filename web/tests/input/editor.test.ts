@@ -1,0 +1,236 @@
+import { readFile, stat } from "node:fs/promises";
+
+import type { Locator, Route } from "playwright-core";
+
+import { expect, test } from "../support";
+import { inputOn, intercept, promptsOf, savedDraft, shows } from "./input";
+
+function give(editor: Locator, how: "paste" | "drop", name: string, content: string, times = 1) {
+  return editor.evaluate(
+    (element, [how, name, content, times]) => {
+      const data = new DataTransfer();
+      data.items.add(new File([content.repeat(times)], name));
+      const { right: clientX, top: clientY } = element.getBoundingClientRect();
+      const common = { bubbles: true, cancelable: true };
+      element.dispatchEvent(
+        how === "paste"
+          ? new ClipboardEvent(how, { ...common, clipboardData: data })
+          : new DragEvent(how, { ...common, dataTransfer: data, clientX, clientY: clientY + 12 }),
+      );
+    },
+    [how, name, content, times] as const,
+  );
+}
+
+test("a prompt of several lines reaches this terminal as the person's own words", async ({
+  world,
+  page,
+}) => {
+  const ann = await world.fake("shop", "ann");
+  const input = inputOn(page);
+  await input.openFor("ann");
+  expect(await input.route()).toBe("To shop/ann, as your own words.");
+
+  await input.type("first");
+  await input.press("Shift+Enter");
+  await input.send("second @word for me@example.com");
+
+  await promptsOf(ann).toEqual(["first\nsecond @word for me@example.com"]);
+  await shows(input.receipts, /Delivered.*shop\/ann.*transcript/s);
+});
+
+test("Escape closes the picker, then the editor", async ({ world, page }) => {
+  await world.fake("shop", "ann");
+  const input = inputOn(page);
+  await input.openFor("ann");
+  await input.type("@an");
+  await input.picker.waitFor();
+
+  await input.press("Escape");
+  await input.picker.waitFor({ state: "detached" });
+  expect(await input.text()).toBe("@an");
+  await input.press("Escape");
+  await input.editor.waitFor({ state: "detached" });
+});
+
+test("Enter that confirms an IME candidate sends nothing", async ({ world, page }) => {
+  const ann = await world.fake("shop", "ann");
+  const input = inputOn(page);
+  await input.openFor("ann");
+  const chromium = await page.context().newCDPSession(page);
+  const confirm = () =>
+    chromium.send("Input.dispatchKeyEvent", {
+      type: "rawKeyDown",
+      key: "Enter",
+      windowsVirtualKeyCode: 229,
+    });
+
+  await chromium.send("Input.imeSetComposition", {
+    text: "にほん",
+    selectionStart: 3,
+    selectionEnd: 3,
+  });
+  await confirm();
+  await chromium.send("Input.insertText", { text: "日本" });
+  // Safari's order: the key comes after the composition has ended.
+  await confirm();
+  await input.send("!");
+
+  await promptsOf(ann).toEqual(["日本!"]);
+});
+
+test("the arrow keys recall history at the edges and bring the draft back", async ({
+  world,
+  page,
+}) => {
+  await world.fake("shop", "ann");
+  const input = inputOn(page);
+  await input.openFor("ann");
+  await input.send("older");
+  await input.send("newer");
+  await input.type("a");
+  await input.press("Shift+Enter");
+  await input.type("b");
+
+  const seen = [];
+  for (const key of ["Up", "Up", "Up", "Up", "Down", "Down"]) {
+    await input.press(`Arrow${key}`);
+    seen.push(await input.text());
+  }
+  expect(seen).toEqual(["a\nb", "newer", "older", "older", "newer", "a\nb"]);
+});
+
+test("each terminal's draft survives a switch or a reload right after the last key", async ({
+  world,
+  page,
+  openPage,
+}) => {
+  const ann = await world.fake("shop", "ann");
+  const cat = await world.fake("shop", "cat");
+  const input = inputOn(page);
+  await input.openFor("ann");
+  await input.type("for ann");
+  await input.openFor("cat");
+  expect(await input.text()).toBe("");
+  const stopLosing = await intercept(page, "save_draft", () => undefined);
+  await input.type("for cat");
+  await page.reload();
+  await stopLosing();
+
+  await input.openFor("cat");
+  await expect.poll(input.text).toBe("for cat");
+  await expect.poll(() => savedDraft(world, cat.id)).toBe("for cat");
+  await input.openFor("ann");
+  await expect.poll(() => savedDraft(world, ann.id)).toBe("for ann");
+
+  const elsewhere = inputOn(await openPage());
+  await elsewhere.openFor("ann");
+  await expect.poll(elsewhere.text).toBe("for ann");
+});
+
+test.for(["paste", "drop"] as const)(
+  "a file given by %s is saved privately and named in backticks",
+  async (how, { world, page }) => {
+    const ann = await world.fake("shop", "ann");
+    const input = inputOn(page);
+    await input.openFor("ann");
+    await input.type("See");
+    await give(input.editor, how, "my shot.png", "pixels");
+    await expect.poll(input.text).toContain("my-shot.png`");
+    await input.send("please");
+
+    const [, path = ""] = /^See `(.+)` please/.exec(await ann.waitForPrompt("See")) ?? [];
+    expect(await readFile(path, "utf8")).toBe("pixels");
+    expect((await stat(path)).mode & 0o077).toBe(0);
+  },
+);
+
+test("Enter during an upload sends nothing, and the path lands where the file was pasted", async ({
+  world,
+  page,
+}) => {
+  const ann = await world.fake("shop", "ann");
+  const input = inputOn(page);
+  await input.openFor("ann");
+  const held: Route[] = [];
+  await page.route("**/api/uploads*", (route) => held.push(route));
+  await give(input.editor, "paste", "a.txt", "text");
+  await input.type("is it");
+  await input.press("Enter");
+  await expect.poll(() => held).toHaveLength(1);
+  await held[0]?.continue();
+  await expect.poll(input.text).toContain("a.txt`");
+  await input.send("?");
+
+  await promptsOf(ann).toEqual([expect.stringMatching(/^`.+a\.txt` is it\?$/)]);
+});
+
+test("a file that is too large is refused with the cause", async ({ world, page }) => {
+  await world.fake("shop", "ann");
+  const input = inputOn(page);
+  await input.openFor("ann");
+  await give(input.editor, "paste", "film.mov", "x", 26 * 1024 * 1024);
+
+  await shows(input.region.getByRole("alert"), /25 MiB.*film\.mov was not attached/);
+  expect(await input.text()).toBe("");
+});
+
+test("a refused prompt is kept, with the hub's cause and next step", async ({ world, page }) => {
+  await world.fake("shop", "ann");
+  const input = inputOn(page);
+  await input.openFor("ann");
+  await input.type("!ls");
+  await input.press("Enter");
+
+  await shows(
+    input.region.getByRole("alert"),
+    /as a shell command\. Type it in the terminal itself/,
+  );
+  expect(await input.text()).toBe("!ls");
+});
+
+test("a send whose answer was lost arrives once, though it is tried again after a reload", async ({
+  world,
+  page,
+  allowError,
+}) => {
+  allowError(/ERR_FAILED/);
+  const ann = await world.fake("shop", "ann");
+  const input = inputOn(page);
+  await input.openFor("ann");
+  const stopLosing = await intercept(page, "compose", (route) =>
+    route.fetch().then(() => route.abort()),
+  );
+  await input.type("once");
+  await input.press("Enter");
+  await input.region.getByRole("alert").waitFor();
+  await stopLosing();
+  await page.reload();
+  await input.openFor("ann");
+  await expect.poll(input.text).toBe("once");
+  await input.send("");
+  await input.send("end");
+
+  await promptsOf(ann).toEqual(["once", "end"]);
+});
+
+test("a double Enter sends once, and what is typed meanwhile stays", async ({ world, page }) => {
+  const ann = await world.fake("shop", "ann");
+  const input = inputOn(page);
+  await input.openFor("ann");
+  const held: Route[] = [];
+  const stopHolding = await intercept(page, "compose", (route) => held.push(route));
+  await input.type("go");
+  await input.press("Enter");
+  await input.press("Enter");
+  await input.type("go");
+  await expect.poll(() => held).toHaveLength(1);
+  await held[0]?.continue();
+  await stopHolding();
+  await expect.poll(input.text).toBe("go");
+  await input.send("");
+  await input.send("end");
+
+  await promptsOf(ann).toEqual(["go", "go", "end"]);
+  await expect.poll(() => savedDraft(world, ann.id)).toBe("");
+});

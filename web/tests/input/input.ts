@@ -1,0 +1,80 @@
+/** Agent Input as the person uses it. */
+
+import type { Page, Route } from "playwright-core";
+
+import type { Editor } from "../../src/hub/generated";
+import { expect, type Fake, type World } from "../support";
+
+export function inputOn(page: Page) {
+  const region = page.getByRole("region", { name: "Agent Input" });
+  const editor = region.getByLabel(/^Prompt for /);
+  const option = region.getByRole("option", { selected: true });
+  const type = (text: string) => page.keyboard.type(text);
+  const press = (key: string) => page.keyboard.press(key);
+  return {
+    region,
+    editor,
+    type,
+    press,
+    picker: region.getByRole("listbox"),
+    receipts: region.getByRole("list", { name: "Receipts" }).getByRole("listitem"),
+    chips: () => editor.locator("[data-chip]").allTextContents(),
+
+    /** Empty while the placeholder shows. */
+    text: async () =>
+      (await editor.locator(".cm-line:not(:has(.cm-placeholder))").allTextContents()).join("\n"),
+
+    /** The line that says where the message goes. */
+    route: () =>
+      editor.evaluate(
+        (element) =>
+          document.getElementById(element.getAttribute("aria-describedby") ?? "")?.textContent,
+      ),
+
+    /** Goes to that terminal and into its editor. */
+    async openFor(name: string) {
+      await page.getByRole("navigation").getByText(name, { exact: true }).click();
+      await region.waitFor({ state: "attached" });
+      if (!(await editor.isVisible()))
+        await page.getByRole("button", { name: "Agent Input", exact: true }).click();
+      await editor.and(page.getByLabel(`/${name}`)).focus();
+    },
+
+    async mention(query: string) {
+      await type(`@${query}`);
+      await option.waitFor();
+      await press("Enter");
+    },
+
+    /** Returns once the hub has taken the message. */
+    async send(text: string) {
+      await type(text);
+      await press("Enter");
+      await editor.locator(".cm-placeholder").waitFor();
+    },
+  };
+}
+
+/** Without the space with which the hub ends a prompt. */
+export function promptsOf(agent: Fake) {
+  return expect.poll(async () => (await agent.prompts()).map((prompt) => prompt.trimEnd()));
+}
+
+export async function savedDraft(world: World, id: string): Promise<string> {
+  return (await world.call<Editor>({ person: { editor: { id } } })).draft;
+}
+
+/** Lets a test hold back, lose or repeat the page's calls of one verb. */
+export async function intercept(page: Page, verb: string, handle: (route: Route) => unknown) {
+  await page.route("**/api/call", (route, request): unknown =>
+    request.postData()?.includes(`"${verb}"`) ? handle(route) : route.fallback(),
+  );
+  return () => page.unroute("**/api/call");
+}
+
+export function shows(
+  locator: { textContent: () => Promise<string | null> },
+  text: string | RegExp,
+) {
+  return expect.poll(() => locator.textContent()).toMatch(text);
+}
