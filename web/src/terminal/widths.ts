@@ -25,6 +25,7 @@ export function measureClusters({ unicode }: Terminal): void {
     });
   // The addon hands out its rules only by registering them.
   const registry = { register, versions: [], activeVersion: unicode.activeVersion };
-  new UnicodeGraphemesAddon().activate({ unicode: registry as Terminal["unicode"] } as Terminal);
+  const addon: { activate(host: Pick<Terminal, "unicode">): void } = new UnicodeGraphemesAddon();
+  addon.activate({ unicode: registry });
   unicode.activeVersion = registry.activeVersion;
 }
