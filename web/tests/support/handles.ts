@@ -30,7 +30,6 @@ export class Pane {
 interface Truth {
   prompts: string[];
   typed: string;
-  focusReports: boolean[];
   dialogsAnswered: string[];
 }
 
@@ -50,25 +49,14 @@ export class Fake {
     this.#fake = fake;
   }
 
-  showComposer = () => this.#cue({ Show: "Composer" });
   openDialog = (question: string) => this.#cue({ Show: { Dialog: { question } } });
-  showUnknownScreen = () => this.#cue({ Show: "Unknown" });
-  print = (text: string) => this.#cue({ Print: text });
   work = () => this.#cue({ Work: true });
   workOnNextPrompt = () => this.#cue("WorkOnNextPrompt");
   finish = () => this.#cue({ Work: false });
-  stall = () => this.#cue("Stall");
-  stallAfterEcho = () => this.#cue({ OnNextPaste: "StallAfterEcho" });
-  resume = () => this.#cue("Resume");
-  swallowNextEnter = () => this.#cue("SwallowNextEnter");
-  needFocus = () => this.#cue("NeedFocus");
-  holdTranscript = () => this.#cue({ HoldTranscript: true });
-  releaseTranscript = () => this.#cue({ HoldTranscript: false });
   exit = (status: number) => this.#cue({ Exit: status });
 
   prompts = async () => (await this.#truth()).prompts;
   typed = async () => (await this.#truth()).typed;
-  focusReports = async () => (await this.#truth()).focusReports;
   dialogsAnswered = async () => (await this.#truth()).dialogsAnswered;
   waitForPrompt = (text: string) => waitForText(this.prompts, text);
 
@@ -77,13 +65,6 @@ export class Fake {
     return this.#remote.ask({
       tool: { fake: this.#fake, tool: { command, recorded: true, background: false } },
     });
-  }
-
-  /** Runs `tieline-agent ARGS` as its tool, which must succeed. */
-  async agent(...args: string[]): Promise<string> {
-    return succeeded(
-      await this.run(`tieline-agent ${args.map((arg) => `'${quoted(arg)}'`).join(" ")}`),
-    );
   }
 
   /** Waits for a request that holds `text`, and runs its envelope's reply command. */
@@ -129,8 +110,7 @@ export class Model {
   when = (needle: string, step: Step) => this.#script(needle, false, step);
   whenResult = (needle: string, step: Step) => this.#script(needle, true, step);
 
-  prompts = async () => (await this.#heard()).prompts;
-  results = async () => (await this.#heard()).results;
+  prompts = () => this.#remote.ask<string[]>({ heard: { model: this.#model } });
   waitForPrompt = (text: string) => waitForText(this.prompts, text);
 
   async #script(needle: string, inResult: boolean, step: Step) {
@@ -138,12 +118,6 @@ export class Model {
       script: { model: this.#model, needle, inResult, step },
     });
     return { release: () => this.#remote.ask({ release: { gate } }) };
-  }
-
-  #heard() {
-    return this.#remote.ask<{ prompts: string[]; results: string[] }>({
-      heard: { model: this.#model },
-    });
   }
 }
 

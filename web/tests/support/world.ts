@@ -18,12 +18,6 @@ interface Place {
   env?: Environment;
 }
 
-interface FakeOptions {
-  /** It shows no composer until it is cued to. */
-  slow?: boolean;
-  transcript?: boolean;
-}
-
 interface FakeHandles {
   fake: number;
   pane: number;
@@ -149,24 +143,14 @@ export class World {
   }
 
   /** An idle fake agent in a detached terminal. */
-  async fake(project: string, name: string, options: FakeOptions = {}): Promise<Fake> {
-    const { fake, terminal } = await this.#startFake(project, name, {
-      ...options,
-      attached: false,
-    });
+  async fake(project: string, name: string): Promise<Fake> {
+    const { fake, terminal } = await this.#startFake(project, name, false);
     return new Fake(this.#remote, fake, terminal);
   }
 
   /** An idle fake agent, and the person's own window that is attached to it. */
-  async attachedFake(
-    project: string,
-    name: string,
-    options: FakeOptions = {},
-  ): Promise<[Fake, Pane]> {
-    const { fake, pane, terminal } = await this.#startFake(project, name, {
-      ...options,
-      attached: true,
-    });
+  async attachedFake(project: string, name: string): Promise<[Fake, Pane]> {
+    const { fake, pane, terminal } = await this.#startFake(project, name, true);
     return [new Fake(this.#remote, fake, terminal), new Pane(this.#remote, pane)];
   }
 
@@ -196,14 +180,8 @@ export class World {
     return new Model(this.#remote, model, env);
   }
 
-  async #startFake(project: string, name: string, options: FakeOptions & { attached: boolean }) {
-    const startFake = {
-      project: await this.project(project),
-      name,
-      slow: false,
-      transcript: true,
-      ...options,
-    };
+  async #startFake(project: string, name: string, attached: boolean) {
+    const startFake = { project: await this.project(project), name, attached };
     return this.#remote.ask<FakeHandles>({ startFake });
   }
 

@@ -68,10 +68,8 @@ impl Handles {
             }
             Order::ReadPane { pane } => json!(self.panes[pane].text()),
 
-            Order::StartFake { project, name, attached, slow, transcript } => {
+            Order::StartFake { project, name, attached } => {
                 let launch = world.fake_with(project, &name);
-                let launch = if slow { launch.slow() } else { launch };
-                let launch = if transcript { launch } else { launch.without_transcript() };
                 if attached {
                     let (fake, pane) = launch.attached();
                     self.keep_fake(world, fake, Some(pane))
@@ -93,7 +91,6 @@ impl Handles {
                 json!({
                     "prompts": fake.prompts(),
                     "typed": fake.typed(),
-                    "focusReports": fake.focus_reports(),
                     "dialogsAnswered": fake.dialogs_answered(),
                 })
             }
@@ -119,7 +116,7 @@ impl Handles {
             }
             Order::Heard { model } => {
                 let latest = self.models[model].requests().pop().unwrap_or_default();
-                json!({ "prompts": Vec::from_iter(latest.prompts()), "results": Vec::from_iter(latest.results()) })
+                json!(Vec::from_iter(latest.prompts()))
             }
         })
     }

@@ -44,8 +44,6 @@ pub(super) enum Order {
         project: PathBuf,
         name: String,
         attached: bool,
-        slow: bool,
-        transcript: bool,
     },
     /// Takes hold of one that the page has started.
     FindFake {
