@@ -62,6 +62,7 @@ impl Envelope {
 
         let invitation = match kind {
             Kind::Request => "Text you print does not reach the sender. Answer with",
+            Kind::Note if message.via.is_some() => "Respond here, as to any prompt. There is no need for",
             Kind::Note | Kind::Reply => "No answer is wanted. If one is vital, use",
         };
         let closing =

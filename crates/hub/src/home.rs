@@ -5,6 +5,7 @@ use std::fs::{DirBuilder, Permissions};
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::{env, fs, io};
 
 use etcetera::BaseStrategy;
@@ -110,7 +111,7 @@ impl Home {
     /// Points `tieline-agent` at the running binary.
     pub(crate) fn provide_verbs(&self) -> io::Result<()> {
         private_folder(&self.state.join("bin"))?;
-        relink(&env::current_exe()?, &self.verbs())
+        relink(own_binary()?, &self.verbs())
     }
 
     fn sockets(&self) -> PathBuf {
@@ -130,6 +131,15 @@ impl Home {
     /// Two spellings of one home must meet at one socket.
     fn real_state(&self) -> PathBuf {
         self.state.canonicalize().unwrap_or_else(|_| self.state.clone())
+    }
+}
+
+/// Where this program was when it first asked. After an upgrade, the system names the deleted file.
+pub(crate) fn own_binary() -> io::Result<&'static Path> {
+    static PATH: OnceLock<PathBuf> = OnceLock::new();
+    match PATH.get() {
+        Some(path) => Ok(path),
+        None => env::current_exe()?.canonicalize().map(|path| PATH.get_or_init(|| path).as_path()),
     }
 }
 

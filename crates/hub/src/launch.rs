@@ -18,7 +18,7 @@ use tieline_terminal::screen::Size;
 use tieline_terminal::viewer::FALLBACK_SIZE;
 
 use crate::api::{Environment, Opening, PersonVerb, Recipe, Reservation, TerminalView};
-use crate::home::private_folder;
+use crate::home::{own_binary, private_folder};
 use crate::{Home, environment, ticket};
 
 /// What makes the binary a keeper.
@@ -44,11 +44,13 @@ pub struct Launch {
     pub agent: Option<String>,
     /// The terminal that shows it from its first byte.
     pub viewer: Option<(Size, OuterTerminal)>,
+    /// What the program is told with no such viewer. Codex asks once, before a pane can attach.
+    pub outer: OuterTerminal,
 }
 
 impl Launch {
     pub fn new(recipe: Recipe) -> Self {
-        Self { recipe, name: None, project: None, agent: None, viewer: None }
+        Self { recipe, name: None, project: None, agent: None, viewer: None, outer: OuterTerminal::default() }
     }
 
     /// In this process's own folder and environment.
@@ -106,10 +108,10 @@ async fn start_keeper(
     Reservation { terminal, ticket }: &Reservation,
     contracts: &Contracts,
     contract: Option<&Contract>,
-    Launch { recipe: Recipe { command, folder, environment, .. }, viewer, .. }: Launch,
+    Launch { recipe: Recipe { command, folder, environment, .. }, viewer, outer, .. }: Launch,
 ) -> Result<Connection, Refusal> {
     let (folder, attached) = (PathBuf::from(folder), viewer.is_some());
-    let (size, outer) = viewer.unwrap_or((FALLBACK_SIZE, OuterTerminal::default()));
+    let (size, outer) = viewer.unwrap_or((FALLBACK_SIZE, outer));
     let program = harmless_line(&command[0].to_string_lossy());
     let cannot_start = |cause: &dyn std::fmt::Display| {
         Refusal::new(
@@ -139,7 +141,7 @@ async fn start_keeper(
         }
     };
 
-    let mut process = std::process::Command::new(env::current_exe().map_err(|error| cannot_start(&error))?);
+    let mut process = std::process::Command::new(own_binary().map_err(|error| cannot_start(&error))?);
     process.arg(KEEPER_ARGUMENT);
     let (socket, memo) = (home.keeper_socket(terminal.id, terminal.generation), ticket.reveal().to_owned());
     let spec = Spec { socket, command, folder, environment, size, outer, memo, attached };

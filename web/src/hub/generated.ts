@@ -103,11 +103,13 @@ export type Mode = "auto" | "confirm";
 
 export type NewTerminal = { folder: string, launcher: Launcher, };
 
-export type Pane = { columns: number, rows: number, cell_width: number, cell_height: number, is_dark: boolean, 
+export type Palette = { is_dark: boolean, 
 /**
  * Red, green and blue, by the OSC parameters that name the colour: `11`, or `4;7`.
  */
 colours: { [key in string]: [number, number, number] }, };
+
+export type Pane = { columns: number, rows: number, cell_width: number, cell_height: number, palette: Palette, };
 
 export type Permission = "send" | "ask" | "share-artifact" | "read-screen" | "read-transcript";
 

@@ -3,7 +3,7 @@
 import type { ISearchOptions } from "@xterm/addon-search";
 import type { ITheme } from "@xterm/xterm";
 
-import type { Pane } from "../hub/generated";
+import type { Palette } from "../hub/generated";
 
 const HUES = ["black", "red", "green", "yellow", "blue", "magenta", "cyan", "white"];
 const PALETTE = [...HUES, ...HUES.map((hue) => `bright-${hue}`)];
@@ -38,7 +38,7 @@ export function xtermTheme(): ITheme {
   };
 }
 
-export function keeperColours(): Pick<Pane, "colours" | "is_dark"> {
+export function keeperColours(): Palette {
   const rgb = (name: string): [number, number, number] => {
     const value = parseInt(colour(`term-${name}`).slice(1), 16);
     return [value >> 16, (value >> 8) & 0xff, value & 0xff];

@@ -199,7 +199,7 @@ export class Session {
 
   #describePane(): void {
     const room = this.#fit.room();
-    if (room) this.#link.tell({ type: "pane", ...room, ...keeperColours() });
+    if (room) this.#link.tell({ type: "pane", ...room, palette: keeperColours() });
   }
 
   #scale(): void {

@@ -3,6 +3,7 @@
 import { toastError } from "../design/toast";
 import { call, post } from "../hub/client";
 import type { Launcher, NewTerminal, TerminalView } from "../hub/generated";
+import { keeperColours } from "../terminal/look";
 import { useHub } from "../hub/store";
 import { isOpenAgent } from "../hub/terminals";
 import { arranged, withoutPane } from "./layout";
@@ -11,13 +12,16 @@ import { currentScene } from "./scene";
 import { openDialog, useView } from "./view";
 
 export function openTerminal(folder: string, launcher: Launcher): void {
-  post<TerminalView>("/api/terminals", { folder, launcher } satisfies NewTerminal)
+  post<TerminalView>("/api/terminals", {
+    ...({ folder, launcher } satisfies NewTerminal),
+    palette: keeperColours(),
+  })
     .then(reported)
     .then(showTerminal, toastError);
 }
 
 export async function restart({ id }: TerminalView): Promise<void> {
-  await post(`/api/terminals/${id}/restart`);
+  await post(`/api/terminals/${id}/restart`, { palette: keeperColours() });
   useView.setState({ focusRequest: "pane" });
 }
 

@@ -24,6 +24,9 @@ const QUESTION_CHARACTERS: usize = 120;
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rules {
+    /// Characters that the agent scatters over blank cells, which are read as blanks.
+    #[serde(default)]
+    ornaments: String,
     chip: Option<Expression>,
     #[serde(default)]
     question: Vec<Pattern>,
@@ -57,6 +60,7 @@ pub struct Finding {
 
 impl Rules {
     pub fn read(&self, screen: &Screen) -> Reading {
+        let screen = &self.without_ornaments(screen);
         let scene = self.scene(screen);
         let rows = scene.composer.as_ref().map_or(0..screen.rows.len(), |found| found.framed_rows.clone());
         Reading { stance: self.stance(&scene), rows }
@@ -64,6 +68,7 @@ impl Rules {
 
     /// Every rule's finding, in the order in which `read` consults them.
     pub fn explain(&self, screen: &Screen) -> Vec<Finding> {
+        let screen = &self.without_ornaments(screen);
         let scene = self.scene(screen);
         let mut findings = Vec::new();
         for (number, layout) in (1..).zip(&self.composer) {
@@ -99,6 +104,16 @@ impl Rules {
             });
         }
         findings
+    }
+
+    fn without_ornaments(&self, screen: &Screen) -> Screen {
+        let mut screen = screen.clone();
+        for span in
+            screen.rows.iter_mut().flat_map(|row| &mut row.spans).filter(|_| !self.ornaments.is_empty())
+        {
+            span.text = span.text.replace(|character| self.ornaments.contains(character), " ");
+        }
+        screen
     }
 
     fn scene<'a>(&self, screen: &'a Screen) -> Scene<'a> {

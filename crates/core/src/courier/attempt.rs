@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::echo::{Echo, Pasted};
-use super::{Action, Courier, Entry, Time};
+use super::{Action, Courier, Time};
 use crate::{Composer, Evidence, MessageId, Reason, Route, Sight, Stance, State};
 
 /// The slowest echo measured is 240 ms. The rest is for a paused or swapping agent.
@@ -57,7 +57,9 @@ impl Attempt {
 impl Courier {
     pub(super) fn begin_attempt(&mut self, ids: Vec<MessageId>, text: String, forced: bool, now: Time) {
         let Some(sight) = self.readiness.sight() else { return };
-        let pasted = Pasted::new(&text, forced.then_some(sight));
+        let is_command =
+            self.entries.iter().any(|it| ids.contains(&it.parcel.id) && it.parcel.envelope.is_command());
+        let pasted = Pasted::new(&text, is_command, forced.then_some(sight));
         let attempt = Attempt { ids, pasted, keys: sight.keys, leased: true, step: Step::Pasting };
         for &id in &attempt.ids {
             self.record(id, State::Delivering(Route::Composer));
@@ -136,8 +138,8 @@ impl Courier {
 
     fn await_proof(&mut self, attempt: &Attempt, sight: &Sight, entered_at: Time, echo: Echo, now: Time) {
         let cleared = matches!(sight.stance, Stance::Working | Stance::Idle(Composer::Empty));
-        let is_command = |entry: &Entry| attempt.has(entry.parcel.id) && entry.parcel.envelope.is_command();
-        let taken = match self.entries.iter().any(is_command) {
+
+        let taken = match attempt.pasted.is_command() {
             true => cleared || matches!(sight.stance, Stance::Dialog { .. } | Stance::OtherView { .. }),
             false => cleared && !sight.keeps_record,
         };

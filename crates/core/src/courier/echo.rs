@@ -18,13 +18,15 @@ pub(super) enum Echo {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Pasted {
     letters: String,
+    /// The composer may show a hint of its arguments after it.
+    is_command: bool,
     /// For Submit now, the screen before the paste: there was no empty composer to start from.
     forced_onto: Option<String>,
 }
 
 impl Pasted {
-    pub fn new(text: &str, forced_onto: Option<&Sight>) -> Self {
-        Self { letters: letters(text), forced_onto: forced_onto.map(|sight| sight.text.clone()) }
+    pub fn new(text: &str, is_command: bool, forced_onto: Option<&Sight>) -> Self {
+        Self { letters: letters(text), is_command, forced_onto: forced_onto.map(|sight| sight.text.clone()) }
     }
 
     pub fn echo(&self, sight: &Sight) -> Option<Echo> {
@@ -33,6 +35,11 @@ impl Pasted {
                 (sight.text != *before && letters(&sight.text).contains(self.tail())).then_some(Echo::Tail)
             }
             (None, Stance::Idle(Composer::Chip)) => Some(Echo::Whole),
+            (None, Stance::Idle(Composer::Text(shown)))
+                if self.is_command && letters(shown).starts_with(&self.letters) =>
+            {
+                Some(Echo::Whole)
+            }
             (None, Stance::Idle(Composer::Text(shown))) => {
                 let shown = letters(shown);
                 let head: String = shown.chars().take(END_LENGTH).collect();
@@ -41,6 +48,10 @@ impl Pasted {
             }
             _ => None,
         }
+    }
+
+    pub fn is_command(&self) -> bool {
+        self.is_command
     }
 
     fn tail(&self) -> &str {

@@ -56,6 +56,17 @@ fn a_command_leaves_no_record_so_the_composer_proves_it() {
 }
 
 #[test]
+fn a_hint_of_its_arguments_may_follow_a_command_and_nothing_else() {
+    for (text, enters) in [("/clear", 1), ("clear", 0)] {
+        let mut rig = Rig::new(EMPTY);
+        rig.echoes = false;
+        rig.prompt(text);
+        rig.show(holding(&format!("{text}  [name]")));
+        assert_eq!(rig.enters, enters);
+    }
+}
+
+#[test]
 fn an_own_prompt_is_not_for_the_agents_inbox() {
     let mut rig = Rig::new(Stance::Working);
     let id = rig.prompt("next, the tests");

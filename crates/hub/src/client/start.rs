@@ -8,6 +8,7 @@ use tieline_core::{Code, Refusal};
 
 use super::RETRY_PAUSE;
 use crate::Home;
+use crate::home::own_binary;
 
 /// What makes the binary a hub.
 pub const HUB_ARGUMENT: &str = "hub";
@@ -19,7 +20,7 @@ pub(super) fn hub(home: &Home) -> Result<(), Refusal> {
         Refusal::new(Code::HubUnreachable, format!("The hub cannot be started: {error}."), "Try again.")
     };
     // Whoever happens to start it must leave no mark on it. `PATH` finds the system's own tools.
-    let mut child = Command::new(std::env::current_exe().and_then(std::fs::canonicalize).map_err(failed)?)
+    let mut child = Command::new(own_binary().map_err(failed)?)
         .arg(HUB_ARGUMENT)
         .env_clear()
         .envs(home.variables())

@@ -57,6 +57,11 @@ pub struct Pane {
     rows: u16,
     cell_width: u16,
     cell_height: u16,
+    palette: Palette,
+}
+
+#[derive(Clone, Debug, Deserialize, TS)]
+pub struct Palette {
     is_dark: bool,
     /// Red, green and blue, by the OSC parameters that name the colour: `11`, or `4;7`.
     colours: BTreeMap<String, [u8; 3]>,
@@ -180,22 +185,29 @@ async fn tell(page: &mut Page, message: &ToPane) -> Option<()> {
 }
 
 impl From<Pane> for Request {
-    /// The page encodes kitty keys, and the keeper itself sends reports of a new colour scheme.
     fn from(pane: Pane) -> Self {
+        let cell = Some(Pixels { width: pane.cell_width, height: pane.cell_height });
+        let outer = OuterTerminal { cell, ..pane.palette.into() };
+        Self::Visit { size: Size { columns: pane.columns, rows: pane.rows }, outer }
+    }
+}
+
+impl From<Palette> for OuterTerminal {
+    /// The page encodes kitty keys, and the keeper itself sends reports of a new colour scheme.
+    fn from(palette: Palette) -> Self {
         const PIXEL_MOUSE: u16 = 1016;
         const SCHEME_REPORTS: u16 = 2031;
-        let mut outer = OuterTerminal {
-            scheme: Some(if pane.is_dark { Scheme::Dark } else { Scheme::Light }),
+        let mut outer = Self {
+            scheme: Some(if palette.is_dark { Scheme::Dark } else { Scheme::Light }),
             kitty_keys: true,
-            cell: Some(Pixels { width: pane.cell_width, height: pane.cell_height }),
             modes: [PIXEL_MOUSE, SCHEME_REPORTS].into(),
-            ..OuterTerminal::default()
+            ..Self::default()
         };
         for (name, colour) in &mut outer.colours {
-            if let Some([r, g, b]) = pane.colours.get(name) {
+            if let Some([r, g, b]) = palette.colours.get(name) {
                 *colour = format!("rgb:{r:02x}{r:02x}/{g:02x}{g:02x}/{b:02x}{b:02x}");
             }
         }
-        Self::Visit { size: Size { columns: pane.columns, rows: pane.rows }, outer }
+        outer
     }
 }

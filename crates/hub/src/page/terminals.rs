@@ -6,9 +6,10 @@ use axum::extract::{Path, State, WebSocketUpgrade};
 use axum::response::Response;
 use tieline_core::{Refusal, TerminalId};
 
+use super::terminal::Palette;
 use super::{Answer, Hub, PROTOCOL, Refused, terminal};
 use crate::api::{NewTerminal, PersonVerb, TerminalView};
-use crate::launch::{self, Caller};
+use crate::launch::{self, Caller, Launch};
 use crate::{Home, keepers};
 
 impl Caller for Hub {
@@ -22,23 +23,48 @@ impl Caller for Hub {
     }
 }
 
+/// A request to start a program, with the colours of the page that will show it.
+#[derive(serde::Deserialize)]
+pub(super) struct Opening {
+    #[serde(flatten)]
+    new: NewTerminal,
+    #[serde(flatten)]
+    colours: Colours,
+}
+
+#[derive(Default, serde::Deserialize)]
+pub(super) struct Colours {
+    palette: Option<Palette>,
+}
+
+impl Colours {
+    fn tell(self, launch: Launch) -> Launch {
+        Launch { outer: self.palette.map(Into::into).unwrap_or_default(), ..launch }
+    }
+}
+
 pub(super) async fn open(
     State(hub): State<Hub>,
-    new: Result<Json<NewTerminal>, JsonRejection>,
+    opening: Result<Json<Opening>, JsonRejection>,
 ) -> Answer<TerminalView> {
-    let Json(new) = new?;
+    let Json(Opening { new, colours }) = opening?;
     to_the_end(async move {
         let launch = hub.inbox.ask(move |engine| engine.plan_terminal(&new)).await?;
-        Ok(launch::open(&hub, launch).await?.0)
+        Ok(launch::open(&hub, colours.tell(launch)).await?.0)
     })
     .await
 }
 
-pub(super) async fn restart(State(hub): State<Hub>, Path(id): Path<TerminalId>) -> Answer<TerminalView> {
+pub(super) async fn restart(
+    State(hub): State<Hub>,
+    Path(id): Path<TerminalId>,
+    body: Option<Json<Colours>>,
+) -> Answer<TerminalView> {
+    let Json(colours) = body.unwrap_or_default();
     to_the_end(async move {
         let launch = hub.inbox.ask(move |engine| engine.plan_restart(id)).await?;
         hub.ask::<TerminalView>(PersonVerb::Close { target: id.into() }).await?;
-        Ok(launch::open(&hub, launch).await?.0)
+        Ok(launch::open(&hub, colours.tell(launch)).await?.0)
     })
     .await
 }

@@ -141,6 +141,20 @@ fn an_agent_started_by_hand_is_recognised_and_knows_of_the_skill(kind: Kind) {
 }
 
 #[test]
+fn codex_is_read_through_the_dots_that_twinkle_in_its_composer() {
+    let world = world();
+    let agent =
+        world.real_with(Kind::Codex, world.project("api"), "agent").env("COLORTERM", "truecolor").spawn();
+    let twinkles = |row: &tieline_terminal::screen::Row| {
+        row.text().starts_with('›') && row.text().contains(['⠁', '⠂', '⠄', '⠈'])
+    };
+    agent.pane.wait_until("the dots", |screen| screen.rows.iter().any(twinkles));
+    let message = world.reaches(&world.send("agent", "A question"), "delivered");
+    let log = world.tieline(["log", id(&message)]).ok().stdout;
+    assert!(!log.contains("unknown screen"), "{log}");
+}
+
+#[test]
 fn an_agent_behind_npx_is_recognised_and_set_up() {
     let world = world();
     let agent = world.real_with(Kind::Codex, world.project("api"), "agent").via(["npx"]).start();
