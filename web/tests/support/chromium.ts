@@ -7,11 +7,15 @@ import { type Browser, chromium } from "playwright-core";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
 
+export function onPath(name: string): string | undefined {
+  const folders = process.env.PATH?.split(path.delimiter) ?? [];
+  return folders.map((folder) => path.join(folder, name)).find(existsSync);
+}
+
 /** The one that `TIELINE_CHROMIUM` names, or one on `PATH`, or Playwright's own. */
 export function findChromium(): string | undefined {
-  const folders = process.env.PATH?.split(path.delimiter) ?? [];
-  const onPath = NAMES.flatMap((name) => folders.map((folder) => path.join(folder, name)));
-  return process.env.TIELINE_CHROMIUM ?? [...onPath, chromium.executablePath()].find(existsSync);
+  const installed = NAMES.map(onPath).find((found) => found !== undefined);
+  return process.env.TIELINE_CHROMIUM ?? installed ?? [chromium.executablePath()].find(existsSync);
 }
 
 export function launchChromium(): Promise<Browser> {

@@ -1,17 +1,20 @@
-/** Runs once before the browser tests, and gets a browser if there is none. */
+/** Runs once before the browser tests, and gets the programs that they need. */
 
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 
-import { findChromium } from "./chromium";
+import { findChromium, onPath } from "./chromium";
 
 export function setup(): void {
-  if (findChromium() !== undefined) return;
+  const hasBrowser = findChromium() !== undefined;
   // A bare container lacks the libraries that Playwright's build needs. Debian's package brings them.
   if (process.getuid?.() === 0 && isDebian()) {
+    const missing = ["vim", "less"].filter((program) => onPath(program) === undefined);
+    if (!hasBrowser) missing.push("chromium", "fonts-dejavu-core");
+    if (missing.length === 0) return;
     run("apt-get", "update");
-    run("apt-get", "install", "--yes", "--no-install-recommends", "chromium", "fonts-dejavu-core");
-  } else {
+    run("apt-get", "install", "--yes", "--no-install-recommends", ...missing);
+  } else if (!hasBrowser) {
     run("npm", "exec", "--no", "--", "playwright-core", "install", "--no-shell", "chromium");
   }
 }
