@@ -2,7 +2,6 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -56,18 +55,19 @@ fn lint() -> Result<()> {
     folders.iter().try_for_each(|folder| run(Command::new("npm").args(["run", "lint"]).current_dir(folder)))
 }
 
-/// The real agents, and the programs that tests start. Built by way of a test of each package, those
+/// The real agents, and the programs that tests start. Built along with a test, those
 /// have the features that `cargo test --workspace` gives them, so nothing is compiled twice.
 fn prepare() -> Result<()> {
     install::npm_agents()?;
-    run(cargo().args(["build", "--workspace", "--locked", "--test", "fake_agent", "--test", "cli"]))
+    run(cargo().args(["build", "--workspace", "--locked", "--examples", "--test", "cli"]))
 }
 
 fn vitest() -> Result<Command> {
     let this = env::current_exe()?;
     let mut vitest = Command::new("npm");
     vitest.args(["exec", "--no", "--", "vitest", "run"]).current_dir(install::web()?);
-    vitest.env("TIELINE_BINARIES", this.parent().unwrap_or(Path::new(".")));
+    vitest
+        .env("TIELINE_BINARIES", this.ancestors().nth(2).context("xtask is built into the examples folder")?);
     Ok(vitest)
 }
 

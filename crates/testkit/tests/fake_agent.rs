@@ -6,9 +6,9 @@ use tieline_agents::{Contracts, Entry, Role, Transcript};
 use tieline_core::{Composer, Stance};
 use tieline_testkit::{Fake, Pane, World};
 
-/// No Tieline runs here, and any program in its folder serves to find the fake agent.
+/// No Tieline runs here. Anything in its folder, such as `deps`, serves to find the fake agent.
 fn new_world() -> World {
-    World::new(env!("CARGO_BIN_EXE_fake-agent"), env!("CARGO_TARGET_TMPDIR"))
+    World::new(std::env::current_exe().unwrap().parent().unwrap(), env!("CARGO_TARGET_TMPDIR"))
 }
 
 fn start() -> (World, Fake, Pane) {

@@ -15,7 +15,7 @@ type Response = { id: number; value: unknown } | { id: number; error: string };
 
 export class Remote {
   readonly #process = spawn(
-    path.join(binaries, "remote-world"),
+    path.join(binaries, "examples/remote-world"),
     [path.join(binaries, "tieline"), scratch],
     {
       stdio: ["pipe", "pipe", "inherit"],

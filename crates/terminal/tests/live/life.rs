@@ -28,7 +28,7 @@ async fn the_program_gets_its_folder_and_no_environment_but_its_own() {
     std::fs::create_dir(&folder).unwrap();
     std::fs::write(folder.join("here"), "").unwrap();
     let spec = Spec { folder, attached: true, ..rig.spec("echo * $HOST $CARGO_PKG_NAME") };
-    assert_eq!(start(spec).await.unwrap().rest().await.0, format!("here {HOST}\r\n"));
+    assert_eq!(start(spec).await.unwrap().rest().await.0, format!("here {}\r\n", *HOST));
 }
 
 #[tokio::test]
@@ -82,7 +82,7 @@ async fn a_background_child_does_not_delay_the_exit() {
 async fn the_keeper_adopts_orphans_and_holds_none_of_its_launchers_files() {
     let rig = Rig::new();
     let mut process = Command::new("bash");
-    process.args(["-c", r#"exec "$0" keeper 9>"$1""#, HOST]).arg(rig.path("stray"));
+    process.args(["-c", r#"exec "$0" keeper 9>"$1""#, &HOST]).arg(rig.path("stray"));
     let script =
         r#"(read _ <cue & echo $! >orphan); grep PPid /proc/$(<orphan)/status; ls -l /proc/{$PPID,$$}/fd"#;
     let connection =

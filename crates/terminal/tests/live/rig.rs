@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -12,7 +13,11 @@ use tieline_terminal::keeper::{self, Spec, StartError};
 use tieline_terminal::protocol::{Event, Exit, Keys, Request, View};
 use tieline_terminal::screen::Size;
 
-pub const HOST: &str = env!("CARGO_BIN_EXE_terminal-test-host");
+/// Tests are built into `deps`, which is beside `examples`.
+pub static HOST: LazyLock<String> = LazyLock::new(|| {
+    let deps = std::env::current_exe().unwrap().with_file_name("");
+    deps.with_file_name("examples/terminal-test-host").display().to_string()
+});
 pub const SIZE: Size = Size { columns: 100, rows: 20 };
 
 /// Longer than any test, however loaded the machine.
@@ -45,7 +50,7 @@ impl Rig {
             folder: self.folder.path().into(),
             environment: vec![
                 ("PATH".into(), std::env::var_os("PATH").unwrap()),
-                ("HOST".into(), HOST.into()),
+                ("HOST".into(), HOST.as_str().into()),
             ],
             size: SIZE,
             outer: OuterTerminal::default(),
@@ -82,7 +87,7 @@ impl Rig {
 }
 
 pub async fn start(spec: Spec) -> Result<Client, StartError> {
-    let mut process = Command::new(HOST);
+    let mut process = Command::new(&*HOST);
     process.arg("keeper");
     Ok(Client { connection: keeper::start(process, spec).await?, ends_program: true })
 }

@@ -172,7 +172,7 @@ async fn ending_a_suspended_viewer_lets_the_program_go_on() {
 async fn with_no_terminal_the_output_and_status_still_come() {
     let rig = Rig::new();
     let run = |script: &str, input: Stdio| {
-        let mut command = tokio::process::Command::new(HOST);
+        let mut command = tokio::process::Command::new(&*HOST);
         command.arg("run").arg(rig.path("socket")).args(["sh", "-c", script]);
         command.stdin(input).stdout(Stdio::piped()).spawn().unwrap()
     };
