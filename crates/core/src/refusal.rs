@@ -35,6 +35,7 @@ pub enum Code {
     UnknownAgent,
     UnknownId,
     NotYourMessage,
+    KeyReused,
     NotApproved,
     WrongState,
     LinkRemoved,

@@ -62,6 +62,8 @@ pub struct Sight {
     pub keeps_record: bool,
     /// The whole screen, for Submit now where no composer is recognised.
     pub text: String,
+    /// How many of the agent's paste chips are in that text.
+    pub chips: usize,
     /// The agent was last told that its terminal lost focus.
     pub unfocused: bool,
     /// Grows with each key of the person's that reaches the agent.

@@ -7,7 +7,7 @@ export type ActionView = { label: string, command: Command, };
 
 export type Arrangement = "single" | "columns" | "rows" | "grid";
 
-export type Code = "usage" | "empty_body" | "body_too_large" | "not_utf8" | "unknown_target" | "ambiguous_target" | "own_terminal" | "terminal_closed" | "agent_exited" | "bad_name" | "name_taken" | "unknown_project" | "shell_command" | "port_taken" | "signed_out" | "forbidden" | "command_not_found" | "cannot_start" | "unknown_agent" | "unknown_id" | "not_your_message" | "not_approved" | "wrong_state" | "link_removed" | "not_permitted" | "link_full" | "person_only" | "agent_only" | "unknown_caller" | "bad_setting" | "bad_request" | "hub_unreachable" | "ledger" | "io";
+export type Code = "usage" | "empty_body" | "body_too_large" | "not_utf8" | "unknown_target" | "ambiguous_target" | "own_terminal" | "terminal_closed" | "agent_exited" | "bad_name" | "name_taken" | "unknown_project" | "shell_command" | "port_taken" | "signed_out" | "forbidden" | "command_not_found" | "cannot_start" | "unknown_agent" | "unknown_id" | "not_your_message" | "key_reused" | "not_approved" | "wrong_state" | "link_removed" | "not_permitted" | "link_full" | "person_only" | "agent_only" | "unknown_caller" | "bad_setting" | "bad_request" | "hub_unreachable" | "ledger" | "io";
 
 export type Command = { "anyone": Verb } | { "person": PersonVerb };
 

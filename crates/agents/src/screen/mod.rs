@@ -66,6 +66,11 @@ impl Rules {
         Reading { stance: self.stance(&scene), rows }
     }
 
+    /// Anywhere in a screen's text, for when no composer is recognised.
+    pub fn count_chips(&self, text: &str) -> usize {
+        self.chip.as_ref().map_or(0, |Expression(chip)| chip.find_iter(text).count())
+    }
+
     /// Every rule's finding, in the order in which `read` consults them.
     pub fn explain(&self, screen: &Screen) -> Vec<Finding> {
         let screen = &self.without_ornaments(screen);

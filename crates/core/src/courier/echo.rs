@@ -21,18 +21,19 @@ pub(super) struct Pasted {
     /// The composer may show a hint of its arguments after it.
     is_command: bool,
     /// For Submit now, the screen before the paste: there was no empty composer to start from.
-    forced_onto: Option<String>,
+    forced_onto: Option<Sight>,
 }
 
 impl Pasted {
     pub fn new(text: &str, is_command: bool, forced_onto: Option<&Sight>) -> Self {
-        Self { letters: letters(text), is_command, forced_onto: forced_onto.map(|sight| sight.text.clone()) }
+        Self { letters: letters(text), is_command, forced_onto: forced_onto.cloned() }
     }
 
     pub fn echo(&self, sight: &Sight) -> Option<Echo> {
         match (&self.forced_onto, &sight.stance) {
             (Some(before), Stance::Idle(_) | Stance::Unknown | Stance::NoContract) => {
-                (sight.text != *before && letters(&sight.text).contains(self.tail())).then_some(Echo::Tail)
+                let shows_text = sight.text != before.text && letters(&sight.text).contains(self.tail());
+                (shows_text || sight.chips > before.chips).then_some(Echo::Tail)
             }
             (None, Stance::Idle(Composer::Chip)) => Some(Echo::Whole),
             (None, Stance::Idle(Composer::Text(shown)))

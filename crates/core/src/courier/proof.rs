@@ -1,7 +1,12 @@
 //! Evidence from the agent's own record, and messages taken by the agent's own commands.
 
+use std::time::Duration;
+
 use super::{Courier, Entry, LOOK_INTERVAL, RECORD_LAG, Time};
 use crate::{Envelope, Evidence, MessageId, Reason, Route, Stance, State};
+
+/// With no record, only the command can say that it printed, and a slow reader may hold it up.
+const PRINTING_TIME: Duration = Duration::from_secs(60);
 
 /// How soon something in the agent's record could settle a message.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,17 +72,21 @@ impl Courier {
 
     /// The command has printed it, which is all the proof that an agent without a record can give.
     pub fn printed(&mut self, id: MessageId, now: Time) {
-        let keeps_record = self.readiness.sight().is_none_or(|sight| sight.keeps_record);
-        if !keeps_record && self.entry(id).is_some_and(|entry| entry.is_handed_over()) {
+        if !self.keeps_record() && self.entry(id).is_some_and(|entry| entry.is_handed_over()) {
             self.record(id, State::Delivered(Evidence::Fetched));
             self.advance(now);
         }
+    }
+
+    fn keeps_record(&self) -> bool {
+        self.readiness.sight().is_none_or(|sight| sight.keeps_record)
     }
 
     /// The turn is over and the output never reached the record, so the message is typed after all.
     pub(super) fn take_back_unproven(&mut self, now: Time) {
         // Behind any other screen a turn may be going on, and the output yet to be recorded.
         let at_rest = matches!(self.readiness.stance(), Stance::Idle(_) | Stance::NoContract);
+        let lag = if self.keeps_record() { RECORD_LAG } else { PRINTING_TIME };
         let handed: Vec<(MessageId, Time)> = self
             .entries
             .iter()
@@ -85,7 +94,7 @@ impl Courier {
             .map(|entry| (entry.parcel.id, entry.since))
             .collect();
         for (id, since) in handed {
-            let overdue_at = since.max(self.readiness.engaged_until()) + RECORD_LAG;
+            let overdue_at = since.max(self.readiness.engaged_until()) + lag;
             if at_rest && overdue_at <= now {
                 self.entry(id).into_iter().for_each(|entry| entry.since = now);
                 self.record(id, State::Queued(Reason::InLine));

@@ -156,11 +156,13 @@ fn output_that_never_reached_the_record_is_not_typed_over_a_link_that_has_closed
 }
 
 #[test]
-fn without_a_record_printing_is_the_proof() {
+fn without_a_record_printing_is_the_proof_even_when_it_is_slow() {
     let mut rig = Rig::with(EMPTY, |sight| sight.keeps_record = false);
     let id = handed_over(&mut rig);
+    rig.show(EMPTY);
+    rig.pass(seconds(30));
     rig.tell(|courier, now| courier.printed(id, now));
-    assert_eq!(rig.state(id), FETCHED);
+    assert_eq!((rig.state(id), rig.pastes.len()), (FETCHED, 0));
 }
 
 #[test]

@@ -91,6 +91,7 @@ impl Rig {
             timing,
             keeps_record: true,
             text,
+            chips: 0,
             unfocused: false,
             keys: 0,
             since_last_key: None,

@@ -32,7 +32,7 @@ impl Engine {
             }
             None if ancestors.is_empty() => Err(unplaced("The calling process cannot be found.")),
             None if by_ticket.is_none() && self.was_an_agents(ticket)? => {
-                Err(unplaced("This process was started by an agent whose terminal has closed."))
+                Err(unplaced("This process comes from a terminal that has closed, and may be its agent's."))
             }
             None => Ok(Party::Person),
         }
@@ -45,7 +45,9 @@ impl Engine {
         if terminal.launched_agent.is_some() {
             return true;
         }
-        let is_agent = |&pid: &u32| self.files.contracts.running(pid).is_some();
+        // An agent stays one when a mistake has taken its contract away.
+        let is_agent =
+            |&pid: &u32| Some(pid) == terminal.agent_pid || self.files.contracts.running(pid).is_some();
         match ancestors.iter().position(|&pid| Some(pid) == terminal.program_pid) {
             Some(shell) => ancestors[..=shell].iter().any(is_agent),
             None => terminal.seen_agent.is_some(),
@@ -69,7 +71,10 @@ impl Engine {
 
     fn was_an_agents(&self, ticket: Option<&Ticket>) -> Outcome<bool> {
         let Some(id) = ticket.and_then(Ticket::terminal) else { return Ok(false) };
-        Ok(self.ledger.terminal(id)?.is_some_and(|terminal| terminal.launched_agent.is_some()))
+        // What an earlier generation ran is no longer known.
+        let may_have_had_one =
+            |it: Terminal| it.launched_agent.or(it.seen_agent).is_some() || it.generation > 1;
+        Ok(self.ledger.terminal(id)?.is_some_and(may_have_had_one))
     }
 
     /// An agent's own project comes first, and it means itself only if nothing else fits.

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use tieline_agents::process;
 use tieline_core::TerminalId;
 use tieline_terminal::protocol::{Event, View};
 
@@ -70,6 +71,11 @@ impl Engine {
 
     fn see(&mut self, id: TerminalId, view: &View) -> ledger::Result<()> {
         let seat = &self.seats[&id];
+        // It left while no hub was looking.
+        if !seat.has_been_seen() && seat.terminal.agent_pid.is_some_and(|pid| !process::is_alive(pid)) {
+            self.vacate(id)?;
+        }
+        let seat = &self.seats[&id];
         let (current, files) = (seat.occupant.as_ref(), self.home.files(id));
         if let Some(successor) =
             Occupant::successor(current, &seat.terminal, view, &self.files.contracts, &files)
@@ -91,7 +97,8 @@ impl Engine {
         }
         if let Some(recognised) = successor.as_ref().filter(|occupant| !occupant.presumed) {
             self.change_terminal(id, |terminal| {
-                terminal.seen_agent = Some(recognised.contract().kind.clone())
+                terminal.seen_agent = Some(recognised.contract().kind.clone());
+                terminal.agent_pid = Some(recognised.running.pid);
             })?;
         }
         self.seats.entry(id).and_modify(|seat| seat.occupant = successor);
@@ -105,6 +112,7 @@ impl Engine {
         self.seats.entry(id).and_modify(|seat| seat.read_record(now));
         self.carry_out_actions(id)?;
         self.cancel_link_requests_of(id)?;
+        self.change_terminal(id, |terminal| terminal.agent_pid = None)?;
         self.drive(id, |courier, _| courier.close()).map(drop)
     }
 }

@@ -93,11 +93,13 @@ impl Seat {
         };
         self.guard = Some(view.guard(rows));
         let contract = self.occupant.as_ref().map(Occupant::contract);
+        let text = view.screen.text();
         let sight = Sight {
             stance,
             timing: contract.map_or(Timing::CAUTIOUS, |contract| contract.timing),
             keeps_record: contract.is_some_and(|contract| contract.has_transcript()),
-            text: view.screen.text(),
+            chips: contract.map_or(0, |contract| contract.screen.count_chips(&text)),
+            text,
             unfocused: view.unfocused,
             keys: view.keys,
             since_last_key: view.since_last_key,

@@ -19,7 +19,7 @@ const CAUTIOUS_WAIT: Duration = Duration::from_secs(25);
 impl Engine {
     pub(super) fn send(&mut self, sender: Party, draft: Draft) -> Outcome<Awaited> {
         let id = match self.ledger.message_with_key(sender, &draft.key)? {
-            Some(first) => first.id,
+            Some(first) => self.check_repeat(&first, &draft.purpose).map(|()| first.id)?,
             None => self.admit(sender, &draft)?,
         };
         Ok(match draft.purpose {
@@ -28,6 +28,21 @@ impl Engine {
             }
             _ => Awaited::Receipt(id),
         })
+    }
+
+    /// A sender that repeats itself may reword its message, but one for someone else is no repeat.
+    fn check_repeat(&self, first: &Message, purpose: &Purpose) -> Result<(), Refusal> {
+        let is_for_another = match purpose {
+            Purpose::Reply { to } => first.reply_to != Some(*to),
+            Purpose::Request { target, .. } | Purpose::Note { target } => {
+                self.resolve(first.from, target).is_ok_and(|it| Party::Terminal(it.address.id) != first.to)
+            }
+        };
+        if is_for_another {
+            let cause = format!("That key is already that of {}, which went elsewhere.", first.id);
+            return Err(Refusal::new(Code::KeyReused, cause, "Give each message a key of its own."));
+        }
+        Ok(())
     }
 
     fn admit(&mut self, from: Party, Draft { purpose, body, key }: &Draft) -> Outcome<MessageId> {
@@ -106,9 +121,12 @@ impl Engine {
         let attended =
             [sender, receiver].into_iter().filter_map(|id| Some(self.seats.get(&id)?.activity.attended_at));
         let since = attended.fold(unix_millis() - i64::from(minutes) * 60_000, i64::max);
-        let exchanged =
-            self.ledger.count_exchanged_since(Party::Terminal(sender), Party::Terminal(receiver), since)?;
-        Ok((exchanged >= messages).then_some(Reason::LoopGuard { messages, minutes }))
+        let (from, to, reason) =
+            (Party::Terminal(sender), Party::Terminal(receiver), Reason::LoopGuard { messages, minutes });
+        // None may overtake those that the guard still holds.
+        let is_held = self.ledger.count_exchanged_since(from, to, since)? >= messages
+            || self.ledger.has_waiting_for(&reason, from, to)?;
+        Ok(is_held.then_some(reason))
     }
 
     fn proven_by_reply(&mut self, asked: Message) -> ledger::Result<()> {

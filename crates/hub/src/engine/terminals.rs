@@ -34,6 +34,7 @@ impl Engine {
             generation,
             launched_agent: agent,
             seen_agent: None,
+            agent_pid: None,
             keeper_pid: None,
             program_pid: None,
             closed_at: None,

@@ -2,7 +2,7 @@
 
 use rusqlite::{Row, params};
 use tieline_core::address::PERSON;
-use tieline_core::{Message, MessageId, Party, TerminalId};
+use tieline_core::{Message, MessageId, Party, Reason, TerminalId};
 
 use super::{Ledger, Result, from_json, parse, parsed, to_json};
 
@@ -37,6 +37,12 @@ impl Ledger {
         let sql = "SELECT count(*) FROM messages INDEXED BY messages_on_their_way
                    WHERE on_its_way AND sender = ? AND receiver = ?";
         Ok(self.one(sql, [stored(from), stored(to)], |row| row.get(0))?.unwrap_or(0))
+    }
+
+    pub fn has_waiting_for(&self, reason: &Reason, from: Party, to: Party) -> Result<bool> {
+        let sql = "SELECT 1 FROM messages INDEXED BY messages_on_their_way
+                   WHERE on_its_way AND sender = ? AND receiver = ? AND state ->> '$.detail.code' = ?";
+        Ok(self.one(sql, [&stored(from), &stored(to), reason.code()], |_| Ok(()))?.is_some())
     }
 
     /// Both ways.

@@ -16,6 +16,8 @@ pub struct Terminal {
     pub launched_agent: Option<String>,
     /// The kind of the latest agent process that was found in it.
     pub seen_agent: Option<String>,
+    /// That process, until it is seen to have left.
+    pub agent_pid: Option<u32>,
     pub keeper_pid: Option<u32>,
     pub program_pid: Option<u32>,
     pub closed_at: Option<i64>,
@@ -41,9 +43,9 @@ impl Ledger {
 
     pub fn save_terminal(&self, terminal: &Terminal) -> Result<()> {
         self.run(
-            "INSERT INTO terminals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT (id) DO UPDATE
-             SET (name, generation, launched_agent, seen_agent, keeper_pid, program_pid, closed_at, recipe)
-                 = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+            "INSERT INTO terminals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12) ON CONFLICT (id) DO UPDATE
+             SET (name, generation, launched_agent, seen_agent, agent_pid, keeper_pid, program_pid, closed_at,
+                  recipe) = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
             params![
                 terminal.address.id.to_string(),
                 terminal.project_folder,
@@ -52,6 +54,7 @@ impl Ledger {
                 terminal.generation,
                 terminal.launched_agent,
                 terminal.seen_agent,
+                terminal.agent_pid,
                 terminal.keeper_pid,
                 terminal.program_pid,
                 terminal.closed_at,
@@ -78,6 +81,7 @@ fn read(row: &Row) -> Result<Terminal> {
         generation: row.get("generation")?,
         launched_agent: row.get("launched_agent")?,
         seen_agent: row.get("seen_agent")?,
+        agent_pid: row.get("agent_pid")?,
         keeper_pid: row.get("keeper_pid")?,
         program_pid: row.get("program_pid")?,
         closed_at: row.get("closed_at")?,

@@ -102,6 +102,20 @@ fn an_agent_that_an_agent_started_is_handed_none_of_its_messages() {
 }
 
 #[test]
+fn an_agent_started_by_hand_stays_one_without_its_contract_and_after_its_terminal() {
+    let world = world();
+    let (bob, _pane) = world.fake_with(world.project("shop"), "bob").by_hand();
+    std::fs::write(world.tieline_home().join("agents/fake-agent.toml"), "oops").unwrap();
+    refused(bob.run("tieline pending --json"), "person_only");
+    let ticket = bob.run("printf %s \"$TIELINE_TICKET\"").ok().stdout;
+    let leftover = world.command(world.home(), ["pending", "--json"]).env("TIELINE_TICKET", ticket);
+    world.json(&["close", "bob"]);
+    refused(leftover.clone().run(), "unknown_caller");
+    world.shell(world.project("shop"), "bob");
+    refused(leftover.run(), "unknown_caller");
+}
+
+#[test]
 fn tieline_agent_is_never_the_person() {
     let (world, _bob) = single();
     let verbs = world.program(world.home(), world.tieline_home().join("bin/tieline-agent"));

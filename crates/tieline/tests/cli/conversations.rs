@@ -163,6 +163,7 @@ fn the_same_key_gives_the_first_receipt_even_from_another_hub() {
     assert_eq!(id(&ann.json(&send)), id(&first));
     assert_eq!(bob.count("only once"), 1);
     assert_ne!(id(&world.json(&send)), id(&first), "a key is its sender's own");
+    refused(world.tieline(["link", "send", "ann", "another", "--key", "k1", "--json"]), "key_reused");
 }
 
 #[test]

@@ -199,4 +199,6 @@ fn the_loop_guard_is_a_setting_and_the_persons_typing_resets_it() {
     world.wait_for_state("ann", "draft");
     world.reaches(&ann.tell("bob", "two"), "delivered");
     assert!(ann.tell("bob", "three")["reason"]["text"].as_str().unwrap().contains("within 60 minutes"));
+    world.send("ann", "input from the person");
+    assert_eq!(ann.tell("bob", "four")["reason"]["code"], "loop_guard", "it must not overtake the third");
 }

@@ -57,6 +57,38 @@ fn a_changed_screen_is_a_question_to_the_person_and_a_mended_contract_applies_li
 }
 
 #[test]
+fn submit_now_on_an_unknown_screen_knows_a_long_paste_by_its_chip() {
+    let (world, bob) = single();
+    let path = world.tieline_home().join("agents/fake-agent.toml");
+    fs::write(&path, fs::read_to_string(&path).unwrap().replace("top = '─+'", "top = '═+'")).unwrap();
+    let message = world.reaches(&world.send("bob", &"long ".repeat(2000)), "unknown_screen");
+    world.reaches(&world.json(&["approve", id(&message)]), "delivered");
+    assert_eq!(bob.count("long"), 2000);
+}
+
+#[test]
+fn an_agent_that_left_while_no_hub_ran_leaves_nothing_to_its_successor() {
+    let world = world();
+    let ann = world.fake(world.project("api"), "ann");
+    let (bob, pane) = world.fake_with(world.project("shop"), "bob").by_hand();
+    world.json(&["config", "set", "links.auto_approve", "false"]);
+    bob.work();
+    let (linking, queued) = (ann.tell("bob", "hello"), world.reaches(&world.send("bob", "hello"), "working"));
+    world.json(&["down"]);
+    bob.exit(0);
+    pane.wait_for(tieline_testkit::SHELL_PROMPT);
+    pane.press("clear; fake-plain .\r");
+    pane.wait_until("the next agent", |screen| {
+        !screen.text().contains("shell>") && screen.text().contains("ready")
+    });
+    world.wait_for_state("bob", "idle");
+    assert_eq!(
+        [linking, queued].map(|it| world.status(&it)["reason"]["code"].clone()),
+        ["terminal_changed", "exited"]
+    );
+}
+
+#[test]
 fn a_broken_contract_is_named_with_its_line() {
     let world = world();
     fs::write(world.tieline_home().join("agents/claude.toml"), "# mine\n[timing]\nmargin_ms = 'soon'\n")

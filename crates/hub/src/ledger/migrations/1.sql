@@ -11,6 +11,7 @@ CREATE TABLE terminals (
     generation     INTEGER NOT NULL,
     launched_agent TEXT,
     seen_agent     TEXT,
+    agent_pid      INTEGER,
     keeper_pid     INTEGER,
     program_pid    INTEGER,
     closed_at      INTEGER,
