@@ -29,7 +29,7 @@ test("a prompt of several lines reaches this terminal as the person's own words"
   const ann = await world.fake("shop", "ann");
   const input = inputOn(page);
   await input.openFor("ann");
-  expect(await input.route()).toBe("To shop/ann, as your own words.");
+  await expect.poll(input.route).toBe("To shop/ann, as your own words.");
 
   await input.type("first");
   await input.press("Shift+Enter");
@@ -48,7 +48,7 @@ test("Escape closes the picker, then the editor", async ({ world, page }) => {
 
   await input.press("Escape");
   await input.picker.waitFor({ state: "detached" });
-  expect(await input.text()).toBe("@an");
+  await expect.poll(input.text).toBe("@an");
   await input.press("Escape");
   await input.editor.waitFor({ state: "detached" });
 });
@@ -111,7 +111,7 @@ test("each terminal's draft survives a switch or a reload right after the last k
   await input.openFor("ann");
   await input.type("for ann");
   await input.openFor("cat");
-  expect(await input.text()).toBe("");
+  await expect.poll(input.text).toBe("");
   const stopLosing = await intercept(page, "save_draft", () => undefined);
   await input.type("for cat");
   await page.reload();
@@ -172,7 +172,7 @@ test("a file that is too large is refused with the cause", async ({ world, page 
   await give(input.editor, "paste", "film.mov", "x", 26 * 1024 * 1024);
 
   await shows(input.region.getByRole("alert"), /25 MiB.*film\.mov was not attached/);
-  expect(await input.text()).toBe("");
+  await expect.poll(input.text).toBe("");
 });
 
 test("a refused prompt is kept, with the hub's cause and next step", async ({ world, page }) => {
@@ -186,7 +186,7 @@ test("a refused prompt is kept, with the hub's cause and next step", async ({ wo
     input.region.getByRole("alert"),
     /as a shell command\. Type it in the terminal itself/,
   );
-  expect(await input.text()).toBe("!ls");
+  await expect.poll(input.text).toBe("!ls");
 });
 
 test("a send whose answer was lost arrives once, though it is tried again after a reload", async ({

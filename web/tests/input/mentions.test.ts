@@ -35,7 +35,7 @@ test("the picker lists open agents by project, with live state, and searches bot
   await input.type("x");
   await input.press("Enter");
   await input.picker.waitFor({ state: "detached" });
-  expect(await input.text()).toBe("@anx");
+  await expect.poll(input.text).toBe("@anx");
 });
 
 test("the Files tab honours .gitignore, and a path is absolute for another project", async ({
@@ -79,10 +79,10 @@ test("a request goes to several projects, makes the links, and its answer comes 
   await input.mention("api");
   await input.type("Agree with ");
   await input.mention("cat");
-  expect(await input.chips()).toEqual(["shop/ann", "api/bob", "docs/cat"]);
-  expect(await input.route()).toBe(
-    "Request to api/bob and docs/cat. The answers come back to this terminal.",
-  );
+  await expect.poll(input.chips).toEqual(["shop/ann", "api/bob", "docs/cat"]);
+  await expect
+    .poll(input.route)
+    .toBe("Request to api/bob and docs/cat. The answers come back to this terminal.");
   await input.send("on a port");
 
   expect(await cat.waitForPrompt("Agree with docs/cat on a port")).not.toContain("@");
@@ -113,11 +113,11 @@ test("without this terminal's chip the message is a note, and the chip can be pu
   await input.mention("bob");
 
   await input.editor.getByRole("button", { name: "Remove shop/ann" }).click();
-  expect(await input.route()).toBe("Note to api/bob. The answer stays in that terminal.");
+  await expect.poll(input.route).toBe("Note to api/bob. The answer stays in that terminal.");
   await input.mention("cat");
-  expect(await input.chips()).toEqual(["api/bob", "api/cat"]);
+  await expect.poll(input.chips).toEqual(["api/bob", "api/cat"]);
   await input.region.getByRole("button", { name: "Get the answer here" }).click();
-  expect(await input.chips()).toEqual(["shop/ann", "api/bob", "api/cat"]);
+  await expect.poll(input.chips).toEqual(["shop/ann", "api/bob", "api/cat"]);
   await input.region.getByRole("button", { name: "Make it a note" }).click();
   await input.send("I have merged");
 
@@ -135,7 +135,7 @@ test("asked from a terminal with no agent, the answer goes to the receipt", asyn
   const input = inputOn(page);
   await input.openFor("sh");
   await input.mention("bob");
-  expect(await input.route()).toContain("comes back to the receipt");
+  await expect.poll(input.route).toContain("comes back to the receipt");
   await input.send("Which port?");
 
   await bob.reply("Which port?", "It is 8080");
@@ -184,13 +184,15 @@ test("a chip is one piece to the keyboard, and readable text to other programs",
 
   await input.press("ControlOrMeta+a");
   await input.press("ControlOrMeta+x");
-  expect(await page.evaluate(() => navigator.clipboard.readText())).toBe("shop/ann api/bob ");
+  await expect
+    .poll(() => page.evaluate(() => navigator.clipboard.readText()))
+    .toBe("shop/ann api/bob ");
   await input.press("ControlOrMeta+v");
   await expect.poll(input.chips).toEqual(["shop/ann", "api/bob"]);
   await input.press("Backspace");
   await input.press("Backspace");
-  expect(await input.text()).toBe("shop/ann ");
-  expect(await input.route()).toBe("To shop/ann, as your own words.");
+  await expect.poll(input.text).toBe("shop/ann ");
+  await expect.poll(input.route).toBe("To shop/ann, as your own words.");
 });
 
 test("hostile names and bodies stay text", async ({ world, page }) => {
@@ -200,7 +202,7 @@ test("hostile names and bodies stay text", async ({ world, page }) => {
   await writeFile(`${await world.project("shop")}/${markup}`, "");
   const input = inputOn(page);
   const expectNoImage = async () =>
-    expect(await input.region.locator("img[src=x]").count()).toBe(0);
+    await expect.poll(() => input.region.locator("img[src=x]").count()).toBe(0);
   await input.openFor("ann");
 
   await input.mention("bob");
@@ -209,7 +211,7 @@ test("hostile names and bodies stay text", async ({ world, page }) => {
   await shows(input.picker, markup);
   await expectNoImage();
   await input.press("Enter");
-  expect(await input.chips()).toEqual(["shop/ann", bob.address, markup]);
+  await expect.poll(input.chips).toEqual(["shop/ann", bob.address, markup]);
   await expectNoImage();
   await input.send("");
   await bob.reply("onerror", `answer ${markup}`);

@@ -33,7 +33,9 @@ test("a dialog holds a prompt back, and the receipt can cancel it while the edit
   await input.press("Escape");
 
   await shows(input.receipts, reason?.text.replaceAll("`", "") ?? expect.unreachable());
-  expect(await input.receipts.getByRole("button", { name: "Dismiss receipt" }).count()).toBe(0);
+  await expect
+    .poll(() => input.receipts.getByRole("button", { name: "Dismiss receipt" }).count())
+    .toBe(0);
   await input.receipts.getByRole("button", { name: "Cancel", exact: true }).click();
   await shows(input.receipts, "Cancelled");
   expect(await ann.dialogsAnswered()).toEqual([]);
@@ -54,7 +56,7 @@ test("a dismissed receipt stays away after a reload, until its answer comes", as
   await input.receipts.getByRole("button", { name: "Dismiss receipt" }).click();
   await page.reload();
   await input.openFor("ann");
-  expect(await input.receipts.count()).toBe(0);
+  await expect.poll(() => input.receipts.count()).toBe(0);
   await bob.reply("Which port?", "It is 8080");
   await shows(input.receipts, "It is 8080");
 });

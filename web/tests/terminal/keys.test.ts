@@ -106,7 +106,7 @@ test("the page's shortcuts and the way out never reach the program", async ({
   for (const onward of ["Tab", "Shift+Tab"]) {
     await screen.press("Shift+Escape");
     await page.keyboard.press(onward);
-    expect(await isInside()).toBe(false);
+    await expect.poll(isInside).toBe(false);
   }
   await screen.press("Shift+Escape");
   await page.keyboard.press("Enter");

@@ -17,7 +17,7 @@ test("true colour is kept while it can be read, and the palette follows the them
   const red = () => colourOf(screen.rows.getByText("red", { exact: true }));
   const inTheDark = await red();
   const exact = () => colourOf(screen.rows.getByText("exact"));
-  expect(await exact()).toBe("rgb(201, 202, 203)");
+  await expect.poll(exact).toBe("rgb(201, 202, 203)");
   await page.emulateMedia({ colorScheme: "light" });
   await expect.poll(red).not.toBe(inTheDark);
   await expect.poll(async () => parseInt((await exact()).slice("rgb(".length))).toBeLessThan(128);
@@ -64,10 +64,10 @@ test("text takes the columns that the keeper gives it", async ({ world, openPage
     return rest.map((x, index) => [samples[index], Math.round((x - first) / (second - first)) + 1]);
   };
   const expected = told.map((column, index) => [samples[index], column]);
-  expect(await drawn()).toEqual(expected);
+  await expect.poll(drawn).toEqual(expected);
   await screen.page.reload();
   await screen.shows("done");
-  expect(await drawn()).toEqual(expected);
+  await expect.poll(drawn).toEqual(expected);
 });
 
 test("a query gets one answer with two tabs open, in the page's colours", async ({
@@ -140,7 +140,7 @@ test("a program may copy only while the person is in its terminal", async ({ wor
   await screen.press("Shift+Escape");
   await world.run("sh", ["-c", "echo >cue"], { folder: await world.project("shop") });
   await screen.shows("done");
-  expect(await clipboard()).toBe("één");
+  await expect.poll(clipboard).toBe("één");
 });
 
 test("web links open apart from the page, and no other kind does", async ({ world, openPage }) => {
@@ -206,7 +206,7 @@ test("a GPU is used where there is one, and the DOM once it is lost", async ({ w
   });
   await page.reload();
   const screen = await Screen.live(page, "probe");
-  expect(await screen.rows.count()).toBe(0);
+  await expect.poll(() => screen.rows.count()).toBe(0);
   await screen.root.locator("canvas").evaluateAll((all: HTMLCanvasElement[]) => {
     for (const canvas of all)
       canvas.getContext("webgl2")?.getExtension("WEBGL_lose_context")?.loseContext();

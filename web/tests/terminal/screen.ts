@@ -4,6 +4,7 @@ import { readFile } from "node:fs/promises";
 import path from "node:path";
 
 import type { Locator, Page } from "playwright-core";
+import { inject, vi } from "vitest";
 
 import type { TerminalView } from "../../src/hub/generated";
 import { expect, type World } from "../support";
@@ -49,12 +50,9 @@ export class Screen {
   /** Where the first `text` on the screen is drawn. */
   async boxOf(text: string) {
     await this.shows(text);
-    const box = await this.root
-      .locator(".xterm-rows span", { hasText: text })
-      .first()
-      .boundingBox();
-    if (!box) throw new Error(`"${text}" is not drawn.`);
-    return box;
+    // Each frame replaces the spans, and one that has just gone has no box.
+    const span = this.root.locator(".xterm-rows span", { hasText: text }).first();
+    return vi.waitUntil(() => span.boundingBox(), { timeout: inject("deadline") });
   }
 }
 

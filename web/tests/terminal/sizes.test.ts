@@ -27,11 +27,14 @@ test("looking never resizes, and shows the true size", async ({ world, openPage 
   await page.setViewportSize({ width: 1400, height: 880 });
   await screen.root.getByText("200 × 50").waitFor();
   await native.press("\r");
-  const corner = await screen.boxOf("@");
-  const pane = await screen.root.boundingBox();
-  expect(corner.x + corner.width).toBeLessThanOrEqual((pane?.x ?? 0) + (pane?.width ?? 0));
-  expect((await screen.lines())[9]).toBe("@".padStart(200));
-  expect(await screen.rows.count()).toBe(50);
+  // The text is scaled anew only once the window's size has settled.
+  const overhang = async () => {
+    const [corner, pane] = [await screen.boxOf("@"), await screen.root.boundingBox()];
+    return corner.x + corner.width - ((pane?.x ?? 0) + (pane?.width ?? 0));
+  };
+  await expect.poll(overhang).toBeLessThanOrEqual(0);
+  await expect.poll(async () => (await screen.lines())[9]).toBe("@".padStart(200));
+  await expect.poll(() => screen.rows.count()).toBe(50);
   expect(await sizes()).toEqual(before);
 });
 
@@ -84,6 +87,7 @@ test("a divider that is dragged through 30 widths is one resize", async ({ world
   });
   await page.reload();
   const screen = await Screen.live(page, "probe");
+  await expect.poll(() => widths).not.toEqual([]);
   const divider = await page.getByRole("separator").first().boundingBox();
   if (!divider) throw new Error("There is no divider.");
   await page.mouse.move(divider.x + divider.width / 2, 400);

@@ -46,8 +46,8 @@ test("the grid appears each time with the asker first, survives a reload and goe
 
     await answer();
     await ui.shows("bob", "ann");
-    expect(await page.getByRole("separator").getAttribute("aria-valuenow")).toBe("30");
-    expect(await ui.autoMarker.count()).toBe(0);
+    await expect.poll(() => page.getByRole("separator").getAttribute("aria-valuenow")).toBe("30");
+    await expect.poll(() => ui.autoMarker.count()).toBe(0);
   }
   expect(sent).toEqual([]);
 });
@@ -102,7 +102,7 @@ test("a terminal that is being typed in keeps the keyboard, though it is no part
   await ui.shows("sh");
   await page.keyboard.type("een");
   await shell.shows("echo between");
-  expect(await shell.input.getAttribute("data-blurred")).toBeNull();
+  await expect.poll(() => shell.input.getAttribute("data-blurred")).toBeNull();
 });
 
 test("a participant that is being typed in outstays the grid until the person moves on", async ({
@@ -140,5 +140,5 @@ test("Agent Input keeps its terminal, text and caret throughout", async ({ world
   await ui.shows("cat");
   await input.type("c");
   await expect.poll(input.text).toBe("abcd");
-  expect(await input.editor.getAttribute("aria-label")).toBe("Prompt for shop/cat");
+  await expect.poll(() => input.editor.getAttribute("aria-label")).toBe("Prompt for shop/cat");
 });

@@ -27,7 +27,7 @@ test("the guide leads from an empty page to two linked agents", async ({ world, 
   const input = inputOn(page);
   await input.send("A prompt of my own");
   await input.receipts.waitFor();
-  expect(await guide.count()).toBe(1);
+  await expect.poll(() => guide.count()).toBe(1);
 
   await input.mention(second.name);
   await input.send("Which port?");
@@ -36,7 +36,7 @@ test("the guide leads from an empty page to two linked agents", async ({ world, 
 
   await second.exit(0);
   await ui.button("1 closed").waitFor();
-  expect(await guide.count()).toBe(0);
+  await expect.poll(() => guide.count()).toBe(0);
 });
 
 test("a dismissed guide stays away until the palette brings it back", async ({ page }) => {

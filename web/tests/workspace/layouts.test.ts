@@ -25,12 +25,12 @@ test("each arrangement places its panes, and no terminal on show starts over", a
 
   await ui.arrange("Columns");
   await ui.shows("a", "b");
-  expect(await sideOf("b")).toBe("right");
+  await expect.poll(() => sideOf("b")).toBe("right");
   await ui.arrange("Rows");
   await expect.poll(() => sideOf("b")).toBe("below");
   await ui.arrange("Grid");
   await ui.shows("a", "b", "c", null);
-  expect([await sideOf("b"), await sideOf("c")]).toEqual(["right", "below"]);
+  await expect.poll(() => Promise.all([sideOf("b"), sideOf("c")])).toEqual(["right", "below"]);
 
   await ui.button("Show a terminal").click();
   await ui.choose("shop/a");
@@ -96,7 +96,7 @@ test("a divider moves by drag and by key, and a drag is saved once", async ({
   await page.mouse.down();
   await page.mouse.move(x - width / 2, y + 200, { steps: 30 });
   await expect.poll(() => divider.getAttribute("aria-valuenow")).toBe("25");
-  expect((await boxOf(ui.pane("one"))).width).toBeCloseTo(width / 2, -1);
+  await expect.poll(async () => (await boxOf(ui.pane("one"))).width).toBeCloseTo(width / 2, -1);
   await page.mouse.up();
   await divider.press("ArrowRight");
   await expect

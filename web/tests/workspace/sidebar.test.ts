@@ -48,7 +48,7 @@ test("a terminal is unread until it is on show in a visible tab", async ({ world
   await setHidden(true);
   await takeTurn();
   await expect.poll(() => page.title()).toBe("• bob · shop · Tieline");
-  expect(await isUnread()).toBe(true);
+  await expect.poll(isUnread).toBe(true);
   await setHidden(false);
   await expect.poll(isUnread).toBe(false);
 });
@@ -125,7 +125,7 @@ test("closing or restarting an agent asks first, and closed ones are tucked away
   await question.getByRole("button", { name: "Close" }).click();
   await ui.button("1 closed").waitFor();
   await ui.hasKeyboard("sh");
-  expect(await ui.row("ann").count()).toBe(0);
+  await expect.poll(() => ui.row("ann").count()).toBe(0);
   await ui.button("1 closed").click();
   await ui.reads("ann", "Closed");
 });
