@@ -62,7 +62,9 @@ pub(super) async fn start(
     process.arg(KEEPER_ARGUMENT);
     let (socket, memo) = (home.keeper_socket(terminal.id, terminal.generation), ticket.reveal().to_owned());
     let revival = Some(succession::revival(home));
-    let spec = Spec { socket, command, folder, environment, size, outer, memo, attached, revival };
+    let history_lines = keeper::HISTORY_LINES;
+    let spec =
+        Spec { socket, command, folder, environment, size, outer, memo, attached, revival, history_lines };
     keeper::start(process, spec).await.map_err(|error| match error {
         StartError::NotFound => {
             let next = "Check its spelling, and that it is installed and on your PATH.";

@@ -24,8 +24,8 @@ pub use crate::outer::{OuterTerminal, Pixels, Scheme};
 use crate::screen::{Cursor, Modes, Screen, Size};
 use crate::settings::{ALTERNATE_SCREENS, BRACKETED_PASTE, SYNCHRONIZED_UPDATE, Settings};
 
-/// Five times tmux's default. A full history of 120 columns takes 28 MiB.
-const HISTORY_LINES: usize = 10_000;
+/// The rows of history that are kept by default: five times as many as in tmux.
+pub const HISTORY_LINES: usize = 10_000;
 
 /// Larger than any real window, and small enough that a wrong size cannot exhaust memory.
 const LARGEST: Size = Size { columns: 2000, rows: 1000 };
@@ -56,7 +56,11 @@ pub struct Fed {
 impl Emulator {
     /// An empty screen, with the cursor where the outer terminal has it.
     pub fn new(size: Size, outer: OuterTerminal) -> Self {
-        let config = Config { scrolling_history: HISTORY_LINES, osc52: Osc52::Disabled, ..Config::default() };
+        Self::with_history(size, outer, HISTORY_LINES)
+    }
+
+    pub fn with_history(size: Size, outer: OuterTerminal, history_lines: usize) -> Self {
+        let config = Config { scrolling_history: history_lines, osc52: Osc52::Disabled, ..Config::default() };
         let title = Title::default();
         let mut emulator = Self {
             splitter: Splitter::default(),

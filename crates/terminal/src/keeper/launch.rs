@@ -17,7 +17,7 @@ use super::program::Program;
 use super::revival::Revival;
 use super::serve::{Keeper, Signals};
 use crate::client::Connection;
-use crate::emulator::{Emulator, OuterTerminal};
+use crate::emulator::{Emulator, HISTORY_LINES, OuterTerminal};
 use crate::protocol::{Greeting, VERSION};
 use crate::screen::Size;
 use crate::{system, wire};
@@ -40,6 +40,13 @@ pub struct Spec {
     pub attached: bool,
     #[serde(default)]
     pub revival: Option<Revival>,
+    /// How many rows are kept above the screen.
+    #[serde(default = "default_history_lines")]
+    pub history_lines: usize,
+}
+
+fn default_history_lines() -> usize {
+    HISTORY_LINES
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -91,7 +98,7 @@ pub fn main() -> io::Result<()> {
         let (mut reader, mut writer) = wire::open(UnixStream::from_std(launcher)?);
         let Some(spec) = wire::receive::<Spec>(&mut reader).await? else { return Ok(()) };
         let signals = Signals::new()?;
-        let emulator = Emulator::new(spec.size, spec.outer.clone());
+        let emulator = Emulator::with_history(spec.size, spec.outer.clone(), spec.history_lines);
         let started =
             Socket::bind(&spec.socket).and_then(|socket| Ok((socket, Program::start(&spec, &emulator)?)));
         let (socket, program) = match started {

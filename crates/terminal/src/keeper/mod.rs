@@ -12,5 +12,6 @@ mod typing;
 mod viewers;
 mod views;
 
+pub use crate::emulator::HISTORY_LINES;
 pub use launch::{Spec, StartError, main, start};
 pub use revival::Revival;

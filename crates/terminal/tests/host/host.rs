@@ -40,6 +40,7 @@ async fn view(socket: &OsString, command: &[OsString]) -> Result<ExitCode, Box<d
             memo: String::new(),
             attached: true,
             revival: None,
+            history_lines: keeper::HISTORY_LINES,
         };
         keeper::start(process, spec).await?
     };

@@ -57,6 +57,7 @@ impl Rig {
             memo: "memo".to_owned(),
             attached: false,
             revival: None,
+            history_lines: keeper::HISTORY_LINES,
         }
     }
 
