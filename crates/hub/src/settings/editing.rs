@@ -9,6 +9,7 @@ use tieline_core::text::harmless_line;
 use tieline_core::{Code, Refusal};
 use toml_edit::{DocumentMut, Item, TableLike, Value};
 
+use super::retention::MOST_HISTORY_LINES;
 use super::{Mistake, Settings, read};
 
 pub fn set(path: &Path, key: &str, value: &str) -> Result<(), Refusal> {
@@ -53,12 +54,20 @@ fn checked(key: &str, typed: &str) -> Result<Option<Value>, Refusal> {
             Code::BadSetting,
             match default {
                 Json::Bool(_) => format!("`{key}` is either true or false."),
-                Json::Number(_) if key != "phone.port" => format!("`{key}` is a whole number from 1 up."),
-                Json::Number(_) => format!("`{key}` is a whole number up to 65535."),
+                Json::Number(_) => format!("`{key}` is a whole number {}.", range_of(key)),
                 _ => format!("`{key}`: {}.", harmless_line(&cause)),
             },
             format!("Its default is {default}."),
         )),
+    }
+}
+
+fn range_of(key: &str) -> String {
+    match key {
+        "phone.port" => format!("up to {}", u16::MAX),
+        "retention.history_lines" => format!("from 0 to {MOST_HISTORY_LINES}"),
+        _ if key.starts_with("retention.") => "of days, or 0 for ever".to_owned(),
+        _ => "from 1 up".to_owned(),
     }
 }
 
@@ -172,6 +181,8 @@ mod tests {
             ("links.auto_approve", "7"),
             ("loop_guard.minutes", "0"),
             ("loop_guard.minutes", "ten"),
+            ("retention.file_days", "-1"),
+            ("retention.history_lines", "1000001"),
             ("delegation.allow", "maybe"),
             ("roles.a b.agent", "pi"),
             ("models.pi", "--yolo"),

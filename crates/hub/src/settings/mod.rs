@@ -2,6 +2,7 @@
 
 mod editing;
 mod phone;
+mod retention;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -15,6 +16,7 @@ use tieline_core::{Code, Refusal};
 
 pub use self::editing::set;
 pub use self::phone::Phone;
+pub use self::retention::{Days, Retention};
 use crate::api::Setting;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -26,6 +28,7 @@ pub struct Settings {
     pub autopilot: Autopilot,
     pub delegation: Delegation,
     pub phone: Phone,
+    pub retention: Retention,
     /// The default model, by kind of agent.
     pub models: BTreeMap<String, String>,
     pub roles: BTreeMap<String, Role>,
