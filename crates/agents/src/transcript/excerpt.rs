@@ -2,12 +2,14 @@
 
 use std::io;
 
+use serde::{Deserialize, Serialize};
+
 use super::entries::Passage;
 
 /// Ends a passage of which only the start fits.
 const CUT_MARK: &str = " […]";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Excerpt {
     /// Oldest first.
     pub entries: Vec<Passage>,

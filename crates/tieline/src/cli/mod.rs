@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 use strum::VariantNames;
 use tieline_core::{MessageId, Mode, Permission};
 use tieline_hub::api::{DeviceRole, VERBS_NAME};
@@ -53,6 +54,11 @@ pub fn parse(as_agent: bool) -> Result<(Command, bool), clap::Error> {
         return ForAgent::try_parse().map(|cli| (Command::Agent(cli.command), cli.format.json));
     }
     ForPerson::try_parse().map(|cli| (cli.command.unwrap_or(Command::Up(Up::default())), cli.format.json))
+}
+
+/// The grammars of `tieline` and `tieline-agent`.
+pub fn grammars() -> [clap::Command; 2] {
+    [ForPerson::command(), ForAgent::command()]
 }
 
 #[derive(Subcommand)]
@@ -177,6 +183,11 @@ pub enum Command {
     Down,
     /// Try Tieline with scripted agents, in a home that is thrown away afterwards
     Demo(demo::Options),
+    /// Print a script that completes Tieline's commands in your shell
+    Completions { shell: Shell },
+    /// Write the manual pages into a folder
+    #[command(hide = true)]
+    ManualPages { folder: PathBuf },
     #[command(name = HUB_ARGUMENT, hide = true)]
     Hub,
     #[command(name = KEEPER_ARGUMENT, hide = true)]

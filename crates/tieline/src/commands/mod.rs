@@ -5,6 +5,7 @@ mod doctor;
 mod hub;
 pub mod link;
 mod links;
+mod manual;
 mod pending;
 mod phone;
 mod recovery;
@@ -62,6 +63,8 @@ pub fn run(client: &Client, command: Command, json: bool) -> Outcome {
         Command::Up(up) => hub::up(client, up),
         Command::Down => hub::down(client),
         Command::Demo(options) => demo::run(client, options),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::ManualPages { folder } => manual::write_pages(&folder),
         Command::Hub => hub::serve(client.home()),
         Command::Keeper => terminals::keep(),
     }

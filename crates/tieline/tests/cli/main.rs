@@ -6,6 +6,7 @@ mod conversations;
 mod delivery;
 mod hub;
 mod links;
+mod manual;
 mod mcp;
 mod needs_you;
 mod recovery;
