@@ -11,6 +11,8 @@ mod pane;
 mod real;
 pub mod remote;
 mod site;
+#[cfg(target_os = "linux")]
+mod ssh;
 mod sweep;
 mod world;
 
@@ -20,4 +22,6 @@ pub use install::mcp_client_command;
 pub use model::{Gate, Message, Model, Request, Turn, reply_command};
 pub use pane::Pane;
 pub use real::{Kind, Real, RealLaunch};
+#[cfg(target_os = "linux")]
+pub use ssh::{Connections, Host, Wire};
 pub use world::{SHELL_PROMPT, World};

@@ -110,9 +110,7 @@ impl Site {
         let mut sections: Vec<(String, String)> =
             self.witnesses.lock().iter().map(|(title, witness)| (title.clone(), witness())).collect();
         if let Some(log) = self.hub_log() {
-            let lines: Vec<&str> = log.lines().collect();
-            sections
-                .push(("the hub's log".into(), lines[lines.len().saturating_sub(LOG_LINES)..].join("\n")));
+            sections.push(("the hub's log".into(), end_of(&log)));
             sections.extend(self.hub_views());
         }
         sections.iter().map(|(title, text)| format!("\n===== {title}\n{}\n", text.trim_end())).collect()
@@ -132,6 +130,11 @@ impl Site {
             terminals.iter().filter_map(|terminal| terminal["id"].as_str()).map(|id| ask(&["screen", id]));
         [listing, ask(&["pending"]), ask(&["log"])].into_iter().chain(screens).collect()
     }
+}
+
+pub(crate) fn end_of(log: &str) -> String {
+    let lines: Vec<&str> = log.lines().collect();
+    lines[lines.len().saturating_sub(LOG_LINES)..].join("\n")
 }
 
 pub(crate) fn poll<T>(limit: Duration, mut probe: impl FnMut() -> Option<T>) -> Option<T> {

@@ -21,6 +21,8 @@ pub const SHELL_PROMPT: &str = "shell>";
 pub struct World {
     pub(crate) site: Arc<Site>,
     pub(crate) stage: OnceLock<Stage>,
+    #[cfg(target_os = "linux")]
+    pub(crate) hosts: parking_lot::Mutex<Vec<crate::Host>>,
     _folder: TempDir,
 }
 
@@ -42,7 +44,13 @@ impl World {
         }
         symlink(tieline_binary, site.bin().join("tieline"))?;
         fake::install(&site, tieline_binary)?;
-        Ok(World { site, stage: OnceLock::new(), _folder: folder })
+        Ok(World {
+            site,
+            stage: OnceLock::new(),
+            #[cfg(target_os = "linux")]
+            hosts: Default::default(),
+            _folder: folder,
+        })
     }
 
     pub fn home(&self) -> PathBuf {
@@ -122,6 +130,9 @@ impl Drop for World {
             eprintln!("{}", self.site.report_once());
         }
         let all_ended = sweep::end_processes(&self.site).is_some();
+        #[cfg(target_os = "linux")]
+        let all_ended =
+            self.hosts.lock().iter().fold(all_ended, |all, host| host.switch_off().is_ok() && all);
         if let Ok(spool) = fs::read_link(self.tieline_home().join("temp")) {
             // A test may have removed it, as a system's cleaner would.
             let _ = fs::remove_dir_all(spool);

@@ -6,7 +6,7 @@ mod tool;
 
 use std::fs;
 use std::io::{self, BufRead, BufReader, Write};
-use std::net::TcpStream;
+use std::net::{SocketAddr, TcpStream};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,16 +17,25 @@ pub use tool::{RunningTool, ToolCall};
 
 use crate::site::{DEADLINE, Site};
 
+/// Connects on the network of the agent's machine.
+type Dial = Arc<dyn Fn(SocketAddr) -> io::Result<TcpStream> + Send + Sync>;
+
 /// A cue returns once the agent's terminal has taken in the new screen, unless the agent is stalled.
 pub struct Fake {
     site: Arc<Site>,
     address: String,
     folder: PathBuf,
+    dial: Dial,
 }
 
 impl Fake {
     #[track_caller]
     fn connect(site: &Arc<Site>, address: String, folder: PathBuf) -> Fake {
+        Fake::connect_by(Arc::new(TcpStream::connect), site, address, folder)
+    }
+
+    #[track_caller]
+    pub(crate) fn connect_by(dial: Dial, site: &Arc<Site>, address: String, folder: PathBuf) -> Fake {
         site.until(&format!("the fake agent {address} to start"), || {
             folder.join(ADDRESS_FILE).exists().then_some(())
         });
@@ -34,7 +43,7 @@ impl Fake {
             let folder = folder.clone();
             move || read_facts(&folder).iter().map(describe).collect()
         });
-        let fake = Fake { site: site.clone(), address, folder };
+        let fake = Fake { site: site.clone(), address, folder, dial };
         fake.cue(Cue::CatchUp);
         fake
     }
@@ -50,7 +59,9 @@ impl Fake {
     }
 
     fn try_cue(&self, cue: &Cue) -> io::Result<BufReader<TcpStream>> {
-        let mut connection = TcpStream::connect(fs::read_to_string(self.folder.join(ADDRESS_FILE))?)?;
+        let address =
+            fs::read_to_string(self.folder.join(ADDRESS_FILE))?.parse().map_err(io::Error::other)?;
+        let mut connection = (self.dial)(address)?;
         connection.set_read_timeout(Some(DEADLINE))?;
         connection.write_all((serde_json::to_string(cue)? + "\n").as_bytes())?;
         let mut connection = BufReader::new(connection);

@@ -1,5 +1,7 @@
 //! The real agents at their pinned versions, each talking to a scripted model.
 
+#[cfg(target_os = "linux")]
+mod on_host;
 mod sign_in;
 
 use std::ffi::{OsStr, OsString};

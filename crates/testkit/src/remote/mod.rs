@@ -1,5 +1,7 @@
 //! A world driven by lines of JSON, so that the page's tests stand on this same kit.
 
+#[cfg(target_os = "linux")]
+mod hosts;
 mod protocol;
 
 use std::collections::BTreeMap;
@@ -100,6 +102,9 @@ impl Handles {
                     "dialogsAnswered": fake.dialogs_answered(),
                 })
             }
+
+            #[cfg(target_os = "linux")]
+            Order::Host { host, order } => self.obey_on_host(world, &host, order),
 
             Order::SignIn { kind, project } => {
                 let launch = world.real_with(kind, project, kind.program());

@@ -65,6 +65,12 @@ pub(super) enum Order {
         fake: usize,
     },
 
+    #[cfg(target_os = "linux")]
+    Host {
+        host: String,
+        order: super::hosts::HostOrder,
+    },
+
     /// Gives the environment in which the agent reaches a new model.
     SignIn {
         kind: Kind,
