@@ -6,11 +6,11 @@ import { Button } from "../design/Button";
 import { Notice } from "../design/Notice";
 import { call } from "../hub/client";
 import type { Topic } from "../hub/generated";
+import { useLiveAnswer } from "../hub/useLiveAnswer";
 import { Entry } from "./Entry";
 import styles from "./Feed.module.css";
 import { Outdated, Pending } from "./Pending";
 import { dayOf } from "./time";
-import { useAnswer } from "./useAnswer";
 
 /** About three screens. */
 const PAGE_SIZE = 50;
@@ -22,7 +22,7 @@ export function Feed({ topic, search }: { topic: Topic | null; search: string })
   if (paging.search !== search) setPaging({ search, cursors: [] });
   const { cursors } = paging;
   const before = cursors.at(-1) ?? null;
-  const { view, error, isLoading } = useAnswer(
+  const { view, error, isLoading } = useLiveAnswer(
     useCallback(
       async () => ({
         ...(await call({ person: { activity: { topic, search, before, limit: PAGE_SIZE } } })),

@@ -4,19 +4,19 @@ import { useCallback } from "react";
 import { Prose } from "../design/Prose";
 import { call } from "../hub/client";
 import type { Conversation, LogEntry, MessageId } from "../hub/generated";
+import { useLiveAnswer, type LiveAnswer } from "../hub/useLiveAnswer";
 import { MessageCard } from "../messages/MessageCard";
 import { Board } from "./Board";
 import styles from "./Conversation.module.css";
 import { Outdated, Pending } from "./Pending";
 import { threaded } from "./thread";
 import { clockOf, dayOf } from "./time";
-import { useAnswer, type Answer } from "./useAnswer";
 
-export function useConversation(id: MessageId): Answer<Conversation> {
-  return useAnswer(useCallback(() => call({ person: { conversation: { id } } }), [id]));
+export function useConversation(id: MessageId): LiveAnswer<Conversation> {
+  return useLiveAnswer(useCallback(() => call({ person: { conversation: { id } } }), [id]));
 }
 
-export function Story({ answer: { view, error } }: { answer: Answer<Conversation> }) {
+export function Story({ answer: { view, error } }: { answer: LiveAnswer<Conversation> }) {
   if (!view) return <Pending error={error} />;
   return (
     <div className={styles.messages} tabIndex={0}>

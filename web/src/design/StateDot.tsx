@@ -1,6 +1,7 @@
 // A terminal's state at a glance. Each tone has a shape of its own, so colour is never the only sign.
 
 import type { TerminalState, TerminalView } from "../hub/generated";
+import { isOpen } from "../hub/terminals";
 import styles from "./StateDot.module.css";
 
 const LABELS: Record<TerminalState, string> = {
@@ -16,7 +17,7 @@ const LABELS: Record<TerminalState, string> = {
 };
 
 export function needsYou(terminal: TerminalView): boolean {
-  return terminal.state !== "closed" && (terminal.needs_you || terminal.state === "blocked");
+  return isOpen(terminal) && (terminal.needs_you || terminal.state === "blocked");
 }
 
 export function stateLabel(terminal: TerminalView): string {

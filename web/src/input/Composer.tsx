@@ -4,11 +4,12 @@ import { ArrowUp, Paperclip, X } from "lucide-react";
 import { useCallback, useId, useLayoutEffect, useRef, type KeyboardEvent } from "react";
 import { FileTrigger } from "react-aria-components";
 import { useStore } from "zustand";
+import { isForInputMethod } from "../design/composing";
 import { IconButton } from "../design/IconButton";
 import type { TerminalView } from "../hub/generated";
 import { useWorkspace } from "../hub/store";
+import { addressOf } from "../hub/terminals";
 import styles from "./AgentInput.module.css";
-import { isForInputMethod } from "./composing";
 import { setTerminals } from "./editor/chips";
 import editorStyles from "./editor/editor.module.css";
 import { closePicker, queryField } from "./editor/mentioning";
@@ -18,7 +19,6 @@ import { Picker, type Cursor, type PickerHandle } from "./picker/Picker";
 import { ProblemLine } from "./ProblemLine";
 import { isBusy, type Prompt } from "./prompt";
 import { RouteLine } from "./RouteLine";
-import { address } from "./source";
 
 interface Props {
   terminal: TerminalView;
@@ -32,7 +32,7 @@ export function Composer({ terminal, prompt, onClose }: Props) {
   const editor = useRef<HTMLDivElement>(null);
   const picker = useRef<PickerHandle>(null);
   const routeId = useId();
-  const label = `Prompt for ${address(terminal)}`;
+  const label = `Prompt for ${addressOf(terminal)}`;
   const source = state.doc.toString();
   const query = state.field(queryField);
 
@@ -60,7 +60,7 @@ export function Composer({ terminal, prompt, onClose }: Props) {
   const hidePicker = () => prompt.dispatch({ effects: closePicker.of(null) });
 
   function takeKeyBeforeEditor(event: KeyboardEvent) {
-    if (isForInputMethod(event)) {
+    if (isForInputMethod(event.nativeEvent)) {
       if (event.key === "Enter" || event.key === "Escape") event.stopPropagation();
       if (event.key === "Enter" && !event.nativeEvent.isComposing) event.preventDefault();
     } else if (picker.current?.takeKey(event)) {

@@ -3,13 +3,13 @@
 import { Button } from "../design/Button";
 import { Kbd } from "../design/Kbd";
 import type { TerminalView } from "../hub/generated";
+import { addressOf } from "../hub/terminals";
 import styles from "./AgentInput.module.css";
 import { askInstead, setWorktrees, toggleReplyChip } from "./editor/mentioning";
 import type { Route } from "./message";
 import { useOffers } from "./offers";
 import type { Prompt } from "./prompt";
 import { RouteSentences } from "./RouteSentences";
-import { address } from "./source";
 
 interface Props {
   id: string;
@@ -38,7 +38,7 @@ export function RouteLine({ id, self, route, prompt }: Props) {
         {open && (
           <>
             {" "}
-            <bdi>{address(open)}</bdi> is already open.
+            <bdi>{addressOf(open)}</bdi> is already open.
           </>
         )}
       </p>

@@ -2,16 +2,16 @@
 
 import { Fragment, type ReactNode } from "react";
 import type { TerminalView } from "../hub/generated";
+import { addressOf } from "../hub/terminals";
 import styles from "./AgentInput.module.css";
 import type { Route } from "./message";
-import { address } from "./source";
 
 export function RouteSentences({ route, self }: { route: Route; self: TerminalView }) {
   const { kind, receivers, helpers } = route;
   if (kind === "own")
     return (
       <>
-        To <bdi>{address(self)}</bdi>, as your own words.
+        To <bdi>{addressOf(self)}</bdi>, as your own words.
       </>
     );
   const open = receivers.map(({ label, isClosed }) => (

@@ -1,6 +1,7 @@
 // The editor's own form of a message, as drafts and history keep it: text with chips inside.
 
 import type { Helper, TerminalId, TerminalView } from "../hub/generated";
+import { addressOf, isOpen } from "../hub/terminals";
 
 /** `label` stands in once the hub no longer lists the terminal. */
 export interface TerminalChip {
@@ -30,12 +31,8 @@ const CLOSE = "\uFFFB";
 const MARKERS = /[\uFFF9\uFFFB]/g;
 const TOKEN = /\uFFF9(terminal|file|helper) ([^\s\uFFF9\uFFFB]*)\uFFFB/g;
 
-export function address(terminal: TerminalView): string {
-  return `${terminal.project}/${terminal.name}`;
-}
-
 export function chipFor(terminal: TerminalView): TerminalChip {
-  return { kind: "terminal", id: terminal.id, label: address(terminal) };
+  return { kind: "terminal", id: terminal.id, label: addressOf(terminal) };
 }
 
 export function token(chip: Chip): string {
@@ -106,6 +103,6 @@ export interface Mention {
 
 export function resolve({ id, label }: TerminalChip, terminals: readonly TerminalView[]): Mention {
   const terminal = terminals.find((it) => it.id === id);
-  const isClosed = !terminal || terminal.state === "closed";
-  return { id, label: terminal ? address(terminal) : label, terminal, isClosed };
+  const isClosed = !terminal || !isOpen(terminal);
+  return { id, label: terminal ? addressOf(terminal) : label, terminal, isClosed };
 }

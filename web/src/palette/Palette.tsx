@@ -2,6 +2,7 @@ import { Search } from "lucide-react";
 import { useId, useState, type KeyboardEvent } from "react";
 import { Dialog } from "react-aria-components";
 import { classes } from "../design/classes";
+import { isForInputMethod } from "../design/composing";
 import { Overlay } from "../design/Dialog";
 import type { Action } from "../design/Menu";
 import menu from "../design/Menu.module.css";
@@ -11,9 +12,6 @@ import type { Scene } from "../workspace/scene";
 import { closeDialog } from "../workspace/view";
 import { commandGroups } from "./commands";
 import styles from "./Palette.module.css";
-
-/** What browsers report for a key that an input method has taken. */
-const IME_KEY_CODE = 229;
 
 export function Palette({
   scene,
@@ -38,8 +36,7 @@ export function Palette({
   const optionId = (action: Action) => `${listId}-${all.indexOf(action)}`;
 
   function takeKey(event: KeyboardEvent) {
-    // eslint-disable-next-line @typescript-eslint/no-deprecated -- Safari gives no other sign.
-    if (!active || event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (!active || isForInputMethod(event.nativeEvent)) return;
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step) setActiveId(all.at((all.indexOf(active) + step) % all.length)?.id);
     else if (event.key === "Enter") choose(active);

@@ -24,9 +24,9 @@ import type { Action } from "../design/Menu";
 import { keysOf, type Shortcut } from "../design/shortcuts";
 import { useThemeChoice } from "../design/theme";
 import { toastError } from "../design/toast";
-import { call } from "../hub/client";
 import type { Workspace } from "../hub/generated";
 import { addressOf, isOpen } from "../hub/terminals";
+import { set, textOf } from "../settings/values";
 import {
   ARRANGEMENTS,
   launchActions,
@@ -161,13 +161,8 @@ function layoutCommands({ terminals }: Workspace, scene: Scene): Action[] {
 }
 
 function workspaceCommands(workspace: Workspace, scene: Scene | undefined): Action[] {
-  const isAuto = workspace.settings.some(
-    ({ key, value }) => key === "layout.auto" && value === true,
-  );
-  const switchAuto = () =>
-    void call({ person: { set: { key: "layout.auto", value: String(!isAuto) } } }).catch(
-      toastError,
-    );
+  const isAuto = textOf(workspace.settings, "layout.auto") === "true";
+  const switchAuto = () => void set("layout.auto", String(!isAuto)).catch(toastError);
   const { isGuideOpen } = useView.getState();
   const switchGuide = () => useView.setState({ isGuideOpen: !isGuideOpen });
   return [

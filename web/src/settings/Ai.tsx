@@ -1,6 +1,7 @@
 // Settings → AI: how the page follows the agents, and where their messages stand.
 
 import { NotificationSwitch } from "../control/NotificationSwitch";
+import { useScreenfulFirst } from "../design/useScreenfulFirst";
 import { useWorkspace } from "../hub/store";
 import { MessageCard } from "../messages/MessageCard";
 import { SettledLine } from "../messages/SettledLine";
@@ -8,7 +9,6 @@ import fields from "./fields/fields.module.css";
 import { SettingSwitch } from "./fields/SettingSwitch";
 import { Blank, Card, Section } from "./Section";
 import styles from "./Settings.module.css";
-import { useScreenfulFirst } from "./useScreenfulFirst";
 
 export function Ai() {
   const open = useScreenfulFirst(useWorkspace((workspace) => workspace.open));

@@ -3,6 +3,7 @@
 import { useState } from "react";
 import { Badge } from "../design/Badge";
 import { Button } from "../design/Button";
+import { useScreenfulFirst } from "../design/useScreenfulFirst";
 import type { LinkRow } from "../hub/generated";
 import { useWorkspace } from "../hub/store";
 import { MODE_LABELS } from "../links/labels";
@@ -14,7 +15,6 @@ import { SettingNumber } from "./fields/SettingNumber";
 import { SettingSwitch } from "./fields/SettingSwitch";
 import { Blank, Card, Part, Section } from "./Section";
 import styles from "./Settings.module.css";
-import { useScreenfulFirst } from "./useScreenfulFirst";
 
 export function Links({ title }: { title: string }) {
   const rows = useScreenfulFirst(useWorkspace((workspace) => workspace.links));

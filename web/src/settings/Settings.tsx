@@ -1,4 +1,4 @@
-// Settings: the pages AI, AI → Orchestration and Phone, and the way to each of their sections.
+// Settings: its pages, and the way to each of their sections.
 
 import { useEffect, useRef } from "react";
 import { Link } from "react-aria-components";
@@ -12,11 +12,11 @@ import { DiagnosisAndAutopilot } from "./diagnosis/DiagnosisAndAutopilot";
 import { Links } from "./Links";
 import { Models } from "./Models";
 import { Phone } from "./phone/Phone";
+import { Retention } from "./Retention";
 import styles from "./Settings.module.css";
 import { Skill } from "./Skill";
 
 const ORCHESTRATION = "orchestration";
-const PHONE = "phone";
 
 const SECTIONS = [
   { id: "delegation", title: "Delegation", Body: Delegation },
@@ -26,18 +26,16 @@ const SECTIONS = [
   { id: "diagnosis", title: "Diagnosis & Autopilot", Body: DiagnosisAndAutopilot },
 ];
 
-const PAGES = {
-  ai: { title: "AI", Body: Ai },
-  orchestration: { title: "Orchestration", Body: Orchestration },
-  phone: { title: "Phone", Body: Phone },
-};
+/** Those that follow AI and its Orchestration. */
+const PAGES = [
+  { id: "phone", title: "Phone", Body: Phone },
+  { id: "retention", title: "Retention", Body: Retention },
+];
 
 export function Settings() {
   const section = useView((view) => view.section);
   const pending = useWorkspace(({ needs }) => needs.length);
-  const isOrchestration = section === ORCHESTRATION || SECTIONS.some(({ id }) => id === section);
-  const current = isOrchestration || section === PHONE ? section : null;
-  const { title, Body } = isOrchestration ? PAGES.orchestration : PAGES[current ? PHONE : "ai"];
+  const { current, title, Body } = pageOf(section);
   const page = useRef<HTMLDivElement>(null);
 
   function reveal(id: string | null) {
@@ -68,7 +66,7 @@ export function Settings() {
         {entry(null, "AI", 0)}
         {entry(ORCHESTRATION, "Orchestration", 1)}
         {SECTIONS.map(({ id, title }) => entry(id, title, 2))}
-        {entry(PHONE, "Phone", 0)}
+        {PAGES.map(({ id, title }) => entry(id, title, 0))}
       </nav>
       <div ref={page} className={styles.page}>
         <div className={styles.column}>
@@ -78,6 +76,13 @@ export function Settings() {
       </div>
     </div>
   );
+}
+
+function pageOf(section: string | null) {
+  if (section === ORCHESTRATION || SECTIONS.some(({ id }) => id === section))
+    return { current: section, title: "Orchestration", Body: Orchestration };
+  const page = PAGES.find(({ id }) => id === section);
+  return page ? { ...page, current: page.id } : { current: null, title: "AI", Body: Ai };
 }
 
 function Orchestration() {

@@ -6,10 +6,10 @@ import { Button } from "../design/Button";
 import { call } from "../hub/client";
 import type { SkillAction, SkillCopy, SkillState } from "../hub/generated";
 import { useIsOnline, useWorkspace } from "../hub/store";
+import { useAsking } from "../hub/useAsking";
 import { useFixCount } from "./diagnosis/fixes";
 import { Refused, Row } from "./fields/Row";
 import { Blank, Card, Section } from "./Section";
-import { useAnswer } from "./useAnswer";
 
 const LOOKS = {
   missing: { label: "Not installed", tone: "neutral" },
@@ -23,7 +23,7 @@ export function Skill({ title }: { title: string }) {
   const fixCount = useFixCount();
   const known = useWorkspace((workspace) => workspace.agents);
   const nameOf = (kind: string) => known.find((agent) => agent.kind === kind)?.name ?? kind;
-  const { answer: copies, error, follow } = useAnswer<SkillCopy[]>();
+  const { answer: copies, error, follow } = useAsking<SkillCopy[]>();
   const ask = useCallback(
     (action: SkillAction) => follow(call({ person: { skill: { action } } })),
     [follow],

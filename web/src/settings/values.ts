@@ -1,5 +1,6 @@
 // Settings as the text that `set` takes.
 
+import { call } from "../hub/client";
 import type { Setting } from "../hub/generated";
 
 export interface Role {
@@ -7,6 +8,10 @@ export interface Role {
   agent: string;
   /** Empty for the agent's default. */
   model: string;
+}
+
+export function set(key: string, value: string): Promise<unknown> {
+  return call({ person: { set: { key, value } } });
 }
 
 /** A list is comma-separated, and a setting that is absent is empty. */

@@ -9,6 +9,7 @@ import {
   useState,
 } from "react";
 
+import { filesIn } from "../design/filesIn";
 import { toastError } from "../design/toast";
 import type { TerminalView as Terminal } from "../hub/generated";
 import { pasteFiles, pasteText } from "./clipboard";
@@ -46,10 +47,8 @@ export function TerminalView({ terminal, ref }: Props) {
     event.stopPropagation();
     if (!session || status.link === "ended") return;
     focus();
-    // A spreadsheet or a word processor adds a picture of the text that was copied.
-    const isText = data.types.includes("text/plain") && data.types.includes("text/html");
-    if (data.files.length > 0 && !isText)
-      pasteFiles(session.xterm, [...data.files]).catch(toastError);
+    const files = filesIn(data);
+    if (files.length > 0) pasteFiles(session.xterm, files).catch(toastError);
     else pasteText(session.xterm, data.getData("text/plain"));
   }
 

@@ -4,12 +4,12 @@ import "@xterm/xterm/css/xterm.css";
 
 import { type ITerminalOptions, Terminal } from "@xterm/xterm";
 
+import { useHub } from "../hub/store";
+import { textOf } from "../settings/values";
 import { fontFamily, xtermTheme } from "./look";
 import { ignoreQueries } from "./queries";
 import { measureClusters } from "./widths";
 
-/** As many as the keeper has. */
-const HISTORY_LINES = 10_000;
 /** WCAG's for text. It keeps an agent that is set to a dark theme readable on a light page. */
 const LEAST_CONTRAST = 4.5;
 
@@ -22,7 +22,7 @@ export function newScreen(options: ITerminalOptions): Terminal {
     fontFamily: "monospace",
     minimumContrastRatio: LEAST_CONTRAST,
     rescaleOverlappingGlyphs: true,
-    scrollback: HISTORY_LINES,
+    scrollback: Number(textOf(useHub.getState().workspace.settings, "retention.history_lines")),
     theme: xtermTheme(),
     ...options,
   });

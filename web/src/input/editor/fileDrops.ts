@@ -2,14 +2,13 @@
 
 import type { Extension } from "@codemirror/state";
 import { EditorView } from "@codemirror/view";
+import { filesIn } from "../../design/filesIn";
 
 export function fileDrops(attach: (files: File[], at?: number) => void): Extension {
   return EditorView.domEventHandlers({
     paste({ clipboardData }) {
-      const files = [...(clipboardData?.files ?? [])];
-      // Office programs add a picture of the text that was copied. The text is what is meant.
-      const isText = ["text/html", "text/plain"].every((type) => clipboardData?.getData(type));
-      if (files.length === 0 || isText) return false;
+      const files = filesIn(clipboardData);
+      if (files.length === 0) return false;
       attach(files);
       return true;
     },

@@ -1,8 +1,8 @@
 // Which terminals and new agents the picker offers for a query, and in what order.
 
 import type { TerminalView } from "../../hub/generated";
+import { addressOf, isOpenAgent } from "../../hub/terminals";
 import type { Offer } from "../offers";
-import { address } from "../source";
 
 export interface ProjectGroup {
   folder: string;
@@ -17,8 +17,7 @@ export function searchTerminals(
   self: TerminalView,
 ) {
   const matches = terminals.filter(
-    (it) =>
-      it.agent !== null && it.state !== "closed" && folded(address(it)).includes(folded(query)),
+    (it) => isOpenAgent(it) && folded(addressOf(it)).includes(folded(query)),
   );
   const folders = new Set([self.project_folder, ...matches.map((it) => it.project_folder)]);
   return [...folders].flatMap((folder): ProjectGroup[] => {
@@ -31,7 +30,7 @@ export function searchTerminals(
 export function bestMatch(matches: readonly TerminalView[], query: string, self: TerminalView) {
   const wanted = folded(query);
   const distance = (terminal: TerminalView) => {
-    const names = [terminal.name, terminal.project, address(terminal)].map(folded);
+    const names = [terminal.name, terminal.project, addressOf(terminal)].map(folded);
     const closeness = names.includes(wanted)
       ? 0
       : names.some((name) => name.startsWith(wanted))

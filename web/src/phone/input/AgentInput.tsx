@@ -5,11 +5,11 @@ import { ArrowUp } from "lucide-react";
 import { useId, useRef, useState, type ChangeEvent, type KeyboardEvent } from "react";
 import { flushSync } from "react-dom";
 import { Button } from "../../design/Button";
+import { isForInputMethod } from "../../design/composing";
 import { IconButton } from "../../design/IconButton";
 import type { TerminalView } from "../../hub/generated";
 import { useIsOnline, useWorkspace } from "../../hub/store";
 import { addressOf } from "../../hub/terminals";
-import { isForInputMethod } from "../../input/composing";
 import { routeOf, textOf } from "../../input/message";
 import { Picker, type Cursor, type PickerHandle } from "../../input/picker/Picker";
 import { ProblemLine } from "../../input/ProblemLine";
@@ -57,7 +57,8 @@ export function AgentInput({ terminal }: { terminal: TerminalView }) {
   }
 
   function offerKey(event: KeyboardEvent) {
-    if (!isForInputMethod(event) && picker.current?.takeKey(event)) event.preventDefault();
+    if (!isForInputMethod(event.nativeEvent) && picker.current?.takeKey(event))
+      event.preventDefault();
   }
 
   function submit() {

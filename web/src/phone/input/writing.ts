@@ -1,5 +1,6 @@
 // A message in a plain text field, where a mention is `@` and the name of something that was picked.
 
+import { literally } from "../../design/literally";
 import type { TerminalView } from "../../hub/generated";
 import { chipFor, labelOf, mentionsIn, token, withoutMarkers, type Chip } from "../../input/source";
 
@@ -41,7 +42,7 @@ export function withPick(writing: Writing, { from, to }: Query, chip: Chip) {
 export function sourceOf({ text, picked, isNote }: Writing, self: TerminalView): string {
   const tokens = new Map(picked.map((chip) => [nameOf(chip), token(chip)]));
   const names = [...tokens.keys()].toSorted((one, other) => other.length - one.length);
-  const mention = new RegExp(`(?:${names.map(escaped).join("|")})${GOES_ON}`, "g");
+  const mention = new RegExp(`(?:${names.map(literally).join("|")})${GOES_ON}`, "g");
   const source = withoutMarkers(text).replace(mention, (name) => tokens.get(name) ?? name);
   const asksOthers = !isNote && mentionsIn(source).some(({ id }) => id !== self.id);
   return asksOthers ? `${token(chipFor(self))} ${source}` : source;
@@ -49,8 +50,4 @@ export function sourceOf({ text, picked, isNote }: Writing, self: TerminalView):
 
 function nameOf(chip: Chip): string {
   return `@${labelOf(chip, [])}`;
-}
-
-function escaped(text: string): string {
-  return text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
 }

@@ -10,9 +10,9 @@ import { TextField } from "../../design/TextField";
 import { useIsOnline, useWorkspace } from "../../hub/store";
 import { ModelField } from "../fields/ModelField";
 import { Row } from "../fields/Row";
-import { set, useSettingText } from "../fields/useSettingText";
+import { useSettingText } from "../fields/useSettingText";
 import { Blank, Card, Part } from "../Section";
-import { rolesIn, type Role } from "../values";
+import { rolesIn, set, type Role } from "../values";
 
 export function Roles() {
   const roles = rolesIn(useWorkspace((workspace) => workspace.settings));

@@ -9,8 +9,8 @@ import { Overlay } from "../../design/Dialog";
 import dialog from "../../design/Dialog.module.css";
 import { call } from "../../hub/client";
 import type { TerminalId } from "../../hub/generated";
+import { useAsking } from "../../hub/useAsking";
 import { Refused } from "../fields/Row";
-import { useAnswer } from "../useAnswer";
 import styles from "./diagnosis.module.css";
 
 interface Props {
@@ -20,7 +20,7 @@ interface Props {
 }
 
 export function BugReport({ terminal, name, onClose }: Props) {
-  const { answer: report, error, follow } = useAnswer<string>();
+  const { answer: report, error, follow } = useAsking<string>();
 
   useEffect(() => {
     follow(call({ person: { bug_report: { target: terminal } } }));

@@ -5,16 +5,16 @@ import { Button } from "../../design/Button";
 import { call } from "../../hub/client";
 import type { Diagnosis } from "../../hub/generated";
 import { useIsOnline } from "../../hub/store";
+import { useAsking } from "../../hub/useAsking";
 import { Refused } from "../fields/Row";
 import { SettingNumber } from "../fields/SettingNumber";
 import { SettingSwitch } from "../fields/SettingSwitch";
 import { Blank, Card, Part, Section } from "../Section";
-import { useAnswer } from "../useAnswer";
 import { Findings } from "./Findings";
 import { useFixCount } from "./fixes";
 
 export function DiagnosisAndAutopilot({ title }: { title: string }) {
-  const { answer, error, isPending, follow } = useAnswer<Diagnosis>();
+  const { answer, error, isPending, follow } = useAsking<Diagnosis>();
   const diagnose = () => follow(call({ person: { diagnose: {} } }));
 
   function afterFix() {

@@ -3,13 +3,13 @@
 import { Bug, CircleCheck, CircleX, Info, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { Outdated } from "../../activity/Pending";
-import { useAnswer } from "../../activity/useAnswer";
 import { AgentIcon } from "../../design/AgentIcon";
 import { Button } from "../../design/Button";
 import { Prose } from "../../design/Prose";
 import { call } from "../../hub/client";
 import type { Checkup, Diagnosis } from "../../hub/generated";
 import { useIsOnline } from "../../hub/store";
+import { useLiveAnswer } from "../../hub/useLiveAnswer";
 import { Actions } from "../../messages/Actions";
 import { Row } from "../fields/Row";
 import { Blank, Card, Part } from "../Section";
@@ -33,7 +33,7 @@ interface Props {
 export function Findings({ diagnosis, onFixed }: Props) {
   const { terminals, agents } = diagnosis;
   // They follow the hub: a fix that is left over could restart an agent that is back at work.
-  const live = useAnswer(askTroubles, diagnosis);
+  const live = useLiveAnswer(askTroubles, diagnosis);
   const troubles = live.view ?? diagnosis.troubles;
   return (
     <>

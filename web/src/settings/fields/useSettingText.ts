@@ -1,9 +1,9 @@
 // One setting while the person changes it.
 
 import { useState } from "react";
-import { call, explain } from "../../hub/client";
+import { explain } from "../../hub/client";
 import { useHub, useWorkspace } from "../../hub/store";
-import { textOf } from "../values";
+import { set, textOf } from "../values";
 
 interface Edit {
   /** Shown in place of the hub's value. */
@@ -11,10 +11,6 @@ interface Edit {
   error?: string;
   /** The hub has taken it, and says so with a revision after this one. */
   takenAfter?: number;
-}
-
-export function set(key: string, value: string): Promise<unknown> {
-  return call({ person: { set: { key, value } } });
 }
 
 export function useSettingText(key: string) {

@@ -7,9 +7,9 @@ import { Select } from "../../design/Select";
 import { call } from "../../hub/client";
 import type { DeviceRole } from "../../hub/generated";
 import { useHub, useIsOnline } from "../../hub/store";
+import { useAsking } from "../../hub/useAsking";
 import { Row } from "../fields/Row";
 import { Card } from "../Section";
-import { useAnswer } from "../useAnswer";
 import { Invitation, type Invited } from "./Invitation";
 import { ROLES } from "./roles";
 
@@ -18,7 +18,7 @@ const OPTIONS = (["control", "view"] as const).map((id) => ({ id, label: ROLES[i
 export function Pair() {
   const isOnline = useIsOnline();
   const [role, setRole] = useState<DeviceRole>("control");
-  const { answer: invited, error, follow } = useAnswer<Invited>();
+  const { answer: invited, error, follow } = useAsking<Invited>();
 
   async function invite(): Promise<Invited> {
     const earlier = useHub.getState().workspace.phone.devices;

@@ -2,13 +2,11 @@
 
 import type { Terminal } from "@xterm/xterm";
 
+import { isForInputMethod } from "../../design/composing";
 import { isAppShortcut, isMac } from "../../design/shortcuts";
 import { toastError } from "../../design/toast";
 import { encodeKey } from "./encode";
 import { followKeyModes } from "./modes";
-
-/** What browsers give as the code of a key that an input method has taken. */
-const COMPOSING = 229;
 
 export const LEAVE_KEYS = "Shift+Escape";
 
@@ -21,8 +19,7 @@ export function handleKeys(xterm: Terminal, leave: () => void): void {
   };
 
   xterm.attachCustomKeyEventHandler((event) => {
-    // eslint-disable-next-line @typescript-eslint/no-deprecated -- Safari has no other sign for the Enter that confirms a candidate.
-    if (event.isComposing || event.keyCode === COMPOSING || event.type === "keypress") return true;
+    if (isForInputMethod(event) || event.type === "keypress") return true;
     if (event.type === "keyup") {
       const release = down.delete(event.code) ? encodeKey(event, modes()) : undefined;
       if (release !== undefined) xterm.input(release, false);

@@ -1,14 +1,15 @@
 // The folder chooser. The field holds a path, and the list completes its last part.
 
 import { CornerLeftUp, Folder, FolderGit2 } from "lucide-react";
-import { useId, useState, type KeyboardEvent } from "react";
+import { useCallback, useId, useState, type KeyboardEvent } from "react";
 import { FormDialog } from "../../design/Dialog";
 import { reveal } from "../../design/reveal";
-import { call } from "../../hub/client";
+import { call, get } from "../../hub/client";
+import type { FolderListing } from "../../hub/generated";
+import { useLiveAnswer } from "../../hub/useLiveAnswer";
 import { selectProject } from "../navigation";
 import { closeDialog } from "../view";
 import styles from "./AddProject.module.css";
-import { listFolder, useListing } from "./useListing";
 
 export function AddProject() {
   const [typed, setTyped] = useState("~/");
@@ -16,7 +17,9 @@ export function AddProject() {
   const listId = useId();
   const cut = typed.lastIndexOf("/") + 1;
   const part = typed.slice(cut).toLowerCase();
-  const { listing, problem } = useListing(typed.slice(0, cut));
+  const parent = typed.slice(0, cut);
+  const { view, error, isLoading } = useLiveAnswer(useCallback(() => listFolder(parent), [parent]));
+  const listing = isLoading ? undefined : view;
 
   const up =
     listing?.parent && part === ""
@@ -89,11 +92,15 @@ export function AddProject() {
         </ul>
         {matches.length === 0 && (
           <p>
-            {problem ??
+            {error?.message ??
               (listing && (part ? "No folder here matches." : "No folders inside this one."))}
           </p>
         )}
       </div>
     </FormDialog>
   );
+}
+
+function listFolder(path: string): Promise<FolderListing> {
+  return get(`/api/folders?${new URLSearchParams({ path })}`);
 }

@@ -1,13 +1,13 @@
 // An answer of the hub's that stays fresh while it is on show.
 
 import { useEffect, useState } from "react";
-import { isRefusal } from "../hub/client";
-import { useHub } from "../hub/store";
+import { isRefusal } from "./client";
+import { useHub } from "./store";
 
 /** However busy the agents are, the hub is asked no more often than this. */
 const PAUSE_MS = 250;
 
-export interface Answer<View> {
+export interface LiveAnswer<View> {
   /** The latest that arrived, perhaps to an earlier question. */
   view?: View;
   /** Why the latest try failed. */
@@ -17,7 +17,10 @@ export interface Answer<View> {
 }
 
 /** A new `ask` is a new question, so it must be memoised. A new `occasion` only asks it again. */
-export function useAnswer<View>(ask: () => Promise<View>, occasion?: unknown): Answer<View> {
+export function useLiveAnswer<View>(
+  ask: () => Promise<View>,
+  occasion?: unknown,
+): LiveAnswer<View> {
   const [latest, setLatest] = useState<{ to?: typeof ask; view?: View; error?: Error }>({});
 
   useEffect(() => {

@@ -1,5 +1,6 @@
 import { useDeferredValue } from "react";
 
+/** Of cards with a few lines each. */
 const SCREENFUL = 6;
 
 /** The first few rows at once, and the rest without holding up the page. */

@@ -1,7 +1,7 @@
-// The hub's answer to the latest of a kind of question.
+// A question that is asked only on demand, and the hub's answer to its latest asking.
 
 import { useCallback, useRef, useState } from "react";
-import { explain } from "../hub/client";
+import { explain } from "./client";
 
 interface Asking<View> {
   /** Stays while the next is awaited. */
@@ -10,7 +10,7 @@ interface Asking<View> {
   isPending: boolean;
 }
 
-export function useAnswer<View>() {
+export function useAsking<View>() {
   const [asking, setAsking] = useState<Asking<View>>({ isPending: false });
   const latest = useRef<Promise<View>>(null);
 
