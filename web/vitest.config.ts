@@ -7,6 +7,8 @@ const inBrowser = (name: string, include: string) => ({
   test: {
     name,
     include: [include],
+    // One browser serves file after file. Tests share nothing else.
+    isolate: false,
     globalSetup: "tests/support/setup.ts",
     provide: { deadline: DEADLINE_MS },
     expect: { poll: { timeout: DEADLINE_MS } },
@@ -24,7 +26,7 @@ const CHORES: Partial<Record<string, string>> = {
 
 export default defineConfig(({ mode }) => ({
   test: {
-    // Each file has a browser, a hub and agents.
+    // Each has a browser, a hub and agents.
     maxWorkers: 2,
     projects: CHORES[mode]
       ? [inBrowser(mode, CHORES[mode])]

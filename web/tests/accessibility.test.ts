@@ -1,71 +1,67 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
 
-import { describe } from "vitest";
-
 import { openControl } from "./control/control";
 import { inputOn } from "./input/input";
 import { openSection } from "./settings/settings";
 import { test } from "./support";
-import { audit } from "./support/audit";
+import { auditThemes } from "./support/audit";
 import { layOut, PROJECT, Screen } from "./terminal/screen";
 import { messageIn, openView } from "./views/views";
 
-describe.for(["light", "dark"] as const)(
-  "in the %s theme, axe finds nothing serious",
-  (colorScheme) => {
-    test("on the first-run screen and in the folder chooser", async ({ world, openPage }) => {
-      await mkdir(path.join(world.home, "code"));
-      const page = await openPage({ colorScheme });
-      await page.getByRole("region", { name: "Guide" }).waitFor();
-      await audit(page, "the first-run screen");
-
-      await page.getByRole("button", { name: "Choose a folder" }).click();
-      await page.getByRole("option", { name: "code" }).waitFor();
-      await page.keyboard.press("ArrowDown");
-      await audit(page, "the folder chooser");
-    });
-
-    test("in the workspace, the picker and the palette", async ({ world, openPage }) => {
-      const ann = await world.fake(PROJECT, "ann");
-      const bob = await world.fake("api", "bob");
-      const cat = await world.fake("api", "cat");
-      await cat.openDialog("Delete the database?");
-      await world.set("layout.auto", "false");
-      await layOut(world, ann, bob);
-      const page = await openPage({ colorScheme });
-      await Screen.live(page, "bob");
-      await audit(page, "the workspace");
-
-      const input = inputOn(page);
-      await input.openFor("ann");
-      await input.mention("bob");
-      await input.mention("cat");
-      await input.send("Which port?");
-      await bob.reply("Which port?", "8080");
-      await input.receipts.getByText("Answered", { exact: true }).waitFor();
-      await bob.work();
-      await input.mention("bob");
-      await audit(page, "Agent Input with receipts");
-
-      await input.type("@");
-      await input.picker.waitFor();
-      await audit(page, "the picker");
-      await input.press("Shift+Tab");
-      await input.picker.getByRole("option", { name: "fake-plain" }).waitFor();
-      await audit(page, "the picker's agents");
-
-      await page.getByRole("button", { name: /^Commands/ }).click();
-      await page.getByRole("dialog", { name: "Command palette" }).waitFor();
-      await audit(page, "the palette");
-    });
-  },
-);
-
-test("in both themes, axe finds nothing serious in the views of a busy team", async ({
+test("axe finds nothing serious on the first-run screen and in the folder chooser", async ({
   world,
   openPage,
 }) => {
+  await mkdir(path.join(world.home, "code"));
+  const page = await openPage();
+  await page.getByRole("region", { name: "Guide" }).waitFor();
+  await auditThemes(page, "the first-run screen");
+
+  await page.getByRole("button", { name: "Choose a folder" }).click();
+  await page.getByRole("option", { name: "code" }).waitFor();
+  await page.keyboard.press("ArrowDown");
+  await auditThemes(page, "the folder chooser");
+});
+
+test("axe finds nothing serious in the workspace, the picker and the palette", async ({
+  world,
+  openPage,
+}) => {
+  const ann = await world.fake(PROJECT, "ann");
+  const bob = await world.fake("api", "bob");
+  const cat = await world.fake("api", "cat");
+  await cat.openDialog("Delete the database?");
+  await world.set("layout.auto", "false");
+  await layOut(world, ann, bob);
+  const page = await openPage();
+  await Screen.live(page, "bob");
+  await auditThemes(page, "the workspace");
+
+  const input = inputOn(page);
+  await input.openFor("ann");
+  await input.mention("bob");
+  await input.mention("cat");
+  await input.send("Which port?");
+  await bob.reply("Which port?", "8080");
+  await input.receipts.getByText("Answered", { exact: true }).waitFor();
+  await bob.work();
+  await input.mention("bob");
+  await auditThemes(page, "Agent Input with receipts");
+
+  await input.type("@");
+  await input.picker.waitFor();
+  await auditThemes(page, "the picker");
+  await input.press("Shift+Tab");
+  await input.picker.getByRole("option", { name: "fake-plain" }).waitFor();
+  await auditThemes(page, "the picker's agents");
+
+  await page.getByRole("button", { name: /^Commands/ }).click();
+  await page.getByRole("dialog", { name: "Command palette" }).waitFor();
+  await auditThemes(page, "the palette");
+});
+
+test("axe finds nothing serious in the views of a busy team", async ({ world, openPage }) => {
   await world.set("layout.auto", "false");
   await world.set("roles.review.agent", "fake-agent");
   const [ann, bob, cat, dan] = await Promise.all([
@@ -90,33 +86,25 @@ test("in both themes, axe finds nothing serious in the views of a busy team", as
   const shared = await ann.agent("link", "share", bob.address, "port.diff");
 
   const page = await openPage();
-  async function auditThemes(view: string) {
-    for (const colorScheme of ["light", "dark"] as const) {
-      await page.emulateMedia({ colorScheme });
-      await page.locator(`html[data-theme=${colorScheme}]`).waitFor();
-      await audit(page, `${view}, ${colorScheme}`);
-    }
-  }
-
   const map = await openView(page, "Team Map");
   await messageIn(map, shared.id).waitFor();
-  await auditThemes("the Team Map");
+  await auditThemes(page, "the Team Map");
   await map.getByRole("group", { name: bob.address, exact: true }).press("Enter");
   await page.getByRole("dialog", { name: bob.address }).waitFor();
-  await auditThemes("a card's details");
+  await auditThemes(page, "a card's details");
   await page.keyboard.press("Escape");
 
   const activity = await openView(page, "Activity");
   await messageIn(activity, shared.id).waitFor();
-  await auditThemes("Activity");
+  await auditThemes(page, "Activity");
   await page.goto(`${world.origin}/#/activity/${answered.id}`);
   await activity.getByRole("button", { name: "Export" }).waitFor();
-  await auditThemes("a conversation");
+  await auditThemes(page, "a conversation");
 
   const settings = await openView(page, "Settings");
   await messageIn(settings, shared.id).getByRole("button", { name: "Preview" }).click();
   await settings.getByText("+8080").waitFor();
-  await auditThemes("Settings");
+  await auditThemes(page, "Settings");
   await (
     await openSection(page, "Diagnosis & Autopilot")
   )
@@ -127,13 +115,13 @@ test("in both themes, axe finds nothing serious in the views of a busy team", as
     .getByRole("button", { name: "Edit" })
     .click();
   await settings.getByRole("group", { name: "Troubles" }).waitFor();
-  await auditThemes("Orchestration");
+  await auditThemes(page, "Orchestration");
   await settings.getByRole("button", { name: "Bug report" }).first().click();
   await page.getByRole("button", { name: "Save", disabled: false }).waitFor();
-  await auditThemes("a bug report");
+  await auditThemes(page, "a bug report");
   await page.keyboard.press("Escape");
 
   await page.getByRole("link", { name: "Terminals" }).click();
   await messageIn((await openControl(page)).panel, shared.id).waitFor();
-  await auditThemes("Mission Control");
+  await auditThemes(page, "Mission Control");
 });

@@ -3,6 +3,7 @@ import type { Page } from "playwright-core";
 import { inputOn } from "./input/input";
 import { expect, test } from "./support";
 import { Screen } from "./terminal/screen";
+import { workspaceOn } from "./workspace/workspace";
 
 const QUESTION = "Which port does the API listen on?";
 const ANSWER = "Port 8417, as set in config/dev.toml";
@@ -15,21 +16,11 @@ async function openAgent(page: Page, folder: string, project: string, agent: str
   await page.getByRole("menuitem", { name: agent }).click();
 }
 
-/** The panes' names, in their order on the stage. */
-function panes(page: Page): Promise<(string | null)[]> {
-  return page
-    .locator("[data-pane]")
-    .evaluateAll((all) =>
-      all
-        .sort((one, other) => Number(one.dataset.pane) - Number(other.dataset.pane))
-        .map((pane) => pane.ariaLabel),
-    );
-}
-
 test("the person asks Codex from Claude Code's terminal, across projects", async ({
   world,
   page,
 }) => {
+  const ui = workspaceOn(page);
   const claude = await world.signIn("claude", "storefront");
   const codex = await world.signIn("codex", "api");
   const thinking = await codex.when(QUESTION, { reply: ANSWER, held: true });
@@ -39,7 +30,7 @@ test("the person asks Codex from Claude Code's terminal, across projects", async
   await page.getByRole("button", { name: "codex, Idle" }).waitFor();
   await openAgent(page, await world.project("storefront"), "storefront", "Claude Code");
   await page.getByRole("button", { name: "claude, Idle" }).waitFor();
-  await expect.poll(() => panes(page)).toEqual(["Terminal claude"]);
+  await ui.shows("claude");
 
   const input = inputOn(page);
   const options = input.picker.getByRole("option");
@@ -54,9 +45,7 @@ test("the person asks Codex from Claude Code's terminal, across projects", async
     .toBe("Request to api/codex. The answer comes back to this terminal.");
   await input.send(QUESTION);
 
-  await expect
-    .poll(() => panes(page))
-    .toEqual(["Terminal claude", "Terminal codex", "Empty pane 3", "Empty pane 4"]);
+  await ui.shows("claude", "codex", null, null);
   await input.receipts.getByText("Delivered", { exact: true }).waitFor();
   await codex.waitForPrompt(QUESTION);
   await new Screen(page, "codex").shows("Working");
@@ -67,7 +56,7 @@ test("the person asks Codex from Claude Code's terminal, across projects", async
   expect(await claude.waitForPrompt(ANSWER)).toContain(QUESTION);
   await new Screen(page, "claude").shows("Then I will use that port.");
 
-  await expect.poll(() => panes(page)).toEqual(["Terminal claude"]);
+  await ui.shows("claude");
   expect(await input.editor.evaluate((editor) => editor === document.activeElement)).toBe(true);
   expect((await codex.prompts()).filter((prompt) => prompt.includes(QUESTION))).toHaveLength(1);
   expect((await claude.prompts()).filter((prompt) => prompt.includes(ANSWER))).toHaveLength(1);

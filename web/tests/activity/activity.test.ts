@@ -1,8 +1,9 @@
 import type { Conversation, MessageView } from "../../src/hub/generated";
 import { expect, test } from "../support";
 import { audit } from "../support/audit";
-import { showsWhileWaiting } from "../support/holding";
-import { download, openActivity } from "./activity";
+import { HUB_AWAY, showsWhileWaiting } from "../support/calls";
+import { download } from "../support/looking";
+import { openActivity } from "./activity";
 
 const containing = (text: string): unknown => expect.stringContaining(text);
 
@@ -123,7 +124,7 @@ test("a conversation shows who has answered and how each message went, and expor
   await conversation.getByText("m-00000000").waitFor();
   await conversation.getByRole("button", { name: "Close the conversation" }).click();
 
-  allowError(/WebSocket|ERR_CONNECTION|ERR_EMPTY_RESPONSE/);
+  allowError(HUB_AWAY);
   await world.tieline("down");
   await page.getByRole("alert").getByText("Offline").waitFor();
   expect(await line("8080").isVisible()).toBe(true);

@@ -1,12 +1,10 @@
 /** Activity as a test sees it. */
 
-import { readFile } from "node:fs/promises";
-
-import type { Locator, Page } from "playwright-core";
+import type { Page } from "playwright-core";
+import { openView } from "../views/views";
 
 export async function openActivity(page: Page) {
-  await page.getByRole("link", { name: "Activity" }).click();
-  const root = page.getByRole("region", { name: "Activity" });
+  const root = await openView(page, "Activity");
   const list = root.getByRole("tabpanel");
   return {
     list,
@@ -16,9 +14,4 @@ export async function openActivity(page: Page) {
     line: (text: string | RegExp) => list.locator("[data-topic]").filter({ hasText: text }),
     lines: () => list.locator("[data-topic]").allTextContents(),
   };
-}
-
-export async function download(button: Locator) {
-  const [file] = await Promise.all([button.page().waitForEvent("download"), button.click()]);
-  return { name: file.suggestedFilename(), bytes: await readFile(await file.path()) };
 }

@@ -3,7 +3,8 @@ import path from "node:path";
 
 import { expect, test } from "../support";
 import { audit } from "../support/audit";
-import { download, openActivity } from "./activity";
+import { download } from "../support/looking";
+import { openActivity } from "./activity";
 
 test("a shared file is previewed as pixels or as text, and downloads whole", async ({
   world,

@@ -1,6 +1,7 @@
 import type { MessageView } from "../../src/hub/generated";
 import { expect, test } from "../support";
 import { audit } from "../support/audit";
+import { HUB_AWAY } from "../support/calls";
 import { workspaceOn } from "../workspace/workspace";
 import { confirmMode, openControl, press, send } from "./control";
 
@@ -199,7 +200,7 @@ test("read access is granted only after consent, and a long queue folds", async 
   await press(card, "Show fewer");
   await expect.poll(() => card.locator("[data-message]").count()).toBe(10);
 
-  allowError(/WebSocket|ERR_CONNECTION|ERR_EMPTY_RESPONSE/);
+  allowError(HUB_AWAY);
   await world.tieline("down");
   await control.panel.getByText("when the hub was last reached").waitFor();
   expect(await card.getByRole("button", { name: "Cancel" }).first().isDisabled()).toBe(true);

@@ -112,9 +112,7 @@ test("Resume team brings a project back and says how, and Remove forgets a termi
   await ui.button("1 closed").waitFor({ state: "detached" });
   expect((await world.terminals()).map(({ name }) => name)).toEqual(["ann", "bob"]);
 
-  const author = ["-c", "user.name=Ann", "-c", "user.email=ann@example.com"];
-  const folder = await world.project("shop");
-  await world.run("git", [...author, "commit", "--allow-empty", "-m", "Start"], { folder });
+  await world.commit("shop");
   await world.set("delegation.allow", "always");
   const cat = await world.fake("shop", "cat");
   const { id } = await cat.agent("link", "delegate", "fake-agent", "Look", "--new", "--worktree");

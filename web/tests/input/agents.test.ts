@@ -1,6 +1,8 @@
 import type { TerminalView } from "../../src/hub/generated";
-import { expect, test, type World } from "../support";
-import { inputOn, savedDraft, shows } from "./input";
+import { expect, type World } from "../support";
+import { shows } from "../support/looking";
+import { test } from "./fixtures";
+import { savedDraft } from "./input";
 
 async function helperIn(world: World): Promise<TerminalView> {
   const find = async () =>
@@ -12,23 +14,12 @@ async function helperIn(world: World): Promise<TerminalView> {
 test("a role's chip starts its agent in a worktree, and outlasts a reload and a send", async ({
   world,
   page,
+  ann,
+  input,
 }) => {
-  const ann = await world.fake("shop", "ann");
-  const commit = [
-    "-c",
-    "user.name=Ann",
-    "-c",
-    "user.email=ann@example.com",
-    "commit",
-    "--allow-empty",
-    "-m",
-    "Start",
-  ];
-  await world.run("git", commit, { folder: await world.project("shop") });
+  await world.commit("shop");
   await world.set("roles.review.agent", "fake-agent");
   await world.set("roles.review.model", "large");
-  const input = inputOn(page);
-  await input.openFor("ann");
 
   await input.type("@");
   await input.press("Shift+Tab");
@@ -63,12 +54,9 @@ test("a role's chip starts its agent in a worktree, and outlasts a reload and a 
 
 test("an open agent of that kind is pointed out, and can be asked instead", async ({
   world,
-  page,
+  input,
 }) => {
-  await world.fake("shop", "ann");
   const cat = await world.fake("shop", "cat");
-  const input = inputOn(page);
-  await input.openFor("ann");
 
   await input.type("@fake-a");
   await input.region.getByRole("tab", { name: "Agents" }).click();

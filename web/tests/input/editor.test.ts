@@ -2,8 +2,11 @@ import { readFile, stat } from "node:fs/promises";
 
 import type { Locator, Route } from "playwright-core";
 
-import { expect, test } from "../support";
-import { inputOn, intercept, promptsOf, savedDraft, shows } from "./input";
+import { expect } from "../support";
+import { intercept } from "../support/calls";
+import { shows } from "../support/looking";
+import { test } from "./fixtures";
+import { inputOn, promptsOf, savedDraft } from "./input";
 
 function give(editor: Locator, how: "paste" | "drop", name: string, content: string, times = 1) {
   return editor.evaluate(
@@ -23,12 +26,9 @@ function give(editor: Locator, how: "paste" | "drop", name: string, content: str
 }
 
 test("a prompt of several lines reaches this terminal as the person's own words", async ({
-  world,
-  page,
+  ann,
+  input,
 }) => {
-  const ann = await world.fake("shop", "ann");
-  const input = inputOn(page);
-  await input.openFor("ann");
   await expect.poll(input.route).toBe("To shop/ann, as your own words.");
 
   await input.type("first");
@@ -39,10 +39,7 @@ test("a prompt of several lines reaches this terminal as the person's own words"
   await shows(input.receipts, /Delivered.*shop\/ann.*transcript/s);
 });
 
-test("Escape closes the picker, then the editor", async ({ world, page }) => {
-  await world.fake("shop", "ann");
-  const input = inputOn(page);
-  await input.openFor("ann");
+test("Escape closes the picker, then the editor", async ({ input }) => {
   await input.type("@an");
   await input.picker.waitFor();
 
@@ -53,10 +50,7 @@ test("Escape closes the picker, then the editor", async ({ world, page }) => {
   await input.editor.waitFor({ state: "detached" });
 });
 
-test("Enter that confirms an IME candidate sends nothing", async ({ world, page }) => {
-  const ann = await world.fake("shop", "ann");
-  const input = inputOn(page);
-  await input.openFor("ann");
+test("Enter that confirms an IME candidate sends nothing", async ({ page, ann, input }) => {
   const chromium = await page.context().newCDPSession(page);
   const confirm = () =>
     chromium.send("Input.dispatchKeyEvent", {
@@ -79,13 +73,7 @@ test("Enter that confirms an IME candidate sends nothing", async ({ world, page 
   await promptsOf(ann).toEqual(["日本!"]);
 });
 
-test("the arrow keys recall history at the edges and bring the draft back", async ({
-  world,
-  page,
-}) => {
-  await world.fake("shop", "ann");
-  const input = inputOn(page);
-  await input.openFor("ann");
+test("the arrow keys recall history at the edges and bring the draft back", async ({ input }) => {
   await input.send("older");
   await input.send("newer");
   await input.type("a");
@@ -104,11 +92,10 @@ test("each terminal's draft survives a switch or a reload right after the last k
   world,
   page,
   openPage,
+  ann,
+  input,
 }) => {
-  const ann = await world.fake("shop", "ann");
   const cat = await world.fake("shop", "cat");
-  const input = inputOn(page);
-  await input.openFor("ann");
   await input.type("for ann");
   await input.openFor("cat");
   await expect.poll(input.text).toBe("");
@@ -130,10 +117,7 @@ test("each terminal's draft survives a switch or a reload right after the last k
 
 test.for(["paste", "drop"] as const)(
   "a file given by %s is saved privately and named in backticks",
-  async (how, { world, page }) => {
-    const ann = await world.fake("shop", "ann");
-    const input = inputOn(page);
-    await input.openFor("ann");
+  async (how, { ann, input }) => {
     await input.type("See");
     await give(input.editor, how, "my shot.png", "pixels");
     await expect.poll(input.text).toContain("my-shot.png`");
@@ -146,12 +130,10 @@ test.for(["paste", "drop"] as const)(
 );
 
 test("Enter during an upload sends nothing, and the path lands where the file was pasted", async ({
-  world,
   page,
+  ann,
+  input,
 }) => {
-  const ann = await world.fake("shop", "ann");
-  const input = inputOn(page);
-  await input.openFor("ann");
   const held: Route[] = [];
   await page.route("**/api/uploads*", (route) => held.push(route));
   await give(input.editor, "paste", "a.txt", "text");
@@ -165,20 +147,14 @@ test("Enter during an upload sends nothing, and the path lands where the file wa
   await promptsOf(ann).toEqual([expect.stringMatching(/^`.+a\.txt` is it\?$/)]);
 });
 
-test("a file that is too large is refused with the cause", async ({ world, page }) => {
-  await world.fake("shop", "ann");
-  const input = inputOn(page);
-  await input.openFor("ann");
+test("a file that is too large is refused with the cause", async ({ input }) => {
   await give(input.editor, "paste", "film.mov", "x", 26 * 1024 * 1024);
 
   await shows(input.region.getByRole("alert"), /25 MiB.*film\.mov was not attached/);
   await expect.poll(input.text).toBe("");
 });
 
-test("a refused prompt is kept, with the hub's cause and next step", async ({ world, page }) => {
-  await world.fake("shop", "ann");
-  const input = inputOn(page);
-  await input.openFor("ann");
+test("a refused prompt is kept, with the hub's cause and next step", async ({ input }) => {
   await input.type("!ls");
   await input.press("Enter");
 
@@ -190,14 +166,12 @@ test("a refused prompt is kept, with the hub's cause and next step", async ({ wo
 });
 
 test("a send whose answer was lost arrives once, though it is tried again after a reload", async ({
-  world,
   page,
   allowError,
+  ann,
+  input,
 }) => {
   allowError(/ERR_FAILED/);
-  const ann = await world.fake("shop", "ann");
-  const input = inputOn(page);
-  await input.openFor("ann");
   const stopLosing = await intercept(page, "compose", (route) =>
     route.fetch().then(() => route.abort()),
   );
@@ -214,10 +188,12 @@ test("a send whose answer was lost arrives once, though it is tried again after 
   await promptsOf(ann).toEqual(["once", "end"]);
 });
 
-test("a double Enter sends once, and what is typed meanwhile stays", async ({ world, page }) => {
-  const ann = await world.fake("shop", "ann");
-  const input = inputOn(page);
-  await input.openFor("ann");
+test("a double Enter sends once, and what is typed meanwhile stays", async ({
+  world,
+  page,
+  ann,
+  input,
+}) => {
   const held: Route[] = [];
   const stopHolding = await intercept(page, "compose", (route) => held.push(route));
   await input.type("go");

@@ -1,6 +1,6 @@
 /** Agent Input as the person uses it. */
 
-import type { Page, Route } from "playwright-core";
+import type { Page } from "playwright-core";
 
 import type { Editor } from "../../src/hub/generated";
 import { expect, type Fake, type World } from "../support";
@@ -62,19 +62,4 @@ export function promptsOf(agent: Fake) {
 
 export async function savedDraft(world: World, id: string): Promise<string> {
   return (await world.call<Editor>({ person: { editor: { id } } })).draft;
-}
-
-/** Lets a test hold back, lose or repeat the page's calls of one verb. */
-export async function intercept(page: Page, verb: string, handle: (route: Route) => unknown) {
-  await page.route("**/api/call", (route, request): unknown =>
-    request.postData()?.includes(`"${verb}"`) ? handle(route) : route.fallback(),
-  );
-  return () => page.unroute("**/api/call");
-}
-
-export function shows(
-  locator: { textContent: () => Promise<string | null> },
-  text: string | RegExp,
-) {
-  return expect.poll(() => locator.textContent()).toMatch(text);
 }

@@ -1,21 +1,20 @@
 import { writeFile } from "node:fs/promises";
 
 import type { LinkView } from "../../src/hub/generated";
-import { expect, test } from "../support";
-import { inputOn, promptsOf, shows } from "./input";
+import { expect } from "../support";
+import { shows } from "../support/looking";
+import { test } from "./fixtures";
+import { inputOn, promptsOf } from "./input";
 
 test("the picker lists open agents by project, with live state, and searches both names", async ({
   world,
-  page,
+  bob,
+  input,
 }) => {
-  await world.fake("shop", "ann");
-  const bob = await world.fake("api", "bob");
   await world.fake("api", "gone");
   await world.start("api", "sh");
   await world.tieline("close", "api/gone");
-  const input = inputOn(page);
   const names = () => input.picker.getByRole("option").locator("bdi").allTextContents();
-  await input.openFor("ann");
 
   await input.type("@");
   await expect.poll(names).toEqual(["ann", "bob"]);
@@ -40,16 +39,14 @@ test("the picker lists open agents by project, with live state, and searches bot
 
 test("the Files tab honours .gitignore, and a path is absolute for another project", async ({
   world,
-  page,
+  ann,
+  bob,
+  input,
 }) => {
-  const ann = await world.fake("shop", "ann");
-  const bob = await world.fake("api", "bob");
   const folder = await world.project("shop");
   await writeFile(`${folder}/.gitignore`, "*.log\n");
   await writeFile(`${folder}/cart.ts`, "");
   await writeFile(`${folder}/cart.log`, "");
-  const input = inputOn(page);
-  await input.openFor("ann");
 
   await input.type("Read @cart");
   await input.press("Tab");
@@ -68,13 +65,11 @@ test("the Files tab honours .gitignore, and a path is absolute for another proje
 
 test("a request goes to several projects, makes the links, and its answer comes back with the question", async ({
   world,
-  page,
+  ann,
+  bob,
+  input,
 }) => {
-  const ann = await world.fake("shop", "ann");
-  const bob = await world.fake("api", "bob");
   const cat = await world.fake("docs", "cat");
-  const input = inputOn(page);
-  await input.openFor("ann");
 
   await input.mention("api");
   await input.type("Agree with ");
@@ -103,13 +98,11 @@ test("a request goes to several projects, makes the links, and its answer comes 
 
 test("without this terminal's chip the message is a note, and the chip can be put back", async ({
   world,
-  page,
+  ann,
+  bob,
+  input,
 }) => {
-  const ann = await world.fake("shop", "ann");
-  const bob = await world.fake("api", "bob");
   await world.fake("api", "cat");
-  const input = inputOn(page);
-  await input.openFor("ann");
   await input.mention("bob");
 
   await input.editor.getByRole("button", { name: "Remove shop/ann" }).click();
@@ -146,11 +139,9 @@ test("asked from a terminal with no agent, the answer goes to the receipt", asyn
 test("a chip survives in history and drafts, follows a rename and shows a close", async ({
   world,
   page,
+  bob,
+  input,
 }) => {
-  await world.fake("shop", "ann");
-  const bob = await world.fake("api", "bob");
-  const input = inputOn(page);
-  await input.openFor("ann");
   await input.mention("bob");
   await input.send("hello");
   await world.call({ person: { rename: { target: bob.id, name: "rob" } } });
@@ -160,6 +151,7 @@ test("a chip survives in history and drafts, follows a rename and shows a close"
   await input.type(" again");
   await page.reload();
   await input.openFor("ann");
+  await expect.poll(input.text).toContain("hello again");
   await input.send("");
   await bob.waitForPrompt("hello again");
 
@@ -175,11 +167,9 @@ test("a chip survives in history and drafts, follows a rename and shows a close"
 test("a chip is one piece to the keyboard, and readable text to other programs", async ({
   world,
   page,
+  input,
 }) => {
-  await world.fake("shop", "ann");
   await world.fake("api", "bob");
-  const input = inputOn(page);
-  await input.openFor("ann");
   await input.mention("bob");
 
   await input.press("ControlOrMeta+a");
@@ -195,15 +185,12 @@ test("a chip is one piece to the keyboard, and readable text to other programs",
   await expect.poll(input.route).toBe("To shop/ann, as your own words.");
 });
 
-test("hostile names and bodies stay text", async ({ world, page }) => {
+test("hostile names and bodies stay text", async ({ world, input }) => {
   const markup = "<img src=x onerror=alert(1)>";
-  await world.fake("shop", "ann");
   const bob = await world.fake("<img src=x>", "bob");
   await writeFile(`${await world.project("shop")}/${markup}`, "");
-  const input = inputOn(page);
   const expectNoImage = async () =>
     await expect.poll(() => input.region.locator("img[src=x]").count()).toBe(0);
-  await input.openFor("ann");
 
   await input.mention("bob");
   await input.type("@onerror");

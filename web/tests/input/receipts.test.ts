@@ -1,5 +1,7 @@
-import { expect, test } from "../support";
-import { inputOn, promptsOf, shows } from "./input";
+import { expect } from "../support";
+import { shows } from "../support/looking";
+import { test } from "./fixtures";
+import { inputOn, promptsOf } from "./input";
 
 test("a draft in the agent's composer holds a prompt back until it is gone", async ({
   world,
@@ -22,13 +24,11 @@ test("a draft in the agent's composer holds a prompt back until it is gone", asy
 
 test("a dialog holds a prompt back, and the receipt can cancel it while the editor is closed", async ({
   world,
-  page,
+  ann,
+  input,
 }) => {
-  const ann = await world.fake("shop", "ann");
   await ann.openDialog("Delete the database?");
   const { reason } = await world.waitForState(ann.id, "blocked");
-  const input = inputOn(page);
-  await input.openFor("ann");
   await input.send("yes");
   await input.press("Escape");
 
@@ -43,13 +43,10 @@ test("a dialog holds a prompt back, and the receipt can cancel it while the edit
 });
 
 test("a dismissed receipt stays away after a reload, until its answer comes", async ({
-  world,
   page,
+  bob,
+  input,
 }) => {
-  await world.fake("shop", "ann");
-  const bob = await world.fake("api", "bob");
-  const input = inputOn(page);
-  await input.openFor("ann");
   await input.mention("bob");
   await input.send("Which port?");
 
@@ -61,13 +58,7 @@ test("a dismissed receipt stays away after a reload, until its answer comes", as
   await shows(input.receipts, "It is 8080");
 });
 
-test("settled receipts make room for the last send, and can be shown again", async ({
-  world,
-  page,
-}) => {
-  await world.fake("shop", "ann");
-  const input = inputOn(page);
-  await input.openFor("ann");
+test("settled receipts make room for the last send, and can be shown again", async ({ input }) => {
   await input.send("first");
   await input.send("second");
 

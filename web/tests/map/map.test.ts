@@ -1,5 +1,7 @@
 import { expect, test } from "../support";
 import { audit } from "../support/audit";
+import { HUB_AWAY } from "../support/calls";
+import { boxOf } from "../support/looking";
 import { drag, linkBetween, middleOf, openMap } from "./map";
 
 test("a drag makes a link, and its arrow changes, shows and removes it", async ({
@@ -87,8 +89,8 @@ test("requested and quarantined links show so, and are settled on the map", asyn
   await ann.agent("link", "request", "bob", "--for", "send");
   // On the line, just before the card that it points at.
   await map.arrow(ann, bob, "Requested").waitFor();
-  const line = await map.root.locator("g[data-look]").boundingBox();
-  if (line) await page.mouse.click(line.x + line.width / 2, line.y + line.height - 6);
+  const line = await boxOf(map.root.locator("g[data-look]"));
+  await page.mouse.click(line.x + line.width / 2, line.y + line.height - 6);
   await map.inspector.waitFor();
   expect(await map.inspector.getByRole("radio", { name: "Confirm" }).isDisabled()).toBe(true);
   await audit(page, "a requested link");
@@ -106,7 +108,7 @@ test("requested and quarantined links show so, and are settled on the map", asyn
   await map.button("Relink").click();
   await map.arrow(ann, bob, "Auto").waitFor();
 
-  allowError(/WebSocket|ERR_CONNECTION|ERR_EMPTY_RESPONSE/);
+  allowError(HUB_AWAY);
   await world.tieline("down");
   await expect.poll(() => map.button("Unlink").isDisabled()).toBe(true);
   expect(await map.card(bob).isVisible()).toBe(true);

@@ -4,10 +4,11 @@ import type { Locator, Page } from "playwright-core";
 
 import type { LinkView } from "../../src/hub/generated";
 import type { Fake, World } from "../support";
+import { boxOf } from "../support/looking";
+import { openView } from "../views/views";
 
 export async function openMap(page: Page) {
-  await page.getByRole("link", { name: "Team Map" }).click();
-  const root = page.getByRole("region", { name: "Team Map" });
+  const root = await openView(page, "Team Map");
   const card = ({ address }: Pick<Fake, "address">) =>
     root.getByRole("group", { name: address, exact: true });
   return {
@@ -33,8 +34,7 @@ export async function drag(from: Locator, to: { x: number; y: number }): Promise
 }
 
 export async function middleOf(target: Locator) {
-  const box = await target.boundingBox();
-  if (!box) throw new Error("It is not on show.");
+  const box = await boxOf(target);
   return { x: box.x + box.width / 2, y: box.y + box.height / 2 };
 }
 

@@ -5,13 +5,15 @@ import type { LinkView, PhoneView } from "../../src/hub/generated";
 import { openControl } from "../control/control";
 import { expect, test } from "../support";
 import { Screen } from "../terminal/screen";
-import { invite, pairedPhone, PHONE, phoneOn, tap, UNTRUSTED } from "./handset";
+import { invite, keepToLoopback } from "./device";
+import { pairedPhone, PHONE, phoneOn, tap, UNTRUSTED } from "./handset";
 
 test("a phone pairs, approves a message into a real agent, mentions it and answers its dialog", async ({
   world,
   tabs,
 }) => {
   tabs.allow(UNTRUSTED);
+  await keepToLoopback(world);
   const [ann, { model }] = await Promise.all([
     world.fake("shop", "ann"),
     world.real("claude", "shop", "claude", ["--permission-mode", "manual"]),

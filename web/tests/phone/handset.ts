@@ -2,10 +2,11 @@
 
 import type { BrowserContextOptions, Locator, Page } from "playwright-core";
 
-import type { DeviceRole, Pairing } from "../../src/hub/generated";
+import type { DeviceRole } from "../../src/hub/generated";
 import { expect, type World } from "../support";
 import { audit } from "../support/audit";
 import type { Tabs } from "../support/tabs";
+import { invite, keepToLoopback } from "./device";
 
 export const PHONE: BrowserContextOptions = {
   viewport: { width: 390, height: 844 },
@@ -17,14 +18,9 @@ export const PHONE: BrowserContextOptions = {
 /** What Chromium notes when it refuses a service worker under the generated certificate. */
 export const UNTRUSTED = /SSL certificate error/;
 
-export async function invite(world: World, role: DeviceRole): Promise<Pairing> {
-  await world.set("phone.address", "127.0.0.1");
-  await world.set("phone.port", "0");
-  return world.call({ person: { pair: { role } } });
-}
-
 export async function pairedPhone(world: World, tabs: Tabs, role: DeviceRole, options = PHONE) {
   tabs.allow(UNTRUSTED);
+  await keepToLoopback(world);
   const phone = phoneOn(await tabs.open(options, (await invite(world, role)).url));
   await tap(phone.page, "Pair");
   await phone.heading("Needs you").waitFor();

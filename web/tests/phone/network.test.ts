@@ -1,7 +1,8 @@
 import type { Route } from "playwright-core";
 
-import { intercept, promptsOf } from "../input/input";
+import { promptsOf } from "../input/input";
 import { expect, test } from "../support";
+import { intercept } from "../support/calls";
 import { fileIn, Screen, script } from "../terminal/screen";
 import { pairedPhone, tap } from "./handset";
 

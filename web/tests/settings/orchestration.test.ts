@@ -1,12 +1,10 @@
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 
-import type { Route } from "playwright-core";
-
 import type { LinkView, NeedView, SkillCopy } from "../../src/hub/generated";
-import { shows } from "../input/input";
 import { expect, test } from "../support";
-import { showsWhileWaiting } from "../support/holding";
+import { intercept, showsWhileWaiting } from "../support/calls";
+import { download, shows } from "../support/looking";
 import { openView } from "../views/views";
 import { openSection } from "./settings";
 
@@ -140,13 +138,11 @@ test("diagnosis shows each check, fixes a trouble, and saves a bug report as it 
   // Troubles follow the hub without another run, and say so when they cannot.
   const later = await ann.agent("link", "send", "bob", "Which host?");
   await shows(group("Troubles"), later.id);
-  const troubles = (route: Route) =>
-    route.request().postData()?.includes('"troubles"') ? route.abort() : route.fallback();
   allowError(/ERR_FAILED/);
-  await page.route("**/api/call", troubles);
+  const stopLosing = await intercept(page, "troubles", (route) => route.abort());
   await ann.agent("link", "cancel", later.id);
   await shows(group("Troubles"), "This may be out of date.");
-  await page.unroute("**/api/call", troubles);
+  await stopLosing();
   await shows(group("Troubles"), "Nothing is stuck.");
 
   await group(ann.address).getByRole("button", { name: "Bug report" }).click();
@@ -154,9 +150,6 @@ test("diagnosis shows each check, fixes a trouble, and saves a bug report as it 
   const report = () => dialog.getByRole("textbox").inputValue();
   await expect.poll(report).toContain("Ask me anything");
   const shown = await report();
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    dialog.getByRole("button", { name: "Save" }).click(),
-  ]);
-  expect(await readFile(await download.path(), "utf8")).toBe(shown);
+  const { bytes } = await download(dialog.getByRole("button", { name: "Save" }));
+  expect(String(bytes)).toBe(shown);
 });

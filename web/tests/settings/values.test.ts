@@ -1,8 +1,9 @@
 import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 
-import { shows } from "../input/input";
 import { expect, test } from "../support";
+import { HUB_AWAY } from "../support/calls";
+import { shows } from "../support/looking";
 import { openView } from "../views/views";
 import { causeOf, choose, description, enter, openSection, saved } from "./settings";
 
@@ -49,6 +50,18 @@ test("each switch and number changes its setting, follows the hub, and shows a r
     await saved(world, key).toBe(7);
   }
 
+  await view.getByRole("link", { name: "Retention" }).click();
+  for (const [name, key] of [
+    ["Lines of history", "history_lines"],
+    ["Messages", "message_days"],
+    ["Files", "file_days"],
+    ["Log", "log_days"],
+  ] as const) {
+    await enter(view.getByRole("textbox", { name }), "7");
+    await saved(world, `retention.${key}`).toBe(7);
+  }
+
+  await view.getByRole("link", { name: "Orchestration" }).click();
   const depth = view.getByRole("textbox", { name: "Depth" });
   await depth.fill("3");
   await depth.press("Tab");
@@ -68,7 +81,7 @@ test("each switch and number changes its setting, follows the hub, and shows a r
   expect(await toggle("Relink a terminal").isChecked()).toBe(true);
   await writeFile(file, sound);
 
-  allowError(/WebSocket|ERR_CONNECTION/);
+  allowError(HUB_AWAY);
   await world.tieline("down");
   await expect.poll(() => depth.isDisabled()).toBe(true);
   expect(await view.locator("[data-section] :is(input, button):enabled").count()).toBe(0);

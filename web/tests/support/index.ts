@@ -43,7 +43,7 @@ export const test = base.extend<Fixtures>({
       await provide(browser);
       await browser.close();
     },
-    { scope: "file" },
+    { scope: "worker" },
   ],
 
   world: async ({ task }, provide) => {

@@ -89,6 +89,15 @@ export class World {
     return folder;
   }
 
+  /** Gives the project a first commit, which a worktree needs. */
+  async commit(project: string): Promise<void> {
+    const author = ["-c", "user.name=Ann", "-c", "user.email=ann@example.com"];
+    const folder = await this.project(project);
+    succeeded(
+      await this.run("git", [...author, "commit", "--allow-empty", "-m", "Start"], { folder }),
+    );
+  }
+
   /** Adds a launch profile, or anything else, to settings.toml. */
   addSettings(toml: string): Promise<void> {
     return appendFile(path.join(this.tielineHome, "settings.toml"), `\n${toml}\n`);

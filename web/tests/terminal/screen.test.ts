@@ -168,8 +168,9 @@ test("web links open apart from the page, and no other kind does", async ({ worl
   await expect.poll(() => opened).toEqual([safely("/a"), safely("/b")]);
 });
 
-test("search reaches 10,000 lines back", async ({ world, openPage }) => {
-  await script(world, "echo old needle; seq 9990; echo new needle; cat");
+test("search reaches as far back as history is kept", async ({ world, openPage }) => {
+  await world.set("retention.history_lines", "12000");
+  await script(world, "echo old needle; seq 11990; echo new needle; cat");
   const screen = await Screen.live(await openPage(), "probe");
   await screen.shows("new needle");
   await screen.press("Control+Shift+F");

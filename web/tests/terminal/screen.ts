@@ -8,6 +8,7 @@ import { inject, vi } from "vitest";
 
 import type { TerminalView } from "../../src/hub/generated";
 import { expect, type World } from "../support";
+import { setLayout } from "../workspace/workspace";
 
 export const PROJECT = "shop";
 
@@ -56,17 +57,8 @@ export class Screen {
   }
 }
 
-export async function layOut(
-  world: World,
-  ...terminals: Pick<TerminalView, "id">[]
-): Promise<void> {
-  const panes = terminals.map(({ id }) => id);
-  const layout = {
-    arrangement: panes.length > 1 ? "columns" : "single",
-    panes,
-    sizes: [] as number[],
-  } as const;
-  await world.call({ person: { set_layout: { folder: await world.addProject(PROJECT), layout } } });
+export function layOut(world: World, ...terminals: Pick<TerminalView, "id">[]): Promise<void> {
+  return setLayout(world, PROJECT, terminals.length > 1 ? "columns" : "single", terminals);
 }
 
 /** A script that runs in the project's folder, alone in the layout. */

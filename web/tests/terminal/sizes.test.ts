@@ -1,4 +1,5 @@
 import { expect, test, type World } from "../support";
+import { boxOf } from "../support/looking";
 import { fileIn, layOut, PROJECT, Screen, script } from "./screen";
 
 /** Notes each size that it is given, and each line that it reads. */
@@ -88,8 +89,7 @@ test("a divider that is dragged through 30 widths is one resize", async ({ world
   await page.reload();
   const screen = await Screen.live(page, "probe");
   await expect.poll(() => widths).not.toEqual([]);
-  const divider = await page.getByRole("separator").first().boundingBox();
-  if (!divider) throw new Error("There is no divider.");
+  const divider = await boxOf(page.getByRole("separator").first());
   await page.mouse.move(divider.x + divider.width / 2, 400);
   const [before = 0, earlier] = [widths.at(-1), widths.length];
   await page.mouse.down();

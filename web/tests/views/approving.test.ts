@@ -1,9 +1,9 @@
 import type { Locator, Route } from "playwright-core";
 
 import { openControl } from "../control/control";
-import { intercept } from "../input/input";
 import { openMap } from "../map/map";
 import { expect, test } from "../support";
+import { intercept } from "../support/calls";
 import { messageIn } from "./views";
 
 test("Submit on the receiver's card delivers to a real agent, and once if two tabs press it", async ({

@@ -1,4 +1,5 @@
 import { expect, test } from "../support";
+import { HUB_AWAY } from "../support/calls";
 import { workspaceOn } from "./workspace";
 
 test("without the hub the page says so, keeps what it showed and comes back", async ({
@@ -6,7 +7,7 @@ test("without the hub the page says so, keeps what it showed and comes back", as
   page,
   allowError,
 }) => {
-  allowError(/WebSocket|ERR_CONNECTION|ERR_EMPTY_RESPONSE/);
+  allowError(HUB_AWAY);
   const ui = workspaceOn(page);
   const offline = page.getByRole("alert").getByText("Offline");
   await world.start("shop", "one");
@@ -28,7 +29,7 @@ test("after the hub is killed the page reconnects by itself", async ({
   page,
   allowError,
 }) => {
-  allowError(/WebSocket|ERR_CONNECTION|ERR_EMPTY_RESPONSE/);
+  allowError(HUB_AWAY);
   const ui = workspaceOn(page);
   await world.start("shop", "one");
   await ui.shows("one");

@@ -1,14 +1,7 @@
-import type { Locator } from "playwright-core";
-
 import { expect, test } from "../support";
+import { boxOf } from "../support/looking";
 import { Screen } from "../terminal/screen";
 import { layoutsSentBy, setLayout, workspaceOn } from "./workspace";
-
-async function boxOf(locator: Locator) {
-  const box = await locator.boundingBox();
-  if (!box) throw new Error("It is not on show.");
-  return box;
-}
 
 test("each arrangement places its panes, and no terminal on show starts over", async ({
   world,

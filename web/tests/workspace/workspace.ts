@@ -56,7 +56,7 @@ export async function setLayout(
   sizes: number[] = [],
 ) {
   const layout = { arrangement, panes: terminals.map(({ id }) => id), sizes };
-  await world.call({ person: { set_layout: { folder: await world.project(project), layout } } });
+  await world.call({ person: { set_layout: { folder: await world.addProject(project), layout } } });
 }
 
 /** Fills with each layout that the page asks the hub for. */
