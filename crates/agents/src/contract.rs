@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer};
 use tieline_core::Timing;
 
 use crate::launch::Launch;
-use crate::mentions::Mentions;
+use crate::mentions::{self, Mentions};
 use crate::models::Model;
 use crate::recognition::Recognition;
 use crate::restart::Resume;
@@ -95,7 +95,13 @@ impl Contract {
 
     /// Makes `text` safe to paste: no `@word` in it will attach a file or be rewritten into one.
     pub fn escape(&self, text: &str, folder: &Path) -> String {
-        self.mentions.as_ref().map_or_else(|| text.to_owned(), |mentions| mentions.escape(text, folder))
+        let names_a_path = |after: &str| mentions::names_a_path(after, folder);
+        self.mentions.as_ref().map_or_else(|| text.to_owned(), |it| it.escape(text, names_a_path))
+    }
+
+    /// The same for an agent whose files cannot be seen from here, where any word may name one.
+    pub fn escape_unseen(&self, text: &str) -> String {
+        self.mentions.as_ref().map_or_else(|| text.to_owned(), |mentions| mentions.escape(text, |_| true))
     }
 
     /// `templates` with `value` for `${name}`. None if the agent could take it for an option.

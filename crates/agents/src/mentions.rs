@@ -30,10 +30,10 @@ enum Which {
 }
 
 impl Mentions {
-    pub fn escape(&self, text: &str, folder: &Path) -> String {
+    pub fn escape(&self, text: &str, names_a_path: impl Fn(&str) -> bool) -> String {
         let mut escaped = String::with_capacity(text.len());
         for (at, letter) in text.char_indices() {
-            if letter == '@' && self.is_live(&text[..at], &text[at + 1..], folder) {
+            if letter == '@' && self.is_live(&text[..at], &text[at + 1..], &names_a_path) {
                 escaped.extend([&self.before, "@", &self.after]);
             } else {
                 escaped.push(letter);
@@ -42,17 +42,17 @@ impl Mentions {
         escaped
     }
 
-    fn is_live(&self, before: &str, after: &str, folder: &Path) -> bool {
+    fn is_live(&self, before: &str, after: &str, names_a_path: impl Fn(&str) -> bool) -> bool {
         if !self.before.is_empty() && before.ends_with(&self.before) {
             return false;
         }
         let begins_word = !before.ends_with(|letter: char| letter.is_ascii_alphanumeric());
-        self.escape == Which::All || (begins_word && names_a_path(after, folder))
+        self.escape == Which::All || (begins_word && names_a_path(after))
     }
 }
 
 /// Agents differ in where they end a mention, so every break in the word is tried.
-fn names_a_path(after: &str, folder: &Path) -> bool {
+pub(crate) fn names_a_path(after: &str, folder: &Path) -> bool {
     let after = &after[..after.floor_char_boundary(PATH_BYTES)];
     let bare = after.split(char::is_whitespace).next().unwrap_or_default();
     let word = after.strip_prefix('"').and_then(|quoted| quoted.split('"').next()).unwrap_or(bare);

@@ -38,16 +38,18 @@ pub fn check_name(name: &str) -> Result<String, Refusal> {
 }
 
 /// Finds `name`, `project/name` or an id in the first of the circles that has a match, so that a
-/// near terminal is not made ambiguous by a far one. `valid` is what an unknown target is told.
+/// near terminal is not made ambiguous by a far one. A project elsewhere is `host:name`, and
+/// its host may be left out where nothing else fits. `valid` is what an unknown target is told.
 pub fn resolve(target: &str, circles: &[&[Address]], valid: &[Address]) -> Result<TerminalId, Refusal> {
     let target = harmless_line(target.trim());
     let spellings = [target.as_str(), target.trim_start_matches('@')];
-    for circle in circles {
-        let is_meant = |address: &&Address| {
-            [address.id.to_string(), address.name.clone(), address.to_string()]
-                .iter()
-                .any(|form| spellings.contains(&form.as_str()))
-        };
+    let exactly = |it: &Address| vec![it.id.to_string(), it.name.clone(), it.to_string()];
+    let without_host = |it: &Address| {
+        it.project.split_once(':').map(|(_, project)| format!("{project}/{}", it.name)).into_iter().collect()
+    };
+    let forms: [&dyn Fn(&Address) -> Vec<String>; 2] = [&exactly, &without_host];
+    for (forms, circle) in forms.iter().flat_map(|forms| circles.iter().map(move |circle| (forms, circle))) {
+        let is_meant = |address: &&Address| forms(address).iter().any(|form| spellings.contains(&&**form));
         match circle.iter().filter(is_meant).collect::<Vec<_>>()[..] {
             [] => {}
             [only] => return Ok(only.id),

@@ -40,8 +40,8 @@ pub struct Wording<'a> {
     pub verbs: &'a str,
     /// For a reply to what the person asked from the receiving terminal.
     pub question: Option<&'a str>,
-    /// Where its artifact is kept.
-    pub copy: &'a str,
+    /// Where its artifact is kept, if that is on the receiver's machine.
+    pub copy: Option<&'a str>,
     /// Defuses what the receiver's composer would rewrite.
     pub escape: &'a dyn Fn(&str) -> String,
 }
@@ -72,7 +72,7 @@ impl Envelope {
                     "`{verbs} link show ID` prints a request, and `{verbs} link send --reply-to ID '<your answer>'` answers it."
                 )
             }
-            (Some(Notice::Unanswered(_)), _) => "No answer is wanted.".to_owned(),
+            (Some(Notice::Unanswered(_) | Notice::Returned), _) => "No answer is wanted.".to_owned(),
             (None, Kind::Request) => wanted(id),
             (None, Kind::Note) if message.via.is_some() => {
                 format!("Respond here, as to any prompt. There is no need for {}", answer(id))
@@ -83,10 +83,12 @@ impl Envelope {
         };
         let pointer = match (&message.artifact, message.notice) {
             (Some(artifact), _) => {
-                let (artifact, copy) = (escape(&artifact.to_string()), escape(&harmless(copy)));
-                format!(
-                    "It shares {artifact}. `{verbs} link fetch {id}` prints it, and a read-only copy is at {copy}\n"
-                )
+                let copy = match copy {
+                    Some(copy) => format!("a read-only copy is at {}", escape(&harmless(copy))),
+                    None => "with `> FILE` saves it.".to_owned(),
+                };
+                let artifact = escape(&artifact.to_string());
+                format!("It shares {artifact}. `{verbs} link fetch {id}` prints it, and {copy}\n")
             }
             (_, Some(Notice::Nudge(request))) => format!("`{verbs} link show {request}` prints it. "),
             _ => String::new(),

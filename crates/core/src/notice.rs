@@ -16,6 +16,8 @@ pub enum Notice {
     /// To the asker of this request.
     Unanswered(MessageId),
     CatchUp,
+    /// To the sender of what a host stored and the hub then refused.
+    Returned,
 }
 
 /// Where one terminal stands in its team. Each request comes with the address of its other end.
@@ -39,6 +41,11 @@ pub fn receiver_left(request: MessageId, receiver: &str) -> String {
 
 pub fn never_answered(request: MessageId, receiver: &str, reason: &crate::Reason) -> String {
     format!("Your request {request} to {receiver} can no longer be answered. {reason}")
+}
+
+/// It does quote the text, which became no message and would otherwise be lost.
+pub fn returned(refusal: &crate::Refusal, text: &str) -> String {
+    format!("What you sent while the host was unreachable has been refused. {refusal}\nIts text was:\n{text}")
 }
 
 pub fn catch_up(Standing { address, peers, owes, awaits }: &Standing) -> String {

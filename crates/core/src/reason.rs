@@ -21,6 +21,7 @@ pub enum Reason {
     UnknownScreen,
     NextStep,
     NoStepHook,
+    HostUnreachable,
 
     // Waiting for the person.
     Approval,
@@ -96,6 +97,7 @@ impl fmt::Display for Reason {
             Self::NoStepHook => {
                 "This agent cannot be reached in the middle of a turn, so it waits for the end."
             }
+            Self::HostUnreachable => "The host is unreachable, so this waits until the connection is back.",
 
             Self::Approval => "The link is in confirm mode, so the person must approve this message.",
             Self::LinkRequested => "The person has yet to approve the link.",

@@ -59,6 +59,12 @@ pub enum Code {
     BadSetting,
     BadRequest,
     HubUnreachable,
+    UnknownHost,
+    HostUnreachable,
+    HostKey,
+    HostLogin,
+    HostProgram,
+    HostIncompatible,
     Ledger,
     Io,
 }

@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 /// What a terminal's program is doing, as far as its screen and its own status tell.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Stance {
     Starting,
     /// No turn and no dialog: the composer has the keyboard, and Enter would submit it.
@@ -23,16 +25,18 @@ pub enum Stance {
     NoContract,
     /// The agent is gone, whatever its screen still shows.
     Exited,
+    /// Its host is cut off, so it may be doing anything.
+    Unreachable,
 }
 
 impl Stance {
-    /// In a turn, or in a dialog, which may be part of one.
+    /// It may be in a turn: a dialog can be part of one.
     pub fn is_engaged(&self) -> bool {
-        matches!(self, Self::Working | Self::Dialog { .. })
+        matches!(self, Self::Working | Self::Dialog { .. } | Self::Unreachable)
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Composer {
     /// A placeholder or a dim suggestion counts as empty; typed spaces do not.
     Empty,
@@ -43,7 +47,7 @@ pub enum Composer {
 }
 
 /// One agent's measured pace.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Timing {
     /// How long the composer must stay up after start-up, since a dialog may yet replace it.
     pub settle: Duration,
@@ -54,7 +58,7 @@ pub struct Timing {
 }
 
 /// One look at a receiver.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sight {
     pub stance: Stance,
     pub timing: Timing,
@@ -69,6 +73,19 @@ pub struct Sight {
     /// Grows with each key of the person's that reaches the agent.
     pub keys: u64,
     pub since_last_key: Option<Duration>,
+}
+
+impl Sight {
+    pub const UNREACHABLE: Self = Self {
+        stance: Stance::Unreachable,
+        timing: Timing::CAUTIOUS,
+        keeps_record: true,
+        text: String::new(),
+        chips: 0,
+        unfocused: false,
+        keys: 0,
+        since_last_key: None,
+    };
 }
 
 impl Timing {

@@ -15,6 +15,8 @@ use crate::git::{self, Repository, Shadow, entries, run, shown};
 
 pub const LIMIT: u64 = 25 << 20;
 
+/// In bytes. Of a long name the end is kept, since its extension tells an agent what the file is.
+const NAME_LIMIT: usize = 120;
 const TEMP: &str = "/tmp";
 /// Where systems install git. The caller's `PATH` could lead to any program.
 const SYSTEM_PATH: &str = "/usr/bin:/bin:/usr/local/bin:/opt/homebrew/bin:/run/current-system/sw/bin";
@@ -168,4 +170,25 @@ fn open_without_links(real: &Path) -> io::Result<File> {
         opened = rustix::fs::openat(opened, name, flags | OFlags::NOFOLLOW, Mode::empty())?;
     }
     Ok(opened.into())
+}
+
+/// The name of a copy goes into prompts and shells, so it needs no quoting and leads nowhere else.
+pub(crate) fn plain_name(name: &str) -> String {
+    let plain = name.replace(|it: char| !it.is_alphanumeric() && !"._-".contains(it), "-");
+    let end = plain[plain.ceil_char_boundary(plain.len().saturating_sub(NAME_LIMIT))..]
+        .trim_start_matches(['.', '-']);
+    if end.is_empty() { "file" } else { end }.to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::plain_name;
+
+    #[test]
+    fn a_name_keeps_its_words_and_its_extension_and_nothing_else() {
+        assert_eq!(plain_name("画面 2026 `id`.png"), "画面-2026--id-.png");
+        assert_eq!(plain_name("../../.ssh/config"), "ssh-config");
+        assert_eq!(plain_name(".."), "file");
+        assert!(plain_name(&format!("{}.png", "界".repeat(200))).len() <= super::NAME_LIMIT);
+    }
 }

@@ -49,6 +49,23 @@ impl Home {
         Ok(Self { state: state.join("tieline"), config: base.config_dir().join("tieline") })
     }
 
+    /// Another home inside this one, for the terminals that a hub elsewhere opens on this machine.
+    pub(crate) fn for_outpost(&self, id: &str) -> io::Result<Self> {
+        let folder = self.state.join("outposts").join(id);
+        private_folder(&self.state)?;
+        let home = Self { state: folder.clone(), config: folder };
+        private_folder(&home.outbox()).map(|()| home)
+    }
+
+    pub(crate) fn is_outpost(&self) -> bool {
+        self.outbox().exists()
+    }
+
+    /// An outpost's sends that wait for the hub.
+    pub(crate) fn outbox(&self) -> PathBuf {
+        self.state.join("outbox")
+    }
+
     /// What leads another process to this same home, from any folder.
     pub fn variables(&self) -> Vec<(String, OsString)> {
         if self.state == self.config {
@@ -92,6 +109,11 @@ impl Home {
         UnixStream::connect(self.hub_socket()).is_err_and(|error| is_absent(&error))
     }
 
+    /// It runs, or will be started again. Not so after `down`.
+    pub fn wants_a_hub(&self) -> bool {
+        self.hub_binary().exists()
+    }
+
     /// The generated certificate, and the key that signs pushes.
     pub(crate) fn phone_keys(&self) -> PathBuf {
         self.state.join("phone")
@@ -124,6 +146,11 @@ impl Home {
         self.sockets().join("hub.sock")
     }
 
+    pub(crate) fn uplink_socket(&self) -> PathBuf {
+        self.sockets().join("uplink.sock")
+    }
+
+    /// For a terminal on a host, the hub listens here and relays.
     pub(crate) fn keeper_socket(&self, terminal: TerminalId, generation: u32) -> PathBuf {
         self.sockets().join(format!("{terminal}.{generation}.sock"))
     }
@@ -146,7 +173,7 @@ impl Home {
         relink(own_binary()?, &self.verbs())
     }
 
-    fn sockets(&self) -> PathBuf {
+    pub(crate) fn sockets(&self) -> PathBuf {
         let beside_the_ledger = self.real_state().join("run");
         if beside_the_ledger.as_os_str().len() <= SOCKET_FOLDER_LIMIT {
             beside_the_ledger

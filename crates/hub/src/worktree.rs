@@ -36,7 +36,7 @@ pub struct Worktree {
     pub base: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Removal {
     Removed,
     /// Why, as a sentence.

@@ -90,7 +90,7 @@ export type Checkup = {
  */
 name: string, kind: string, terminal: Id | null, checks: Array<Check>, };
 
-export type Code = "usage" | "empty_body" | "body_too_large" | "not_utf8" | "unknown_target" | "ambiguous_target" | "own_terminal" | "terminal_closed" | "agent_exited" | "bad_name" | "name_taken" | "unknown_project" | "shell_command" | "port_taken" | "signed_out" | "forbidden" | "bad_code" | "too_many_attempts" | "already_done" | "certificate" | "command_not_found" | "cannot_start" | "unknown_agent" | "unknown_id" | "not_your_message" | "key_reused" | "not_approved" | "wrong_state" | "link_removed" | "not_permitted" | "link_full" | "quarantined" | "no_transcript" | "outside_project" | "too_large" | "git" | "delegation_refused" | "already_open" | "cannot_resume" | "person_only" | "agent_only" | "unknown_caller" | "bad_setting" | "bad_request" | "hub_unreachable" | "ledger" | "io";
+export type Code = "usage" | "empty_body" | "body_too_large" | "not_utf8" | "unknown_target" | "ambiguous_target" | "own_terminal" | "terminal_closed" | "agent_exited" | "bad_name" | "name_taken" | "unknown_project" | "shell_command" | "port_taken" | "signed_out" | "forbidden" | "bad_code" | "too_many_attempts" | "already_done" | "certificate" | "command_not_found" | "cannot_start" | "unknown_agent" | "unknown_id" | "not_your_message" | "key_reused" | "not_approved" | "wrong_state" | "link_removed" | "not_permitted" | "link_full" | "quarantined" | "no_transcript" | "outside_project" | "too_large" | "git" | "delegation_refused" | "already_open" | "cannot_resume" | "person_only" | "agent_only" | "unknown_caller" | "bad_setting" | "bad_request" | "hub_unreachable" | "unknown_host" | "host_unreachable" | "host_key" | "host_login" | "host_program" | "host_incompatible" | "ledger" | "io";
 
 export type Command = { "anyone": Verb } | { "person": PersonVerb };
 
@@ -190,6 +190,26 @@ agent: string,
  * It works in a fresh git worktree.
  */
 worktree: boolean, };
+
+export type HostState = "connected" | "connecting" | "unreachable";
+
+export type HostView = { name: string, 
+/**
+ * As `ssh` is given it.
+ */
+target: string, program: string | null, state: HostState, 
+/**
+ * Why it is unreachable.
+ */
+problem: Refusal | null, 
+/**
+ * Of its Tieline.
+ */
+version: string, 
+/**
+ * How many are open there.
+ */
+terminals: number, agents: Array<AgentView>, launchers: Array<LauncherView>, };
 
 export type Id = string;
 
@@ -383,7 +403,11 @@ palette?: Palette, } } | { "diagnose": Surroundings } | "troubles" | { "bug_repo
 /**
  * The colours of the page that will show it.
  */
-palette?: Palette, } } | { "pair": { role: DeviceRole, } } | "devices" | { "revoke": { device: string, } } | { "settings": { key: string | null, } } | { "set": { key: string, value: string, } } | "mistakes" | { "log": { subject: string | null, limit: number, } };
+palette?: Palette, } } | { "pair": { role: DeviceRole, } } | "devices" | { "revoke": { device: string, } } | { "add_host": { name: string, target: string, program: string | null, 
+/**
+ * The colours of the page that will show it.
+ */
+palette?: Palette, } } | { "hosts": Surroundings } | { "remove_host": { name: string, force: boolean, } } | { "settings": { key: string | null, } } | { "set": { key: string, value: string, } } | "mistakes" | { "log": { subject: string | null, limit: number, } };
 
 export type PhoneView = { 
 /**
@@ -391,7 +415,11 @@ export type PhoneView = {
  */
 url: string | null, devices: Array<DeviceView>, };
 
-export type ProjectView = { folder: string, name: string, layout: Layout, 
+export type ProjectView = { 
+/**
+ * On a host, this and the name begin with `HOST:`.
+ */
+folder: string, name: string, host: string | null, layout: Layout, 
 /**
  * The layout is the grid of an orchestration, and the person's own will come back.
  */
@@ -466,15 +494,19 @@ export type Restarted = {
 /**
  * It goes on with its previous conversation.
  */
-resumed: boolean, id: Id, name: string, project: string, project_folder: string, agent: string | null, state: TerminalState, 
+resumed: boolean, id: Id, name: string, project: string, project_folder: string, 
+/**
+ * Null for the hub's own machine. Otherwise the two above begin with `HOST:`.
+ */
+host: string | null, agent: string | null, state: TerminalState, 
 /**
  * What a message to it would wait for.
  */
 reason: ReasonView | null, 
 /**
- * The hosted program's.
+ * The hosted program's. Null on a host, lest a script signal a stranger here.
  */
-pid: number | null, generation: number, 
+pid: number | null, host_pid: number | null, generation: number, 
 /**
  * It has finished a turn, asked something or printed since the person last looked.
  */
@@ -552,17 +584,21 @@ export type Surroundings = {
  */
 palette?: Palette, };
 
-export type TerminalState = "starting" | "idle" | "draft" | "working" | "blocked" | "other_view" | "unknown" | "running" | "closed";
+export type TerminalState = "starting" | "idle" | "draft" | "working" | "blocked" | "other_view" | "unknown" | "running" | "unreachable" | "closed";
 
-export type TerminalView = { id: Id, name: string, project: string, project_folder: string, agent: string | null, state: TerminalState, 
+export type TerminalView = { id: Id, name: string, project: string, project_folder: string, 
+/**
+ * Null for the hub's own machine. Otherwise the two above begin with `HOST:`.
+ */
+host: string | null, agent: string | null, state: TerminalState, 
 /**
  * What a message to it would wait for.
  */
 reason: ReasonView | null, 
 /**
- * The hosted program's.
+ * The hosted program's. Null on a host, lest a script signal a stranger here.
  */
-pid: number | null, generation: number, 
+pid: number | null, host_pid: number | null, generation: number, 
 /**
  * It has finished a turn, asked something or printed since the person last looked.
  */
@@ -648,7 +684,7 @@ settled: Array<MessageView>, links: Array<LinkRow>, positions: Partial<Record<Te
 /**
  * Grows with everything that happens, so that Activity knows when to ask again.
  */
-revision: number, agents: Array<AgentView>, launchers: Array<LauncherView>, 
+revision: number, agents: Array<AgentView>, launchers: Array<LauncherView>, hosts: Array<HostView>, 
 /**
  * Never sent to a device.
  */

@@ -52,6 +52,7 @@ pub fn describe(stance: &Stance) -> String {
         Stance::Unknown => "unknown".into(),
         Stance::NoContract => "no contract".into(),
         Stance::Exited => "exited".into(),
+        Stance::Unreachable => "unreachable".into(),
     }
 }
 

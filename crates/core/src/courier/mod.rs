@@ -20,7 +20,7 @@ pub const LOOK_INTERVAL: Duration = Duration::from_secs(15);
 /// How long a message is tried, not counting time that the receiver provably spends working.
 pub const PATIENCE: Duration = Duration::from_secs(10 * 60);
 /// An idle agent's record is complete after this long: the slowest measured lagged 153 ms.
-/// The driver must read the record at least twice as often.
+/// The driver must read the record at least twice as often, or else use [`Courier::record_read`].
 pub const RECORD_LAG: Duration = Duration::from_secs(2);
 
 /// Time on any clock that never goes back.
@@ -71,6 +71,8 @@ pub struct Courier {
     looking: bool,
     next_look: Option<Time>,
     pretending_since: Option<Time>,
+    /// `None` for a driver whose readings of the record take no time.
+    record_read_at: Option<Time>,
     actions: VecDeque<Action>,
 }
 

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Courier, Entry, LOOK_INTERVAL, RECORD_LAG, Time};
 use crate::{Envelope, Evidence, MessageId, Reason, Route, Stance, State};
 
@@ -9,7 +11,7 @@ use crate::{Envelope, Evidence, MessageId, Reason, Route, Stance, State};
 const PRINTING_TIME: Duration = Duration::from_secs(60);
 
 /// How soon something in the agent's record could settle a message.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Awaited {
     AnyMoment,
     /// A hand-over or late evidence.
@@ -28,9 +30,20 @@ impl Courier {
     }
 
     /// An own prompt has no mark to search the record for, and no id to tell it from an earlier one
-    /// like it. So the driver must report every prompt from here on, and none from before the paste.
+    /// like it. So the driver must report every prompt from here on: those from before the paste
+    /// before it reports that write, and those from after our Enter after it reports that one.
     pub fn awaits_own_prompt(&self) -> bool {
-        self.entries.iter().any(|entry| self.is_submitted_own_prompt(entry))
+        self.entries.iter().any(|entry| entry.parcel.envelope.is_bare() && entry.may_be_typed())
+    }
+
+    /// All that the record held at this time has been reported. News from afar may be any age, and
+    /// its silence says nothing of what was recorded since.
+    pub fn record_read(&mut self, at: Time) {
+        self.record_read_at = Some(at);
+    }
+
+    pub(super) fn record_known_until(&self, now: Time) -> Time {
+        self.record_read_at.unwrap_or(now)
     }
 
     fn is_submitted_own_prompt(&self, Entry { parcel, .. }: &Entry) -> bool {
@@ -95,7 +108,7 @@ impl Courier {
             .collect();
         for (id, since) in handed {
             let overdue_at = since.max(self.readiness.engaged_until()) + lag;
-            if at_rest && overdue_at <= now {
+            if at_rest && overdue_at <= self.record_known_until(now) {
                 self.entry(id).into_iter().for_each(|entry| entry.since = now);
                 self.record(id, State::Queued(Reason::InLine));
             } else {

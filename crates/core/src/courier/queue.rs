@@ -48,15 +48,15 @@ impl Courier {
         // The first copy may have gone in just now, and be on its way to the record.
         let recorded_at =
             entry.parcel.typed.then(|| self.readiness.engaged_until().max(entry.since) + RECORD_LAG);
-        let pending = |time: Option<Time>| time.filter(|&time| now < time).map(|time| (Reason::InLine, time));
+        let pending = |time: Option<Time>, by: Time| Some((Reason::InLine, time.filter(|&time| by < time)?));
         let (reason, look_at) = match obstacle {
             Some(reason @ (Reason::UnknownScreen | Reason::OtherView { .. })) => {
-                pending(redrawn_at).unwrap_or((reason.clone(), now + LOOK_INTERVAL))
+                pending(redrawn_at, now).unwrap_or((reason.clone(), now + LOOK_INTERVAL))
             }
             Some(reason) => {
                 (reason.clone(), self.readiness.verdict_changes_at(now).unwrap_or(now + LOOK_INTERVAL))
             }
-            None => self.readiness.lull().or(pending(recorded_at))?,
+            None => self.readiness.lull().or(pending(recorded_at, self.record_known_until(now)))?,
         };
         self.look_by(look_at);
         Some(reason)
@@ -65,8 +65,8 @@ impl Courier {
     fn wait(&mut self, entry: &Entry, reason: Reason, now: Time) {
         let id = entry.parcel.id;
         let gives_up_at = entry.since + PATIENCE;
-        if matches!(reason, Reason::Working | Reason::NoContract) {
-            // Neither a long turn nor the person's decision has a limit.
+        if matches!(reason, Reason::Working | Reason::NoContract | Reason::HostUnreachable) {
+            // Neither a long turn, the person's decision nor a laptop's sleep has a limit.
             self.entry(id).into_iter().for_each(|entry| entry.since = now);
         } else if gives_up_at <= now && reason != Reason::InLine {
             return self.record(id, State::Queued(Reason::GaveUp { last: Box::new(reason) }));

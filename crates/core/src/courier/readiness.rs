@@ -92,6 +92,7 @@ impl Readiness {
             Stance::Unknown => Reason::Starting,
             Stance::NoContract => Reason::NoContract,
             Stance::Exited => Reason::Exited,
+            Stance::Unreachable => Reason::HostUnreachable,
         })
     }
 

@@ -17,7 +17,7 @@ pub static ENVELOPES: LazyLock<[Envelope; MESSAGES]> = LazyLock::new(|| {
         let message = Message::new(id(number), Kind::Note, Party::Person, to, "hi".to_owned(), 0);
         Envelope::new(
             &message,
-            &Wording { sender: None, question: None, verbs: "t", copy: "", escape: &str::to_owned },
+            &Wording { sender: None, question: None, verbs: "t", copy: None, escape: &str::to_owned },
         )
     })
 });

@@ -22,7 +22,13 @@ fn a_reply_names_its_request_and_wants_no_answer() {
     assert_eq!(
         Envelope::new(
             &reply,
-            &Wording { sender: None, question: None, verbs: "/bin/verbs", copy: "", escape: &str::to_owned }
+            &Wording {
+                sender: None,
+                question: None,
+                verbs: "/bin/verbs",
+                copy: None,
+                escape: &str::to_owned
+            }
         )
         .text(),
         "Tieline reply m-00000002 from the person, answering m-00000001:\n\
@@ -38,7 +44,7 @@ fn an_answer_to_the_persons_mention_carries_the_question() {
         sender: None,
         verbs: "v",
         question: Some("Is it\n@live?"),
-        copy: "",
+        copy: None,
         escape: &|text| text.replace('@', "\\@"),
     };
     let text = Envelope::new(&message(2, Kind::Reply, "No."), &wording).text().to_owned();
@@ -64,7 +70,7 @@ fn the_frame_stays_under_400_bytes() {
     let (sender, verbs) = ("界".repeat(128), "/folder".repeat(15));
     let envelope = Envelope::new(
         &edited,
-        &Wording { sender: Some(&sender), question: None, verbs: &verbs, copy: "", escape: &str::to_owned },
+        &Wording { sender: Some(&sender), question: None, verbs: &verbs, copy: None, escape: &str::to_owned },
     );
     assert!(envelope.text().len() < 400, "{}", envelope.text().len());
 }
@@ -77,7 +83,7 @@ fn a_body_too_long_for_a_turn_carries_its_start_and_the_way_to_the_rest() {
             sender: None,
             question: None,
             verbs: "tieline-agent",
-            copy: "",
+            copy: None,
             escape: &|text| text.replace('@', "\\@"),
         };
         let text = Envelope::new(&message, &wording).text().to_owned();

@@ -23,7 +23,7 @@ pub fn envelope(message: &Message) -> Envelope {
             sender: Some("acme-api/claude"),
             question: None,
             verbs: "tieline-agent",
-            copy: "",
+            copy: None,
             escape: &str::to_owned,
         },
     )

@@ -2,6 +2,7 @@
 
 mod activity;
 mod arguments;
+mod hosts;
 mod page;
 mod phone;
 mod recovery;
@@ -14,6 +15,7 @@ mod wire;
 
 pub use self::activity::*;
 pub use self::arguments::*;
+pub use self::hosts::*;
 pub use self::page::*;
 pub use self::phone::*;
 pub use self::recovery::*;

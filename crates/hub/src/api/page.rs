@@ -7,7 +7,9 @@ use tieline_core::layout::Layout;
 use tieline_core::{Need, TerminalId};
 use ts_rs::TS;
 
-use super::{ActionView, Helper, LinkView, MessageView, NeedView, PhoneView, Setting, TerminalView};
+use super::{
+    ActionView, Helper, HostView, LinkView, MessageView, NeedView, PhoneView, Setting, TerminalView,
+};
 
 /// All that the page shows. The first frame has every field, and each later one those that
 /// changed. Long texts are cut.
@@ -31,6 +33,7 @@ pub struct Workspace {
     pub revision: i64,
     pub agents: Vec<AgentView>,
     pub launchers: Vec<LauncherView>,
+    pub hosts: Vec<HostView>,
     /// Never sent to a device.
     pub phone: PhoneView,
     pub settings: Vec<Setting>,
@@ -38,10 +41,12 @@ pub struct Workspace {
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct ProjectView {
+    /// On a host, this and the name begin with `HOST:`.
     pub folder: String,
     pub name: String,
+    pub host: Option<String>,
     pub layout: Layout,
     /// The layout is the grid of an orchestration, and the person's own will come back.
     pub is_auto: bool,
@@ -82,7 +87,7 @@ pub struct LinkRow {
 pub type Positions = BTreeMap<TerminalId, [i32; 2]>;
 
 /// A kind of agent that there is a contract for.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct AgentView {
     pub kind: String,
     pub name: String,
@@ -91,7 +96,7 @@ pub struct AgentView {
     pub takes_model: bool,
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct LauncherView {
     pub launcher: Launcher,
     pub label: String,
@@ -140,14 +145,14 @@ pub struct Editor {
     pub history: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct FolderListing {
     pub path: String,
     pub parent: Option<String>,
     pub folders: Vec<FolderView>,
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct FolderView {
     pub name: String,
     pub path: String,

@@ -278,6 +278,24 @@ pub enum PersonVerb {
     Revoke {
         device: String,
     },
+    /// [`HostView`]. Nothing is stored unless it can be reached.
+    AddHost {
+        name: String,
+        target: String,
+        program: Option<String>,
+        #[serde(flatten)]
+        surroundings: Surroundings,
+    },
+    /// [`HostView`]s, after one more try at those that are cut off.
+    Hosts(Surroundings),
+    /// With `force`, its open terminals are given up.
+    RemoveHost {
+        name: String,
+        force: bool,
+    },
+    /// [`TerminalView`]
+    #[ts(skip)]
+    OpenOnHost(HostOpening),
     /// [`Setting`]s: one, or all.
     Settings {
         key: Option<String>,
@@ -302,6 +320,20 @@ impl Verb {
         matches!(self, Self::Inbox | Self::Step) || self.wait().is_some()
     }
 
+    /// The key and the text of a send, which can be carried out later without its caller.
+    pub(crate) fn as_send(&self) -> Option<(&str, &str)> {
+        match self {
+            Self::Send(Draft { key, body, .. })
+            | Self::FanOut(FanOut { key, body, .. })
+            | Self::Share(Sharing { key, title: body, .. }) => Some((key, body)),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn longest_wait(&self) -> Duration {
+        self.wait().map_or(Duration::ZERO, |wait| wait.timeout.unwrap_or(LONGEST_DEFAULT_WAIT))
+    }
+
     fn wait(&self) -> Option<Wait> {
         match self {
             Self::Send(Draft { purpose: Purpose::Request { wait, .. }, .. })
@@ -316,21 +348,29 @@ impl Verb {
 impl Command {
     /// Carried out twice, it does no more than once. A send has its key for that.
     pub(crate) fn is_repeatable(&self) -> bool {
-        use PersonVerb::{Approve, Down, Nudge, Resend, Reserve, Restart};
+        use PersonVerb::{Approve, Down, Nudge, OpenOnHost, Resend, Reserve, Restart};
         !matches!(
             self,
-            Self::Person(Approve { .. } | Resend { .. } | Nudge { .. } | Restart { .. } | Reserve(_) | Down)
+            Self::Person(
+                Approve { .. }
+                    | Resend { .. }
+                    | Nudge { .. }
+                    | Restart { .. }
+                    | Reserve(_)
+                    | OpenOnHost(_)
+                    | Down
+            )
         )
     }
 
     /// How long the hub may rightly keep the caller waiting, beyond the time to do the work.
     pub(crate) fn longest_wait(&self) -> Duration {
-        use PersonVerb::{Diagnose, Restart, Resume};
+        use PersonVerb::{Diagnose, OpenOnHost, Restart, Resume};
         match self {
-            Self::Anyone(verb) => {
-                verb.wait().map_or(Duration::ZERO, |wait| wait.timeout.unwrap_or(LONGEST_DEFAULT_WAIT))
+            Self::Anyone(verb) => verb.longest_wait(),
+            Self::Person(Resume { .. } | Restart { .. } | Diagnose(_) | OpenOnHost(_)) => {
+                LONGEST_DEFAULT_WAIT
             }
-            Self::Person(Resume { .. } | Restart { .. } | Diagnose(_)) => LONGEST_DEFAULT_WAIT,
             Self::Person(_) => Duration::ZERO,
         }
     }

@@ -30,12 +30,15 @@ pub struct TerminalView {
     pub name: String,
     pub project: String,
     pub project_folder: String,
+    /// Null for the hub's own machine. Otherwise the two above begin with `HOST:`.
+    pub host: Option<String>,
     pub agent: Option<String>,
     pub state: TerminalState,
     /// What a message to it would wait for.
     pub reason: Option<ReasonView>,
-    /// The hosted program's.
+    /// The hosted program's. Null on a host, lest a script signal a stranger here.
     pub pid: Option<u32>,
+    pub host_pid: Option<u32>,
     pub generation: u32,
     /// It has finished a turn, asked something or printed since the person last looked.
     pub unread: bool,
@@ -68,6 +71,8 @@ pub enum TerminalState {
     Unknown,
     /// It runs something that is no agent, such as a shell.
     Running,
+    /// Its host is cut off.
+    Unreachable,
     Closed,
 }
 
@@ -247,4 +252,6 @@ pub struct Reservation {
     /// The person's default for its agent.
     #[serde(default)]
     pub model: Option<String>,
+    #[serde(default)]
+    pub history_lines: Option<u32>,
 }

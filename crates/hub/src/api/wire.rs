@@ -38,8 +38,14 @@ pub(crate) struct Response {
     pub warnings: Vec<String>,
 }
 
+impl Response {
+    pub fn of(outcome: Result<serde_json::Value, Refusal>) -> Self {
+        Self { outcome, warnings: Vec::new() }
+    }
+}
+
 impl From<Refusal> for Response {
     fn from(refusal: Refusal) -> Self {
-        Self { outcome: Err(refusal), warnings: Vec::new() }
+        Self::of(Err(refusal))
     }
 }

@@ -70,12 +70,12 @@ impl Client {
             Failure::Lost(error) => self.unreachable(&error),
         })?;
         response.warnings.iter().for_each(|warning| (self.warn)(warning));
-        serde_json::from_value(response.outcome?).map_err(|error| crate::server::not_understood(&error))
+        crate::server::understand(response.outcome?)
     }
 
     /// Stops the hub, if one runs, and returns its process id once it is gone. No keeper brings it back.
     pub fn stop_hub(&self) -> Result<Option<u32>, Refusal> {
-        let is_silent = || UnixStream::connect(self.home.hub_socket()).is_err_and(|error| is_absent(&error));
+        let is_silent = || self.home.has_no_hub();
         if is_silent() {
             succession::dismiss(&self.home);
             // A keeper may have started one just now.

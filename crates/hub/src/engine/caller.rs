@@ -1,7 +1,5 @@
 //! Who is calling, and which terminal they mean.
 
-use std::collections::HashSet;
-
 use tieline_agents::process;
 use tieline_core::address::{self, Address};
 use tieline_core::{Code, Party, Refusal, TerminalId};
@@ -16,13 +14,19 @@ impl Engine {
         let (pid, ticket, as_agent) = match origin {
             Origin::Page => return Ok(Party::Person),
             Origin::Spool(terminal) => return Ok(Party::Terminal(*terminal)),
+            Origin::Host { host, terminal, .. } => {
+                let seat = self.seats.get(terminal).filter(|seat| seat.terminal.host() == Some(host));
+                let unknown = || unplaced("This process comes from no open terminal of its host.");
+                return seat.map(|seat| Party::Terminal(seat.id())).ok_or_else(unknown);
+            }
             Origin::Socket { pid, ticket, as_agent } => (*pid, ticket.as_ref(), *as_agent),
         };
         let ancestors = process::ancestors(pid);
-        let by_ticket = self.seats.values().find(|seat| ticket.is_some() && seat.ticket.as_ref() == ticket);
-        let by_ancestry = ancestors
-            .iter()
-            .find_map(|&pid| self.seats.values().find(|seat| seat.terminal.keeper_pid == Some(pid)));
+        // The process ids of another machine mean nothing here.
+        let seats = || self.seats.values().filter(|seat| seat.machine.is_local());
+        let by_ticket = seats().find(|seat| ticket.is_some() && seat.ticket.as_ref() == ticket);
+        let by_ancestry =
+            ancestors.iter().find_map(|&pid| seats().find(|seat| seat.terminal.keeper_pid == Some(pid)));
         // Both are asked, so that a shell terminal's ticket cannot make the person of an agent.
         let mut places = by_ticket.into_iter().chain(by_ancestry);
         match places.find(|seat| as_agent || self.is_under_agent(seat, &ancestors)) {
@@ -54,19 +58,14 @@ impl Engine {
         }
     }
 
-    /// The call comes from an agent that the terminal's own agent started. What is printed there is
-    /// in another conversation, so nothing may be handed to it.
     pub(super) fn is_from_child_agent(&self, origin: &Origin, caller: Party) -> bool {
-        let (Origin::Socket { pid, .. }, Some(seat)) =
-            (origin, caller.terminal().and_then(|id| self.seats.get(&id)))
-        else {
-            return false;
-        };
-        let inside =
-            process::ancestors(*pid).into_iter().take_while(|&pid| Some(pid) != seat.terminal.keeper_pid);
-        let agents = inside.filter(|&pid| self.files.contracts.running(pid).is_some());
-        // A launcher shares its agent's process group. A shell tool's command gets one of its own.
-        agents.filter_map(process::group).collect::<HashSet<_>>().len() > 1
+        match (origin, caller.terminal().and_then(|id| self.seats.get(&id))) {
+            (Origin::Socket { pid, .. }, Some(seat)) => {
+                self.local.is_under_child_agent(*pid, seat.terminal.keeper_pid)
+            }
+            (Origin::Host { is_child_agent, .. }, _) => *is_child_agent,
+            _ => false,
+        }
     }
 
     fn was_an_agents(&self, ticket: Option<&Ticket>) -> Outcome<bool> {

@@ -32,11 +32,6 @@ pub(super) fn plain(view: impl Serialize) -> Value {
     serde_json::to_value(view).expect("a view is plain data")
 }
 
-/// For a task's work with files and other programs.
-pub(super) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    tokio::task::spawn_blocking(work).await.expect("the work does not panic")
-}
-
 impl Engine {
     pub(super) fn call(
         &mut self,
@@ -120,7 +115,7 @@ impl Engine {
         Ok((caller, answer))
     }
 
-    fn for_anyone(&mut self, caller: Party, verb: Verb) -> Outcome<Answer> {
+    pub(super) fn for_anyone(&mut self, caller: Party, verb: Verb) -> Outcome<Answer> {
         Ok(match verb {
             Verb::Whoami => Answer::now(self.identity(caller)?),
             Verb::Peers => Answer::now(self.peers(caller)),
@@ -168,7 +163,7 @@ impl Engine {
             PersonVerb::Clear { target } => Answer::now(self.clear(target.as_deref())?),
             PersonVerb::Rename { target, name } => Answer::now(self.rename(&target, &name)?),
             PersonVerb::Seen { id } => Answer::now(self.seen(id)?),
-            PersonVerb::AddProject { folder } => Answer::now(self.add_project(&folder)?),
+            PersonVerb::AddProject { folder } => self.add_project(&folder)?,
             PersonVerb::RemoveProject { folder } => Answer::now(self.remove_project(&folder)?),
             PersonVerb::SetLayout { folder, layout } => Answer::now(self.set_layout(&folder, layout)?),
             PersonVerb::Editor { id } => Answer::now(self.editor(id)?),
@@ -205,6 +200,12 @@ impl Engine {
             PersonVerb::Pair { role } => Answer::now(self.invite(role)?),
             PersonVerb::Devices => Answer::now(self.phone_view()?),
             PersonVerb::Revoke { device } => Answer::now(self.revoke(&device)?),
+            PersonVerb::AddHost { name, target, program, surroundings } => {
+                self.add_host(name, target, program, &surroundings)?
+            }
+            PersonVerb::Hosts(surroundings) => self.list_hosts(&surroundings),
+            PersonVerb::RemoveHost { name, force } => self.remove_host(&name, force)?,
+            PersonVerb::OpenOnHost(opening) => self.open_on_host(opening)?,
             PersonVerb::Settings { key: Some(key) } => Answer::now([self.files.settings.get(&key)?]),
             PersonVerb::Settings { key: None } => Answer::now(self.files.settings.list()),
             PersonVerb::Set { key, value } => Answer::now(self.set(&key, &value)?),

@@ -1,49 +1,61 @@
 //! The person's own files, settings and contracts, applied as they change. They are checked before
-//! every call and once a second, which costs less than watching them and cannot miss an edit.
+//! each batch of calls and once a second, which costs less than watching them and cannot miss an edit.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use tieline_agents::Contracts;
+use tieline_agents::{ContractError, Contracts};
 use tieline_core::courier::Time;
-use tieline_terminal::protocol::Request;
 
 use super::{Engine, Outcome};
 use crate::Home;
 use crate::api::{Setting, Topic};
 use crate::ledger::{self, Kept};
+use crate::machine::{Local, contract_files};
 use crate::settings::{self, Settings};
+use crate::spool::Spools;
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 pub(super) struct Files {
     pub settings: Settings,
-    pub contracts: Contracts,
+    pub contracts: Arc<Contracts>,
     pub next_check: Time,
+    /// They have been checked since the calls in hand were made.
+    pub are_current: bool,
+    /// As it was last parsed.
+    settings_text: Option<String>,
     settings_mistake: Option<String>,
     emptied_at: Option<Time>,
-    contract_files: Vec<(PathBuf, Vec<u8>)>,
-    contract_mistakes: Vec<String>,
+    contract_files: BTreeMap<String, Vec<u8>>,
+    contract_mistakes: Vec<ContractError>,
 }
 
 impl Files {
-    pub fn new(home: &Home, last_good: &str) -> Self {
-        let contract_files = contents(&home.contracts());
-        let (contracts, mistakes) = Contracts::load(&home.contracts());
-        Self {
+    pub fn new(home: &Home, spools: Spools, last_good: &str) -> (Self, Arc<Local>) {
+        let contract_files = contract_files(&home.contracts());
+        let (local, contract_mistakes) = Local::new(home.clone(), spools);
+        let files = Self {
             settings: Settings::parse(last_good).unwrap_or_default(),
-            contracts,
+            contracts: local.contracts(),
             next_check: Time::ZERO,
+            are_current: false,
+            settings_text: None,
             settings_mistake: None,
             emptied_at: None,
             contract_files,
-            contract_mistakes: mistakes.iter().map(ToString::to_string).collect(),
-        }
+            contract_mistakes,
+        };
+        (files, local)
     }
 
     fn mistakes(&self) -> Vec<String> {
-        self.settings_mistake.iter().chain(&self.contract_mistakes).cloned().collect()
+        self.settings_mistake
+            .iter()
+            .cloned()
+            .chain(self.contract_mistakes.iter().map(ToString::to_string))
+            .collect()
     }
 }
 
@@ -58,6 +70,9 @@ impl Engine {
     }
 
     pub(super) fn follow_files(&mut self) -> ledger::Result<()> {
+        if std::mem::replace(&mut self.files.are_current, true) {
+            return Ok(());
+        }
         self.files.next_check = self.now() + CHECK_INTERVAL;
         self.follow_contracts();
         self.follow_settings()?;
@@ -67,6 +82,7 @@ impl Engine {
 
     pub(super) fn set(&mut self, key: &str, value: &str) -> Outcome<Setting> {
         settings::set(&self.home.settings(), key, value)?;
+        self.files.are_current = false;
         self.follow_files()?;
         Ok(self.files.settings.get(key)?)
     }
@@ -80,6 +96,10 @@ impl Engine {
         if self.files.emptied_at.is_some_and(|since| now < since + CHECK_INTERVAL) {
             return Ok(());
         }
+        if text.as_ref().is_ok_and(|text| Some(text) == self.files.settings_text.as_ref()) {
+            return Ok(());
+        }
+        self.files.settings_text = text.clone().ok();
         let parsed = text.and_then(|text| Settings::parse(&text).map_err(|mistake| mistake.to_string()));
         let mistake = |cause| format!("{}, {cause}. The last good settings stay in force.", path.display());
         self.files.settings_mistake = parsed.as_ref().err().map(mistake);
@@ -114,24 +134,10 @@ impl Engine {
     }
 
     fn follow_contracts(&mut self) {
-        let files = contents(&self.home.contracts());
-        if files == self.files.contract_files {
-            return;
+        let files = contract_files(&self.home.contracts());
+        if files != self.files.contract_files {
+            self.files.contract_mistakes = self.local.reload_contracts();
+            (self.files.contracts, self.files.contract_files) = (self.local.contracts(), files);
         }
-        let (contracts, mistakes) = Contracts::load(&self.home.contracts());
-        for id in self.seats.keys().copied().collect::<Vec<_>>() {
-            if let Some(occupant) = self.seats.get_mut(&id).and_then(|seat| seat.occupant.as_mut()) {
-                occupant.renew(&contracts, &self.home.files(id));
-            }
-            self.ask_keeper(id, Request::Look);
-        }
-        self.files.contract_mistakes = mistakes.iter().map(ToString::to_string).collect();
-        (self.files.contracts, self.files.contract_files) = (contracts, files);
     }
-}
-
-fn contents(folder: &Path) -> Vec<(PathBuf, Vec<u8>)> {
-    let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let contracts = paths.filter(|path| path.extension() == Some("toml".as_ref()));
-    contracts.map(|path| (path.clone(), std::fs::read(path).unwrap_or_default())).collect()
 }

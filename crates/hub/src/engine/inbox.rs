@@ -6,14 +6,16 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tieline_core::{Code, Refusal, TerminalId};
+use tieline_terminal::client::Connection;
 use tokio::sync::oneshot;
 
 use super::commands::Answer;
 use super::{Engine, Failure, Outcome};
 use crate::Home;
-use crate::api::{Command, PersonVerb, Response, Ticket};
-use crate::keepers::News;
-use crate::launch::Caller;
+use crate::api::{Command, PersonVerb, Response, TerminalView, Ticket};
+use crate::launch::{Caller, Launch};
+use crate::machine::News;
+use crate::server::Office;
 
 pub enum Input {
     Call {
@@ -21,7 +23,7 @@ pub enum Input {
         command: Command,
         responder: Responder,
     },
-    Keeper {
+    News {
         terminal: TerminalId,
         generation: u32,
         news: News,
@@ -43,6 +45,12 @@ pub enum Origin {
     },
     /// Signed with that terminal's ticket.
     Spool(TerminalId),
+    /// An outpost placed it. That is believed only of the host's own terminals.
+    Host {
+        host: String,
+        terminal: TerminalId,
+        is_child_agent: bool,
+    },
     /// A browser that the person signed in.
     Page,
 }
@@ -67,6 +75,18 @@ impl Caller for Inbox {
     }
 }
 
+impl Office for Inbox {
+    async fn call(&self, origin: Origin, command: Command) -> Option<Response> {
+        let (responder, response) = oneshot::channel();
+        self.post(Input::Call { origin, command, responder });
+        response.await.ok()
+    }
+
+    fn stop(&self) {
+        self.post(Input::Stop);
+    }
+}
+
 impl Inbox {
     pub(super) fn new(home: Home, inputs: mpsc::Sender<Input>) -> Self {
         Self { home, inputs }
@@ -77,11 +97,10 @@ impl Inbox {
         self.inputs.send(input).ok();
     }
 
-    /// `None` if the hub stops first.
-    pub async fn call(&self, origin: Origin, command: Command) -> Option<Response> {
-        let (responder, response) = oneshot::channel();
-        self.post(Input::Call { origin, command, responder });
-        response.await.ok()
+    /// Returns the terminal and, unless it has ended already, a connection to its keeper.
+    pub async fn open(&self, launch: Launch) -> Result<(TerminalView, Option<Connection>), Refusal> {
+        let host = launch.host.clone();
+        Inbox::ask(self, move |engine| engine.machine(host.as_deref())).await?.open(self, launch).await
     }
 
     pub async fn call_as_person(&self, command: Command) -> Result<Value, Refusal> {

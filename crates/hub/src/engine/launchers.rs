@@ -8,24 +8,26 @@ use tieline_agents::Contract;
 use tieline_core::text::harmless_line;
 use tieline_core::{Code, Refusal};
 
-use super::commands::{Answer, blocking};
+use super::commands::Answer;
 use super::{Engine, Outcome};
 use crate::api::{AgentView, Environment, Launcher, LauncherView, NewTerminal, Recipe, Surroundings};
 use crate::environment;
 use crate::launch::{Launch, contract_of};
+use crate::machine::{Machine, Place};
+use crate::server::blocking;
 use crate::settings::Profile;
-
-pub(super) fn is_installed(contract: &Contract, environment: &Environment) -> bool {
-    which::which_in(contract.program(), environment.get("PATH"), "/").is_ok()
-}
 
 impl Engine {
     pub(super) fn agent_views(&self) -> Vec<AgentView> {
+        self.agent_views_on(&Machine::Local(self.local.clone()))
+    }
+
+    pub(super) fn agent_views_on(&self, machine: &Machine) -> Vec<AgentView> {
         let contracts = &self.files.contracts;
         let view = |contract: &Arc<Contract>| AgentView {
             kind: contract.kind.clone(),
             name: contract.name.clone(),
-            installed: is_installed(contract, &self.site.environment),
+            installed: machine.has_installed(contract, &self.site.environment),
             takes_model: contract.with_model(vec![contract.program().into()], "model").is_some(),
         };
         contracts.kinds().filter_map(|kind| contracts.get(kind)).map(view).collect()
@@ -50,14 +52,17 @@ impl Engine {
         NewTerminal { folder, launcher }: &NewTerminal,
         surroundings: &Surroundings,
     ) -> Outcome<Launch> {
-        let mut recipe = Recipe { folder: self.find_project(folder)?.folder.into(), ..Recipe::default() };
+        self.find_project(folder)?;
+        let Place { host, path } = Place::of(folder);
+        let mut recipe = Recipe { folder: path.into(), ..Recipe::default() };
         let mut agent = None;
         match launcher {
             Launcher::Agent { name } => {
                 recipe.command = vec![contract_of(&self.files.contracts, name)?.program().into()]
             }
             Launcher::Shell => {
-                recipe.command = vec![self.site.environment.get("SHELL").cloned().unwrap_or("sh".into())]
+                recipe.command =
+                    vec![self.machine(host)?.variable("SHELL", &self.site.environment).unwrap_or("sh".into())]
             }
             Launcher::Profile { name } => {
                 let profile = self.profile(name)?;
@@ -66,7 +71,7 @@ impl Engine {
                 (recipe.profile, agent) = (Some(name.clone()), profile.agent.clone());
             }
         }
-        Ok(Launch { agent, project: Some(PathBuf::from(folder)), ..self.plan(recipe, surroundings)? })
+        Ok(Launch { agent, project: Some(PathBuf::from(path)), ..self.plan(host, recipe, surroundings)? })
     }
 
     pub(super) fn list_models(&self, agent: &str, surroundings: &Surroundings) -> Outcome<Answer> {
@@ -88,13 +93,15 @@ impl Engine {
         surroundings.environment.as_ref().unwrap_or(&self.site.environment)
     }
 
-    /// Lays the variables that the recipe kept over the person's own.
+    /// Lays the variables that the recipe kept over the person's own on that machine.
     pub(super) fn plan(
         &self,
+        host: Option<&str>,
         Recipe { command, folder, environment: kept, profile }: Recipe,
         surroundings: &Surroundings,
     ) -> Outcome<Launch> {
-        let mut environment = environment::detached(self.persons_environment(surroundings), &folder);
+        let inherited = self.machine(host)?.inherited(self.persons_environment(surroundings));
+        let mut environment = environment::detached(&inherited, &folder);
         environment.extend(kept);
         if let Some(profile) = &profile {
             environment.extend(
@@ -102,7 +109,11 @@ impl Engine {
             );
         }
         let outer = surroundings.palette.clone().map(Into::into).unwrap_or_default();
-        Ok(Launch { outer, ..Launch::new(Recipe { command, folder, environment, profile }) })
+        Ok(Launch {
+            host: host.map(str::to_owned),
+            outer,
+            ..Launch::new(Recipe { command, folder, environment, profile })
+        })
     }
 
     fn profile(&self, name: &str) -> Result<&Profile, Refusal> {

@@ -1,7 +1,5 @@
 //! Keeps each message's state, its link's verdict and its receiver's courier in step.
 
-use std::path::Path;
-
 use tieline_core::courier::Parcel;
 use tieline_core::envelope::Wording;
 use tieline_core::{
@@ -93,7 +91,7 @@ impl Engine {
         if let Some(receiver) = message.to.terminal() {
             self.drive(receiver, |courier, now| courier.forget(id, now))?;
         }
-        // Driving reads the record first, and proof that it found there stands.
+        // Proof that the courier had yet to record stands.
         let message = self.message(id)?;
         if message.state.is_on_its_way() { self.record(message, state) } else { Ok(()) }
     }
@@ -108,8 +106,8 @@ impl Engine {
     /// Gives a message to its courier as things now stand.
     pub(super) fn review(&mut self, id: MessageId) -> ledger::Result<()> {
         let Some(receiver) = self.ledger.receiver_of(id)?.terminal() else { return Ok(()) };
-        // Proof that is due to be read must not be overwritten by the state that is passed on below.
-        self.drive(receiver, |_, _| ())?;
+        // A state that it has yet to record must not be overwritten by the one that is passed on below.
+        self.carry_out_actions(receiver)?;
         let message = self.message(id)?;
         if !message.state.is_on_its_way() || message.state == State::Queued(Reason::Delegation) {
             return Ok(());
@@ -130,22 +128,24 @@ impl Engine {
 
     pub(super) fn envelope(&self, message: &Message, seat: &Seat) -> ledger::Result<Envelope> {
         let contract = seat.agent().and_then(|kind| self.files.contracts.get(kind));
-        let own_folder = seat.occupant.as_ref().and_then(|occupant| occupant.running.folder());
-        let folder = own_folder.as_deref().unwrap_or(Path::new(&seat.terminal.project_folder));
+        let pid = seat.occupant.as_ref().map(|occupant| occupant.pid);
         let sender = message.from.terminal().map(|_| self.name_of(message.from)).transpose()?;
         let asked = message.reply_to.map(|asked| self.message(asked)).transpose()?;
-        let copy = self.artifact_path(message).unwrap_or_default();
+        let copy = self.artifact_path(message).filter(|_| seat.machine.is_local());
+        let copy = copy.as_ref().map(|path| path.to_string_lossy());
         let wording = Wording {
             question: asked
                 .as_ref()
                 .filter(|asked| asked.reply_channel() == Some(seat.id()))
                 .map(|asked| &*asked.body),
             sender: sender.as_deref(),
-            copy: &copy.to_string_lossy(),
+            copy: copy.as_deref(),
             verbs: &contract
-                .map_or(crate::api::VERBS_NAME.to_owned(), |it| it.verbs_command(&self.home.verbs())),
+                .map_or(crate::api::VERBS_NAME.to_owned(), |it| it.verbs_command(&seat.machine.verbs())),
             escape: &|text| {
-                contract.map_or_else(|| text.to_owned(), |contract| contract.escape(text, folder))
+                let escape =
+                    |contract| seat.machine.escape(contract, pid, &seat.terminal.project_folder, text);
+                contract.map_or_else(|| text.to_owned(), escape)
             },
         };
         Ok(Envelope::new(message, &wording))

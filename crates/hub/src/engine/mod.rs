@@ -12,14 +12,14 @@ mod commands;
 mod composing;
 mod files;
 mod history;
+mod hosts;
 mod inbox;
-mod keepers;
 mod launchers;
 mod links;
+mod lookouts;
 mod messages;
 mod needs;
 mod notices;
-mod occupant;
 mod orchestrations;
 mod phone;
 mod projects;
@@ -35,13 +35,12 @@ mod workspace;
 
 use std::collections::{BTreeMap, HashSet};
 use std::io;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
 use tieline_core::courier::Time;
 use tieline_core::{Code, Id, Party, Refusal, TerminalId};
-use tieline_terminal::protocol::Request;
 use tokio::sync::mpsc::UnboundedSender;
 
 use self::files::Files;
@@ -56,7 +55,9 @@ use self::waiting::Waiter;
 use self::workspace::Audience;
 use crate::Home;
 use crate::api::Response;
+use crate::hosts::Host;
 use crate::ledger::{self, Kept, Ledger};
+use crate::machine::{Local, Order};
 use crate::spool::Spools;
 
 /// Bounds how long the first input of a transaction waits for its effects.
@@ -71,7 +72,7 @@ enum Effect {
         response: Response,
         is_new: bool,
     },
-    Keeper(UnboundedSender<Request>, Request),
+    Order(UnboundedSender<Order>, Order),
     /// Work that waits for programs or files, which the engine never does.
     Spawn(BoxFuture<'static, ()>),
 }
@@ -93,7 +94,8 @@ pub struct Engine {
     files: Files,
     inputs: mpsc::Receiver<Input>,
     inbox: Inbox,
-    spools: Spools,
+    local: Arc<Local>,
+    hosts: BTreeMap<String, Host>,
     /// The open terminals.
     seats: BTreeMap<TerminalId, Seat>,
     /// Calls that came before every keeper had been heard, when no caller can be placed.
@@ -119,9 +121,13 @@ impl Engine {
         let (sender, inputs) = mpsc::channel();
         let inbox = Inbox::new(home.clone(), sender);
         let last_good: Option<String> = ledger.kept(Kept::GoodSettings).map_err(io::Error::other)?;
+        let (spools, collector) = Spools::new(home.clone())?;
+        tokio::spawn(collector.run(inbox.clone()));
+        let (files, local) = Files::new(&home, spools, &last_good.unwrap_or_default());
         let engine = Self {
-            files: Files::new(&home, &last_good.unwrap_or_default()),
-            spools: Spools::start(home.clone(), inbox.clone())?,
+            files,
+            local,
+            hosts: BTreeMap::new(),
             home,
             ledger,
             inputs,
@@ -190,6 +196,7 @@ impl Engine {
 
     fn transact(&mut self, changes: impl FnOnce(&mut Self) -> ledger::Result<()>) -> ledger::Result<()> {
         self.ledger.begin()?;
+        self.files.are_current = false;
         changes(self)?;
         self.serve_waiters()?;
         self.tell_askers_of_losses()?;
@@ -199,7 +206,7 @@ impl Engine {
         for effect in self.effects.drain(..) {
             match effect {
                 Effect::Respond { responder, response, .. } => drop(responder.send(response)),
-                Effect::Keeper(keeper, request) => drop(keeper.send(request)),
+                Effect::Order(lookout, order) => drop(lookout.send(order)),
                 Effect::Spawn(task) => drop(tokio::spawn(task)),
             }
         }
@@ -210,7 +217,7 @@ impl Engine {
         match (input, &mut self.early_calls) {
             (call @ (Input::Call { .. } | Input::Errand { .. }), Some(early)) => early.push(call),
             (Input::Call { origin, command, responder }, None) => self.call(origin, command, responder)?,
-            (Input::Keeper { terminal, generation, news }, _) => self.hear(terminal, generation, news)?,
+            (Input::News { terminal, generation, news }, _) => self.hear(terminal, generation, news)?,
             (Input::Errand { errand, responder }, _) => {
                 let outcome = errand(self).map(|answer| (Party::Person, answer));
                 self.respond(outcome, responder)?;
@@ -230,7 +237,6 @@ impl Engine {
         }
         if self.next_chores <= now && self.early_calls.is_none() {
             self.next_chores = now + CHORE_INTERVAL;
-            self.follow_conversations()?;
             self.retire_the_long_closed()?;
             self.fly()?;
             self.push_news()?;

@@ -1,25 +1,29 @@
 //! Projects and their layouts.
 
-use std::path::Path;
-
 use tieline_core::layout::Layout;
 use tieline_core::text::harmless_line;
 use tieline_core::{Code, Link, Refusal, TerminalId};
 
+use super::commands::Answer;
 use super::{Engine, Outcome};
 use crate::api::ProjectView;
-use crate::launch::project_folder;
 use crate::ledger::{self, Project, Terminal};
-
-pub(super) fn project_name(folder: &str) -> String {
-    harmless_line(&Path::new(folder).file_name().map_or("root".into(), |name| name.to_string_lossy()))
-}
+use crate::machine::{Errand, Place};
 
 impl Engine {
-    pub(super) fn add_project(&mut self, folder: &str) -> Outcome<ProjectView> {
-        let folder = project_folder(Path::new(folder))?;
-        let project = self.keep_project(&folder.to_string_lossy(), None)?;
-        Ok(self.project_view(project, &self.ledger.terminals()?, &self.ledger.links()?))
+    pub(super) fn add_project(&mut self, folder: &str) -> Outcome<Answer> {
+        let place = Place::of(folder);
+        let ((machine, path), host) = (self.locate_folder(place)?, place.host.map(str::to_owned));
+        let hub = self.inbox.clone();
+        Ok(Answer::task(async move {
+            let path: String = machine.ask(Errand::FindFolder(path.into())).await?;
+            hub.change(move |engine| {
+                let project =
+                    engine.keep_project(&Place { host: host.as_deref(), path: &path }.to_string(), None)?;
+                Ok(engine.project_view(project, &engine.ledger.terminals()?, &engine.ledger.links()?))
+            })
+            .await
+        }))
     }
 
     /// Adds the project if it is new. One that shows nothing yet shows the terminal.
@@ -62,7 +66,8 @@ impl Engine {
     ) -> ProjectView {
         let auto = self.orchestrations.layout(&folder).filter(|_| self.files.settings.layout.auto);
         ProjectView {
-            name: project_name(&folder),
+            name: Place::of(&folder).name(),
+            host: Place::of(&folder).host.map(str::to_owned),
             is_auto: auto.is_some(),
             can_resume: self.can_resume(&folder, terminals, links),
             layout: auto.unwrap_or(layout),

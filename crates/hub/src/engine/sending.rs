@@ -201,8 +201,8 @@ impl Engine {
         match sender {
             Party::Person => LONGEST_DEFAULT_WAIT,
             Party::Terminal(id) => {
-                let occupant = self.seats.get(&id).and_then(|seat| seat.occupant.as_ref());
-                let allowed = occupant.and_then(|occupant| occupant.contract().longest_wait());
+                let kind = self.seats.get(&id).and_then(|seat| seat.agent());
+                let allowed = kind.and_then(|kind| self.files.contracts.get(kind)?.longest_wait());
                 allowed.unwrap_or(CAUTIOUS_WAIT).min(LONGEST_DEFAULT_WAIT)
             }
         }

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use tieline_core::{Code, Refusal};
@@ -69,15 +68,15 @@ impl Engine {
             (self.site.keys.fingerprints(), environment::without_secrets(&environment));
         let had_keys = environment.keys().any(|name| name.ends_with("_KEY") || name.ends_with("_TOKEN"));
         self.ledger.keep(Kept::Site, &Remembered { port, fingerprints, environment: harmless, had_keys })?;
+        for host in self.hosts.values() {
+            host.log_in_with(&environment);
+            drop(host.reach());
+        }
         (self.site.environment, self.site.has_lost_keys) = (environment, false);
         Ok(HubView {
             url: format!("http://{}:{port}/?token={token}", Ipv4Addr::LOCALHOST),
             pid: std::process::id(),
         })
-    }
-
-    pub(crate) fn persons_home(&self) -> PathBuf {
-        self.site.environment.get("HOME").map_or("/".into(), PathBuf::from)
     }
 
     fn listen(&mut self, port: u16) -> io::Result<u16> {

@@ -8,12 +8,13 @@ use tieline_core::address::{Address, check_name};
 use tieline_core::{Code, Party, Refusal, TerminalId, Upset};
 use tieline_terminal::protocol::Request;
 
-use super::projects::project_name;
 use super::seat::Seat;
 use super::waiting::Awaited;
 use super::{Engine, Outcome, fresh_id, unix_millis};
 use crate::api::{Arrival, Opening, Recipe, Reservation, TerminalView, Ticket, Topic};
+use crate::keepers;
 use crate::ledger::{self, Saved, Terminal};
+use crate::machine::{Order, Place};
 
 /// A launcher that has not reported by then was killed.
 const START_DEADLINE: Duration = Duration::from_secs(60);
@@ -28,6 +29,7 @@ pub(super) fn first_free_name(base: Option<&str>, is_free: impl Fn(&str) -> bool
 impl Engine {
     /// A closed terminal of the same name comes back as its next generation, with its links in quarantine.
     pub(super) fn reserve(&mut self, opening: Opening) -> Outcome<Reservation> {
+        let machine = self.machine(Place::of(&opening.project_folder).host)?;
         let name = self.free_name(&opening)?;
         let Opening { project_folder, agent, recipe, environment, arrival, .. } = opening;
         let predecessor = self.ledger.terminal_named(&project_folder, &name)?;
@@ -36,7 +38,7 @@ impl Engine {
             None => (fresh_id(|id| self.ledger.terminal(id))?, 1),
         };
         let model = agent.as_ref().and_then(|kind| self.files.settings.models.get(kind)).cloned();
-        let address = Address { id, project: project_name(&project_folder), name };
+        let address = Address { id, project: Place::of(&project_folder).name(), name };
         let mut terminal = Terminal::new(address, project_folder, generation, agent, recipe);
         if let Some(Terminal { saved, delegation, .. }) = predecessor.clone() {
             let saved = saved.filter(|_| arrival == Arrival::Resumed);
@@ -45,13 +47,14 @@ impl Engine {
         }
         self.ledger.save_terminal(&terminal)?;
         let ticket = Ticket::issue(id);
-        self.spools.open(id, ticket.clone());
-        let mut seat = Seat::new(terminal.clone(), self.now());
+        machine.admit(id, &ticket);
+        let mut seat = Seat::new(terminal.clone(), machine, self.now());
         (seat.ticket, seat.predecessor, seat.environment) =
             (Some(ticket.clone()), predecessor, Some(environment));
         self.seats.insert(id, seat);
         self.review_messages_to(id)?;
-        Ok(Reservation { terminal: self.terminal_view(&terminal), ticket, model })
+        let history_lines = Some(self.files.settings.retention.history_lines);
+        Ok(Reservation { terminal: self.terminal_view(&terminal), ticket, model, history_lines })
     }
 
     fn free_name(&mut self, opening: &Opening) -> Outcome<String> {
@@ -108,15 +111,22 @@ impl Engine {
         let terminal = self.change_terminal(id, |terminal| {
             (terminal.keeper_pid, terminal.program_pid) = (Some(keeper_pid), Some(program_pid));
         })?;
-        self.keep_project(&terminal.project_folder, Some(id))?;
-        self.ledger.log(Topic::Terminal, id, "opened", &format!("{} opened.", terminal.address))?;
-        self.reword_quarantines_of(id)?;
-        self.connect_keeper(id)?;
+        self.announce_opening(&terminal)?;
+        self.post_lookout(id)?;
         Ok(self.terminal_view(&terminal))
     }
 
+    pub(super) fn announce_opening(
+        &mut self,
+        Terminal { address, project_folder, .. }: &Terminal,
+    ) -> ledger::Result<()> {
+        self.keep_project(project_folder, Some(address.id))?;
+        self.ledger.log(Topic::Terminal, address.id, "opened", &format!("{address} opened."))?;
+        self.reword_quarantines_of(address.id)
+    }
+
     pub(super) fn abandon(&mut self, id: TerminalId) -> ledger::Result<()> {
-        let Some(seat) = self.seats.get_mut(&id).filter(|seat| seat.keeper.is_none()) else { return Ok(()) };
+        let Some(seat) = self.seats.get_mut(&id).filter(|seat| seat.lookout.is_none()) else { return Ok(()) };
         let predecessor = seat.predecessor.take();
         self.closed(id)?;
         predecessor
@@ -124,7 +134,8 @@ impl Engine {
     }
 
     pub(super) fn close_unstarted(&mut self) -> ledger::Result<()> {
-        let is_overdue = |seat: &&Seat| seat.keeper.is_none() && seat.opened_at + START_DEADLINE < self.now();
+        let is_overdue =
+            |seat: &&Seat| seat.lookout.is_none() && seat.opened_at + START_DEADLINE < self.now();
         let overdue: Vec<TerminalId> = self.seats.values().filter(is_overdue).map(Seat::id).collect();
         overdue.into_iter().try_for_each(|id| self.closed(id))
     }
@@ -160,10 +171,12 @@ impl Engine {
 
     pub(super) fn close(&mut self, target: &str) -> Outcome<Awaited> {
         let id = self.resolve(Party::Person, target)?.address.id;
-        self.follow_conversation(id)?;
         match self.seats.get(&id) {
-            Some(seat) if seat.keeper.is_none() => self.closed(id)?,
-            _ => self.ask_keeper(id, Request::Close),
+            Some(seat) if seat.lookout.is_none() => self.closed(id)?,
+            Some(seat) if seat.is_cut_off => {
+                return Err(keepers::cut_off(&self.terminal_view(&seat.terminal)).into());
+            }
+            _ => self.order(id, Order::Keeper(Request::Close)),
         }
         Ok(Awaited::Closing(id))
     }
@@ -173,10 +186,7 @@ impl Engine {
         let terminal = self.change_terminal(id, |terminal| terminal.closed_at = Some(unix_millis()))?;
         self.seats.remove(&id);
         self.review_messages_to(id)?;
-        self.spools.close(id);
-        // A keeper that was killed leaves its socket, and what was written for this launch is spent.
-        std::fs::remove_file(self.home.keeper_socket(id, terminal.generation)).ok();
-        std::fs::remove_dir_all(self.home.files(id)).ok();
+        self.local.clear_away(id, terminal.generation);
         self.touched.insert(Party::Person);
         match terminal.program_pid {
             Some(_) => {

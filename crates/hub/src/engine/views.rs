@@ -34,6 +34,7 @@ impl Engine {
         let obstacle = seat.and_then(|seat| seat.courier.obstacle(self.now()));
         let state = match (seat, &obstacle) {
             (None, _) => TerminalState::Closed,
+            (Some(seat), _) if seat.is_cut_off => TerminalState::Unreachable,
             (Some(seat), _) if seat.agent().is_none() => TerminalState::Running,
             (_, None | Some(Reason::InLine)) => TerminalState::Idle,
             (_, Some(Reason::Starting)) => TerminalState::Starting,
@@ -43,18 +44,21 @@ impl Engine {
             (_, Some(Reason::OtherView { .. })) => TerminalState::OtherView,
             (_, Some(_)) => TerminalState::Unknown,
         };
+        let (host, pid) = (terminal.host(), seat.and(terminal.program_pid));
         TerminalView {
             id: terminal.address.id,
             name: terminal.address.name.clone(),
             project: terminal.address.project.clone(),
             project_folder: terminal.project_folder.clone(),
+            host: host.map(str::to_owned),
             agent: seat.map_or(terminal.last_agent(), |seat| seat.agent()).map(str::to_owned),
             state,
             reason: obstacle
                 .as_ref()
                 .filter(|_| ![TerminalState::Running, TerminalState::Idle].contains(&state))
                 .map(Into::into),
-            pid: seat.and(terminal.program_pid),
+            pid: pid.filter(|_| host.is_none()),
+            host_pid: pid.filter(|_| host.is_some()),
             generation: terminal.generation,
             unread: seat.is_some_and(|seat| seat.activity.is_unread),
             needs_you: seat.is_some_and(|seat| seat.courier.needs_person()),

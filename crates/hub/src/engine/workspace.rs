@@ -124,6 +124,7 @@ impl Engine {
             revision: self.ledger.latest_position()?,
             launchers: self.launchers(&agents),
             agents,
+            hosts: self.host_views(),
             phone: self.phone_view()?,
             settings: self.files.settings.list(),
             warnings: self.mistakes().into_iter().chain(self.site.warning()).collect(),

@@ -5,14 +5,14 @@ use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use tieline_agents::{Contract, Contracts, Prepared, Setup};
+use tieline_agents::{Contracts, Prepared, Setup};
 use tieline_core::text::harmless_line;
 use tieline_core::{Code, Refusal};
 use tieline_terminal::client::Connection;
 use tieline_terminal::keeper::{self, Spec, StartError};
 use tieline_terminal::viewer::FALLBACK_SIZE;
 
-use super::Launch;
+use super::{Launch, contract_of};
 use crate::api::{Environment, Recipe, Reservation};
 use crate::home::{own_binary, private_folder};
 use crate::{Home, succession, ticket};
@@ -20,15 +20,18 @@ use crate::{Home, succession, ticket};
 /// What makes the binary a keeper.
 pub const KEEPER_ARGUMENT: &str = "keeper";
 
-pub(super) async fn start(
+pub async fn start(
     home: &Home,
-    Reservation { terminal, ticket, .. }: &Reservation,
     contracts: &Contracts,
-    contract: Option<&Contract>,
-    Launch { recipe: Recipe { command, folder, environment, .. }, viewer, outer, .. }: Launch,
+    Reservation { terminal, ticket, model, history_lines }: &Reservation,
+    Launch { host, recipe: Recipe { command, folder, environment, .. }, viewer, outer, .. }: Launch,
 ) -> Result<Connection, Refusal> {
-    let (folder, attached) = (PathBuf::from(folder), viewer.is_some());
+    let (folder, attached) = (PathBuf::from(folder), viewer.is_some() && host.is_none());
     let (size, outer) = viewer.unwrap_or((FALLBACK_SIZE, outer));
+    let contract = terminal.agent.as_ref().map(|kind| contract_of(contracts, kind)).transpose()?;
+    let with_model =
+        contract.zip(model.as_ref()).and_then(|(it, model)| it.with_model(command.clone(), model));
+    let command = with_model.unwrap_or(command);
     let program = harmless_line(&command[0].to_string_lossy());
     let cannot_start = |cause: &dyn std::fmt::Display| {
         Refusal::new(
@@ -62,7 +65,7 @@ pub(super) async fn start(
     process.arg(KEEPER_ARGUMENT);
     let (socket, memo) = (home.keeper_socket(terminal.id, terminal.generation), ticket.reveal().to_owned());
     let revival = Some(succession::revival(home));
-    let history_lines = keeper::HISTORY_LINES;
+    let history_lines = history_lines.map_or(keeper::HISTORY_LINES, |lines| lines as usize);
     let spec =
         Spec { socket, command, folder, environment, size, outer, memo, attached, revival, history_lines };
     keeper::start(process, spec).await.map_err(|error| match error {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::{env, io};
 
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use tieline_agents::{Contract, Contracts};
 use tieline_core::text::harmless_line;
 use tieline_core::{Code, Refusal};
@@ -18,7 +19,9 @@ use tieline_terminal::protocol::Request;
 use tieline_terminal::screen::Size;
 
 pub use self::keeper::KEEPER_ARGUMENT;
+pub(crate) use self::keeper::start;
 use crate::api::{Arrival, Opening, PersonVerb, Recipe, Reservation, TerminalView};
+use crate::machine::Place;
 use crate::{Home, environment};
 
 /// How a launcher reaches the hub: over its socket, or from inside it.
@@ -31,15 +34,19 @@ pub trait Caller: Sync {
     ) -> impl Future<Output = Result<View, Refusal>> + Send;
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Launch {
-    /// With the program's whole environment, and a command that is not empty.
+    /// `None` for this machine.
+    pub host: Option<String>,
+    /// With a command that is not empty, and the program's whole environment. On a host that lies over
+    /// the person's login environment.
     pub recipe: Recipe,
     pub name: Option<String>,
     /// By default the git root of the recipe's folder, or else that folder.
     pub project: Option<PathBuf>,
     /// By default recognised from the command.
     pub agent: Option<String>,
-    /// The terminal that shows it from its first byte.
+    /// The terminal that shows it: on this machine from its first byte.
     pub viewer: Option<(Size, OuterTerminal)>,
     /// What the program is told with no such viewer. Codex asks once, before a pane can attach.
     pub outer: OuterTerminal,
@@ -49,6 +56,7 @@ pub struct Launch {
 impl Launch {
     pub fn new(recipe: Recipe) -> Self {
         Self {
+            host: None,
             recipe,
             name: None,
             project: None,
@@ -66,34 +74,19 @@ impl Launch {
     }
 }
 
-/// Returns the terminal, and the first connection to its keeper.
-pub async fn open(hub: &impl Caller, mut launch: Launch) -> Result<(TerminalView, Connection), Refusal> {
-    let Launch { recipe, name, project, agent, .. } = &launch;
-    let folder = Path::new(&recipe.folder);
-    let project = project.as_deref().map_or_else(|| project_around(folder), project_folder)?;
+/// What only the terminal's machine can tell of a launch.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Description {
+    project: String,
+    agent: Option<String>,
+}
+
+/// On this machine. Returns the terminal, and the first connection to its keeper.
+pub async fn open(hub: &impl Caller, launch: Launch) -> Result<(TerminalView, Connection), Refusal> {
     let (contracts, _) = Contracts::load(&hub.home().contracts());
-    let contract = match agent {
-        Some(kind) => Some(contract_of(&contracts, kind)?.as_ref()),
-        None => contracts.recognise(&recipe.command).map(AsRef::as_ref),
-    };
-    let opening = Opening {
-        project_folder: project.to_string_lossy().into_owned(),
-        name: name.clone(),
-        agent: contract.map(|contract| contract.kind.clone()),
-        recipe: Recipe { environment: environment::without_secrets(&recipe.environment), ..recipe.clone() },
-        environment: recipe.environment.clone(),
-        arrival: launch.arrival,
-    };
-    let reservation: Reservation = hub.ask(PersonVerb::Reserve(opening)).await?;
-
-    let with_model =
-        |(contract, model): (&Contract, &str)| contract.with_model(launch.recipe.command.clone(), model);
-    if let Some(command) = contract.zip(reservation.model.as_deref()).and_then(with_model) {
-        launch.recipe.command = command;
-    }
-
+    let reservation = reserve(hub, &launch, describe(&contracts, &launch)?).await?;
     let id = reservation.terminal.id;
-    let mut connection = match keeper::start(hub.home(), &reservation, &contracts, contract, launch).await {
+    let mut connection = match start(hub.home(), &contracts, &reservation, launch).await {
         Ok(connection) => connection,
         Err(refusal) => return hub.ask(PersonVerb::Abandon { id }).await.and_then(|()| Err(refusal)),
     };
@@ -106,6 +99,37 @@ pub async fn open(hub: &impl Caller, mut launch: Launch) -> Result<(TerminalView
             Err(refusal)
         }
     }
+}
+
+pub(crate) fn describe(contracts: &Contracts, launch: &Launch) -> Result<Description, Refusal> {
+    let Launch { recipe, project, agent, .. } = launch;
+    let folder = Path::new(&recipe.folder);
+    project_folder(folder)?;
+    let project = project.as_deref().map_or_else(|| project_around(folder), project_folder)?;
+    let contract = match agent {
+        Some(kind) => Some(contract_of(contracts, kind)?),
+        None => contracts.recognise(&recipe.command),
+    };
+    Ok(Description {
+        project: project.to_string_lossy().into_owned(),
+        agent: contract.map(|it| it.kind.clone()),
+    })
+}
+
+pub(crate) async fn reserve(
+    hub: &impl Caller,
+    Launch { host, recipe, name, arrival, .. }: &Launch,
+    Description { project, agent }: Description,
+) -> Result<Reservation, Refusal> {
+    let opening = Opening {
+        project_folder: Place { host: host.as_deref(), path: &project }.to_string(),
+        name: name.clone(),
+        agent: agent.as_deref().map(harmless_line),
+        recipe: Recipe { environment: environment::without_secrets(&recipe.environment), ..recipe.clone() },
+        environment: recipe.environment.clone(),
+        arrival: *arrival,
+    };
+    hub.ask(PersonVerb::Reserve(opening)).await
 }
 
 pub fn contract_of<'a>(contracts: &'a Contracts, kind: &str) -> Result<&'a Arc<Contract>, Refusal> {

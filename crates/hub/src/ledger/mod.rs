@@ -4,6 +4,7 @@ mod actions;
 mod devices;
 mod editors;
 mod events;
+mod hosts;
 mod links;
 mod messages;
 mod opening;
@@ -19,6 +20,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::devices::Device;
+pub use self::hosts::HostEntry;
 pub use self::projects::Project;
 pub use self::terminals::{Delegated, Saved, Terminal};
 

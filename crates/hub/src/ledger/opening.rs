@@ -12,7 +12,7 @@ use tieline_core::{Code, Refusal};
 use super::Ledger;
 
 /// A released migration is never edited: add the next one.
-const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/1.sql"))];
+const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/1.sql")), M::up(include_str!("migrations/2.sql"))];
 
 /// In pages of 4 KiB. Checking them all would slow the start of a larger ledger. There SQLite reports damage when
 /// it meets it, and undoes that transaction.

@@ -9,11 +9,13 @@ use tieline_core::{MessageId, TerminalId};
 
 use super::{Ledger, Result, from_json, from_optional_json, parsed, to_json, to_optional_json};
 use crate::api::Recipe;
+use crate::machine::Place;
 use crate::worktree::Worktree;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Terminal {
     pub address: Address,
+    /// As a [`Place`].
     pub project_folder: String,
     /// Zero while it is only the place that a delegation keeps for its agent.
     pub generation: u32,
@@ -79,6 +81,11 @@ impl Terminal {
         }
     }
 
+    /// `None` for the hub's own machine. All its paths and process ids are that machine's.
+    pub fn host(&self) -> Option<&str> {
+        Place::of(&self.project_folder).host
+    }
+
     pub fn conversation(&self) -> Option<&str> {
         self.saved.as_ref()?.conversation.as_deref()
     }
@@ -95,7 +102,8 @@ impl Terminal {
 
     /// The top of the tree that it works in. A helper starts there, be it its own or its delegator's.
     pub fn root(&self) -> &Path {
-        if self.delegation.is_some() { self.recipe.folder.as_ref() } else { self.project_folder.as_ref() }
+        let project = Place::of(&self.project_folder).path;
+        if self.delegation.is_some() { self.recipe.folder.as_ref() } else { project.as_ref() }
     }
 }
 

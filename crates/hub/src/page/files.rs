@@ -1,25 +1,18 @@
-//! Choosing a folder for a project, and finding a project's files.
-
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
-use std::{fs, io};
+//! Choosing a folder for a project, finding a project's files, and saving those that are pasted.
 
 use axum::Json;
+use axum::body::{Body, to_bytes};
 use axum::extract::{Query, State};
-use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
-use nucleo_matcher::{Config, Matcher};
 use serde::Deserialize;
+use tieline_core::{Code, Refusal, TerminalId};
 
 use super::{Answer, Hub};
-use crate::api::{FolderListing, FolderView};
-use crate::launch::unusable;
-
-const FILES_SHOWN: usize = 50;
-/// A project as large as a whole home is searched as far as this allows.
-const WALK_TIME: Duration = Duration::from_secs(1);
+use crate::api::{Bytes, FolderListing, Upload};
+use crate::artifact;
+use crate::machine::{Errand, Place};
 
 #[derive(Deserialize)]
-pub(super) struct Place {
+pub(super) struct Typed {
     #[serde(default)]
     path: String,
 }
@@ -31,55 +24,50 @@ pub(super) struct Search {
     query: String,
 }
 
+#[derive(Deserialize)]
+pub(super) struct Pasted {
+    #[serde(default)]
+    name: String,
+    /// It is saved on this one's machine.
+    terminal: Option<TerminalId>,
+}
+
 pub(super) async fn folders(
     State(hub): State<Hub>,
-    Query(Place { path }): Query<Place>,
+    Query(Typed { path }): Query<Typed>,
 ) -> Answer<FolderListing> {
-    let home = hub.inbox.ask(|engine| Ok(engine.persons_home())).await?;
-    let typed = Path::new(path.trim());
-    let path = home.join(typed.strip_prefix("~").unwrap_or(typed));
-    Ok(Json(off_the_runtime(move || list(&path).map_err(|error| unusable(&path, &error))).await?))
+    let (typed, host) = (path.clone(), Place::of(path.trim()).host);
+    let (machine, path) = hub.inbox.ask(move |engine| engine.locate_folder(Place::of(typed.trim()))).await?;
+    let mut listing: FolderListing = machine.ask(Errand::ListFolders(path.into())).await?;
+    let inside = listing.folders.iter_mut().map(|folder| &mut folder.path);
+    for path in inside.chain([&mut listing.path]).chain(&mut listing.parent) {
+        *path = Place { host, path }.to_string();
+    }
+    Ok(Json(listing))
 }
 
 pub(super) async fn find(
     State(hub): State<Hub>,
     Query(Search { folder, query }): Query<Search>,
 ) -> Answer<Vec<String>> {
-    let project = hub.inbox.ask(move |engine| engine.find_project(&folder)).await?;
-    Ok(Json(off_the_runtime(move || best_matches(Path::new(&project.folder), &query)).await))
+    let errand = Errand::FindFiles { folder: Place::of(&folder).path.to_owned(), query };
+    let machine =
+        hub.inbox.ask(move |engine| engine.machine(Place::of(&engine.find_project(&folder)?.folder).host));
+    Ok(Json(machine.await?.ask(errand).await?))
 }
 
-fn list(path: &Path) -> io::Result<FolderListing> {
-    let path = path.canonicalize()?;
-    let text = |path: &Path| path.to_string_lossy().into_owned();
-    let view = |path: PathBuf| FolderView {
-        name: text(path.file_name().unwrap_or_default().as_ref()),
-        is_repository: path.join(".git").exists(),
-        path: text(&path),
-    };
-    let entries = fs::read_dir(&path)?.flatten().map(|entry| entry.path());
-    let mut folders: Vec<FolderView> = entries.filter(|path| path.is_dir()).map(view).collect();
-    folders.sort_by_cached_key(|folder| (folder.name.starts_with('.'), folder.name.to_lowercase()));
-    Ok(FolderListing { parent: path.parent().map(text), path: text(&path), folders })
-}
-
-fn best_matches(folder: &Path, query: &str) -> Vec<String> {
-    let deadline = Instant::now() + WALK_TIME;
-    let mut walk = ignore::WalkBuilder::new(folder);
-    walk.hidden(false).require_git(false).filter_entry(|entry| entry.file_name() != ".git");
-    let entries = walk.build().flatten().take_while(|_| Instant::now() < deadline);
-    let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| !kind.is_dir()));
-    let paths = files.filter_map(|entry| Some(entry.path().strip_prefix(folder).ok()?.to_str()?.to_owned()));
-
-    let pattern = Pattern::parse(query, CaseMatching::Ignore, Normalization::Smart);
-    let mut matches = pattern.match_list(paths, &mut Matcher::new(Config::DEFAULT.match_paths()));
-    matches.sort_by_cached_key(|(path, score)| {
-        (std::cmp::Reverse(*score), path.matches('/').count(), path.clone())
-    });
-    matches.into_iter().take(FILES_SHOWN).map(|(path, _)| path).collect()
-}
-
-/// A slow disk must not hold up the terminals.
-pub(super) async fn off_the_runtime<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    tokio::task::spawn_blocking(work).await.expect("reading and writing files does not panic")
+pub(super) async fn upload(
+    State(hub): State<Hub>,
+    Query(Pasted { name, terminal }): Query<Pasted>,
+    body: Body,
+) -> Answer<Upload> {
+    let bytes = to_bytes(body, artifact::LIMIT as usize).await.map_err(|_| {
+        let cause = "The file is over 25 MiB, or did not arrive whole.";
+        Refusal::new(Code::BodyTooLarge, cause, "Give its path instead.")
+    })?;
+    let machine =
+        hub.inbox.ask(move |engine| terminal.map_or(engine.machine(None), |id| engine.machine_of(id)));
+    Ok(Json(Upload {
+        path: machine.await?.ask(Errand::SaveUpload { name, bytes: Bytes(bytes.into()) }).await?,
+    }))
 }

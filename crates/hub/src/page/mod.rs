@@ -10,7 +10,6 @@ mod guard;
 mod keys;
 pub(crate) mod terminal;
 mod terminals;
-mod uploads;
 
 use std::io;
 
@@ -64,7 +63,7 @@ pub fn serve(listener: std::net::TcpListener, home: Home, inbox: Inbox, keys: Ke
         .route("/api/artifacts/{id}", get(artifacts::serve))
         .route("/api/folders", get(files::folders))
         .route("/api/files", get(files::find))
-        .route("/api/uploads", post(uploads::save))
+        .route("/api/uploads", post(files::upload))
         .fallback(get(assets::serve))
         .layer(DefaultBodyLimit::max(CALL_LIMIT))
         .layer(middleware::from_fn_with_state(guard::Gate { keys, port }, guard::admit))

@@ -10,7 +10,6 @@ use super::{Answer, Hub, LONGEST_MESSAGE, PROTOCOL, Refused, terminal};
 use crate::api::{NewTerminal, PersonVerb, Surroundings, TerminalView};
 use crate::engine::Visitor;
 use crate::keepers;
-use crate::launch;
 
 #[derive(serde::Deserialize)]
 pub(super) struct Opening {
@@ -28,7 +27,7 @@ pub(super) async fn open(
     // A handler is dropped when its page reloads, which must not leave a terminal half started.
     let opened = tokio::spawn(async move {
         let launch = hub.inbox.ask(move |engine| engine.plan_terminal(&new, &surroundings)).await?;
-        launch::open(&hub.inbox, launch).await
+        hub.inbox.open(launch).await
     });
     Ok(Json(opened.await.expect("starting a terminal does not panic")?.0))
 }

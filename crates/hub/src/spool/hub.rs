@@ -1,25 +1,27 @@
 //! The hub's end of the spools. Whatever is in one was written from inside a sandbox, perhaps
 //! another terminal's, and is trusted no further than its signature.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::OwnedFd;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use notify::{EventKind, RecursiveMode, Watcher};
 use rustix::fs::{AtFlags, Dir, Mode, OFlags};
 use tieline_core::{Code, Refusal, TerminalId};
 use tokio::sync::mpsc;
+use tokio::time::MissedTickBehavior;
 
 use super::{REQUEST, RESPONSE, TAKEN, publish, signed_part};
 use crate::Home;
 use crate::api::{CALL_LIMIT, Command, Response, Ticket};
-use crate::engine::{Inbox, Origin};
+use crate::engine::Origin;
 use crate::home::open_in_temp;
-use crate::server::not_understood;
+use crate::server::{Office, not_understood};
 
-/// Makes up for a lost notification or a folder that a cleaner removed, before a caller gives up.
+/// For the spools that are not watched, such as one that a cleaner removed, before a caller gives up.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(4);
 /// A response that has lain this long is for a caller that was killed.
 const UNCLAIMED: Duration = Duration::from_secs(60);
@@ -27,30 +29,25 @@ const UNCLAIMED: Duration = Duration::from_secs(60);
 enum Notice {
     Open(TerminalId, Ticket),
     Changed(TerminalId),
+    /// `None` for all: notifications were lost.
+    Unwatched(Option<TerminalId>),
     Close(TerminalId),
 }
 
 pub struct Spools(mpsc::UnboundedSender<Notice>);
 
 impl Spools {
-    pub fn start(home: Home, inbox: Inbox) -> io::Result<Self> {
+    /// Nothing is collected until the collector runs.
+    pub fn new(home: Home) -> io::Result<(Self, Collector)> {
         let (sender, notices) = mpsc::unbounded_channel();
         let bell = sender.clone();
-        let watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
-            let events = event.into_iter().filter(|event| !matches!(event.kind, EventKind::Access(_)));
-            for path in
-                events.flat_map(|event| event.paths).filter(|path| path.extension() == Some(REQUEST.as_ref()))
-            {
-                if let Some(terminal) =
-                    path.parent().and_then(|folder| folder.file_name()?.to_str()?.parse().ok())
-                {
-                    bell.send(Notice::Changed(terminal)).ok();
-                }
-            }
+        let watcher = notify::recommended_watcher(move |event| {
+            notices_in(event).into_iter().for_each(|notice| drop(bell.send(notice)))
         });
         let watcher = watcher.map_err(io::Error::other)?;
-        tokio::spawn(Collector { home, inbox, watcher, tickets: HashMap::new() }.run(notices));
-        Ok(Self(sender))
+        let collector =
+            Collector { home, notices, watcher, tickets: HashMap::new(), unwatched: HashSet::new() };
+        Ok((Self(sender), collector))
     }
 
     pub fn open(&self, terminal: TerminalId, ticket: Ticket) {
@@ -62,47 +59,72 @@ impl Spools {
     }
 }
 
-struct Collector {
+fn notices_in(event: notify::Result<notify::Event>) -> Vec<Notice> {
+    let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
+        return vec![Notice::Unwatched(None)];
+    };
+    let terminal_of = |folder: &Path| folder.file_name()?.to_str()?.parse().ok();
+    let notice = |path: &PathBuf| match event.kind {
+        EventKind::Access(_) => None,
+        _ if path.extension() == Some(REQUEST.as_ref()) => terminal_of(path.parent()?).map(Notice::Changed),
+        _ => terminal_of(path).map(|terminal| Notice::Unwatched(Some(terminal))),
+    };
+    event.paths.iter().filter_map(notice).collect()
+}
+
+pub struct Collector {
     home: Home,
-    inbox: Inbox,
+    notices: mpsc::UnboundedReceiver<Notice>,
     watcher: notify::RecommendedWatcher,
     tickets: HashMap<TerminalId, Ticket>,
+    unwatched: HashSet<TerminalId>,
 }
 
 impl Collector {
-    async fn run(mut self, mut notices: mpsc::UnboundedReceiver<Notice>) {
+    pub async fn run(mut self, office: impl Office) {
         let mut sweeps = tokio::time::interval(SWEEP_INTERVAL);
+        sweeps.set_missed_tick_behavior(MissedTickBehavior::Skip);
         loop {
             tokio::select! {
-                Some(notice) = notices.recv() => match notice {
-                    Notice::Open(terminal, ticket) => {
-                        self.tickets.insert(terminal, ticket);
-                        self.visit(terminal, &[REQUEST, TAKEN]);
+                notice = self.notices.recv() => match notice {
+                    Some(Notice::Open(terminal, ticket)) => {
+                        if self.tickets.insert(terminal, ticket.clone()) != Some(ticket) {
+                            self.unwatched.insert(terminal);
+                            self.visit(terminal, &[REQUEST, TAKEN], &office);
+                        }
                     }
-                    Notice::Changed(terminal) => self.visit(terminal, &[REQUEST]),
-                    Notice::Close(terminal) => self.remove(terminal),
+                    Some(Notice::Changed(terminal)) => self.visit(terminal, &[REQUEST], &office),
+                    Some(Notice::Unwatched(Some(terminal))) => drop(self.unwatched.insert(terminal)),
+                    Some(Notice::Unwatched(None)) => self.unwatched.extend(self.tickets.keys()),
+                    Some(Notice::Close(terminal)) => self.remove(terminal),
+                    None => return,
                 },
-                _ = sweeps.tick() => {
-                    for terminal in self.tickets.keys().copied().collect::<Vec<_>>() {
-                        self.visit(terminal, &[REQUEST]);
+                _ = sweeps.tick(), if !self.unwatched.is_empty() => {
+                    self.unwatched.retain(|terminal| self.tickets.contains_key(terminal));
+                    for terminal in self.unwatched.clone() {
+                        self.visit(terminal, &[REQUEST], &office);
                     }
                 }
             }
         }
     }
 
-    fn visit(&mut self, terminal: TerminalId, extensions: &[&str]) {
-        if let Err(error) = self.collect(terminal, extensions) {
+    fn visit(&mut self, terminal: TerminalId, extensions: &[&str], office: &impl Office) {
+        if let Err(error) = self.collect(terminal, extensions, office) {
             tracing::warn!(%terminal, %error, "cannot read the spool");
+            self.unwatched.insert(terminal);
         }
     }
 
-    fn collect(&mut self, terminal: TerminalId, extensions: &[&str]) -> io::Result<()> {
+    fn collect(&mut self, terminal: TerminalId, extensions: &[&str], office: &impl Office) -> io::Result<()> {
         let Some(ticket) = self.tickets.get(&terminal) else { return Ok(()) };
         let path = self.home.spool(terminal);
         let folder = open_in_temp(&path)?;
-        // Without a watch the sweep still finds every request.
-        self.watcher.watch(&path, RecursiveMode::NonRecursive).ok();
+        if self.unwatched.contains(&terminal)
+            && self.watcher.watch(&path, RecursiveMode::NonRecursive).is_ok()
+        {
+            self.unwatched.remove(&terminal);
+        }
         for file in names(&folder)? {
             let Some((name, _)) = file.split_once('.').filter(|(_, ending)| extensions.contains(ending))
             else {
@@ -110,13 +132,7 @@ impl Collector {
             };
             if rustix::fs::renameat(&folder, &file, &folder, format!("{name}.{TAKEN}")).is_ok() {
                 let command = read_request(&folder, name, ticket);
-                tokio::spawn(answer(
-                    self.inbox.clone(),
-                    terminal,
-                    command,
-                    folder.try_clone()?,
-                    name.to_owned(),
-                ));
+                tokio::spawn(answer(office.clone(), terminal, command, folder.try_clone()?, name.to_owned()));
             }
         }
         Ok(())
@@ -166,7 +182,7 @@ fn read_plain_file(folder: &OwnedFd, name: &str) -> io::Result<Vec<u8>> {
 }
 
 async fn answer(
-    inbox: Inbox,
+    office: impl Office,
     terminal: TerminalId,
     command: Result<Command, Refusal>,
     folder: OwnedFd,
@@ -174,7 +190,7 @@ async fn answer(
 ) {
     let response = match command {
         Ok(command) => {
-            let Some(response) = inbox.call(Origin::Spool(terminal), command).await else { return };
+            let Some(response) = office.call(Origin::Spool(terminal), command).await else { return };
             response
         }
         Err(refusal) => Response::from(refusal),

@@ -11,6 +11,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 use strum::VariantNames;
 use tieline_core::{MessageId, Mode, Permission};
+use tieline_hub::OUTPOST_ARGUMENT;
 use tieline_hub::api::{DeviceRole, VERBS_NAME};
 use tieline_hub::client::HUB_ARGUMENT;
 use tieline_hub::launch::KEEPER_ARGUMENT;
@@ -177,6 +178,9 @@ pub enum Command {
     Devices,
     /// Unpair a device, and cut its connections
     Revoke { device: String },
+    /// Add, list or remove other machines, reached with your own `ssh`
+    #[command(subcommand)]
+    Host(Host),
     /// Start the hub and open the page, as `tieline` alone does
     Up(Up),
     /// Stop the hub; terminals keep running
@@ -192,6 +196,8 @@ pub enum Command {
     Hub,
     #[command(name = KEEPER_ARGUMENT, hide = true)]
     Keeper,
+    #[command(name = OUTPOST_ARGUMENT, hide = true)]
+    Outpost { id: Option<u64> },
 }
 
 #[derive(Args, Default)]
@@ -209,6 +215,9 @@ pub struct Run {
     /// The terminal's name [default: the agent's kind, or the program]
     #[arg(long)]
     pub name: Option<String>,
+    /// Run it on this host, in the folder that --project names there [default: your home there]
+    #[arg(long, value_name = "NAME")]
+    pub host: Option<String>,
     /// The project's folder [default: the git root]
     #[arg(long, value_name = "DIR")]
     pub project: Option<PathBuf>,
@@ -220,6 +229,29 @@ pub struct Run {
     pub detach: bool,
     #[arg(required = true, trailing_var_arg = true)]
     pub command: Vec<OsString>,
+}
+
+#[derive(Subcommand)]
+pub enum Host {
+    /// Add a machine that has Tieline installed, and that `ssh` reaches without a prompt
+    Add {
+        name: String,
+        /// As for `ssh`: a name from your configuration, USER@HOST or ssh://USER@HOST:PORT
+        #[arg(value_name = "SSH-TARGET")]
+        target: String,
+        /// Where `tieline` is there, if not on PATH, in ~/.local/bin or in ~/.cargo/bin
+        #[arg(long, value_name = "PATH")]
+        program: Option<String>,
+    },
+    /// List the hosts, after another try at those that are unreachable
+    Ls,
+    /// Remove a host
+    Rm {
+        name: String,
+        /// Give up its open terminals, and whatever it has stored
+        #[arg(long)]
+        force: bool,
+    },
 }
 
 #[derive(Subcommand)]

@@ -2,9 +2,11 @@
 
 use std::ffi::OsString;
 
+use serde::de::DeserializeOwned;
 use tieline_core::{Code, Kind, MessageId, Permissions, Refusal, StateName};
 use tieline_hub::api::{
-    Board, Draft, FanOut, Helper, Identity, LinkView, MessageView, Purpose, Receipt, Step, TerminalView, Verb,
+    Board, Draft, FanOut, Helper, Identity, LinkView, MessageView, Purpose, Receipt, Step, Taken,
+    TerminalView, Verb,
 };
 use tieline_hub::client::Client;
 
@@ -91,7 +93,26 @@ pub fn send(client: &Client, draft: Draft) -> Outcome {
         let Draft { body, key, now, .. } = draft;
         return team::fan_out(client, FanOut { targets: target, body, key, wants_answers, now, wait });
     }
-    Ok(receipt(&client.call(Verb::Send(draft))?, wait.is_some()))
+    post(client, Verb::Send(draft), wait.is_some(), receipt)
+}
+
+/// On a host that is cut off, a send is stored instead.
+pub fn post<View: DeserializeOwned>(
+    client: &Client,
+    send: Verb,
+    waited: bool,
+    report: impl FnOnce(&View, bool) -> Report,
+) -> Outcome {
+    Ok(match client.call(send)? {
+        Taken::ByHub(view) => report(&view, waited),
+        Taken::Stored(stored) => {
+            let text = format!(
+                "queued. {}\nIt is stored here and goes out once. Do not send it again: any answer arrives as a new prompt.",
+                stored.reason.text
+            );
+            Report { status: if waited { STILL_WAITING } else { DONE }, ..Report::new(&stored, text) }
+        }
+    })
 }
 
 pub fn receipt(receipt: &Receipt, waited: bool) -> Report {

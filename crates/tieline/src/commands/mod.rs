@@ -2,6 +2,7 @@
 
 mod config;
 mod doctor;
+mod hosts;
 mod hub;
 pub mod link;
 mod links;
@@ -60,6 +61,7 @@ pub fn run(client: &Client, command: Command, json: bool) -> Outcome {
         Command::Pair { role } => phone::pair(client, role),
         Command::Devices => phone::devices(client),
         Command::Revoke { device } => phone::revoke(client, device),
+        Command::Host(command) => hosts::run(client, command),
         Command::Up(up) => hub::up(client, up),
         Command::Down => hub::down(client),
         Command::Demo(options) => demo::run(client, options),
@@ -67,6 +69,7 @@ pub fn run(client: &Client, command: Command, json: bool) -> Outcome {
         Command::ManualPages { folder } => manual::write_pages(&folder),
         Command::Hub => hub::serve(client.home()),
         Command::Keeper => terminals::keep(),
+        Command::Outpost { id } => hosts::outpost(client.home(), id),
     }
 }
 

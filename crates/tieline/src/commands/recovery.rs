@@ -37,6 +37,8 @@ pub fn remove(client: &Client, target: String) -> Outcome {
 
 pub fn resume(client: &Client, project: Option<String>) -> Outcome {
     let project = match project.unwrap_or(".".to_owned()) {
+        // A folder on a host, which the hub knows as it stands.
+        place if place.contains(":/") && !place.starts_with(['/', '.']) => place,
         path if path.contains('/') || path.trim_matches('.').is_empty() => project_at(client, &path)?,
         name => name,
     };

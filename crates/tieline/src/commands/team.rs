@@ -15,7 +15,7 @@ use tieline_hub::environment;
 use tieline_hub::launch::project_around;
 
 use super::Outcome;
-use super::link::{handed, receipt, receipt_status};
+use super::link::{handed, post, receipt, receipt_status};
 use crate::cli::Share;
 use crate::render;
 use crate::report::{DONE, FAILED, Report, STILL_WAITING, io_failure};
@@ -26,13 +26,12 @@ pub fn names_several(target: &str) -> bool {
 
 pub fn fan_out(client: &Client, fan_out: FanOut) -> Outcome {
     let (waited, targets) = (fan_out.wait.is_some(), fan_out.targets.clone());
-    let round: Round = client.call(Verb::FanOut(fan_out))?;
-    Ok(match &round.messages[..] {
+    post(client, Verb::FanOut(fan_out), waited, |round: &Round, waited| match &round.messages[..] {
         // The comma was part of one terminal's name.
         [only] if only.to.ends_with(&targets) => {
-            receipt(&Receipt { message: only.clone(), incoming: round.incoming }, waited)
+            receipt(&Receipt { message: only.clone(), incoming: round.incoming.clone() }, waited)
         }
-        _ => board(&round, waited),
+        _ => board(round, waited),
     })
 }
 
@@ -117,7 +116,7 @@ pub fn share(client: &Client, Share { target, file, title, key, .. }: Share) -> 
     };
     let title = title.unwrap_or_else(|| name.clone());
     let sharing = Sharing { target, title, name, bytes: Bytes(bytes), key: key_or_fresh(key) };
-    Ok(receipt(&client.call(Verb::Share(sharing))?, false))
+    post(client, Verb::Share(sharing), false, receipt)
 }
 
 /// Exact bytes go to a pipe or a file, and only harmless text to a terminal.

@@ -1,33 +1,62 @@
 //! `run`, `ls`, `attach`, `screen` and `close`, and the keeper's own entry point.
 
 use std::io;
+use std::time::Duration;
 
 use serde_json::json;
 use tieline_agents::Contracts;
 use tieline_agents::screen::recording;
 use tieline_core::{Code, Refusal, Stance};
-use tieline_hub::api::{PersonVerb, TerminalState, TerminalView};
+use tieline_hub::api::{HostOpening, PersonVerb, TerminalState, TerminalView};
 use tieline_hub::client::Client;
 use tieline_hub::keepers::{self, unreachable};
 use tieline_hub::launch::{self, Launch};
 use tieline_terminal::client::Connection;
 use tieline_terminal::protocol::{Event, Exit, Request};
 use tieline_terminal::viewer::{self, Console, Left};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::timeout;
 
 use super::Outcome;
 use crate::cli::Run;
 use crate::render;
 use crate::report::{DONE, Report, io_failure, say};
 
-pub async fn run(client: &Client, Run { name, project, agent, detach, command }: Run) -> Outcome {
+/// Between two looks for a host that is cut off.
+const RETURN_PAUSE: Duration = Duration::from_millis(500);
+
+pub async fn run(client: &Client, Run { name, host, project, agent, detach, command }: Run) -> Outcome {
     let console = (!detach).then(probe).transpose()?;
     let viewer = console.as_ref().map(|console| (console.size, console.outer.clone()));
-    let launch = Launch { name, project, agent, viewer, ..Launch::here(command)? };
-    let (terminal, connection) = launch::open(client, launch).await?;
-    match console {
-        Some(console) => view(&terminal, connection, console).await,
-        None => Ok(Report::new(&terminal, running(&terminal))),
+    let (terminal, first) = match host {
+        None => {
+            let launch = Launch { name, project, agent, viewer, ..Launch::here(command)? };
+            launch::open(client, launch).await.map(|(terminal, first)| (terminal, Some(first)))?
+        }
+        Some(host) => {
+            let project = project.map(|project| project.to_string_lossy().into_owned());
+            let opening = HostOpening { host, project, name, agent, command, viewer };
+            (client.call(PersonVerb::OpenOnHost(opening))?, None)
+        }
+    };
+    match (console, first) {
+        (None, _) => Ok(Report::new(&terminal, running(&terminal))),
+        (Some(console), Some(first)) => view(client, terminal, first, console).await,
+        (Some(console), None) => {
+            let connection =
+                keepers::reach(client.home(), &terminal).await.map_err(|_| ended_at_once(&terminal))?;
+            view(client, terminal, connection, console).await
+        }
     }
+}
+
+fn ended_at_once(terminal: &TerminalView) -> Refusal {
+    let cause = format!("{} ended before it could be shown.", terminal.address());
+    Refusal::new(
+        Code::TerminalClosed,
+        cause,
+        "To see why, open a shell on that host and run the command there.",
+    )
 }
 
 pub fn list(client: &Client) -> Outcome {
@@ -45,7 +74,7 @@ pub async fn attach(client: &Client, target: String) -> Outcome {
         let cause = format!("This is {} itself, and a terminal cannot show itself.", terminal.address());
         return Err(Refusal::new(Code::OwnTerminal, cause, "Attach from another terminal."));
     }
-    view(&terminal, connection, probe()?).await
+    view(client, terminal, connection, probe()?).await
 }
 
 pub async fn screen(client: &Client, target: String, history: bool, record: bool) -> Outcome {
@@ -90,21 +119,48 @@ async fn history_of(mut connection: Connection) -> io::Result<String> {
     }
 }
 
-async fn view(terminal: &TerminalView, connection: Connection, console: Console) -> Outcome {
+async fn view(
+    client: &Client,
+    terminal: TerminalView,
+    mut connection: Connection,
+    mut console: Console,
+) -> Outcome {
     /// As shells report a program that a signal ended.
     const SIGNALLED: i32 = 128;
-    match viewer::attach(connection, console)
-        .await
-        .map_err(|error| io_failure("This terminal failed", &error))?
-    {
-        Left::Exited(Exit::Code(code)) => Ok(Report::silent(code as u8)),
-        Left::Exited(Exit::Signal(signal)) => Ok(Report::silent((SIGNALLED + signal) as u8)),
-        Left::KeeperGone => Err(unreachable(&io::Error::other("its keeper has gone"))),
-        Left::Detached => {
-            say(&running(terminal));
-            Ok(Report::silent(DONE))
+    loop {
+        let left = viewer::attach(connection, console).await;
+        match left.map_err(|error| io_failure("This terminal failed", &error))? {
+            Left::Exited(Exit::Code(code)) => return Ok(Report::silent(code as u8)),
+            Left::Exited(Exit::Signal(signal)) => return Ok(Report::silent((SIGNALLED + signal) as u8)),
+            Left::KeeperGone if terminal.host.is_none() => {
+                return Err(unreachable(&io::Error::other("its keeper has gone")));
+            }
+            Left::KeeperGone => match await_return(client, &terminal).await? {
+                Some(again) => (connection, console) = (again, probe()?),
+                None => break,
+            },
+            Left::Detached => break,
         }
     }
+    say(&running(&terminal));
+    Ok(Report::silent(DONE))
+}
+
+/// `None` if the person gives up first.
+async fn await_return(client: &Client, terminal: &TerminalView) -> Result<Option<Connection>, Refusal> {
+    say(&format!("The connection to {} is cut. Waiting for it; Ctrl-C stops waiting.", terminal.address()));
+    let mut interrupts =
+        signal(SignalKind::interrupt()).map_err(|error| io_failure("This terminal failed", &error))?;
+    while timeout(RETURN_PAUSE, interrupts.recv()).await.is_err() {
+        if !client.home().wants_a_hub() {
+            return Err(unreachable(&io::Error::other("the hub, which relays it, was stopped")));
+        }
+        let now: TerminalView = client.call(PersonVerb::Locate { target: terminal.id.into() })?;
+        if let Ok(connection) = keepers::reach(client.home(), &now).await {
+            return Ok(Some(connection));
+        }
+    }
+    Ok(None)
 }
 
 fn probe() -> Result<Console, Refusal> {

@@ -9,10 +9,10 @@ use tieline_core::{Code, DeviceId, Refusal};
 
 use super::pairing::{device_view, not_paired};
 use crate::api::{OwnDevice, Push, Subscription};
-use crate::engine::commands::blocking;
 use crate::engine::{Effect, Engine, Outcome};
 use crate::ledger::{self, Device};
 use crate::push::{self, Delivery, Sender};
+use crate::server::blocking;
 
 /// Rows that come together make one push, and one that the person settles at once makes none.
 const GATHERING: Duration = Duration::from_secs(3);

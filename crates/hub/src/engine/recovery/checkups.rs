@@ -1,141 +1,95 @@
 //! Diagnosis of each agent and its terminals, and the report that goes with a bug.
 
 use std::fmt::Write;
-use std::io::ErrorKind;
-use std::sync::Arc;
 
-use futures_util::future::join_all;
+use futures_util::future::{join, join_all};
 use tieline_agents::screen::{Finding, recording};
-use tieline_agents::{Contract, Transcript};
 use tieline_core::text::harmless_line;
-use tieline_core::{Party, Reason, TerminalId};
+use tieline_core::{Party, Reason, Refusal};
 use tieline_terminal::screen::{Screen, Span};
 
 use crate::api::{
     Check, Checkup, Diagnosis, Environment, PersonVerb, SkillAction, SkillCopy, SkillState, Surroundings,
     Verdict,
 };
-use crate::engine::commands::{Answer, blocking};
+use crate::engine::commands::Answer;
 use crate::engine::needs::{action, open_terminal};
 use crate::engine::seat::Seat;
 use crate::engine::{Engine, Outcome};
-use crate::home::open_in_temp;
-use crate::{environment, keepers, secrets, skill, ticket};
-
-fn check(name: &str, verdict: Verdict, text: impl Into<String>) -> Check {
-    Check { name: name.to_owned(), verdict, text: text.into(), actions: Vec::new() }
-}
+use crate::machine::{Errand, Examination, Machine, check};
+use crate::server::blocking;
+use crate::{keepers, secrets, skill};
 
 impl Engine {
     pub(crate) fn diagnose(&mut self, surroundings: &Surroundings) -> Outcome<Answer> {
-        let running: Vec<TerminalId> = self.seats.keys().copied().collect();
-        let mut terminals: Vec<_> = running.into_iter().filter_map(|id| self.examine_terminal(id)).collect();
-        terminals.sort_by(|one, other| one.name.cmp(&other.name));
+        let mut seats: Vec<&Seat> = self.seats.values().collect();
+        seats.sort_by_key(|seat| seat.terminal.address.to_string());
+        let terminals = join_all(seats.into_iter().filter_map(|seat| self.examine_terminal(seat)));
         let (troubles, contracts) = (self.troubles()?, &self.files.contracts);
-        let environment = self.persons_environment(surroundings);
+        let (here, environment) = (self.machine(None)?, self.persons_environment(surroundings));
         let skills = skill::carry_out(SkillAction::Status, &self.home, contracts, environment)?;
-        let examine = |contract: &Arc<Contract>| {
-            let skill = skills.iter().find(|copy| copy.agents.contains(&contract.kind)).cloned();
-            let (contract, environment) = (contract.clone(), environment.clone());
-            blocking(move || examine_agent(&contract, &environment, skill))
+        let examine = |kind: &str| {
+            let skill = skills.iter().find(|copy| copy.agents.iter().any(|it| it == kind)).cloned();
+            examine_agent(here.clone(), kind.to_owned(), environment.clone(), skill)
         };
-        let agents = join_all(contracts.kinds().filter_map(|kind| contracts.get(kind)).map(examine));
-        Ok(Answer::task(async { Ok(Diagnosis { agents: agents.await, terminals, troubles }) }))
+        let agents = join_all(contracts.kinds().map(examine));
+        Ok(Answer::task(async {
+            let (agents, terminals) = join(agents, terminals).await;
+            Ok(Diagnosis { agents: agents.into_iter().collect::<Result<_, _>>()?, terminals, troubles })
+        }))
     }
 
-    fn examine_terminal(&mut self, id: TerminalId) -> Option<Checkup> {
-        let seat = self.seats.get_mut(&id).filter(|seat| seat.occupant.is_some())?;
-        let is_found = seat.transcript().map(Transcript::is_found);
-        let seat = &self.seats[&id];
+    fn examine_terminal(&self, seat: &Seat) -> Option<impl Future<Output = Checkup> + use<>> {
+        let (id, agent, machine) = (seat.id(), seat.running_agent()?, seat.machine.clone());
         let screen = match seat.courier.obstacle(self.now()) {
             Some(Reason::UnknownScreen) => {
                 let text = "No rule recognises it, so messages wait. A bug report has what a fix needs.";
                 Check { actions: vec![open_terminal(id)], ..check("Screen", Verdict::Failed, text) }
             }
-            Some(reason @ Reason::Starting) => check("Screen", Verdict::Note, reason.to_string()),
+            Some(reason @ (Reason::Starting | Reason::HostUnreachable)) => {
+                check("Screen", Verdict::Note, reason.to_string())
+            }
             _ => check("Screen", Verdict::Ok, "It is recognised."),
         };
-        let (verdict, text) = match is_found {
-            Some(true) => (Verdict::Ok, "It is found."),
-            Some(false) if seat.activity.has_worked => {
-                (Verdict::Failed, "It is not found, so messages will be unconfirmed.")
-            }
-            Some(false) => {
-                (Verdict::Note, "There is none yet. Most agents begin one with their first prompt.")
-            }
-            None => (Verdict::Note, "This agent keeps none, so its composer is the only evidence."),
-        };
-        let checks = vec![screen, check("Transcript", verdict, text), self.examine_reply_path(seat)];
-        Some(Checkup {
-            name: seat.terminal.address.to_string(),
-            kind: seat.agent()?.to_owned(),
-            terminal: Some(id),
-            checks,
+        let (name, has_worked) = (seat.terminal.address.to_string(), seat.activity.has_worked);
+        Some(async move {
+            let kind = agent.kind.clone();
+            let checks = match machine.ask(Errand::ExamineTerminal(agent)).await {
+                Ok(Examination { is_transcript_found, reply_path }) => {
+                    vec![screen, examine_transcript(is_transcript_found, has_worked), reply_path]
+                }
+                Err(refusal) => vec![screen, check("Connection", Verdict::Failed, refusal.to_string())],
+            };
+            Checkup { name, kind, terminal: Some(id), checks }
         })
     }
 
-    fn examine_reply_path(&self, seat: &Seat) -> Check {
-        let (verbs, spool) = (self.home.verbs(), self.home.spool(seat.id()));
-        let environment =
-            environment::from_pairs(seat.occupant.iter().flat_map(|it| it.running.environment()));
-        let ticket = environment.get(ticket::VARIABLE).and_then(|ticket| ticket.to_str());
-        let found = which::which_in(crate::api::VERBS_NAME, environment.get("PATH"), "/");
-        let (verdict, text) = if !verbs.exists() {
-            (
-                Verdict::Failed,
-                format!("{} leads nowhere. `tieline down` and `tieline up` mend that.", verbs.display()),
-            )
-        } else if found.is_err() {
-            (Verdict::Failed, format!("`{}` is not on the agent's PATH.", crate::api::VERBS_NAME))
-        } else if let Err(error) = open_in_temp(&spool) {
-            (
-                Verdict::Warning,
-                format!("A sandboxed agent cannot answer through {}: {error}.", spool.display()),
-            )
-        } else if ticket != seat.ticket.as_ref().map(|ticket| ticket.reveal()) {
-            (
-                Verdict::Warning,
-                format!("The agent has lost {}, so it cannot answer from a sandbox.", ticket::VARIABLE),
-            )
-        } else {
-            (Verdict::Ok, "The agent can reach the hub, from a sandbox too.".to_owned())
-        };
-        check("Reply path", verdict, text)
-    }
-
     pub(crate) fn bug_report(&mut self, target: &str, surroundings: &Surroundings) -> Outcome<Answer> {
-        let id = self.resolve_open(Party::Person, target)?;
-        let checks = self.examine_terminal(id).map(|checkup| checkup.checks).unwrap_or_default();
-        let seat = self.open_seat(id)?;
+        let seat = self.open_seat(self.resolve_open(Party::Person, target)?)?;
         let contract = seat.agent().and_then(|kind| self.files.contracts.get(kind)).cloned();
-        let (home, view) = (self.home.clone(), self.terminal_view(&seat.terminal));
-        let environment = self.persons_environment(surroundings).clone();
-        let write = move |screen: Screen| {
+        let environment = seat.machine.inherited(self.persons_environment(surroundings));
+        let agent = contract
+            .as_ref()
+            .map(|it| examine_agent(seat.machine.clone(), it.kind.clone(), environment, None));
+        let (terminal, home, view) =
+            (self.examine_terminal(seat), self.home.clone(), self.terminal_view(&seat.terminal));
+        let write = move |screen: Screen, checks: Vec<Check>| {
             let screen = without_secrets(&screen);
             let mut text = format!(
-                "Tieline {} on {} {}\n",
+                "Tieline {} on {} {}\nAgent: {}\n",
                 env!("CARGO_PKG_VERSION"),
                 std::env::consts::OS,
-                std::env::consts::ARCH
+                std::env::consts::ARCH,
+                contract.as_ref().map_or("none that is known", |contract| &contract.name)
             );
-            let agent = contract.as_ref().map(|contract| examine_agent(contract, &environment, None));
-            writeln!(text, "Agent: {}", agent.as_ref().map_or("none that is known", |agent| &agent.name))
-                .ok();
-            for Check { name, verdict, text: detail, .. } in
-                agent.into_iter().flat_map(|it| it.checks).chain(checks)
-            {
+            for Check { name, verdict, text: detail, .. } in checks {
                 writeln!(text, "{name}: {verdict}. {detail}").ok();
             }
             let findings =
                 contract.as_ref().map(|contract| contract.screen.explain(&screen)).unwrap_or_default();
             for Finding { rule, matched, saw } in findings {
-                writeln!(
-                    text,
-                    "Rule {rule}: {}. {}",
-                    if matched { "matches" } else { "no match" },
-                    harmless_line(&saw)
-                )
-                .ok();
+                let verdict = if matched { "matches" } else { "no match" };
+                writeln!(text, "Rule {rule}: {verdict}. {}", harmless_line(&saw)).ok();
             }
             let recording = match contract {
                 Some(contract) => recording::with_expectation(&screen, &contract.screen.read(&screen).stance),
@@ -145,9 +99,22 @@ impl Engine {
         };
         Ok(Answer::task(async move {
             let screen = keepers::look(&home, &view).await?;
-            Ok(blocking(move || write(screen)).await)
+            let (agents, terminals) = join(join_all(agent), join_all(terminal)).await;
+            let checkups = agents.into_iter().flatten().chain(terminals);
+            let checks = checkups.flat_map(|checkup| checkup.checks).collect();
+            Ok(blocking(move || write(screen, checks)).await)
         }))
     }
+}
+
+fn examine_transcript(is_found: Option<bool>, has_worked: bool) -> Check {
+    let (verdict, text) = match is_found {
+        Some(true) => (Verdict::Ok, "It is found."),
+        Some(false) if has_worked => (Verdict::Failed, "It is not found, so messages will be unconfirmed."),
+        Some(false) => (Verdict::Note, "There is none yet. Most agents begin one with their first prompt."),
+        None => (Verdict::Note, "This agent keeps none, so its composer is the only evidence."),
+    };
+    check("Transcript", verdict, text)
 }
 
 /// Before it is recorded, since a recording's row numbers would cut a wrapped secret into pieces.
@@ -162,33 +129,16 @@ fn without_secrets(screen: &Screen) -> Screen {
     screen
 }
 
-fn examine_agent(contract: &Contract, environment: &Environment, skill: Option<SkillCopy>) -> Checkup {
-    let checks = match contract.installed_version(&environment::pairs(environment)) {
-        Err(error) if error.kind() == ErrorKind::NotFound => {
-            vec![check("Installed", Verdict::Note, format!("`{}` is not on your PATH.", contract.program()))]
-        }
-        version => {
-            let (verdict, text) = match (version, &contract.tested_version) {
-                (Err(error), _) => (
-                    Verdict::Warning,
-                    format!("It did not tell its version: {}.", harmless_line(&error.to_string())),
-                ),
-                (Ok(version), Some(tested)) if version == *tested => {
-                    (Verdict::Ok, format!("{version} is the one that was tested."))
-                }
-                (Ok(version), Some(tested)) => {
-                    (Verdict::Warning, format!("{version} is installed, and {tested} was tested."))
-                }
-                (Ok(version), None) => {
-                    (Verdict::Note, format!("{version} is installed. Its contract names no tested version."))
-                }
-            };
-            let installed =
-                check("Installed", Verdict::Ok, format!("`{}` is on your PATH.", contract.program()));
-            [installed, check("Version", verdict, text)].into_iter().chain(skill.map(examine_skill)).collect()
-        }
-    };
-    Checkup { name: contract.name.clone(), kind: contract.kind.clone(), terminal: None, checks }
+async fn examine_agent(
+    machine: Machine,
+    kind: String,
+    environment: Environment,
+    skill: Option<SkillCopy>,
+) -> Result<Checkup, Refusal> {
+    let mut checkup: Checkup = machine.ask(Errand::ExamineAgent { kind, environment }).await?;
+    let is_installed = checkup.checks.first().is_some_and(|installed| installed.verdict == Verdict::Ok);
+    checkup.checks.extend(skill.filter(|_| is_installed).map(examine_skill));
+    Ok(checkup)
 }
 
 fn examine_skill(copy: SkillCopy) -> Check {

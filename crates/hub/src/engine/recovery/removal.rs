@@ -6,9 +6,10 @@ use std::time::Duration;
 use tieline_core::{Code, Kind, Party, Reason, Refusal, State, TerminalId};
 
 use crate::api::{PersonVerb, Recipe, Removed, Surroundings, TerminalState, TerminalView, Topic};
-use crate::engine::commands::{Answer, blocking};
+use crate::engine::commands::Answer;
 use crate::engine::{Engine, Inbox, Outcome, unix_millis};
 use crate::ledger::{self, Terminal};
+use crate::machine::Errand;
 use crate::worktree::{Removal, Worktree};
 
 const RESUMABLE_MILLIS: i64 = 7 * 24 * 60 * 60 * 1000;
@@ -29,10 +30,19 @@ pub(super) async fn close(hub: &Inbox, id: TerminalId) -> Result<(), Refusal> {
 
 impl Engine {
     pub(crate) fn remove(&mut self, target: &str) -> Outcome<Answer> {
-        let Terminal { address, delegation, recipe, .. } = self.resolve(Party::Person, target)?;
+        let terminal = self.resolve(Party::Person, target)?;
+        let host = terminal.host().map(str::to_owned);
+        let Terminal { address, delegation, recipe, .. } = terminal;
         let (hub, id) = (self.inbox.clone(), address.id);
-        let environment =
-            self.plan(Recipe { profile: None, ..recipe }, &Surroundings::default())?.recipe.environment;
+        // With its host removed, a terminal can still be forgotten, and only a worktree stays.
+        let site = match self.machine(host.as_deref()) {
+            Ok(machine) => {
+                let launch =
+                    self.plan(host.as_deref(), Recipe { profile: None, ..recipe }, &Surroundings::default())?;
+                Some((machine, launch.recipe.environment))
+            }
+            Err(_) => None,
+        };
         Ok(Answer::task(async move {
             close(&hub, id).await?;
             hub.change(move |engine| engine.forget(id)).await?;
@@ -42,9 +52,13 @@ impl Engine {
             };
             let folder = worktree.folder.display().to_string();
             let shared = worktree.clone();
-            let removal = match hub.change(move |engine| Ok(engine.bequeath(shared)?)).await? {
-                Some(heir) => Ok(Removal::Kept(format!("{heir} works in it."))),
-                None => blocking(move || worktree.remove_if_merged(&environment)).await,
+            let heir = hub.change(move |engine| Ok(engine.bequeath(host.as_deref(), shared)?)).await?;
+            let removal = match (heir, site) {
+                (Some(heir), _) => Ok(Removal::Kept(format!("{heir} works in it."))),
+                (None, Some((machine, environment))) => {
+                    machine.ask(Errand::RemoveWorktree { worktree, environment }).await
+                }
+                (None, None) => Ok(Removal::Kept("Its host was removed.".to_owned())),
             };
             let text = match removal {
                 Ok(Removal::Removed) => {
@@ -61,9 +75,10 @@ impl Engine {
     }
 
     /// Returns the address of another terminal that runs in the worktree. A helper takes it over.
-    fn bequeath(&mut self, worktree: Worktree) -> ledger::Result<Option<String>> {
+    fn bequeath(&mut self, host: Option<&str>, worktree: Worktree) -> ledger::Result<Option<String>> {
         let mut terminals = self.ledger.terminals()?.into_iter().chain(self.ledger.kept_places()?);
-        let Some(heir) = terminals.find(|it| Path::new(&it.recipe.folder).starts_with(&worktree.folder))
+        let Some(heir) = terminals
+            .find(|it| it.host() == host && Path::new(&it.recipe.folder).starts_with(&worktree.folder))
         else {
             return Ok(None);
         };

@@ -1,15 +1,15 @@
 //! Starting a terminal again, with its agent in the same conversation.
 
-use std::path::Path;
-
-use tieline_core::{Code, Party, Refusal};
+use tieline_core::{Code, Party, Refusal, TerminalId};
 
 use super::removal::close;
 use crate::api::{Arrival, Recipe, Restarted, Surroundings};
 use crate::engine::commands::Answer;
+use crate::engine::seat::Seat;
 use crate::engine::{Engine, Outcome};
-use crate::launch::{self, Launch, contract_of};
+use crate::launch::{Launch, contract_of};
 use crate::ledger::Terminal;
+use crate::machine::{Errand, Place};
 
 impl Engine {
     pub(crate) fn restart(
@@ -19,18 +19,31 @@ impl Engine {
         surroundings: &Surroundings,
     ) -> Outcome<Answer> {
         let id = self.resolve(Party::Person, target)?.address.id;
-        self.follow_conversation(id)?;
-        let terminal = self.terminal(id)?;
-        // A shell is started again as a shell, unless an agent in it has a conversation to go on with.
-        let launch = match (&terminal.launched_agent, terminal.conversation().filter(|_| !fresh)) {
-            (None, None) => self.plan_again(&terminal, terminal.recipe.clone(), None, surroundings)?,
-            (_, conversation) => self.plan_return(&terminal, conversation, surroundings)?,
-        };
-        let (hub, resumed) = (self.inbox.clone(), launch.arrival == Arrival::Resumed);
+        let (machine, agent) = (self.machine_of(id)?, self.seats.get(&id).and_then(Seat::running_agent));
+        let (hub, surroundings) = (self.inbox.clone(), surroundings.clone());
         Ok(Answer::task(async move {
+            // It may have moved to another just now.
+            if let Some(agent) = agent
+                && let Ok(Some(conversation)) = machine.ask(Errand::FindConversation(agent)).await
+            {
+                hub.change(move |engine| Ok(engine.note_conversation(id, conversation)?)).await?;
+            }
+            let launch = hub.ask(move |engine| engine.plan_restart(id, fresh, &surroundings)).await?;
+            // Nothing is closed that could not be opened again.
+            machine.ask::<String>(Errand::FindFolder(launch.recipe.folder.clone())).await?;
             close(&hub, id).await?;
-            Ok(Restarted { terminal: launch::open(&hub, launch).await?.0, resumed })
+            let resumed = launch.arrival == Arrival::Resumed;
+            Ok(Restarted { terminal: hub.open(launch).await?.0, resumed })
         }))
+    }
+
+    /// A shell is started again as a shell, unless an agent in it has a conversation to go on with.
+    fn plan_restart(&self, id: TerminalId, fresh: bool, surroundings: &Surroundings) -> Outcome<Launch> {
+        let terminal = self.terminal(id)?;
+        match (&terminal.launched_agent, terminal.conversation().filter(|_| !fresh)) {
+            (None, None) => self.plan_again(&terminal, terminal.recipe.clone(), None, surroundings),
+            (_, conversation) => self.plan_return(&terminal, conversation, surroundings),
+        }
     }
 
     /// The terminal's agent with the same options and no initial prompt, in that conversation.
@@ -74,9 +87,8 @@ impl Engine {
         agent: Option<String>,
         surroundings: &Surroundings,
     ) -> Outcome<Launch> {
-        launch::project_folder(Path::new(&recipe.folder))?;
-        let (name, project) =
-            (Some(terminal.address.name.clone()), Some(terminal.project_folder.clone().into()));
-        Ok(Launch { name, project, agent, ..self.plan(recipe, surroundings)? })
+        let Place { host, path } = Place::of(&terminal.project_folder);
+        let (name, project) = (Some(terminal.address.name.clone()), Some(path.into()));
+        Ok(Launch { name, project, agent, ..self.plan(host, recipe, surroundings)? })
     }
 }

@@ -15,10 +15,10 @@ use tokio::sync::Mutex;
 use super::removal::is_long_closed;
 use crate::api::{Arrival, Resumed, Return, ReturnOutcome, Surroundings, Topic};
 use crate::engine::commands::Answer;
-use crate::engine::projects::project_name;
 use crate::engine::{Engine, Failure, Inbox, Outcome};
-use crate::launch::{self, Launch};
+use crate::launch::Launch;
 use crate::ledger::{self, Kept, Terminal};
+use crate::machine::Place;
 
 /// For an agent to show its composer, or to fail. Several start at once, perhaps just after a reboot.
 const ARRIVAL_DEADLINE: Duration = Duration::from_secs(90);
@@ -176,9 +176,11 @@ impl Engine {
 
 async fn bring_back(hub: &Inbox, id: TerminalId, launch: Launch) -> Result<(ReturnOutcome, String), Refusal> {
     let is_resumed = launch.arrival == Arrival::Resumed;
-    let (_, mut keeper) = launch::open(hub, launch).await?;
+    let (_, mut keeper) = hub.open(launch).await?;
     // Whoever watches is sent the last screen. A keeper that has ended already is noticed below.
-    keeper.send(Request::Watch { interval: ARRIVAL_DEADLINE }).await.ok();
+    if let Some(keeper) = &mut keeper {
+        keeper.send(Request::Watch { interval: ARRIVAL_DEADLINE }).await.ok();
+    }
     let deadline = Instant::now() + ARRIVAL_DEADLINE;
     let obstacle = loop {
         let look = hub.ask(move |engine| {
@@ -205,8 +207,8 @@ async fn bring_back(hub: &Inbox, id: TerminalId, launch: Launch) -> Result<(Retu
     Ok((outcome, obstacle.map_or(text.to_owned(), |obstacle| format!("{text} {obstacle}"))))
 }
 
-async fn last_words(mut keeper: Connection) -> Option<String> {
-    let mut words = String::new();
+async fn last_words(keeper: Option<Connection>) -> Option<String> {
+    let (mut keeper, mut words) = (keeper?, String::new());
     while let Ok(Ok(Some(event))) = tokio::time::timeout(FAREWELL_DEADLINE, keeper.receive()).await {
         if let Event::View(view) = event {
             words = preview(&view.screen.text(), LAST_WORDS);
@@ -233,11 +235,11 @@ fn is_within(link: &Link, team: &[&Terminal]) -> bool {
 fn folder_of(project: &str, terminals: &[Terminal]) -> Result<String, Refusal> {
     let folders: BTreeSet<&str> = terminals.iter().map(|terminal| terminal.project_folder.as_str()).collect();
     let project = harmless_line(project);
-    let is_meant = |folder: &&&str| harmless_line(folder) == project || project_name(folder) == project;
+    let is_meant = |folder: &&&str| harmless_line(folder) == project || Place::of(folder).name() == project;
     match folders.iter().filter(is_meant).copied().collect::<Vec<_>>()[..] {
         [folder] => Ok(folder.to_owned()),
         [] => {
-            let names: BTreeSet<String> = folders.iter().map(|folder| project_name(folder)).collect();
+            let names: BTreeSet<String> = folders.iter().map(|folder| Place::of(folder).name()).collect();
             let next = match names.into_iter().collect::<Vec<_>>().join(", ") {
                 names if names.is_empty() => "Open one with `tieline run`.".to_owned(),
                 names => format!("Use one of: {names}."),

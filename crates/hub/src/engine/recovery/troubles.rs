@@ -99,6 +99,7 @@ impl Engine {
                     row.filter(|row| row.terms.is_empty()).map(|row| row.actions).unwrap_or_default(),
                 )
             }
+            (Some(Reason::HostUnreachable), None) => (text("`tieline host ls` says why."), Vec::new()),
             (Some(reason), None) if reason.is_hold() => (text("It is in Needs you."), Vec::new()),
             (Some(Reason::NoContract | Reason::GaveUp { .. }), None) => {
                 (text("It is in Needs you."), vec![open_terminal(receiver)])

@@ -9,14 +9,12 @@ use tieline_core::{Artifact, Code, Form, Kind, Message, MessageId, Party, Refusa
 
 use super::repeat_of;
 use crate::api::{Bytes, Sharing};
-use crate::artifact::LIMIT;
+use crate::artifact::{LIMIT, plain_name};
 use crate::engine::waiting::Awaited;
 use crate::engine::{Engine, Outcome};
 use crate::home::private_folder;
 
 const TITLE_LIMIT: usize = 1024;
-/// In characters, of the name's end, which has its extension.
-const NAME_LIMIT: usize = 60;
 const PIXELS: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 impl Engine {
@@ -87,18 +85,6 @@ fn store(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes)?;
     file.sync_all()?;
     folder.ancestors().take(2).try_for_each(|folder| File::open(folder)?.sync_all())
-}
-
-/// Safe as one part of a path, and as a word of a command.
-fn plain_name(name: &str) -> String {
-    let plain = |character: char| {
-        if character.is_alphanumeric() || ".-".contains(character) { character } else { '_' }
-    };
-    let start = name.chars().count().saturating_sub(NAME_LIMIT);
-    match name.chars().skip(start).map(plain).collect::<String>() {
-        name if name.trim_matches('.').is_empty() => "artifact".to_owned(),
-        name => name,
-    }
 }
 
 fn form_of(bytes: &[u8]) -> Form {

@@ -8,10 +8,10 @@ use tieline_core::{Code, Message, Party, Reason, Refusal, State, TerminalId, che
 
 use super::repeat_of;
 use crate::api::{Delegation, Environment, Helper, Surroundings, TerminalState};
-use crate::engine::launchers::is_installed;
 use crate::engine::waiting::Awaited;
 use crate::engine::{Engine, Outcome};
 use crate::ledger;
+use crate::machine::Place;
 use crate::settings::Allow;
 
 /// Where a delegation comes from. None of it is the delegating agent's to choose.
@@ -91,7 +91,11 @@ impl Engine {
         let terminal = self.terminal(id)?;
         let environment = match self.seats.get(&id).and_then(|seat| seat.environment.clone()) {
             Some(environment) => environment,
-            None => self.plan(terminal.recipe.clone(), &Surroundings::default())?.recipe.environment,
+            None => {
+                self.plan(terminal.host(), terminal.recipe.clone(), &Surroundings::default())?
+                    .recipe
+                    .environment
+            }
         };
         Ok(Origin { root: terminal.root().to_owned(), project_folder: terminal.project_folder, environment })
     }
@@ -103,8 +107,10 @@ impl Engine {
     ) -> Outcome<Candidate> {
         let (contracts, roles) = (&self.files.contracts, &self.files.settings.roles);
         let (kind, model) = roles.get(agent).map_or((agent, None), |role| (&role.agent, role.model.clone()));
-        let installed =
-            |kind: &str| contracts.get(kind).filter(|contract| is_installed(contract, &origin.environment));
+        let machine = self.machine(Place::of(&origin.project_folder).host)?;
+        let installed = |kind: &str| {
+            contracts.get(kind).filter(|contract| machine.has_installed(contract, &origin.environment))
+        };
         let Some(contract) = installed(kind) else {
             let roles = roles
                 .iter()
@@ -134,7 +140,8 @@ impl Engine {
             )
             .into());
         }
-        if *worktree && !origin.root.join(".git").exists() {
+        // On a host that shows when the worktree is made, and fails the task.
+        if *worktree && machine.is_local() && !origin.root.join(".git").exists() {
             let cause =
                 format!("{} is no git repository, so it can have no worktree.", origin.root.display());
             return Err(Refusal::new(Code::Git, cause, "Delegate without a worktree.").into());
@@ -191,6 +198,7 @@ impl Engine {
     fn check_none_is_open(&self, sender: Party, candidate: &Candidate) -> Result<(), Refusal> {
         let suitable = self.peers(sender).into_iter().find(|peer| {
             let is_alike = peer.agent.as_ref() == Some(&candidate.kind)
+                && peer.host.as_deref() == Place::of(&candidate.origin.project_folder).host
                 && self.seats[&peer.id].terminal.root() == candidate.origin.root;
             is_alike
                 && peer.state == TerminalState::Idle

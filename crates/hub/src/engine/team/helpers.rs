@@ -1,22 +1,20 @@
 //! Starting the agent that a task was delegated to. Until then the task is addressed to a terminal
 //! of generation zero, so it is on disk, and can be edited, rejected or withdrawn, like any message.
 
-use std::path::PathBuf;
-
 use serde::de::DeserializeOwned;
 use tieline_core::address::Address;
 use tieline_core::{Code, Kind, Message, MessageId, Party, Reason, Refusal, State, TerminalId};
 
 use super::delegation::{Candidate, Origin};
-use crate::Home;
 use crate::api::{Arrival, PersonVerb, Recipe, Surroundings};
-use crate::engine::commands::{blocking, plain};
-use crate::engine::projects::project_name;
+use crate::engine::commands::plain;
 use crate::engine::terminals::first_free_name;
 use crate::engine::{Effect, Engine, Failure, Inbox, Outcome, fresh_id, unix_millis};
-use crate::launch::{self, Caller, Launch, contract_of};
+use crate::launch::{Caller, Launch, contract_of};
 use crate::ledger::{self, Delegated, Terminal};
-use crate::worktree::{self, Worktree};
+use crate::machine::{Errand, Machine, Place};
+use crate::worktree::{Removal, Worktree};
+use crate::{Home, environment};
 
 impl Engine {
     /// Returns the task, which has yet to be posted.
@@ -32,7 +30,7 @@ impl Engine {
         let id = fresh_id(|id| self.ledger.terminal(id))?;
         let task = self.new_message(Kind::Request, sender, Party::Terminal(id), task)?;
 
-        let address = Address { id, project: project_name(&origin.project_folder), name };
+        let address = Address { id, project: Place::of(&origin.project_folder).name(), name };
         let recipe = Recipe { folder: origin.root.clone().into(), ..Recipe::default() };
         let delegation = Some(Delegated {
             by: sender.terminal(),
@@ -89,17 +87,18 @@ impl Engine {
         };
         let (hub, task, environment) = (self.inbox.clone(), task.id, origin.environment.clone());
         self.effects.push(Effect::Spawn(Box::pin(async move {
+            let machine = plan.as_ref().ok().map(|plan| plan.machine.clone());
             let Err(refusal) = async { open(&hub, id, plan?).await }.await else { return };
             let unused = hub.change(move |engine| Ok(engine.fail_task(task, refusal.cause)?)).await;
-            if let Ok(Some(worktree)) = unused {
-                blocking(move || worktree.remove_if_merged(&environment)).await.ok();
+            if let (Ok(Some(worktree)), Some(machine)) = (unused, machine) {
+                machine.ask::<Removal>(Errand::RemoveWorktree { worktree, environment }).await.ok();
             }
         })));
         Ok(())
     }
 
-    /// With the folder and the branch of a worktree that has yet to be made.
-    fn plan_helper(&self, place: &Terminal, origin: &Origin) -> Outcome<(Launch, Option<(PathBuf, String)>)> {
+    fn plan_helper(&self, place: &Terminal, origin: &Origin) -> Outcome<Plan> {
+        let project = Place::of(&place.project_folder);
         let delegation = place.delegation.as_ref().expect("only a delegation keeps a place");
         let contract = contract_of(&self.files.contracts, place.last_agent().unwrap_or_default())?;
         let bare = vec![contract.program().into()];
@@ -108,19 +107,24 @@ impl Engine {
             .as_ref()
             .and_then(|model| contract.with_model(bare.clone(), model))
             .unwrap_or(bare);
-        let surroundings = Surroundings { environment: Some(origin.environment.clone()), palette: None };
-        let launch = Launch {
+        let recipe = Recipe { command, ..place.recipe.clone() };
+        let mut launch = Launch {
             name: Some(place.address.name.clone()),
-            project: Some(place.project_folder.clone().into()),
+            project: Some(project.path.into()),
             agent: Some(contract.kind.clone()),
             arrival: Arrival::Delegated,
-            ..self.plan(Recipe { command, ..place.recipe.clone() }, &surroundings)?
+            ..self.plan(project.host, recipe, &Surroundings::default())?
         };
+        launch.recipe.environment = environment::detached(&origin.environment, &launch.recipe.folder);
         let id = place.address.id;
-        let site = || {
-            (self.home.worktrees().join(format!("{}-{id}", place.address.project)), format!("tieline/{id}"))
-        };
-        Ok((launch, (delegation.wants_worktree && delegation.worktree.is_none()).then(site)))
+        let worktree =
+            (delegation.wants_worktree && delegation.worktree.is_none()).then(|| Errand::MakeWorktree {
+                repository: launch.recipe.folder.clone(),
+                name: format!("{}-{id}", Place { host: None, ..project }.name()),
+                branch: format!("tieline/{id}"),
+                environment: launch.recipe.environment.clone(),
+            });
+        Ok(Plan { machine: self.machine(project.host)?, launch, worktree })
     }
 
     /// The task may have been withdrawn already. Returns the worktree that no agent will now use.
@@ -152,19 +156,20 @@ impl Engine {
     }
 }
 
+struct Plan {
+    machine: Machine,
+    launch: Launch,
+    /// For one that has yet to be made.
+    worktree: Option<Errand>,
+}
+
 async fn open(
     hub: &Inbox,
     id: TerminalId,
-    (mut launch, site): (Launch, Option<(PathBuf, String)>),
+    Plan { machine, mut launch, worktree }: Plan,
 ) -> Result<(), Refusal> {
-    if let Some((folder, branch)) = site {
-        let Recipe { folder: repository, environment, .. } = launch.recipe.clone();
-        let made = blocking(move || {
-            // The hub before may have ended halfway through making it.
-            worktree::discard(repository.as_ref(), &folder, &branch, &environment);
-            worktree::create(repository.as_ref(), &folder, &branch, &environment)
-        });
-        let made = made.await?;
+    if let Some(errand) = worktree {
+        let made: Worktree = machine.ask(errand).await?;
         launch.recipe.folder = made.folder.clone().into();
         launch.recipe.environment.insert("PWD".into(), made.folder.clone().into());
         let keep = move |place: &mut Terminal| {
@@ -173,7 +178,7 @@ async fn open(
         };
         hub.change(move |engine| Ok(engine.change_terminal(id, keep).map(drop)?)).await?;
     }
-    launch::open(&ForPlace { hub, place: id }, launch).await.map(drop)
+    machine.open(&ForPlace { hub, place: id }, launch).await.map(drop)
 }
 
 /// The hub, as a launch into a kept place reaches it. The place is checked and taken in one step, or

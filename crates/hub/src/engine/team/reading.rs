@@ -1,21 +1,21 @@
 //! Reading a peer's conversation or screen, and the consent that it takes.
 
 use std::collections::BTreeSet;
-use std::io::{self, ErrorKind};
 
-use tieline_agents::{Excerpt, Passage, Transcript, Voice};
+use tieline_agents::{Excerpt, Passage, Voice};
 use tieline_core::text::harmless;
 use tieline_core::{Code, Link, Party, Permission, Permissions, READING, Refusal, TerminalId};
 use tieline_terminal::screen::Screen;
 
 use crate::api::{Reading, Remark, Source, Topic};
-use crate::engine::commands::{Answer, blocking};
+use crate::engine::commands::Answer;
 use crate::engine::{Engine, Outcome};
+use crate::machine::Errand;
+use crate::server::blocking;
 use crate::{keepers, ledger, secrets};
 
 /// The reader pays for every byte, and some agents cut a longer tool result.
 const READING_LIMIT: usize = 12 * 1024;
-const INSTEAD: &str = "Read its screen, with --screen.";
 
 impl Engine {
     pub(crate) fn read(
@@ -29,24 +29,26 @@ impl Engine {
         self.check_reader(reader, peer, source)?;
         let seat = self.open_seat(peer)?;
         let terminal = seat.terminal.address.to_string();
-        let transcript = match source {
-            Source::Screen => None,
-            Source::Transcript => {
-                let files = self.home.files(peer);
-                let Some(mut transcript) =
-                    seat.occupant.as_ref().and_then(|it| Transcript::follow(&it.running, &files))
-                else {
-                    let cause = format!("What runs in {terminal} keeps no transcript that Tieline can read.");
-                    return Err(Refusal::new(Code::NoTranscript, cause, INSTEAD).into());
-                };
-                transcript.set_title(&seat.screen.title);
-                Some(transcript)
+        let has_transcript =
+            |kind: &str| self.files.contracts.get(kind).is_some_and(|it| it.has_transcript());
+        let agent = match (source, seat.running_agent().filter(|agent| has_transcript(&agent.kind))) {
+            _ if seat.is_cut_off => return Err(keepers::cut_off(&self.terminal_view(&seat.terminal)).into()),
+            (Source::Screen, _) => None,
+            (Source::Transcript, None) => {
+                let cause = format!("What runs in {terminal} keeps no transcript that Tieline can read.");
+                return Err(Refusal::new(Code::NoTranscript, cause, "Read its screen, with --screen.").into());
             }
+            (Source::Transcript, agent) => agent,
         };
         let (hub, home, view) = (self.inbox.clone(), self.home.clone(), self.terminal_view(&seat.terminal));
+        let machine = seat.machine.clone();
         Ok(Answer::task(async move {
-            let reading = match transcript {
-                Some(transcript) => blocking(move || read_transcript(terminal, transcript, since)).await?,
+            let reading = match agent {
+                Some(agent) => {
+                    let excerpt =
+                        machine.ask(Errand::ReadTranscript { agent, since, limit: READING_LIMIT }).await?;
+                    blocking(move || masked(terminal, excerpt)).await
+                }
                 None => {
                     let screen = keepers::look(&home, &view).await?;
                     blocking(move || read_screen(terminal, &screen, since)).await
@@ -156,16 +158,15 @@ fn read_screen(terminal: String, screen: &Screen, since: Option<String>) -> Read
     Reading { terminal, source, entries, omitted: false, cursor }
 }
 
-fn read_transcript(
-    terminal: String,
-    mut transcript: Transcript,
-    since: Option<String>,
-) -> Result<Reading, Refusal> {
-    let Excerpt { entries, cursor, omitted } =
-        transcript.read_since(since.as_deref(), READING_LIMIT).map_err(unreadable)?;
+fn masked(terminal: String, Excerpt { entries, cursor, omitted }: Excerpt) -> Reading {
     let masked = |it: Passage| Remark { role: role(it.role).to_owned(), text: secrets::mask(&it.text) };
-    let entries = entries.into_iter().map(masked).collect();
-    Ok(Reading { terminal, source: Source::Transcript, entries, omitted, cursor })
+    Reading {
+        terminal,
+        source: Source::Transcript,
+        entries: entries.into_iter().map(masked).collect(),
+        omitted,
+        cursor,
+    }
 }
 
 fn role(voice: Voice) -> &'static str {
@@ -174,16 +175,5 @@ fn role(voice: Voice) -> &'static str {
         Voice::Assistant => "assistant",
         Voice::ToolCall => "tool_call",
         Voice::ToolResult => "tool_result",
-    }
-}
-
-fn unreadable(error: io::Error) -> Refusal {
-    match error.kind() {
-        ErrorKind::InvalidInput => Refusal::new(
-            Code::Usage,
-            "That is not the cursor of a transcript.",
-            "Give the one that the last read printed, or none.",
-        ),
-        _ => Refusal::new(Code::Io, format!("The transcript cannot be read: {error}."), INSTEAD),
     }
 }

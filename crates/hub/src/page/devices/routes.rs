@@ -13,7 +13,7 @@ use tieline_core::{BODY_LIMIT, Code, Refusal};
 use super::roles;
 use crate::api::{Command, DeviceRole, OwnDevice, PairRequest, Paired, Subscription};
 use crate::engine::Visitor;
-use crate::page::{self, Answer, Hub, Refused, artifacts, assets, events, files, guard, terminals, uploads};
+use crate::page::{self, Answer, Hub, Refused, artifacts, assets, events, files, guard, terminals};
 
 /// Of a pairing request or a subscription.
 const SMALL_BODY: usize = 4096;
@@ -24,7 +24,7 @@ const CALL_BODY: usize = 12 * BODY_LIMIT;
 pub(super) fn all(hub: Hub, proxy: Option<String>) -> Router {
     let for_control = Router::new()
         .route("/api/files", get(files::find))
-        .route("/api/uploads", post(uploads::save))
+        .route("/api/uploads", post(files::upload))
         .route_layer(from_fn(require_control));
     let for_paired = Router::new()
         .route("/api/call", post(call).layer(DefaultBodyLimit::max(CALL_BODY)))

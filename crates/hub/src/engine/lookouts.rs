@@ -1,0 +1,154 @@
+//! Adopting terminals and hearing from their lookouts: what their screens show, and the agents that
+//! come and go there.
+
+use std::time::Duration;
+
+use tieline_agents::{Entry, Role};
+use tieline_core::courier::{Courier, Time};
+use tieline_core::{Composer, Sight, Stance, TerminalId, Upset};
+
+use super::recovery::save_agent;
+use super::seat::Seat;
+use super::{Engine, Input};
+use crate::api::Ticket;
+use crate::ledger::{self, Terminal};
+use crate::machine::{Brief, News, Occupant};
+
+/// One frozen keeper must not keep a new hub from answering.
+const ADOPTION_DEADLINE: Duration = Duration::from_secs(2);
+
+impl Engine {
+    pub(super) fn adopt_keepers(&mut self) -> ledger::Result<()> {
+        self.follow_files()?;
+        self.connect_hosts()?;
+        for terminal in self.ledger.terminals()?.into_iter().filter(|terminal| terminal.closed_at.is_none()) {
+            let id = terminal.address.id;
+            let machine = self.machine(terminal.host()).expect("removing a host closes its terminals");
+            self.seats.insert(id, Seat::new(terminal, machine, self.now()));
+            self.post_lookout(id)?;
+            self.review_messages_to(id)?;
+        }
+        self.recall_departures()?;
+        self.start_approved_helpers()
+    }
+
+    pub(super) fn has_adopted(&self) -> bool {
+        self.now() > ADOPTION_DEADLINE
+            || self.seats.values().all(|seat| seat.has_been_seen() || seat.is_cut_off)
+    }
+
+    pub(crate) fn post_lookout(&mut self, terminal: TerminalId) -> ledger::Result<()> {
+        if let Some(seat) = self.seats.get_mut(&terminal).filter(|seat| seat.lookout.is_none()) {
+            let Terminal { generation, launched_agent, seen_agent, agent_pid, .. } = seat.terminal.clone();
+            let brief = Brief { id: terminal, generation, launched_agent, seen_agent, agent_pid };
+            let inbox = self.inbox.clone();
+            let tell = move |news| inbox.post(Input::News { terminal, generation, news });
+            seat.lookout = Some(seat.machine.watch(brief, tell));
+        }
+        self.carry_out_actions(terminal)
+    }
+
+    pub(super) fn hear(&mut self, id: TerminalId, generation: u32, news: News) -> ledger::Result<()> {
+        let Some(seat) = self.seats.get_mut(&id).filter(|seat| seat.terminal.generation == generation) else {
+            return Ok(());
+        };
+        match news {
+            News::Greeted { ticket, keeper_pid, program_pid } => {
+                self.greet(id, ticket, keeper_pid, program_pid)
+            }
+            News::Occupied { occupant, departure } => self.change_occupant(id, occupant, departure),
+            News::Seen { sight, judgement, as_of } => {
+                seat.judgement = Some(judgement);
+                seat.activity.see(&sight);
+                self.see(id, sight, as_of)
+            }
+            News::Recorded(Entry { role: Role::Prompt, text }) => {
+                self.drive(id, |courier, now| courier.prompt_recorded(&text, now)).map(drop)
+            }
+            News::Recorded(Entry { role: Role::ToolResult, text }) => {
+                self.drive(id, |courier, now| courier.output_recorded(&text, now)).map(drop)
+            }
+            News::Conversation(conversation) => self.note_conversation(id, conversation),
+            News::Written => self.drive(id, |courier, now| courier.written(now)).map(drop),
+            News::Refused => self.drive(id, |courier, _| courier.refused()).map(drop),
+            News::Unreachable => {
+                seat.is_cut_off = true;
+                self.see(id, Sight::UNREACHABLE, Time::ZERO)
+            }
+            News::Lost => {
+                seat.disconnect();
+                self.post_lookout(id)?;
+                self.review_messages_to(id)
+            }
+            News::Gone => self.closed(id),
+        }
+    }
+
+    fn greet(
+        &mut self,
+        id: TerminalId,
+        ticket: Ticket,
+        keeper_pid: u32,
+        program_pid: u32,
+    ) -> ledger::Result<()> {
+        let Some(seat) = self.seats.get_mut(&id) else { return Ok(()) };
+        let was_unreported = seat.terminal.program_pid.is_none();
+        seat.machine.admit(id, seat.ticket.get_or_insert(ticket));
+        let terminal = self.change_terminal(id, |terminal| {
+            (terminal.keeper_pid, terminal.program_pid) = (Some(keeper_pid), Some(program_pid));
+        })?;
+        // Its launcher ended, or lost the connection, before it could report.
+        if was_unreported { self.announce_opening(&terminal) } else { Ok(()) }
+    }
+
+    fn see(&mut self, id: TerminalId, sight: Sight, as_of: Time) -> ledger::Result<()> {
+        if sight.stance != Stance::Idle(Composer::Empty) {
+            self.autopilot.stir(id);
+        }
+        let see = |courier: &mut Courier, now: Time| {
+            courier.record_read(as_of.min(now));
+            courier.see(sight, now);
+        };
+        self.drive(id, see).map(drop)
+    }
+
+    fn change_occupant(
+        &mut self,
+        id: TerminalId,
+        successor: Option<Occupant>,
+        departure: Option<Upset>,
+    ) -> ledger::Result<()> {
+        let seat = &self.seats[&id];
+        let pid = |occupant: &Option<Occupant>| occupant.as_ref().map(|occupant| occupant.pid);
+        // A lookout's first look, or the launched agent coming up, changes nothing for the person.
+        let is_newcomer = seat.has_been_seen() && pid(&seat.occupant) != pid(&successor);
+        match departure {
+            Some(upset) => self.vacate(id, upset)?,
+            None if is_newcomer && seat.terminal.launched_agent.is_none() => {
+                self.cancel_link_requests_of(id)?
+            }
+            None => {}
+        }
+        if let Some(recognised) = successor.as_ref().filter(|occupant| !occupant.presumed) {
+            self.change_terminal(id, |terminal| {
+                save_agent(terminal, recognised);
+                (terminal.seen_agent, terminal.agent_pid) =
+                    (Some(recognised.kind.clone()), Some(recognised.pid));
+            })?;
+        }
+        self.seats.entry(id).and_modify(|seat| seat.occupant = successor);
+        // The envelopes are worded for the agent that will read them.
+        self.review_messages_to(id)
+    }
+
+    /// The agent is gone, and its last evidence is in: keeps what was meant for it.
+    pub(super) fn vacate(&mut self, id: TerminalId, upset: Upset) -> ledger::Result<()> {
+        self.seats.entry(id).and_modify(|seat| seat.conversation = None);
+        self.change_terminal(id, |terminal| terminal.agent_pid = None)?;
+        self.quarantine_links_of(id, upset)?;
+        self.drive(id, |courier, _| courier.close())?;
+        self.cancel_delegations_of(id)?;
+        self.autopilot.departed(id, self.now());
+        self.withdraw_notices_to(id)
+    }
+}

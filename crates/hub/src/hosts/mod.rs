@@ -1,0 +1,225 @@
+//! The hub's end of another machine: one SSH connection to its outpost, made again whenever it drops.
+//! Nothing that comes from there is trusted beyond that host's own terminals.
+
+mod ssh;
+mod terminals;
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tieline_core::{Code, Refusal};
+use tokio::sync::{Notify, watch};
+use tokio_util::sync::CancellationToken;
+
+pub use self::ssh::check_target;
+use crate::api::{Environment, HostState, Response};
+use crate::engine::{Inbox, Origin};
+use crate::ledger::HostEntry;
+use crate::line::{Channel, Line, Mode, Purpose};
+use crate::machine::{Errand, Local, Survey, contract_files};
+use crate::server::{Office, understand};
+
+/// Between two tries. It doubles while they fail.
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(15);
+/// For what only the person can mend. Servers ban an address whose logins keep failing.
+const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(5 * 60);
+
+#[derive(Clone)]
+pub struct Host(Arc<Shared>);
+
+struct Shared {
+    name: String,
+    local: Arc<Local>,
+    inbox: Inbox,
+    entry: watch::Sender<HostEntry>,
+    standing: watch::Sender<Standing>,
+    try_now: Notify,
+    dismissed: CancellationToken,
+}
+
+#[derive(Default)]
+struct Standing {
+    /// `None` until the first try has ended.
+    outcome: Option<Result<Line, Refusal>>,
+    tries_begun: u64,
+    tries_ended: u64,
+}
+
+impl Host {
+    /// It keeps connecting until it is dismissed.
+    pub fn start(entry: HostEntry, local: Arc<Local>, inbox: Inbox) -> Self {
+        let host = Self(Arc::new(Shared {
+            name: entry.name.clone(),
+            local,
+            inbox,
+            entry: watch::Sender::new(entry),
+            standing: watch::Sender::default(),
+            try_now: Notify::new(),
+            dismissed: CancellationToken::new(),
+        }));
+        tokio::spawn(host.0.dismissed.clone().run_until_cancelled_owned(host.clone().stay_connected()));
+        host
+    }
+
+    pub fn entry(&self) -> HostEntry {
+        self.0.entry.borrow().clone()
+    }
+
+    pub fn state(&self) -> (HostState, Option<Refusal>) {
+        match &self.0.standing.borrow().outcome {
+            None => (HostState::Connecting, None),
+            Some(Ok(_)) => (HostState::Connected, None),
+            Some(Err(problem)) => (HostState::Unreachable, Some(problem.clone())),
+        }
+    }
+
+    /// A later login may have another key agent than the one that the host was added with.
+    pub fn log_in_with(&self, environment: &Environment) {
+        self.0.entry.send_modify(|entry| entry.environment.clone_from(environment));
+    }
+
+    /// Unless it is connected, tries now, however long the pause would have been.
+    pub fn reach(&self) -> impl Future<Output = Result<(), Refusal>> + use<> {
+        let (host, begun) = (self.clone(), self.0.standing.borrow().tries_begun);
+        let is_waiting = self.state().0 == HostState::Unreachable;
+        if is_waiting {
+            self.0.try_now.notify_one();
+        }
+        async move {
+            let is_decided = |it: &Standing| !is_waiting || it.line().is_some() || it.tries_ended > begun;
+            host.wait_for(is_decided).await;
+            host.line().await.map(drop)
+        }
+    }
+
+    pub async fn ask<Answer: DeserializeOwned>(&self, errand: Errand) -> Result<Answer, Refusal> {
+        self.ask_over(&self.line().await?, errand).await
+    }
+
+    /// Learns anew which agents are installed.
+    pub async fn survey_again(&self) -> Result<(), Refusal> {
+        self.survey(&self.line().await?).await
+    }
+
+    /// Ends the outpost too, if it can be told.
+    pub async fn dismiss(&self) {
+        let line = self.0.standing.borrow().line();
+        if let Some(line) = line {
+            line.call(&Purpose::Leave).await.ok();
+        }
+        self.0.dismissed.cancel();
+    }
+
+    async fn wait_for(&self, condition: impl Fn(&Standing) -> bool) {
+        let mut standing = self.0.standing.subscribe();
+        self.0.dismissed.run_until_cancelled(async { drop(standing.wait_for(condition).await) }).await;
+    }
+
+    async fn line(&self) -> Result<Line, Refusal> {
+        self.wait_for(|standing| standing.outcome.is_some()).await;
+        let outcome = self.0.standing.borrow().outcome.clone();
+        outcome.unwrap_or_else(|| Err(self.cut_off(&"it was removed")))
+    }
+
+    async fn ask_over<Answer: DeserializeOwned>(
+        &self,
+        line: &Line,
+        errand: Errand,
+    ) -> Result<Answer, Refusal> {
+        let response =
+            line.call(&Purpose::Errand(errand.into())).await.map_err(|error| self.cut_off(&error))?;
+        understand(response.outcome?)
+    }
+
+    async fn survey(&self, line: &Line) -> Result<(), Refusal> {
+        let contracts = contract_files(&self.0.local.home.contracts());
+        let survey: Survey = self.ask_over(line, Errand::Survey { contracts }).await?;
+        self.0.entry.send_modify(|entry| entry.survey = survey);
+        Ok(())
+    }
+
+    fn cut_off(&self, cause: &dyn std::fmt::Display) -> Refusal {
+        let cause = format!("The host {} is unreachable: {cause}.", self.0.name);
+        Refusal::new(Code::HostUnreachable, cause, "Its terminals keep running, and Tieline keeps trying.")
+    }
+
+    async fn stay_connected(self) {
+        let mut pause = FIRST_PAUSE;
+        loop {
+            self.0.standing.send_modify(|standing| standing.tries_begun += 1);
+            let problem = self.connect().await;
+            let was_connected = self.state().0 == HostState::Connected;
+            pause = match problem.code {
+                Code::HostUnreachable if was_connected => FIRST_PAUSE,
+                Code::HostUnreachable => LONGEST_PAUSE.min(pause * 2),
+                _ => PAUSE_AFTER_REFUSAL,
+            };
+            self.settle(Err(problem));
+            tokio::time::timeout(pause, self.0.try_now.notified()).await.ok();
+        }
+    }
+
+    /// Returns once there is no connection, with the reason.
+    async fn connect(&self) -> Refusal {
+        let (_ssh, pipes) = match ssh::connect(&self.entry()).await {
+            Ok(connected) => connected,
+            Err(refusal) => return refusal,
+        };
+        let ((line, exchange), host) = (Line::new(), self.clone());
+        tokio::select! {
+            biased;
+            error = exchange.run(pipes, Mode::Client, move |purpose, channel| host.clone().serve(purpose, channel)) => {
+                self.cut_off(&error)
+            }
+            Err(refusal) = self.keep_informed(&line) => refusal,
+        }
+    }
+
+    /// It counts as connected once it has the person's contracts, and gets each change to them.
+    async fn keep_informed(&self, line: &Line) -> Result<(), Refusal> {
+        let mut contracts = self.0.local.contracts.subscribe();
+        self.survey(line).await?;
+        self.settle(Ok(line.clone()));
+        while contracts.changed().await.is_ok() {
+            self.survey(line).await?;
+        }
+        Ok(())
+    }
+
+    fn settle(&self, outcome: Result<Line, Refusal>) {
+        let before = self.state();
+        self.0.standing.send_modify(|it| (it.outcome, it.tries_ended) = (Some(outcome), it.tries_begun));
+        let (name, inbox, (state, problem)) = (self.0.name.clone(), self.0.inbox.clone(), self.state());
+        if before != (state, problem.clone()) {
+            tracing::info!(host = name, %state, cause = problem.as_ref().map(|it| &it.cause));
+            let is_news =
+                before.0 != state && (before.0, state) != (HostState::Connecting, HostState::Connected);
+            tokio::spawn(async move { inbox.change(move |engine| engine.note_host(&name, is_news)).await });
+        }
+    }
+
+    async fn serve(self, purpose: Purpose, channel: Channel) -> io::Result<()> {
+        let (host, inbox) = (self.0.name.clone(), &self.0.inbox);
+        match purpose {
+            Purpose::Call { terminal, is_child_agent, verb } => {
+                channel.answer(inbox.call(Origin::Host { host, terminal, is_child_agent }, verb.into())).await
+            }
+            Purpose::Stored { terminal, verb } => {
+                // Unanswered, it stays stored.
+                let taken = inbox.change(move |engine| engine.take_stored(&host, terminal, verb));
+                channel.answer(async { taken.await.ok().map(|()| Response::of(Ok(Value::Null))) }).await
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Standing {
+    fn line(&self) -> Option<Line> {
+        self.outcome.as_ref()?.as_ref().ok().filter(|line| !line.has_ended()).cloned()
+    }
+}

@@ -1,0 +1,124 @@
+//! A host's terminals: opening one, hearing its lookout, and relaying its viewers.
+
+use std::io;
+use std::time::Duration;
+
+use tieline_core::text::harmless_line;
+use tieline_core::{Refusal, Stance};
+use tieline_terminal::client::Connection;
+use tokio::net::UnixListener;
+use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::Host;
+use crate::api::{PersonVerb, TerminalView};
+use crate::keepers;
+use crate::launch::{self, Caller, Launch};
+use crate::line::{Line, Purpose};
+use crate::machine::{Brief, Errand, News, Order};
+use crate::server::{accept, bind_anew, understand};
+
+/// Before a lookout is asked for again over a line that still stands.
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
+
+impl Host {
+    pub async fn open(
+        &self,
+        hub: &impl Caller,
+        launch: Launch,
+    ) -> Result<(TerminalView, Option<Connection>), Refusal> {
+        self.reach().await?;
+        let line = self.line().await?;
+        let description = self.ask_over(&line, Errand::Describe(launch.clone())).await?;
+        let reservation = launch::reserve(hub, &launch, description).await?;
+        let TerminalView { id, generation, .. } = reservation.terminal;
+        let started = match line.call(&Purpose::Errand(Errand::Start { reservation, launch }.into())).await {
+            Ok(response) => response.outcome.and_then(understand),
+            Err(error) => {
+                // It may have started. Its lookout will tell.
+                self.0.inbox.change(move |engine| Ok(engine.post_lookout(id)?)).await?;
+                return Err(self.cut_off(&error));
+            }
+        };
+        let (keeper_pid, program_pid) = match started {
+            Ok(pids) => pids,
+            Err(refusal) => return hub.ask(PersonVerb::Abandon { id }).await.and_then(|()| Err(refusal)),
+        };
+        match hub.ask(PersonVerb::Started { id, keeper_pid, program_pid }).await {
+            Ok(terminal) => Ok((terminal, keepers::connect(hub.home(), id, generation).await.ok())),
+            Err(refusal) => self.ask(Errand::Close { id, generation }).await.and_then(|()| Err(refusal)),
+        }
+    }
+
+    pub fn watch(&self, brief: Brief, tell: impl Fn(News) + Send + Sync + 'static) -> UnboundedSender<Order> {
+        let ((sender, mut orders), host) = (mpsc::unbounded_channel(), self.clone());
+        // At once, since whoever hears that the terminal has opened may come to view it.
+        let viewers = bind_anew(&self.0.local.home.keeper_socket(brief.id, brief.generation))
+            .inspect_err(|error| tracing::warn!(terminal = %brief.id, %error, "cannot relay viewers"));
+        tokio::spawn(async move {
+            let line = host.0.standing.borrow().line();
+            let Some(line) = line else {
+                drop(viewers);
+                tell(News::Unreachable);
+                tokio::select! {
+                    () = host.wait_for(|standing| standing.line().is_some()) => {}
+                    () = async { while orders.recv().await.is_some() {} } => {}
+                }
+                return tell(News::Lost);
+            };
+            let _viewers = viewers.map(|it| {
+                AbortOnDropHandle::new(tokio::spawn(relay_viewers(it, line.clone(), brief.clone())))
+            });
+            let last = relay_lookout(&line, brief, orders, &tell).await;
+            if last.is_err() {
+                tokio::time::timeout(RETRY_PAUSE, line.ended()).await.ok();
+            }
+            tell(last.unwrap_or(News::Lost));
+        });
+        sender
+    }
+}
+
+/// Returns the last news.
+async fn relay_lookout(
+    line: &Line,
+    brief: Brief,
+    mut orders: UnboundedReceiver<Order>,
+    tell: &impl Fn(News),
+) -> io::Result<News> {
+    let mut channel = line.open(&Purpose::Watch(brief)).await?;
+    loop {
+        tokio::select! {
+            news = channel.receive() => match news? {
+                last @ (News::Gone | News::Lost) => return Ok(last),
+                news => tell(harmless(news)),
+            },
+            order = orders.recv() => match order {
+                Some(order) => channel.send(&order).await?,
+                None => return Ok(News::Lost),
+            },
+        }
+    }
+}
+
+/// These words are shown to the person and to other agents.
+fn harmless(mut news: News) -> News {
+    let words = match &mut news {
+        News::Occupied { occupant: Some(occupant), .. } => &mut occupant.kind,
+        News::Seen { sight, .. } => match &mut sight.stance {
+            Stance::Dialog { question: words } | Stance::OtherView { name: words } => words,
+            _ => return news,
+        },
+        _ => return news,
+    };
+    *words = harmless_line(words);
+    news
+}
+
+/// Those who have come go on until the keeper or the line ends.
+async fn relay_viewers(listener: UnixListener, line: Line, Brief { id, generation, .. }: Brief) {
+    loop {
+        let (viewer, line) = (accept(&listener).await, line.clone());
+        tokio::spawn(async move { line.open(&Purpose::View { id, generation }).await?.splice(viewer).await });
+    }
+}

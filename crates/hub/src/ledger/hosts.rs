@@ -1,0 +1,53 @@
+//! The other machines that the person has added.
+
+use rusqlite::{Row, params};
+
+use super::{Ledger, Result, from_json, to_json};
+use crate::api::Environment;
+use crate::environment;
+use crate::machine::Survey;
+
+#[derive(Clone)]
+pub struct HostEntry {
+    pub name: String,
+    pub target: String,
+    /// The binary there, unless it is in a usual place.
+    pub program: Option<String>,
+    /// Random, so that two hubs, or two names for one machine, never share an outpost.
+    pub outpost: String,
+    /// For `ssh` here. None of it is given to the host.
+    pub environment: Environment,
+    pub survey: Survey,
+}
+
+impl Ledger {
+    pub fn hosts(&self) -> Result<Vec<HostEntry>> {
+        self.all("SELECT * FROM hosts", [], read)
+    }
+
+    pub fn save_host(&self, host: &HostEntry) -> Result<()> {
+        let mut kept = environment::without_secrets(&host.environment);
+        // Without it a later hub could not log in by itself.
+        kept.extend(host.environment.clone().remove_entry("SSH_AUTH_SOCK"));
+        let (environment, survey) = (to_json(&kept)?, to_json(&host.survey)?);
+        self.run(
+            "REPLACE INTO hosts VALUES (?, ?, ?, ?, ?, ?)",
+            params![host.name, host.target, host.program, host.outpost, environment, survey],
+        )
+    }
+
+    pub fn remove_host(&self, name: &str) -> Result<()> {
+        self.run("DELETE FROM hosts WHERE name = ?", [name])
+    }
+}
+
+fn read(row: &Row) -> Result<HostEntry> {
+    Ok(HostEntry {
+        name: row.get("name")?,
+        target: row.get("target")?,
+        program: row.get("program")?,
+        outpost: row.get("outpost")?,
+        environment: from_json(row, "environment")?,
+        survey: from_json(row, "survey")?,
+    })
+}

@@ -1,0 +1,97 @@
+//! The machine that this process runs on.
+
+use std::collections::{BTreeMap, HashSet};
+use std::fs;
+use std::path::Path;
+use std::sync::{Arc, LazyLock};
+
+use tieline_agents::{Contract, ContractError, Contracts, process};
+use tieline_core::TerminalId;
+use tokio::runtime::Runtime;
+use tokio::sync::{mpsc, watch};
+
+use super::{Brief, News, Order, lookout};
+use crate::Home;
+use crate::api::Environment;
+use crate::spool::Spools;
+
+/// Lookouts read files, which must hold up neither the engine nor the keys of a page.
+static LOOKOUTS: LazyLock<Runtime> = LazyLock::new(|| {
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    builder.worker_threads(1).thread_name("lookouts").enable_all().build().expect("a thread can be started")
+});
+
+pub struct Local {
+    pub home: Home,
+    pub spools: Spools,
+    pub contracts: watch::Sender<Arc<Contracts>>,
+    /// What lies under the variables that an errand brings: on a host the person's login environment,
+    /// and at the hub nothing.
+    pub environment: watch::Sender<Environment>,
+}
+
+impl Local {
+    /// Also returns what is wrong in the contracts.
+    pub fn new(home: Home, spools: Spools) -> (Arc<Self>, Vec<ContractError>) {
+        let (contracts, mistakes) = Contracts::load(&home.contracts());
+        let contracts = watch::Sender::new(Arc::new(contracts));
+        (Arc::new(Self { home, spools, contracts, environment: watch::Sender::default() }), mistakes)
+    }
+
+    pub fn contracts(&self) -> Arc<Contracts> {
+        self.contracts.borrow().clone()
+    }
+
+    pub fn reload_contracts(&self) -> Vec<ContractError> {
+        let (contracts, mistakes) = Contracts::load(&self.home.contracts());
+        self.contracts.send_replace(Arc::new(contracts));
+        mistakes
+    }
+
+    pub fn watch(
+        &self,
+        brief: Brief,
+        tell: impl Fn(News) + Send + Sync + 'static,
+    ) -> mpsc::UnboundedSender<Order> {
+        let (sender, orders) = mpsc::unbounded_channel();
+        LOOKOUTS.spawn(lookout::keep_watch(
+            self.home.clone(),
+            self.contracts.subscribe(),
+            brief,
+            orders,
+            tell,
+        ));
+        sender
+    }
+
+    /// The process is under an agent that its terminal's own agent started. What is printed there is
+    /// in another conversation, so nothing may be handed to it.
+    pub fn is_under_child_agent(&self, pid: u32, keeper_pid: Option<u32>) -> bool {
+        let contracts = self.contracts();
+        let inside = process::ancestors(pid).into_iter().take_while(|&pid| Some(pid) != keeper_pid);
+        let agents = inside.filter(|&pid| contracts.running(pid).is_some());
+        // A launcher shares its agent's process group. A shell tool's command gets one of its own.
+        agents.filter_map(process::group).collect::<HashSet<_>>().len() > 1
+    }
+
+    /// A keeper that was killed leaves its socket, and what was written for its launch is spent.
+    pub fn clear_away(&self, terminal: TerminalId, generation: u32) {
+        self.spools.close(terminal);
+        fs::remove_file(self.home.keeper_socket(terminal, generation)).ok();
+        fs::remove_dir_all(self.home.files(terminal)).ok();
+    }
+}
+
+pub fn is_installed(contract: &Contract, environment: &Environment) -> bool {
+    which::which_in(contract.program(), environment.get("PATH"), "/").is_ok()
+}
+
+/// The person's own contracts, by the names of their files.
+pub fn contract_files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let contracts = entries.filter(|entry| entry.path().extension() == Some("toml".as_ref()));
+    let read = |entry: fs::DirEntry| {
+        (entry.file_name().to_string_lossy().into_owned(), fs::read(entry.path()).unwrap_or_default())
+    };
+    contracts.map(read).collect()
+}

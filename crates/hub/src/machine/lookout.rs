@@ -1,0 +1,286 @@
+//! Watches one terminal from its own machine: who runs there, how its screen reads, and what its
+//! agent records. It also turns the hub's writes into guarded ones, so those are judged on a screen
+//! that is no older for the hub being far away.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tieline_agents::{Contracts, process};
+use tieline_core::courier::{Awaited, RECORD_LAG, Time};
+use tieline_core::{Sight, Stance, Timing, Upset};
+use tieline_terminal::client::Connection;
+use tieline_terminal::protocol::{Event, Guard, Keys, Request, View};
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until};
+
+use super::resident::{Premises, Resident};
+use super::{Brief, Following, News, Order};
+use crate::Home;
+use crate::api::Ticket;
+use crate::client::is_absent;
+
+const RETRY_PAUSE: Duration = Duration::from_secs(1);
+/// How often the record is read: just after our Enter, and for other evidence.
+const BRISK_READING: Duration = Duration::from_millis(15);
+const SLOW_READING: Duration = RECORD_LAG.checked_div(8).unwrap();
+/// An agent may write down its conversation a moment after it shows it.
+const CONVERSATION_LOOKS: u8 = 3;
+const CONVERSATION_PAUSE: Duration = Duration::from_millis(900);
+
+struct Lookout<Tell> {
+    tell: Tell,
+    brief: Brief,
+    program_pid: u32,
+    files: PathBuf,
+    contracts: watch::Receiver<Arc<Contracts>>,
+    resident: Option<Resident>,
+    /// The latest sight's, and what makes the keeper check that it still holds.
+    latest: Option<(u64, Guard)>,
+    was_engaged: bool,
+    /// The keeper has yet to answer a write. What is recorded meanwhile is told after its answer.
+    is_writing: bool,
+    following: Option<Following>,
+    record_read_at: Instant,
+    /// The hub's times of its latest look, and of the latest that the record has been read after.
+    looked_at: Time,
+    as_of: Time,
+    conversation: Option<String>,
+    /// How many more times to look for it since the screen last changed, and when next.
+    conversation_looks: Option<(u8, Instant)>,
+}
+
+pub(super) async fn keep_watch(
+    home: Home,
+    contracts: watch::Receiver<Arc<Contracts>>,
+    brief: Brief,
+    orders: UnboundedReceiver<Order>,
+    tell: impl Fn(News),
+) {
+    let keeper = match Connection::open(&home.keeper_socket(brief.id, brief.generation)).await {
+        Ok(keeper) => keeper,
+        Err(error) if is_absent(&error) => return tell(News::Gone),
+        Err(error) => {
+            tracing::warn!(terminal = %brief.id, %error, "cannot reach the keeper");
+            tokio::time::sleep(RETRY_PAUSE).await;
+            return tell(News::Lost);
+        }
+    };
+    let greeting = keeper.greeting().clone();
+    let (keeper_pid, program_pid) = (greeting.keeper_pid, greeting.program_pid);
+    tell(News::Greeted { ticket: Ticket::from_memo(greeting.memo), keeper_pid, program_pid });
+    let mut lookout = Lookout {
+        tell,
+        files: home.files(brief.id),
+        brief,
+        program_pid,
+        contracts,
+        resident: None,
+        latest: None,
+        was_engaged: false,
+        is_writing: false,
+        following: None,
+        record_read_at: Instant::now(),
+        looked_at: Time::ZERO,
+        as_of: Time::ZERO,
+        conversation: None,
+        conversation_looks: None,
+    };
+    lookout.resident = lookout.on_premises(|premises| premises.last_resident());
+    let last = lookout.relay(keeper, orders).await.unwrap_or(News::Lost);
+    lookout.read_record();
+    (lookout.tell)(last);
+}
+
+impl<Tell: Fn(News)> Lookout<Tell> {
+    async fn relay(
+        &mut self,
+        mut keeper: Connection,
+        mut orders: UnboundedReceiver<Order>,
+    ) -> io::Result<News> {
+        loop {
+            let deadline =
+                self.next_reading().into_iter().chain(self.conversation_looks.map(|it| it.1)).min();
+            tokio::select! {
+                event = keeper.receive() => match event? {
+                    Some(Event::View(view)) => self.see(&view),
+                    Some(Event::Written) => self.report_write(News::Written),
+                    Some(Event::Refused) => self.report_write(News::Refused),
+                    Some(Event::Exited(_)) => return Ok(News::Gone),
+                    Some(_) => {}
+                    None => return Ok(News::Lost),
+                },
+                order = orders.recv() => match order.map(|order| self.obey(order)) {
+                    Some(Some(request)) => keeper.send(request).await?,
+                    Some(None) => {}
+                    None => return Ok(News::Lost),
+                },
+                Ok(()) = self.contracts.changed() => {
+                    let contracts = self.contracts.borrow().clone();
+                    self.resident.iter_mut().for_each(|resident| resident.renew(&contracts, &self.files));
+                    keeper.send(Request::Look).await?;
+                }
+                () = async { sleep_until(deadline.expect("it is awaited only if there is one")).await },
+                    if deadline.is_some() => self.do_what_is_due(),
+            }
+        }
+    }
+
+    fn obey(&mut self, order: Order) -> Option<Request> {
+        match order {
+            Order::Look { at } => self.looked_at = at,
+            Order::Follow(following) => {
+                self.following = following;
+                return None;
+            }
+            Order::Write { judged, keys } => {
+                if matches!(keys, Keys::Paste(_)) {
+                    // What is in the record by now is not this paste, however alike it may be.
+                    self.read_record();
+                }
+                if let Some((_, guard)) = self.latest.as_ref().filter(|(judgement, _)| *judgement == judged) {
+                    self.is_writing = true;
+                    return Some(Request::Write { guard: guard.clone(), keys });
+                }
+                (self.tell)(News::Refused);
+            }
+            Order::Keeper(request) => {
+                if request == Request::Close {
+                    self.follow_conversation();
+                }
+                return Some(request);
+            }
+        }
+        Some(Request::Look)
+    }
+
+    fn report_write(&mut self, outcome: News) {
+        self.is_writing = false;
+        (self.tell)(outcome);
+    }
+
+    fn see(&mut self, view: &View) {
+        self.follow_resident(view);
+        if let Some(transcript) = self.resident.as_mut().and_then(|resident| resident.transcript.as_mut()) {
+            // Some agents name their conversation only there.
+            transcript.set_title(&view.screen.title);
+            let next = self.conversation_looks.map_or(Instant::now() + CONVERSATION_PAUSE, |(_, next)| next);
+            self.conversation_looks = Some((CONVERSATION_LOOKS, next));
+        }
+        // A first turn makes a conversation, which a crash just after it must not lose.
+        if self.was_engaged && self.conversation.is_none() {
+            self.follow_conversation();
+        }
+        if self.as_of != self.looked_at && !self.is_writing {
+            self.read_record();
+        }
+        let (sight, guard) = self.sight(view);
+        let judgement = self.judge(&sight);
+        (self.latest, self.was_engaged) = (Some((judgement, guard)), sight.stance.is_engaged());
+        (self.tell)(News::Seen { sight, judgement, as_of: self.as_of });
+    }
+
+    fn follow_resident(&mut self, view: &View) {
+        let successor = self.on_premises(|premises| premises.successor(self.resident.as_ref(), view));
+        let is_first = self.latest.is_none();
+        if successor.is_none() && !is_first {
+            return;
+        }
+        let has_left = match &self.resident {
+            Some(resident) => successor.is_some() && !resident.presumed,
+            None => is_first && self.brief.agent_pid.is_some_and(|pid| !process::is_alive(pid)),
+        };
+        // A keeper shows its last screen before it says that its program has ended.
+        let upset = || if process::is_alive(self.program_pid) { Upset::AgentLeft } else { Upset::Closed };
+        let departure = has_left.then(upset);
+        if let Some(successor) = successor {
+            if has_left {
+                self.read_record();
+            }
+            (self.resident, self.conversation) = (successor, None);
+        }
+        let occupant = self.resident.as_ref().map(|it| it.describe(self.brief.launched_agent.is_some()));
+        if let Some(recognised) = occupant.as_ref().filter(|occupant| !occupant.presumed) {
+            self.brief.seen_agent = Some(recognised.kind.clone());
+        }
+        (self.tell)(News::Occupied { occupant, departure });
+    }
+
+    fn on_premises<T>(&self, look: impl FnOnce(&Premises<'_>) -> T) -> T {
+        let (brief, contracts) = (&self.brief, &self.contracts.borrow().clone());
+        look(&Premises { brief, program_pid: self.program_pid, contracts, files: &self.files })
+    }
+
+    fn sight(&self, view: &View) -> (Sight, Guard) {
+        let every_row = 0..view.screen.rows.len();
+        let (stance, rows) = match &self.resident {
+            Some(resident) => resident.read(view),
+            None if self.brief.seen_agent.is_some() => (Stance::Exited, every_row),
+            None => (Stance::NoContract, every_row),
+        };
+        let contract = self.resident.as_ref().map(|resident| &resident.running.contract);
+        let text = view.screen.text();
+        let sight = Sight {
+            stance,
+            timing: contract.map_or(Timing::CAUTIOUS, |contract| contract.timing),
+            keeps_record: contract.is_some_and(|contract| contract.has_transcript()),
+            chips: contract.map_or(0, |contract| contract.screen.count_chips(&text)),
+            text,
+            unfocused: view.unfocused,
+            keys: view.keys,
+            since_last_key: view.since_last_key,
+        };
+        (sight, view.guard(rows))
+    }
+
+    /// Two sights with one judgement allow the same writes. Round a recognised composer the screen may
+    /// move, or an ornament that twinkles faster than a round trip would keep every message out.
+    fn judge(&self, sight: &Sight) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        let unread = (!matches!(sight.stance, Stance::Idle(_))).then_some(&sight.text);
+        (&sight.stance, sight.keys, unread, self.resident.as_ref().map(|it| it.running.pid))
+            .hash(&mut hasher);
+        hasher.finish()
+    }
+
+    fn next_reading(&self) -> Option<Instant> {
+        self.resident.as_ref().filter(|_| !self.is_writing && self.latest.is_some())?.transcript.as_ref()?;
+        let pause = match self.following?.awaited {
+            Awaited::AnyMoment => BRISK_READING,
+            Awaited::Sometime => SLOW_READING,
+        };
+        Some(self.record_read_at + pause)
+    }
+
+    fn do_what_is_due(&mut self) {
+        let now = Instant::now();
+        if self.next_reading().is_some_and(|due| due <= now) {
+            self.read_record();
+        }
+        if let Some((left, _)) = self.conversation_looks.take_if(|(_, due)| *due <= now) {
+            self.conversation_looks = (left > 1).then(|| (left - 1, now + CONVERSATION_PAUSE));
+            self.follow_conversation();
+        }
+    }
+
+    fn read_record(&mut self) {
+        (self.record_read_at, self.as_of) = (Instant::now(), self.looked_at);
+        let Some((resident, following)) = self.resident.as_mut().zip(self.following) else { return };
+        let entries = resident.read_record(following.everything);
+        if !entries.is_empty() && self.conversation.is_none() {
+            self.follow_conversation();
+        }
+        entries.into_iter().for_each(|entry| (self.tell)(News::Recorded(entry)));
+    }
+
+    fn follow_conversation(&mut self) {
+        let resident = self.resident.as_mut().filter(|resident| !resident.presumed);
+        let found = resident.and_then(|resident| resident.transcript.as_mut()?.conversation());
+        if let Some(found) = found.filter(|found| self.conversation.as_ref() != Some(found)) {
+            (self.tell)(News::Conversation(self.conversation.insert(found).clone()));
+        }
+    }
+}

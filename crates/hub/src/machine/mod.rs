@@ -1,0 +1,124 @@
+//! The machine that a terminal is on. The engine reaches a terminal's processes and files only
+//! through here, in two ways: it has a [`lookout`] watch the terminal, and it sends on [`Errand`]s.
+//! [`Local`] does both, for the hub on its own machine and for an outpost on a host.
+
+mod checks;
+mod errands;
+mod folders;
+mod local;
+mod lookout;
+mod place;
+mod resident;
+mod watch;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use tieline_agents::{Contract, Running, process};
+use tieline_core::{Refusal, TerminalId};
+use tieline_terminal::client::Connection;
+use tokio::sync::mpsc::UnboundedSender;
+
+pub use self::checks::{Examination, check};
+pub use self::errands::{Agent, Errand, Survey};
+pub use self::local::{Local, contract_files, is_installed};
+pub use self::place::{Place, is_host_name};
+pub use self::watch::{Brief, Following, News, Occupant, Order};
+use crate::api::{Environment, TerminalView, Ticket};
+use crate::hosts::Host;
+use crate::launch::{self, Caller, Launch};
+use crate::server::understand;
+
+#[derive(Clone)]
+pub enum Machine {
+    Local(Arc<Local>),
+    Host(Host),
+}
+
+impl Machine {
+    /// The lookout goes on until it has told its last news, or the returned sender is dropped.
+    pub fn watch(&self, brief: Brief, tell: impl Fn(News) + Send + Sync + 'static) -> UnboundedSender<Order> {
+        match self {
+            Self::Local(local) => local.watch(brief, tell),
+            Self::Host(host) => host.watch(brief, tell),
+        }
+    }
+
+    pub async fn ask<Answer: DeserializeOwned>(&self, errand: Errand) -> Result<Answer, Refusal> {
+        match self {
+            Self::Local(local) => understand(local.clone().run(errand).await?),
+            Self::Host(host) => host.ask(errand).await,
+        }
+    }
+
+    /// Returns the terminal and, unless it has ended already, a connection to its keeper.
+    pub async fn open(
+        &self,
+        hub: &impl Caller,
+        launch: Launch,
+    ) -> Result<(TerminalView, Option<Connection>), Refusal> {
+        match self {
+            Self::Local(_) => {
+                launch::open(hub, launch).await.map(|(terminal, first)| (terminal, Some(first)))
+            }
+            Self::Host(host) => host.open(hub, launch).await,
+        }
+    }
+
+    /// Lets the terminal call from a sandbox. An outpost sees to that for its own.
+    pub fn admit(&self, terminal: TerminalId, ticket: &Ticket) {
+        if let Self::Local(local) = self {
+            local.spools.open(terminal, ticket.clone());
+        }
+    }
+
+    /// `tieline-agent`, as its agents can run it.
+    pub fn verbs(&self) -> PathBuf {
+        match self {
+            Self::Local(local) => local.home.verbs(),
+            Self::Host(host) => host.entry().survey.verbs.into(),
+        }
+    }
+
+    pub fn is_local(&self) -> bool {
+        matches!(self, Self::Local(_))
+    }
+
+    /// The part of `environment` that programs there get. A host has the person's login shell instead.
+    pub fn inherited(&self, environment: &Environment) -> Environment {
+        if self.is_local() { environment.clone() } else { Environment::new() }
+    }
+
+    /// One of the person's variables there, where `environment` is theirs here.
+    pub fn variable(&self, name: &str, environment: &Environment) -> Option<std::ffi::OsString> {
+        match self {
+            Self::Local(_) => environment.get(name).cloned(),
+            Self::Host(host) => host.entry().survey.variables.remove(name),
+        }
+    }
+
+    pub fn has_installed(&self, contract: &Contract, environment: &Environment) -> bool {
+        match self {
+            Self::Local(_) => is_installed(contract, environment),
+            Self::Host(host) => host.entry().survey.agents.contains(&contract.kind),
+        }
+    }
+
+    /// Known without asking, which a host's processes never are.
+    pub fn is_known_dead(&self, pid: u32) -> bool {
+        self.is_local() && !process::is_alive(pid)
+    }
+
+    /// Makes text safe to paste into the agent, whose folder is `project` unless its process says otherwise.
+    pub fn escape(&self, contract: &Arc<Contract>, pid: Option<u32>, project: &str, text: &str) -> String {
+        if !text.contains('@') {
+            return text.to_owned();
+        }
+        if !self.is_local() {
+            return contract.escape_unseen(text);
+        }
+        let folder = pid.and_then(|pid| Running { contract: contract.clone(), pid }.folder());
+        contract.escape(text, folder.as_deref().unwrap_or(Path::new(project)))
+    }
+}

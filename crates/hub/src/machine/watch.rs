@@ -1,0 +1,86 @@
+//! What the engine and a terminal's lookout say to each other. Both directions keep their order.
+
+use serde::{Deserialize, Serialize};
+use tieline_agents::Entry;
+use tieline_core::courier::{Awaited, Time};
+use tieline_core::{Sight, TerminalId, Upset};
+use tieline_terminal::protocol::{Keys, Request};
+
+use crate::api::{Recipe, Ticket};
+
+/// What the ledger knows of the terminal.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Brief {
+    pub id: TerminalId,
+    pub generation: u32,
+    pub launched_agent: Option<String>,
+    pub seen_agent: Option<String>,
+    pub agent_pid: Option<u32>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Order {
+    /// Answered by [`News::Seen`]. The time is the hub's.
+    Look {
+        at: Time,
+    },
+    /// Only if the terminal still reads as it did in that sight.
+    Write {
+        judged: u64,
+        keys: Keys,
+    },
+    Follow(Option<Following>),
+    /// Passed on as it is.
+    Keeper(Request),
+}
+
+/// How the agent's record is to be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Following {
+    pub awaited: Awaited,
+    /// Also the entries that hold no envelope.
+    pub everything: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum News {
+    Greeted {
+        ticket: Ticket,
+        keeper_pid: u32,
+        program_pid: u32,
+    },
+    /// Before the first sight, and then with each change.
+    Occupied {
+        occupant: Option<Occupant>,
+        /// How the agent before it left, if there was one.
+        departure: Option<Upset>,
+    },
+    Seen {
+        sight: Sight,
+        /// Names all of the sight that a write rests on.
+        judgement: u64,
+        /// The time of the latest look. The record has been read since.
+        as_of: Time,
+    },
+    Recorded(Entry),
+    Conversation(String),
+    Written,
+    Refused,
+    /// Nothing more is heard until its host is back, and then [`News::Lost`].
+    Unreachable,
+    /// The last news: the connection broke, and the keeper may well be there still.
+    Lost,
+    /// The last news: there is no keeper any more, or there never was one.
+    Gone,
+}
+
+/// The agent in a terminal.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Occupant {
+    pub kind: String,
+    pub pid: u32,
+    /// The launcher said that this is an agent, though no process has been recognised as one.
+    pub presumed: bool,
+    /// How it was started, if that was by hand.
+    pub recipe: Option<Recipe>,
+}

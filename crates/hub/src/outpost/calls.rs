@@ -1,0 +1,115 @@
+//! Calls from a host's terminals. Whoever makes one there is a terminal, and never the person.
+
+use std::fs;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tieline_agents::process;
+use tieline_core::{Code, Refusal, TerminalId};
+
+use super::Outpost;
+use crate::api::{Command, Identity, PersonVerb, Response, Stored, Verb};
+use crate::engine::Origin;
+use crate::line::Purpose;
+use crate::server::Office;
+
+/// Beyond the wait that a send asks for. The hub answers within two seconds, so after this the line
+/// is likely dead, and storing the send is harmless if it is not.
+const SEND_DEADLINE: Duration = Duration::from_secs(5);
+
+impl Office for Outpost {
+    async fn call(&self, origin: Origin, command: Command) -> Option<Response> {
+        let is_user = matches!(origin, Origin::Socket { as_agent: false, .. });
+        Some(match (self.place(&origin), command) {
+            (Some((terminal, is_child_agent)), Command::Anyone(verb)) => {
+                self.0.stopping.run_until_cancelled(self.pass_on(terminal, is_child_agent, verb)).await?
+            }
+            // How a bridge sees that an outpost runs, and offers it a newer binary.
+            (None, Command::Person(PersonVerb::Mistakes)) if is_user => Response::of(Ok(json!([]))),
+            (_, Command::Person(_)) => {
+                let cause = "Only the person may do this, and nothing on a host counts as the person.";
+                Refusal::new(Code::PersonOnly, cause, "The person can do it on the hub's machine.").into()
+            }
+            (None, Command::Anyone(_)) => {
+                let cause = "This process is in none of this host's open terminals.";
+                Refusal::new(Code::UnknownCaller, cause, "The person opens one with `run --host`.").into()
+            }
+        })
+    }
+
+    fn stop(&self) {
+        self.0.stopping.cancel();
+    }
+}
+
+impl Outpost {
+    /// The terminal, and whether the caller is under an agent that the terminal's own agent started.
+    fn place(&self, origin: &Origin) -> Option<(TerminalId, bool)> {
+        let (pid, ticket) = match origin {
+            Origin::Spool(terminal) => return Some((*terminal, false)),
+            Origin::Socket { pid, ticket, .. } => (*pid, ticket.as_ref()),
+            Origin::Page | Origin::Host { .. } => return None,
+        };
+        let (terminals, ancestors) = (self.0.terminals.borrow(), process::ancestors(pid));
+        let by_ticket = terminals.iter().find(|(_, (own, _))| Some(own) == ticket);
+        let by_ancestry =
+            || terminals.iter().find(|(_, (_, keeper))| keeper.is_some_and(|it| ancestors.contains(&it)));
+        let (&terminal, (_, keeper)) = by_ticket.or_else(by_ancestry)?;
+        Some((terminal, self.0.local.is_under_child_agent(pid, *keeper)))
+    }
+
+    async fn pass_on(&self, terminal: TerminalId, is_child_agent: bool, verb: Verb) -> Response {
+        let is_send = verb.as_send().is_some();
+        let exchange = async {
+            let line = self.line()?;
+            if is_send {
+                // It must not overtake those that were stored.
+                tokio::select! {
+                    () = self.0.outbox.emptied_of(terminal) => {}
+                    () = line.ended() => return None,
+                }
+            }
+            line.call(&Purpose::Call { terminal, is_child_agent, verb: verb.clone() }).await.ok()
+        };
+        let deadline =
+            if is_send { verb.longest_wait().saturating_add(SEND_DEADLINE) } else { Duration::MAX };
+        let response = tokio::time::timeout(deadline, exchange).await.ok().flatten();
+        response.unwrap_or_else(|| self.answer_alone(terminal, &verb))
+    }
+
+    fn answer_alone(&self, terminal: TerminalId, verb: &Verb) -> Response {
+        if let Some((key, _)) = verb.as_send() {
+            return Response::of(self.0.outbox.store(terminal, verb).map(|()| json!(Stored::new(key))));
+        }
+        let cause = "The hub is out of reach from this host.";
+        if let Some(identity) = matches!(verb, Verb::Whoami).then(|| self.known_identity(terminal)).flatten()
+        {
+            return Response {
+                outcome: Ok(json!(identity)),
+                warnings: vec![format!("{cause} Links are left out.")],
+            };
+        }
+        let next = format!(
+            "Try again later. What you send meanwhile is stored here and forwarded once; {} of yours wait now.",
+            self.0.outbox.count_of(terminal)
+        );
+        Refusal::new(Code::HubUnreachable, cause, next).into()
+    }
+
+    /// `link share` asks who it is before it sends, so the answer is kept for when the hub is away.
+    pub(super) async fn learn_identity(self, terminal: TerminalId) -> Option<()> {
+        let call = Purpose::Call { terminal, is_child_agent: false, verb: Verb::Whoami };
+        let identity: Value = self.line()?.call(&call).await.ok()?.outcome.ok()?;
+        fs::write(self.identity_file(terminal), identity.to_string()).ok()
+    }
+
+    fn known_identity(&self, terminal: TerminalId) -> Option<Identity> {
+        let identity = serde_json::from_slice(&fs::read(self.identity_file(terminal)).ok()?).ok()?;
+        Some(Identity { links_in: Vec::new(), links_out: Vec::new(), ..identity })
+    }
+
+    fn identity_file(&self, terminal: TerminalId) -> PathBuf {
+        self.0.local.home.files(terminal).join("identity.json")
+    }
+}

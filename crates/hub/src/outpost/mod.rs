@@ -1,0 +1,131 @@
+//! The hub's deputy on a host, in a home of its own. It outlives the connection, so that agents there
+//! always have somebody to call. It has no ledger and applies no rule: it runs the hub's lookouts and
+//! errands, and passes on its terminals' calls.
+
+mod bridge;
+mod calls;
+mod outbox;
+mod uplink;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fs, io};
+
+use tieline_agents::process;
+use tieline_core::TerminalId;
+use tieline_terminal::client::Connection;
+use tokio::net::UnixListener;
+use tokio::sync::{RwLock, watch};
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+
+pub use self::bridge::{OUTPOST_ARGUMENT, bridge, print_environment};
+use self::outbox::Outbox;
+use crate::api::Ticket;
+use crate::line::Line;
+use crate::machine::Local;
+use crate::server::{accept, bind_anew};
+use crate::spool::Spools;
+use crate::{Home, succession};
+
+/// How often it looks whether it is still needed.
+const IDLE_CHECK: Duration = Duration::from_secs(60);
+/// One frozen keeper must not keep it from starting.
+const ADOPTION_DEADLINE: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
+pub struct Outpost(Arc<Shared>);
+
+struct Shared {
+    local: Arc<Local>,
+    /// The open terminals, with their tickets and the process ids of their keepers.
+    terminals: watch::Sender<BTreeMap<TerminalId, (Ticket, Option<u32>)>>,
+    uplink: watch::Sender<Option<Line>>,
+    outbox: Outbox,
+    /// Shared by launches. A lookout waits for them, lest it find no keeper where one is about to be.
+    launching: RwLock<()>,
+    stopping: CancellationToken,
+}
+
+impl Outpost {
+    /// The task ends when the outpost has.
+    pub async fn start(home: &Home) -> io::Result<(Self, JoinHandle<()>)> {
+        let (spools, collector) = Spools::new(home.clone())?;
+        let outpost = Self(Arc::new(Shared {
+            local: Local::new(home.clone(), spools).0,
+            terminals: watch::Sender::default(),
+            uplink: watch::Sender::default(),
+            outbox: Outbox::open(home.outbox())?,
+            launching: RwLock::default(),
+            stopping: CancellationToken::new(),
+        }));
+        outpost.adopt_keepers().await?;
+        tokio::spawn(collector.run(outpost.clone()));
+        let work = tokio::spawn(outpost.clone().run(bind_anew(&home.uplink_socket())?));
+        Ok((outpost, work))
+    }
+
+    /// The hub may be out of reach, so it asks the keepers themselves.
+    async fn adopt_keepers(&self) -> io::Result<()> {
+        let sockets = fs::read_dir(self.0.local.home.sockets())?.flatten().filter_map(|entry| {
+            let terminal: TerminalId = entry.file_name().to_str()?.split('.').next()?.parse().ok()?;
+            Some((terminal, entry.path()))
+        });
+        let adopt = async |(terminal, socket): (TerminalId, PathBuf)| {
+            if let Ok(Ok(keeper)) = tokio::time::timeout(ADOPTION_DEADLINE, Connection::open(&socket)).await {
+                let greeting = keeper.greeting();
+                self.admit(terminal, Ticket::from_memo(greeting.memo.clone()), Some(greeting.keeper_pid));
+            }
+        };
+        futures_util::future::join_all(sockets.map(adopt)).await;
+        Ok(())
+    }
+
+    fn admit(&self, terminal: TerminalId, ticket: Ticket, keeper_pid: Option<u32>) {
+        self.0.local.spools.open(terminal, ticket.clone());
+        self.0.terminals.send_modify(|terminals| drop(terminals.insert(terminal, (ticket, keeper_pid))));
+    }
+
+    fn clear_away(&self, terminal: TerminalId, generation: u32) {
+        self.0.local.clear_away(terminal, generation);
+        self.0.terminals.send_modify(|terminals| drop(terminals.remove(&terminal)));
+    }
+
+    async fn run(self, listener: UnixListener) {
+        let mut uplink: Option<AbortOnDropHandle<()>> = None;
+        loop {
+            tokio::select! {
+                bridge = accept(&listener) => {
+                    // The hub has given the old one up, so nothing that is still on its way there may be done.
+                    if let Some(old) = uplink.take() {
+                        old.abort();
+                        old.await.ok();
+                    }
+                    uplink = Some(AbortOnDropHandle::new(tokio::spawn(self.clone().serve_uplink(bridge))));
+                }
+                () = tokio::time::sleep(IDLE_CHECK) => if !self.is_needed() {
+                    self.leave();
+                },
+                () = self.0.stopping.cancelled() => return,
+            }
+        }
+    }
+
+    /// What is stored stays on disk for the next connection.
+    fn is_needed(&self) -> bool {
+        let has_keeper = |(_, keeper): &(Ticket, Option<u32>)| keeper.is_some_and(process::is_alive);
+        self.line().is_some() || self.0.terminals.borrow().values().any(has_keeper)
+    }
+
+    fn leave(&self) {
+        succession::dismiss(&self.0.local.home);
+        self.0.stopping.cancel();
+    }
+
+    fn line(&self) -> Option<Line> {
+        self.0.uplink.borrow().clone().filter(|line| !line.has_ended())
+    }
+}

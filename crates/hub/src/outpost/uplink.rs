@@ -1,0 +1,88 @@
+//! What an outpost does for the hub while they are connected.
+
+use std::io;
+
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::net::UnixStream;
+use tokio::sync::mpsc;
+
+use super::Outpost;
+use crate::api::Response;
+use crate::line::{Channel, Line, Mode, Purpose};
+use crate::machine::{Brief, Errand, News};
+
+impl Outpost {
+    pub(super) async fn serve_uplink(self, bridge: UnixStream) {
+        let error = self.carry_line(bridge).await.unwrap_or_else(|error| error);
+        tracing::info!(%error, "the hub is out of reach");
+    }
+
+    /// Returns why it ended.
+    async fn carry_line(&self, bridge: UnixStream) -> io::Result<io::Error> {
+        let (reader, writer) = bridge.into_split();
+        let (mut reader, mut environment) = (BufReader::new(reader), String::new());
+        reader.read_line(&mut environment).await?;
+        self.0.local.environment.send_replace(serde_json::from_str(&environment)?);
+        let ((line, exchange), outpost) = (Line::new(), self.clone());
+        self.0.uplink.send_replace(Some(line.clone()));
+        tracing::info!("the hub has connected");
+        let serve = move |purpose, channel| outpost.clone().serve(purpose, channel);
+        tokio::select! {
+            error = exchange.run((reader, writer), Mode::Server, serve) => Ok(error),
+            error = self.0.outbox.forward(&line) => error,
+        }
+    }
+
+    async fn serve(self, purpose: Purpose, mut channel: Channel) -> io::Result<()> {
+        match purpose {
+            Purpose::Watch(brief) => self.relay_lookout(brief, channel).await,
+            Purpose::View { id, generation } => {
+                channel
+                    .splice(UnixStream::connect(self.0.local.home.keeper_socket(id, generation)).await?)
+                    .await
+            }
+            // On its own, since half a launch or half a worktree is worse than an answer that nobody hears.
+            Purpose::Errand(errand) => channel.send(&tokio::spawn(self.run_errand(*errand)).await?).await,
+            Purpose::Leave => {
+                // The end of the line is the answer.
+                self.leave();
+                Ok(())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    async fn run_errand(self, errand: Errand) -> Response {
+        let Errand::Start { reservation, .. } = &errand else {
+            return Response::of(self.0.local.clone().run(errand).await);
+        };
+        let (id, generation) = (reservation.terminal.id, reservation.terminal.generation);
+        let _launching = self.0.launching.read().await;
+        self.admit(id, reservation.ticket.clone(), None);
+        Response::of(self.0.local.clone().run(errand).await.inspect_err(|_| self.clear_away(id, generation)))
+    }
+
+    async fn relay_lookout(&self, brief: Brief, mut channel: Channel) -> io::Result<()> {
+        drop(self.0.launching.write().await);
+        let (id, generation) = (brief.id, brief.generation);
+        let (teller, mut told) = mpsc::unbounded_channel();
+        let orders = self.0.local.watch(brief, move |news| drop(teller.send(news)));
+        loop {
+            tokio::select! {
+                news = told.recv() => {
+                    let Some(news) = news else { return Ok(()) };
+                    match &news {
+                        News::Greeted { ticket, keeper_pid, .. } => {
+                            self.admit(id, ticket.clone(), Some(*keeper_pid));
+                            tokio::spawn(self.clone().learn_identity(id));
+                        }
+                        News::Gone => self.clear_away(id, generation),
+                        _ => {}
+                    }
+                    channel.send(&news).await?;
+                }
+                order = channel.receive() => drop(orders.send(order?)),
+            }
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! The hub's process: the lock that makes it the only one, its socket, and its end. In an outpost's
+//! home the same process is the outpost.
+
+mod desk;
+
+use std::fs::{self, File, TryLockError};
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rustix::process::Signal;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tieline_core::{Code, Refusal};
+use tokio::net::{UnixListener, UnixStream};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::task::{JoinHandle, JoinSet};
+
+use self::desk::Desk;
+use crate::Home;
+use crate::api::{Command, PersonVerb, Response};
+use crate::engine::{Engine, Input, Origin};
+use crate::home::own_binary;
+use crate::ledger::Ledger;
+use crate::outpost::Outpost;
+use crate::succession::{self, Build};
+
+/// For the last responses to leave. A client that is slower than this asks the next hub.
+const FAREWELL: Duration = Duration::from_millis(500);
+/// Keeps a full table of file descriptors from turning the accept loop into a busy one.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+
+/// What carries out the calls of a home: the engine, or an outpost.
+pub trait Office: Clone + Send + Sync + 'static {
+    /// `None` if it stops first.
+    fn call(&self, origin: Origin, command: Command) -> impl Future<Output = Option<Response>> + Send;
+
+    fn stop(&self);
+}
+
+/// Runs the hub until it is stopped. `listening` is called once it has adopted the keepers and clients
+/// can connect. If another hub has this home, it returns at once.
+pub fn serve(home: &Home, listening: impl FnOnce()) -> Result<(), Refusal> {
+    let unusable = |error: io::Error| {
+        let cause = format!("The hub cannot start in {}: {error}.", home.log().with_file_name("").display());
+        Refusal::new(Code::Io, cause, "Mend that, or set TIELINE_HOME to another folder.")
+    };
+    let build = Build::own().map_err(unusable)?;
+    home.prepare().map_err(unusable)?;
+    let lock = File::create(home.lock()).map_err(unusable)?;
+    match lock.try_lock() {
+        Ok(()) => {}
+        Err(TryLockError::WouldBlock) => return Ok(()),
+        Err(TryLockError::Error(error)) => return Err(unusable(error)),
+    }
+    let log = File::options().create(true).append(true).open(home.log()).map_err(unusable)?;
+    rustix::stdio::dup2_stderr(&log).map_err(|error| unusable(error.into()))?;
+    // Its complaint about a log on a full disk would go to that log, and panic.
+    tracing_subscriber::fmt().with_writer(io::stderr).log_internal_errors(false).init();
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(unusable)?;
+    runtime.block_on(async {
+        // Once caught, a limit on file size fails the write, as a full disk does, and ends nothing.
+        drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw())).map_err(unusable)?);
+        let ledger = (!home.is_outpost()).then(|| Ledger::open(&home.ledger())).transpose()?;
+        // Only now, so that a binary that is too old for the ledger takes nothing over.
+        own_binary().and_then(|own| succession::appoint(home, own)).map_err(unusable)?;
+        home.provide_verbs().map_err(unusable)?;
+        let listener = bind_anew(&home.hub_socket()).map_err(unusable)?;
+        let Some(ledger) = ledger else {
+            let (outpost, work) = Outpost::start(home).await.map_err(unusable)?;
+            return listen(Desk::new(home.clone(), outpost, build), listener, work, listening)
+                .await
+                .map_err(unusable);
+        };
+        let (engine, inbox) = Engine::new(home.clone(), ledger).map_err(unusable)?;
+        // The first call waits for the adoption, and so learns of a ledger that fails during it.
+        let (responder, adopted) = tokio::sync::oneshot::channel();
+        inbox.post(Input::Call { origin: Origin::Page, command: probe(), responder });
+        let work = tokio::task::spawn_blocking(move || engine.run());
+        adopted.await.map_err(|error| unusable(io::Error::other(error)))?.outcome?;
+        listen(Desk::new(home.clone(), inbox, build), listener, work, listening).await.map_err(unusable)
+    })
+}
+
+/// For the holder of the lock, to whom a socket that is there was left by one that died.
+pub(crate) fn bind_anew(socket: &Path) -> io::Result<UnixListener> {
+    fs::remove_file(socket).ok();
+    UnixListener::bind(socket)
+}
+
+/// Waits out what keeps it from taking a connection.
+pub(crate) async fn accept(listener: &UnixListener) -> UnixStream {
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => return stream,
+            Err(error) => tracing::warn!(%error, "cannot accept a client"),
+        }
+        tokio::time::sleep(ACCEPT_PAUSE).await;
+    }
+}
+
+async fn listen(
+    desk: Arc<Desk<impl Office>>,
+    listener: UnixListener,
+    mut work: JoinHandle<()>,
+    listening: impl FnOnce(),
+) -> io::Result<()> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    tracing::info!(pid = std::process::id(), "listening");
+    listening();
+    let mut calls = JoinSet::new();
+    loop {
+        tokio::select! {
+            stream = accept(&listener) => drop(calls.spawn(desk.clone().answer(stream))),
+            Some(_) = calls.join_next() => {}
+            // As deliberate as `down`, and a hub that came back would hold up the system's shutdown.
+            _ = terminate.recv() => {
+                succession::dismiss(&desk.home);
+                desk.office.stop();
+            }
+            _ = &mut work => break,
+        }
+    }
+    drop(listener);
+    fs::remove_file(desk.home.hub_socket()).ok();
+    tokio::time::timeout(FAREWELL, calls.join_all()).await.ok();
+    tracing::info!("stopped");
+    Ok(())
+}
+
+/// It changes nothing, and succeeds only for the person.
+pub(crate) fn probe() -> Command {
+    PersonVerb::Mistakes.into()
+}
+
+pub(crate) fn not_understood(error: &dyn std::fmt::Display) -> Refusal {
+    let next = "If there are two versions of Tieline, the person should run the newer, and use only that.";
+    Refusal::new(Code::BadRequest, format!("The hub did not understand the call: {error}."), next)
+}
+
+pub(crate) fn understand<View: DeserializeOwned>(view: Value) -> Result<View, Refusal> {
+    serde_json::from_value(view).map_err(|error| not_understood(&error))
+}
+
+/// For work with files and other programs, which must not hold up the terminals.
+pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    tokio::task::spawn_blocking(work).await.expect("the work does not panic")
+}
