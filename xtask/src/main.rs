@@ -1,5 +1,8 @@
 //! The project's chores, run as `cargo xtask CHORE`.
 
+mod dist;
+mod licences;
+
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
@@ -38,6 +41,14 @@ enum Chore {
     Lint,
     /// Take the README's screenshot, docs/page.png
     Screenshot,
+    /// Check the licence of every library that ends up in the binary
+    Licences,
+    /// Make the release archive and its checksum, in target/dist
+    Dist {
+        /// Pack this build of the checkout, instead of making a release build
+        #[arg(long, value_name = "FILE")]
+        binary: Option<PathBuf>,
+    },
 }
 
 fn main() -> Result<()> {
@@ -50,6 +61,8 @@ fn main() -> Result<()> {
         Chore::BenchPage => bench_page(),
         Chore::Lint => lint(),
         Chore::Screenshot => prepare().and_then(|()| run(vitest()?.args(["--mode", "screenshot"]))),
+        Chore::Licences => licences::check(),
+        Chore::Dist { binary } => dist::make(binary),
     }
 }
 

@@ -1,0 +1,110 @@
+//! The release archive, laid out so that unpacking it into a prefix such as `~/.local` installs it.
+
+use std::fs::{self, File};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
+
+use crate::{binaries, cargo, licences, run};
+
+const DOCUMENTS: &str = "share/doc/tieline";
+/// Kept at their paths in the repository, so that the links between them hold.
+const MANUAL: [&str; 4] = ["README.md", "LICENSE", "docs", "crates/agents/contracts"];
+/// Where each shell looks within a prefix.
+const COMPLETIONS: [(&str, &str); 3] = [
+    ("bash", "share/bash-completion/completions/tieline"),
+    ("zsh", "share/zsh/site-functions/_tieline"),
+    ("fish", "share/fish/vendor_completions.d/tieline.fish"),
+];
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the repository")
+}
+
+pub fn make(binary: Option<PathBuf>) -> Result<()> {
+    let notices = licences::notices()?;
+    let binary = binary.map_or_else(build, Ok)?;
+    let prefix = tempfile::tempdir()?;
+    fill(prefix.path(), &binary, &notices)?;
+
+    let target = rustc_print("host-tuple")?;
+    let name = format!("tieline-{}-{target}.tar.gz", env!("CARGO_PKG_VERSION"));
+    let folder = binaries()?.with_file_name("dist");
+    fs::create_dir_all(&folder)?;
+    let archive = folder.join(&name);
+    pack(prefix.path(), &archive)?;
+    let checksum = Sha256::digest(fs::read(&archive)?);
+    fs::write(folder.join(format!("{name}.sha256")), format!("{checksum:x}  {name}\n"))?;
+    println!("{}", archive.display());
+    Ok(())
+}
+
+fn build() -> Result<PathBuf> {
+    run(cargo().args(["build", "--release", "--locked", "--package", "tieline"]))?;
+    Ok(binaries()?.with_file_name("release").join("tieline"))
+}
+
+fn fill(prefix: &Path, binary: &Path, notices: &str) -> Result<()> {
+    let (tieline, documents) = (prefix.join("bin/tieline"), prefix.join(DOCUMENTS));
+    copy(binary, &tieline)?;
+    let (found, wanted) = (output(Command::new(&tieline).arg("--version"))?, env!("CARGO_PKG_VERSION"));
+    ensure!(
+        found.trim_end() == format!("tieline {wanted}"),
+        "{binary:?} is not tieline {wanted}, but {found}"
+    );
+
+    run(Command::new(&tieline).arg("manual-pages").arg(prefix.join("share/man/man1")))?;
+    for (shell, file) in COMPLETIONS {
+        let script = output(Command::new(&tieline).args(["completions", shell]))?;
+        fs::write(with_folder(&prefix.join(file))?, script)?;
+    }
+    let tracked = output(Command::new("git").args(["ls-files", "-z"]).args(MANUAL).current_dir(root()))?;
+    tracked.split_terminator('\0').try_for_each(|file| copy(&root().join(file), &documents.join(file)))?;
+    fs::write(documents.join("NOTICES.txt"), notices)?;
+    let standard_library = Path::new(&rustc_print("sysroot")?).join("share/doc/rust/COPYRIGHT-library.html");
+    copy(&standard_library, &documents.join("NOTICES-rust.html"))
+}
+
+/// Files only: an entry for a folder would change the mode of the person's own `bin` or `share`.
+fn pack(prefix: &Path, archive: &Path) -> Result<()> {
+    let mut tar = tar::Builder::new(GzEncoder::new(File::create(archive)?, Compression::default()));
+    for entry in WalkDir::new(prefix).sort_by_file_name() {
+        let entry = entry?;
+        let metadata = entry.metadata()?;
+        if metadata.is_file() {
+            let mut header = tar::Header::new_gnu();
+            header.set_metadata_in_mode(&metadata, tar::HeaderMode::Deterministic);
+            // The binary's time tells a hub which of two builds of one version is the newer.
+            header.set_mtime(metadata.mtime().try_into()?);
+            tar.append_data(&mut header, entry.path().strip_prefix(prefix)?, File::open(entry.path())?)?;
+        }
+    }
+    tar.into_inner()?.finish()?;
+    Ok(())
+}
+
+fn copy(from: &Path, to: &Path) -> Result<()> {
+    fs::copy(from, with_folder(to)?).with_context(|| format!("cannot copy {from:?}")).map(drop)
+}
+
+fn with_folder(file: &Path) -> Result<&Path> {
+    file.parent().map(fs::create_dir_all).transpose()?;
+    Ok(file)
+}
+
+fn rustc_print(fact: &str) -> Result<String> {
+    Ok(output(Command::new("rustc").args(["--print", fact]))?.trim_end().to_owned())
+}
+
+pub fn output(command: &mut Command) -> Result<String> {
+    let output =
+        command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot run {command:?}"))?;
+    ensure!(output.status.success(), "{command:?} failed ({})", output.status);
+    Ok(String::from_utf8(output.stdout)?)
+}
