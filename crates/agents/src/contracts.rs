@@ -12,7 +12,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::recognition::Recognition;
-use crate::{Contract, values};
+use crate::{Contract, files, values};
 
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 
@@ -116,7 +116,7 @@ fn read(file: &Path) -> Result<Contract, ContractError> {
         let cause = "the file's name is the agent's kind, and may hold only letters, digits, `-` and `_`";
         return Err(ContractError::whole(file, cause));
     }
-    let text = fs::read_to_string(file).map_err(|error| ContractError::whole(file, error))?;
+    let text = files::read_text(file).map_err(|error| ContractError::whole(file, error))?;
     let text = text.replace("\r\n", "\n");
     parse(&kind, &text, Contracts::built_in_source(&kind)).map_err(|fault| fault.at(file, &text))
 }

@@ -3,6 +3,7 @@
 
 mod contract;
 mod contracts;
+mod files;
 mod inquiry;
 mod launch;
 mod mentions;
@@ -12,6 +13,7 @@ pub mod process;
 mod recognition;
 mod restart;
 pub mod screen;
+mod selector;
 mod transcript;
 mod values;
 

@@ -6,11 +6,11 @@ use std::io;
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
-use serde_json_path::JsonPath;
 
 use crate::Contract;
 use crate::options::Wanted;
 use crate::recognition::words;
+use crate::selector::Selector;
 use crate::values::optional_regex;
 
 /// The `[model]` table of a contract.
@@ -28,7 +28,7 @@ pub(crate) struct Model {
 struct List {
     arguments: Vec<String>,
     /// Selects the names, if the output is JSON.
-    select: Option<JsonPath>,
+    select: Option<Selector>,
     /// Each match is a name: its groups, joined by `/`.
     #[serde(default, deserialize_with = "optional_regex")]
     pattern: Option<Regex>,
@@ -54,7 +54,7 @@ impl Contract {
         let mut names = Vec::new();
         if let Some(select) = &list.select {
             let json: Value = serde_json::from_str(&printed.output)?;
-            names.extend(select.query(&json).into_iter().filter_map(Value::as_str).map(str::to_owned));
+            names.extend(select.all(&json).into_iter().filter_map(Value::as_str).map(str::to_owned));
         }
         if let Some(pattern) = &list.pattern {
             names.extend(pattern.captures_iter(&printed.all()).map(|found| {

@@ -2,6 +2,7 @@
 
 mod support;
 
+use std::fs::File;
 use std::time::Duration;
 
 use support::{MINIMAL, Scratch, command, load};
@@ -107,10 +108,8 @@ fn a_broken_mend_names_its_line_and_leaves_the_built_in_in_force() {
         ("values.session = [{ file = 'a', select = 'b' }]", "not valid JSONPath"),
         ("transcript.places = [{ path = 'a', open = '(' }]", "unclosed group"),
         ("transcript.places = [{ path = 'a', header = '@ =' }]", "not valid JSONPath"),
-        (
-            "transcript.entries = [{ role = 'prompt', when = '@ =', text = [] }]",
-            "not a valid JSONPath filter",
-        ),
+        ("transcript.entries = [{ role = 'prompt', when = '@ =', text = [] }]", "not valid JSONPath"),
+        ("transcript.conversation.id_in_header = '$[?((((((@.id))))))]'", "more than 6 deep"),
         ("transcript.entries = [{ role = 'prompt' }]", "missing field `when`"),
     ] {
         let (contracts, errors) = load(&[("claude.toml", &format!("name = 'Mended'\n\n{mistake}"))]);
@@ -128,6 +127,15 @@ fn a_broken_file_adds_no_agent_and_hinders_no_other() {
     assert_eq!(errors.len(), 2);
     assert!(errors[0].cause.contains("only letters, digits") && errors[1].cause.contains("missing field"));
     assert_eq!(["a b", "half", "scribe"].map(|kind| contracts.get(kind).is_some()), [false, false, true]);
+}
+
+#[test]
+fn only_a_small_plain_file_is_read() {
+    let scratch = Scratch::new();
+    File::create(scratch.path.join("huge.toml")).unwrap().set_len(1 << 30).unwrap();
+    std::os::unix::fs::symlink("/dev/zero", scratch.path.join("endless.toml")).unwrap();
+    let causes: Vec<_> = Contracts::load(&scratch.path).1.into_iter().map(|error| error.cause).collect();
+    assert_eq!(causes, ["it is not a plain file of at most 4 MiB"; 2]);
 }
 
 #[test]

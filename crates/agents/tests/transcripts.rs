@@ -10,14 +10,8 @@ use std::time::UNIX_EPOCH;
 
 use rusqlite::{Connection, params};
 use serde_json::{Value, json};
-use support::{Scratch, StandIn, child, contracts, eventually};
+use support::{CLAUDE, CODEX, COPILOT, GEMINI, PI, Scratch, StandIn, child, contracts, eventually};
 use tieline_agents::{Entry, Role, Transcript};
-
-const CLAUDE: &str = include_str!("transcripts/claude.jsonl");
-const CODEX: &str = include_str!("transcripts/codex.jsonl");
-const COPILOT: &str = include_str!("transcripts/copilot.jsonl");
-const GEMINI: &str = include_str!("transcripts/gemini.jsonl");
-const PI: &str = include_str!("transcripts/pi.jsonl");
 
 /// An agent whose home, working folder and terminal's files are all one scratch folder.
 struct Agent {
@@ -136,18 +130,52 @@ fn a_file_that_is_cut_short_or_replaced_is_read_from_its_start() {
 }
 
 #[test]
-fn only_the_end_of_a_huge_file_is_read_and_a_huge_line_is_passed_over() {
+fn a_gigabyte_between_two_polls_is_read_a_little_at_a_time_and_hides_nothing() {
     let (home, mut agent) = claude();
-    let huge = typed(&format!("{} m-9", "x".repeat(9 << 20)));
+    let path = home.write("moved/projects/-work/one.jsonl", &typed("m-1"));
+    agent.next();
+    let file = File::options().write(true).open(&path).unwrap();
+    // The second lies across the end of a look.
+    for (endless_line, text) in [(0, "m-2"), ((16 << 20) - 20, "m-3"), (1 << 30, "m-4")] {
+        file.set_len(file.metadata().unwrap().len() + endless_line).unwrap();
+        append(&path, format!("\n{}", typed(text)).as_bytes());
+    }
+    assert_eq!(agent.transcript.poll("m-"), [prompt("m-2"), prompt("m-4")]);
+    for _ in 0..3 {
+        assert_eq!(agent.transcript.poll(""), [], "what is old must not pass for a prompt just typed");
+    }
+    append(&path, typed("m-5").as_bytes());
+    assert_eq!(agent.transcript.poll("m-"), [prompt("m-5")]);
+    assert_eq!(agent.next(), [prompt("m-3")]);
+}
+
+#[test]
+fn a_flood_of_records_takes_several_polls_and_a_line_too_long_is_passed_over() {
+    let (home, mut agent) = claude();
+    let texts: Vec<_> = (0..2500).map(|number| format!("m-{number}")).collect();
     let file =
-        home.write("moved/projects/-work/one.jsonl", &[typed("m-9"), huge.clone(), typed("m-1")].concat());
-    assert_eq!(agent.next(), [prompt("m-1")]);
-    for part in huge.as_bytes().chunks(4 << 20) {
+        home.write("moved/projects/-work/one.jsonl", &String::from_iter(texts.iter().map(|it| typed(it))));
+    let polls = [agent.next(), agent.next(), agent.next()];
+    assert_eq!(polls.concat(), Vec::from_iter(texts.iter().map(|text| prompt(text))));
+    for part in typed(&format!("{} m-9", "x".repeat(9 << 20))).as_bytes().chunks(4 << 20) {
         append(&file, part);
         agent.expect_nothing();
     }
     append(&file, typed("m-2").as_bytes());
     assert_eq!(agent.next(), [prompt("m-2")]);
+}
+
+#[test]
+fn a_pipe_in_place_of_a_file_is_not_waited_for() {
+    let home = Scratch::new();
+    home.write("moved/sessions/.keep", "");
+    home.write("moved/projects/-work/.keep", "");
+    let mut agent =
+        Agent::start("claude", "mkfifo moved/sessions/$$.json moved/projects/-work/one.jsonl; echo", &home);
+    assert!(!agent.transcript.is_found());
+    fs::remove_file(home.path.join(format!("moved/sessions/{}.json", agent.process.pid()))).unwrap();
+    switch_claude(&home, &agent, "one");
+    assert!(!agent.transcript.is_found());
 }
 
 #[test]
@@ -266,6 +294,13 @@ fn opencode_counts_a_prompt_once_it_is_answered_and_a_tool_once_it_completes() {
     assert_eq!(agent.next(), [prompt("m-1 typed")]);
     answer("own", json!({ "type": "tool", "state": { "status": "completed", "output": printed().text } }));
     assert_eq!(agent.next(), [printed()]);
+
+    // What a poll has passed over must not prove a later prompt like it.
+    say("own", 0, json!({ "role": "user" }), text("go on"));
+    database.execute("UPDATE part SET time_updated = unixepoch('subsec') * 1000 - 2", []).unwrap();
+    agent.expect_nothing();
+    say("own", 1, json!({ "role": "user" }), text("m-1 typed"));
+    assert_eq!(agent.transcript.poll(""), []);
 }
 
 #[test]

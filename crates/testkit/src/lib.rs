@@ -5,6 +5,7 @@
 
 mod call;
 pub mod fake;
+pub mod fuzz;
 pub mod install;
 mod model;
 mod pane;

@@ -1,6 +1,7 @@
 //! Finds the composer by growing it outwards from the cursor, where no output of the agent can be.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
@@ -31,7 +32,7 @@ pub(super) struct Layout {
 /// A composer as found on one screen.
 pub(super) struct Found {
     /// The screen, cut to the composer's columns.
-    page: Page,
+    page: Rc<Page>,
     rows: Range<usize>,
     /// The composer's rows together with its frame.
     pub framed_rows: Range<usize>,
@@ -54,13 +55,16 @@ pub(super) enum Miss {
 }
 
 impl Layout {
-    pub fn find(&self, screen: &Screen) -> Result<Found, Miss> {
+    pub fn find(&self, screen: &Screen, whole: &Rc<Page>) -> Result<Found, Miss> {
         let (cursor_row, cursor_column) = (usize::from(screen.cursor.row), usize::from(screen.cursor.column));
         if cursor_row >= screen.rows.len() {
             return Err(Miss::Cursor);
         }
         let columns = self.columns(screen, cursor_row).ok_or(Miss::Columns)?;
-        let page = Page::cut(screen, (0..screen.rows.len()).map(|row| (row, columns.clone())));
+        let page = match self.columns {
+            Some(_) => Rc::new(Page::cut(screen, (0..screen.rows.len()).map(|row| (row, columns.clone())))),
+            None => Rc::clone(whole),
+        };
         let lead = |expression, row| lead(expression, page.line(row), columns.len());
 
         let mut first = cursor_row;

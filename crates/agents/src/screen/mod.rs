@@ -6,7 +6,9 @@ mod pattern;
 pub mod recording;
 mod rule;
 
+use std::borrow::Cow;
 use std::ops::Range;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use tieline_core::{Composer, Stance};
@@ -70,7 +72,12 @@ impl Rules {
     }
 
     pub fn may_be_resuming(&self, screen: &Screen) -> bool {
-        self.resuming.iter().any(|rule| rule.matches(&self.scene(&self.without_ornaments(screen))))
+        if self.resuming.is_empty() {
+            return false;
+        }
+        let screen = &self.without_ornaments(screen);
+        let scene = self.scene(screen);
+        self.resuming.iter().any(|rule| rule.matches(&scene))
     }
 
     /// Anywhere in a screen's text, for when no composer is recognised.
@@ -84,7 +91,7 @@ impl Rules {
         let scene = self.scene(screen);
         let mut findings = Vec::new();
         for (number, layout) in (1..).zip(&self.composer) {
-            let outcome = layout.find(screen);
+            let outcome = layout.find(screen, &scene.page);
             let saw = match &outcome {
                 Ok(Found { framed_rows: Range { start, end }, .. }) => format!("rows {start} to {}", end - 1),
                 Err(miss) => miss.to_string(),
@@ -119,19 +126,23 @@ impl Rules {
         findings
     }
 
-    fn without_ornaments(&self, screen: &Screen) -> Screen {
-        let mut screen = screen.clone();
-        for span in
-            screen.rows.iter_mut().flat_map(|row| &mut row.spans).filter(|_| !self.ornaments.is_empty())
-        {
-            span.text = span.text.replace(|character| self.ornaments.contains(character), " ");
+    fn without_ornaments<'a>(&self, screen: &'a Screen) -> Cow<'a, Screen> {
+        let is_ornament = |character| self.ornaments.contains(character);
+        let mut spans = screen.rows.iter().flat_map(|row| &row.spans);
+        if self.ornaments.is_empty() || !spans.any(|span| span.text.contains(is_ornament)) {
+            return Cow::Borrowed(screen);
         }
-        screen
+        let mut screen = screen.clone();
+        for span in screen.rows.iter_mut().flat_map(|row| &mut row.spans) {
+            span.text = span.text.replace(is_ornament, " ");
+        }
+        Cow::Owned(screen)
     }
 
     fn scene<'a>(&self, screen: &'a Screen) -> Scene<'a> {
-        let composer = self.composer.iter().find_map(|layout| layout.find(screen).ok());
-        Scene { screen, page: Page::whole(screen), composer }
+        let page = Rc::new(Page::whole(screen));
+        let composer = self.composer.iter().find_map(|layout| layout.find(screen, &page).ok());
+        Scene { screen, page, composer }
     }
 
     /// Idle comes last, so that no order of tables in a file can put it before a dialog.

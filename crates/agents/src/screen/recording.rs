@@ -27,6 +27,9 @@ use tieline_terminal::screen::{Colour, Cursor, Modes, Row, Screen, Size, Span, S
 
 use super::page::cells;
 
+/// No terminal is wider or taller, and a mistyped size must not fill the memory.
+const LONGEST_SIDE: u16 = 2000;
+
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ParseError {
     #[error("line {number} is not part of a recording, or lies outside its size: {line:?}")]
@@ -151,14 +154,16 @@ impl Draft {
             && let Ok(number) = number.trim_start().parse::<usize>()
         {
             self.rows.get_mut(number)?.text = text.to_owned();
-            return Some(());
+            let fits = width(text) <= usize::from(self.screen.size.columns);
+            return (fits && !text.contains(char::is_control)).then_some(());
         }
         let (key, rest) = line.split_at(line.find([':', ' '])?);
         let rest = rest[1..].trim();
         match key {
             "size" => {
                 let (columns, rows) = rest.split_once('x')?;
-                self.screen.size = Size { columns: columns.parse().ok()?, rows: rows.parse().ok()? };
+                let side = |text: &str| text.parse().ok().filter(|&cells| cells <= LONGEST_SIDE);
+                self.screen.size = Size { columns: side(columns)?, rows: side(rows)? };
                 self.rows = vec![DraftRow::default(); self.screen.size.rows.into()];
             }
             "cursor" => {

@@ -1,5 +1,7 @@
 //! One rule: conditions on a screen, all of which must hold.
 
+use std::rc::Rc;
+
 use serde::Deserialize;
 use tieline_terminal::screen::{Screen, Status};
 
@@ -33,7 +35,7 @@ pub(super) struct Rule {
 /// What rules look at.
 pub(super) struct Scene<'a> {
     pub screen: &'a Screen,
-    pub page: Page,
+    pub page: Rc<Page>,
     pub composer: Option<Found>,
 }
 
@@ -54,10 +56,20 @@ enum Sighting<'a> {
 
 impl Rule {
     pub fn matches(&self, scene: &Scene<'_>) -> bool {
-        self.checks(scene).iter().all(|check| check.holds)
+        self.all_checks(scene, |check| check.holds)
     }
 
     pub fn checks<'a>(&'a self, scene: &'a Scene<'_>) -> Vec<Check<'a>> {
+        let mut checks = Vec::new();
+        self.all_checks(scene, |check| {
+            checks.push(check);
+            true
+        });
+        checks
+    }
+
+    /// Makes the checks, the cheapest first, until `accept` refuses one.
+    fn all_checks<'a>(&'a self, scene: &'a Scene<'_>, mut accept: impl FnMut(Check<'a>) -> bool) -> bool {
         let Scene { screen, page, composer } = scene;
         let composer = composer.as_ref();
         let state = |status: &'a Status| status.state.as_str();
@@ -67,29 +79,25 @@ impl Rule {
         let main = screen.status.get("");
         let main_state = main.map_or("", state);
         let message = main.and_then(|status| status.message.as_deref()).unwrap_or("");
-        [
-            value("status", &self.status, Some(main_state)),
-            value("message", &self.message, Some(message)),
-            value("any_status", &self.any_status, any_state.or(Some(main_state))),
-            value("title", &self.title, Some(&screen.title)),
-            flag("cursor_visible", self.cursor_visible, screen.cursor.visible),
-            flag("cursor_restyled", self.cursor_restyled, is_cursor_restyled(screen)),
-            flag("bracketed_paste", self.bracketed_paste, screen.modes.bracketed_paste),
-            flag("composer", self.composer, composer.is_some()),
-            value("prompt", &self.prompt, composer.map(|found| found.prompt.as_str())),
-            search("text", &self.text, composer.map(Found::text), Sighting::Start),
-            search("above", &self.above, composer.map(Found::above), Sighting::End),
-            search("below", &self.below, composer.map(Found::below), Sighting::End),
-            search("screen", &self.screen, Some(page.from(0)), Sighting::End),
-            self.unless.as_ref().map(|exception| Check {
+        let mut passes = |check: Option<Check<'a>>| check.is_none_or(&mut accept);
+        passes(value("status", &self.status, Some(main_state)))
+            && passes(value("message", &self.message, Some(message)))
+            && passes(value("any_status", &self.any_status, any_state.or(Some(main_state))))
+            && passes(value("title", &self.title, Some(&screen.title)))
+            && passes(flag("cursor_visible", self.cursor_visible, || screen.cursor.visible))
+            && passes(flag("cursor_restyled", self.cursor_restyled, || is_cursor_restyled(screen)))
+            && passes(flag("bracketed_paste", self.bracketed_paste, || screen.modes.bracketed_paste))
+            && passes(flag("composer", self.composer, || composer.is_some()))
+            && passes(value("prompt", &self.prompt, composer.map(|found| found.prompt.as_str())))
+            && passes(search("text", &self.text, composer.map(Found::text), Sighting::Start))
+            && passes(search("above", &self.above, composer.map(Found::above), Sighting::End))
+            && passes(search("below", &self.below, composer.map(Found::below), Sighting::End))
+            && passes(search("screen", &self.screen, Some(page.from(0)), Sighting::End))
+            && passes(self.unless.as_ref().map(|exception| Check {
                 holds: !exception.matches(scene),
                 field: "unless",
                 saw: Sighting::Exception(&exception.name),
-            }),
-        ]
-        .into_iter()
-        .flatten()
-        .collect()
+            }))
     }
 }
 
@@ -103,8 +111,9 @@ fn is_cursor_restyled(screen: &Screen) -> bool {
     style_at(column).unwrap_or_default() != style_at(column.saturating_sub(1)).unwrap_or_default()
 }
 
-fn flag(field: &'static str, wanted: Option<bool>, seen: bool) -> Option<Check<'static>> {
-    Some(Check { holds: wanted? == seen, field, saw: Sighting::Flag(seen) })
+fn flag(field: &'static str, wanted: Option<bool>, look: impl FnOnce() -> bool) -> Option<Check<'static>> {
+    let (wanted, seen) = (wanted?, look());
+    Some(Check { holds: wanted == seen, field, saw: Sighting::Flag(seen) })
 }
 
 fn value<'a>(field: &'static str, wanted: &Option<Expression>, seen: Option<&'a str>) -> Option<Check<'a>> {

@@ -8,12 +8,12 @@ use std::time::SystemTime;
 use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
-use serde_json_path::JsonPath;
 
 use super::entries::Passage;
 use super::excerpt::{Cursor, Excerpt, Stretch};
 use super::lines::{self, Window};
-use super::{Record, Transcript, database, place};
+use super::{LOOK_BYTES, Record, Transcript, database, place};
+use crate::selector::Selector;
 use crate::values::optional_regex;
 
 /// The `[transcript.conversation]` table of a contract.
@@ -27,15 +27,15 @@ pub(super) struct Conversation {
     /// The first group is the id.
     #[serde(deserialize_with = "optional_regex")]
     id_in_path: Option<Regex>,
-    id_in_header: Option<JsonPath>,
+    id_in_header: Option<Selector>,
     /// Yields the id, and whether it is known to be this agent's.
     id_query: Option<String>,
     /// Yields the records of `:conversation`, newest first, each after the time of its last change.
     query: Option<String>,
     /// Names a record that the agent writes again whenever it grows.
-    record_key: Option<JsonPath>,
+    record_key: Option<Selector>,
     /// Text that sorts by time, where a file's last change does not tell when it was last in use.
-    record_time: Option<JsonPath>,
+    record_time: Option<Selector>,
 }
 
 enum Current {
@@ -104,7 +104,7 @@ impl Transcript {
             place::within(&self.running, &self.files, |scope, _| scope.fill(template))
         };
         if let Some(file) = fill(&conversation.file).map(PathBuf::from) {
-            return Ok(file.exists().then_some((Current::File(file), true)));
+            return Ok(file.is_file().then_some((Current::File(file), true)));
         }
         let Some(mut found) = place::search(places, &self.running, &self.files) else { return Ok(None) };
         if let Some(mark) = fill(&conversation.mark) {
@@ -125,7 +125,9 @@ impl Transcript {
 impl Record {
     fn has_begun(&self, file: &Path) -> bool {
         let has_passage = |(_, record): (u64, Value)| self.passages(&record).next().is_some();
-        Window::read(file).is_ok_and(|window| window.start > 0 || window.records().rev().any(has_passage))
+        file.metadata().is_ok_and(|it| it.len() > LOOK_BYTES)
+            || Window::read(file)
+                .is_ok_and(|window| window.start > 0 || window.records().rev().any(has_passage))
     }
 
     /// `records` come oldest first with their positions, and none before `start` was within reach.
@@ -158,6 +160,6 @@ impl Conversation {
     }
 }
 
-fn select(path: &Option<JsonPath>, record: &Value) -> Option<String> {
-    Some(path.as_ref()?.query(record).first()?.as_str()?.to_owned())
+fn select(selector: &Option<Selector>, record: &Value) -> Option<String> {
+    Some(selector.as_ref()?.all(record).first()?.as_str()?.to_owned())
 }

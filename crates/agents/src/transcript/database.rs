@@ -2,51 +2,98 @@
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use rusqlite::{Connection, OpenFlags, OptionalExtension, Statement, ToSql};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Row, Statement, ToSql};
 use serde_json::Value;
 
-use super::lines::WINDOW_BYTES;
-use super::place::Found;
+use super::place::{Found, milliseconds};
+use super::{LOOK_BYTES, LOOK_RECORDS};
 
 /// A poll never waits for the agent's locks, since the next is milliseconds away. Other readings
 /// have no next, and wait out a commit.
 const LOCK_WAIT: Duration = Duration::from_millis(250);
-/// More than any excerpt shows.
-const LATEST_ROWS: usize = 1000;
 
 pub(super) struct Database {
     /// Yields a key and a JSON record.
     query: String,
     connection: Option<Connection>,
-    /// SQLite's change counter when the query last ran.
-    version: Option<i64>,
+    /// SQLite's change counter when the query last ran to its end, and whether its needle was empty.
+    finished: Option<(i64, bool)>,
+    /// The time of the last poll with a needle, which passed over all that lacked it.
+    sifted_ms: i64,
     /// Rows change in place, so no position tells the old from the new.
     reported: HashSet<String>,
 }
 
 impl Database {
     pub fn new(query: &str) -> Database {
-        Database { query: query.to_owned(), connection: None, version: None, reported: HashSet::new() }
+        Database {
+            query: query.to_owned(),
+            connection: None,
+            finished: None,
+            sifted_ms: 0,
+            reported: HashSet::new(),
+        }
     }
 
     pub fn read(&mut self, file: &Path, needle: &str, found: &Found) -> rusqlite::Result<Vec<Value>> {
+        let since_ms = if needle.is_empty() {
+            found.started_ms.max(self.sifted_ms)
+        } else {
+            self.sifted_ms = milliseconds(SystemTime::now());
+            found.started_ms
+        };
         let connection = match &mut self.connection {
             Some(connection) => connection,
             closed => closed.insert(open(file, Duration::ZERO)?),
         };
-        let version = connection.pragma_query_value(None, "data_version", |row| row.get(0))?;
-        if self.version == Some(version) {
+        let state =
+            (connection.pragma_query_value(None, "data_version", |row| row.get(0))?, needle.is_empty());
+        if self.finished == Some(state) {
             return Ok(Vec::new());
         }
         let mut statement = connection.prepare_cached(&self.query)?;
-        let offered = [(":needle", &needle as &dyn ToSql)].into_iter().chain(found.parameters());
-        let used = used(&statement, offered);
-        let rows = statement.query_map(&*used, |row| Ok((row.get(0)?, row.get(1)?)))?;
-        let rows = rows.collect::<rusqlite::Result<Vec<(String, Value)>>>()?;
-        self.version = Some(version);
-        Ok(rows.into_iter().filter_map(|(key, record)| self.reported.insert(key).then_some(record)).collect())
+        let offered = [(":needle", &needle as &dyn ToSql), (":since_ms", &since_ms)];
+        let used = used(&statement, offered.into_iter().chain(found.parameters()));
+        let (mut rows, mut look) = (statement.query(&*used)?, Look::default());
+        while let Some(row) = rows.next()? {
+            let key = row.get(0)?;
+            if !self.reported.contains(&key) && !look.take(key, row) {
+                break;
+            }
+        }
+        self.finished = Some(state).filter(|_| !look.is_full);
+        let (keys, records): (Vec<_>, Vec<_>) = look.records.into_iter().unzip();
+        self.reported.extend(keys);
+        Ok(records)
+    }
+}
+
+/// As many records as one look holds, each with what the query gave before it.
+struct Look<Key> {
+    records: Vec<(Key, Value)>,
+    bytes: u64,
+    is_full: bool,
+}
+
+impl<Key> Default for Look<Key> {
+    fn default() -> Self {
+        Look { records: Vec::new(), bytes: 0, is_full: false }
+    }
+}
+
+impl<Key> Look<Key> {
+    /// False if there was no room. A record that is too long or no JSON becomes one that no rule reads.
+    fn take(&mut self, key: Key, row: &Row<'_>) -> bool {
+        let text = row.get_ref(1).ok().and_then(|value| value.as_bytes().ok());
+        let text = text.filter(|text| text.len() as u64 <= LOOK_BYTES).unwrap_or_default();
+        self.bytes += text.len() as u64;
+        self.is_full = self.bytes > LOOK_BYTES || self.records.len() == LOOK_RECORDS;
+        if !self.is_full {
+            self.records.push((key, serde_json::from_slice(text).unwrap_or_default()));
+        }
+        !self.is_full
     }
 }
 
@@ -72,18 +119,16 @@ pub(super) fn latest(
     let connection = open(file, LOCK_WAIT)?;
     let mut statement = connection.prepare(query)?;
     let mut rows = statement.query(&[(":conversation", conversation)])?;
-    let (mut records, mut bytes, mut start) = (Vec::new(), 0, 0);
+    let (mut look, mut start) = (Look::default(), 0);
     while let Some(row) = rows.next()? {
-        let (position, record) = (row.get::<_, i64>(0)?.unsigned_abs(), row.get::<_, String>(1)?);
-        bytes += record.len() as u64;
-        if bytes > WINDOW_BYTES || records.len() == LATEST_ROWS {
+        let position = row.get::<_, i64>(0)?.unsigned_abs();
+        if !look.take(position, row) {
             start = position;
             break;
         }
-        records.extend(serde_json::from_str(&record).map(|record| (position, record)));
     }
-    records.reverse();
-    Ok((start, records))
+    look.records.reverse();
+    Ok((start, look.records))
 }
 
 type Parameter<'a> = (&'a str, &'a dyn ToSql);

@@ -2,7 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use serde_json_path::JsonPath;
+
+use crate::selector::{Condition, Selector};
+
+/// Some agents record arguments as a string of JSON, which may hold another. Each is as deep as
+/// JSON may be, so without a limit a tool call could exhaust the stack.
+const STRINGS_WITHIN_STRINGS: u8 = 3;
 
 /// Proof that a text reached the model.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,13 +49,8 @@ pub(super) struct Rule {
     role: Voice,
     when: Condition,
     /// The strings that these select are the entry's lines.
-    text: Vec<JsonPath>,
+    text: Vec<Selector>,
 }
-
-/// A JSONPath filter expression, in which `@` is the record.
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "String")]
-pub(super) struct Condition(JsonPath);
 
 impl Passage {
     /// What the model wrote itself proves nothing.
@@ -67,10 +67,10 @@ impl Passage {
 impl Rule {
     pub fn read(&self, record: &Value) -> Option<Passage> {
         let line = |value: &Value| match self.role {
-            Voice::ToolCall => Some(spell_out(value)),
+            Voice::ToolCall => Some(spell_out(value, STRINGS_WITHIN_STRINGS)),
             _ => value.as_str().map(str::to_owned),
         };
-        let selected = self.text.iter().flat_map(|path| path.query(record));
+        let selected = self.text.iter().flat_map(|selector| selector.all(record));
         let lines: Vec<_> = selected.filter_map(line).filter(|line| !line.is_empty()).collect();
         (!lines.is_empty() && self.when.holds(record))
             .then(|| Passage { role: self.role, text: lines.join("\n") })
@@ -78,39 +78,18 @@ impl Rule {
 }
 
 /// With no JSON escapes, which would hide a secret from whoever masks it.
-fn spell_out(value: &Value) -> String {
+fn spell_out(value: &Value, unwrappings: u8) -> String {
     let lines = |lines: Vec<String>| lines.join("\n");
+    let within = |value| spell_out(value, unwrappings);
     match value {
-        // Some agents record arguments as a string of JSON.
         Value::String(text) => match serde_json::from_str(text) {
-            Ok(inner @ Value::Object(_)) => spell_out(&inner),
+            Ok(inner @ Value::Object(_)) if unwrappings > 0 => spell_out(&inner, unwrappings - 1),
             _ => text.clone(),
         },
-        Value::Array(items) => lines(items.iter().map(spell_out).collect()),
+        Value::Array(items) => lines(items.iter().map(within).collect()),
         Value::Object(fields) => {
-            lines(fields.iter().map(|(name, it)| format!("{name}: {}", spell_out(it))).collect())
+            lines(fields.iter().map(|(name, it)| format!("{name}: {}", within(it))).collect())
         }
         other => other.to_string(),
-    }
-}
-
-impl Condition {
-    /// The whole path of which `expression` is the filter.
-    pub fn path(expression: &str) -> String {
-        format!("$[?{}]", expression.trim())
-    }
-
-    pub fn holds(&self, record: &Value) -> bool {
-        // A filter tests the children of a value, never the value itself.
-        !self.0.query(&Value::Array(vec![record.clone()])).is_empty()
-    }
-}
-
-impl TryFrom<String> for Condition {
-    type Error = String;
-
-    fn try_from(expression: String) -> Result<Condition, String> {
-        let path = JsonPath::parse(&Condition::path(&expression));
-        path.map(Condition).map_err(|error| format!("not a valid JSONPath filter: {error}"))
     }
 }

@@ -4,12 +4,11 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use memchr::{memchr_iter, memmem};
+use memchr::{memmem, memrchr_iter};
 use serde_json::Value;
 
-/// How far back one look reaches, and the longest line that is read. Transcripts grow to hundreds
-/// of megabytes, while what we look for is among the last things written.
-pub(super) const WINDOW_BYTES: u64 = 8 << 20;
+use super::{LOOK_BYTES, LOOK_RECORDS};
+
 /// A header can hold the whole system prompt, some tens of kilobytes.
 const HEADER_BYTES: u64 = 1 << 20;
 
@@ -23,34 +22,50 @@ pub(super) fn first(file: &Path) -> Option<Value> {
 pub(super) fn holds(file: &Path, text: &str) -> bool {
     let quoted = Value::from(text).to_string();
     let needle = &quoted.as_bytes()[1..quoted.len() - 1];
-    let mut head = Vec::new();
-    let is_read = File::open(file).and_then(|file| file.take(HEADER_BYTES).read_to_end(&mut head)).is_ok();
-    (is_read && memmem::find(&head, needle).is_some())
-        || Window::read(file).is_ok_and(|window| memmem::find(&window.bytes, needle).is_some())
+    let search = || -> io::Result<bool> {
+        let file = File::open(file)?;
+        let end = file.metadata()?.len().saturating_sub(LOOK_BYTES);
+        let has_needle = |bytes: Vec<u8>| memmem::find(&bytes, needle).is_some();
+        Ok(has_needle(read(&file, 0, HEADER_BYTES)?) || has_needle(read(&file, end, LOOK_BYTES)?))
+    };
+    search().unwrap_or(false)
 }
 
-/// The end of a file.
+/// Fewer than `length` bytes if the file ends before.
+pub(super) fn read(mut file: &File, start: u64, length: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(file.metadata()?.len().saturating_sub(start).min(length) as usize);
+    file.seek(SeekFrom::Start(start))?;
+    file.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The last lines of a file, as far back as one look reaches.
 pub(super) struct Window {
     /// What lies before this position is out of reach.
     pub start: u64,
+    /// The position in the file of `bytes`.
+    offset: u64,
     bytes: Vec<u8>,
+    /// Where in `bytes` each line begins, and the last whole one ends.
+    bounds: Vec<usize>,
 }
 
 impl Window {
     pub fn read(path: &Path) -> io::Result<Window> {
-        let mut file = File::open(path)?;
-        let (start, mut bytes) = (file.metadata()?.len().saturating_sub(WINDOW_BYTES), Vec::new());
-        file.seek(SeekFrom::Start(start))?;
-        file.take(WINDOW_BYTES).read_to_end(&mut bytes)?;
-        Ok(Window { start, bytes })
+        let file = File::open(path)?;
+        let offset = file.metadata()?.len().saturating_sub(LOOK_BYTES);
+        let bytes = read(&file, offset, LOOK_BYTES)?;
+        let backwards = memrchr_iter(b'\n', &bytes).map(|at| at + 1).chain([0]);
+        let mut bounds: Vec<_> = backwards.take(LOOK_RECORDS + 1).collect();
+        bounds.reverse();
+        Ok(Window { start: offset + bounds[0] as u64, offset, bytes, bounds })
     }
 
-    /// Each with the position of its end. A line that is cut, or still being written, is not JSON.
+    /// Each with the position of its end. A line that is cut is not JSON.
     pub fn records(&self) -> impl DoubleEndedIterator<Item = (u64, Value)> {
-        let ends: Vec<_> = [0].into_iter().chain(memchr_iter(b'\n', &self.bytes).map(|at| at + 1)).collect();
-        (1..ends.len()).filter_map(move |line| {
-            let record = serde_json::from_slice(&self.bytes[ends[line - 1]..ends[line]]).ok()?;
-            Some((self.start + ends[line] as u64, record))
+        self.bounds.windows(2).filter_map(|line| {
+            let record = serde_json::from_slice(&self.bytes[line[0]..line[1]]).ok()?;
+            Some((self.offset + line[1] as u64, record))
         })
     }
 }

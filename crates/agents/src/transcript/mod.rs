@@ -10,6 +10,7 @@ mod place;
 mod tail;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -28,6 +29,11 @@ use tail::Tail;
 /// After a search for files, we rest this many times as long as it took. A search through years of
 /// sessions then costs a tenth of a core at most, and a quick one is repeated at every poll.
 const REST_PER_SEARCH: u32 = 9;
+/// The most that one look at a transcript reads, and so the longest record that counts. Transcripts
+/// grow to hundreds of megabytes, while what we look for is among the last things written.
+const LOOK_BYTES: u64 = 8 << 20;
+/// The most records that one look parses, which costs far more than reading them. No excerpt shows as many.
+const LOOK_RECORDS: usize = 1000;
 
 /// The `[transcript]` table of a contract.
 #[derive(Debug, Deserialize)]
@@ -79,6 +85,9 @@ impl Transcript {
 
     /// The entries since the last poll that hold `needle`, which is ASCII that JSON does not escape.
     /// New entries without it are passed over for good.
+    ///
+    /// One poll does a bounded amount of work, and leaves the rest to those that follow. A poll
+    /// with an empty needle takes up none of that: it reports nothing from before the last poll.
     pub fn poll(&mut self, needle: &str) -> Vec<Entry> {
         let contract = self.running.contract.clone();
         let Some(record) = &contract.transcript else { return Vec::new() };
@@ -115,15 +124,13 @@ impl Transcript {
                 None => Reader::Lines(Tail::default()),
             });
             let outcome = match reader {
-                Reader::Lines(tail) => tail.read(file, needle).map_err(|error| error.to_string()),
-                Reader::Rows(rows) => {
-                    rows.read(file, needle, &self.current).map_err(|error| error.to_string())
-                }
+                Reader::Lines(tail) => tail.read(file, needle),
+                Reader::Rows(rows) => rows.read(file, needle, &self.current).map_err(io::Error::other),
             };
             match outcome {
                 Ok(found) => records.extend(found),
                 // No proof for now; the next poll tries again.
-                Err(cause) => tracing::debug!(file = %file.display(), cause, "cannot read a transcript"),
+                Err(cause) => tracing::debug!(file = %file.display(), %cause, "cannot read a transcript"),
             }
         }
         records

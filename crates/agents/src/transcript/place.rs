@@ -7,10 +7,10 @@ use regex::Regex;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use super::entries::Condition;
 use super::lines;
 use crate::recognition::words;
-use crate::values::{Scope, check_json_path, optional_regex};
+use crate::selector::Condition;
+use crate::values::{Scope, blank, optional_regex};
 use crate::{Running, process};
 
 /// A process's start and a file's last change are told by coarse clocks, to the second at worst.
@@ -50,9 +50,13 @@ pub(super) fn search(places: &[Place], running: &Running, files: &Path) -> Optio
         let applying =
             |place: &Place| Some((place.files(scope, pid, Path::new(&folder), started)?, place.changed));
         let (files, are_shared) = places.iter().find_map(applying).unwrap_or_default();
-        let started_ms = started.duration_since(UNIX_EPOCH).ok()?.as_millis().try_into().ok()?;
-        Some(Found { files, are_shared, folder, started_ms })
+        Some(Found { files, are_shared, folder, started_ms: milliseconds(started) })
     })
+}
+
+/// Since 1970, as databases keep time.
+pub(super) fn milliseconds(time: SystemTime) -> i64 {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64
 }
 
 /// Gives `look` the placeholders of the live agent, and the process that does its work.
@@ -83,15 +87,18 @@ impl Place {
             Some(template) => Some(Condition::try_from(scope.fill(template)?).ok()?),
             None => None,
         };
-        let has_changed =
-            |file: &Path| file.metadata().and_then(|it| it.modified()).is_ok_and(|at| at >= started);
+        // Opening anything but a plain file could wait for ever.
+        let is_candidate = |file: &Path| {
+            file.metadata().is_ok_and(|it| {
+                it.is_file() && (!self.changed || it.modified().is_ok_and(|at| at >= started))
+            })
+        };
         let base = PathBuf::from(glob::Pattern::escape(&folder.to_string_lossy()));
         let matches = globs.iter().filter_map(|it| glob::glob(&base.join(it).to_string_lossy()).ok());
-        let files =
-            matches.flatten().flatten().filter(|file| !self.changed || has_changed(file)).filter(|file| {
-                header.as_ref().is_none_or(|header| lines::first(file).is_some_and(|it| header.holds(&it)))
-            });
-        Some(files.collect())
+        let has_header = |file: &Path| {
+            header.as_ref().is_none_or(|it| lines::first(file).is_some_and(|first| it.holds(&first)))
+        };
+        Some(matches.flatten().flatten().filter(|file| is_candidate(file) && has_header(file)).collect())
     }
 
     fn globs(&self, scope: &Scope<'_>, pid: u32) -> Vec<String> {
@@ -110,6 +117,6 @@ impl Place {
 
 fn condition<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
     let template = String::deserialize(deserializer)?;
-    check_json_path(&Condition::path(&template)).map_err(D::Error::custom)?;
+    Condition::try_from(blank(&template)).map_err(D::Error::custom)?;
     Ok(Some(template))
 }

@@ -5,7 +5,6 @@ mod source;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -13,12 +12,13 @@ use regex::{Captures, Regex};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
-use serde_json_path::JsonPath;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::contracts::Fault;
+use crate::files;
 use crate::options::Wanted;
+use crate::selector::Selector;
 use filter::Filter;
 use source::{Origin, Source};
 
@@ -108,9 +108,9 @@ impl Scope<'_> {
             }
             Origin::File { file, select } => {
                 let settings = read_settings(&self.folder().join(fill(file)?))?;
-                let select = JsonPath::parse(&fill(select)?).ok()?;
+                let select = Selector::try_from(fill(select)?).ok()?;
                 let text = |found: &Value| found.as_str().map_or_else(|| found.to_string(), str::to_owned);
-                let found: Vec<_> = select.query(&settings).into_iter().map(text).collect();
+                let found: Vec<_> = select.all(&settings).into_iter().map(text).collect();
                 (!found.is_empty()).then(|| found.join(","))?
             }
         };
@@ -120,7 +120,7 @@ impl Scope<'_> {
 
 /// A file that is missing or broken yields nothing; it is the agent's to complain about.
 fn read_settings(file: &Path) -> Option<Value> {
-    let text = fs::read_to_string(file).ok()?;
+    let text = files::read_text(file).ok()?;
     if file.extension().is_some_and(|extension| extension == "toml") {
         toml::from_str(&text).ok()
     } else {
@@ -178,10 +178,9 @@ pub(crate) fn check_placeholders(contract: &DeTable<'_>) -> Result<(), Fault> {
     Ok(())
 }
 
-/// Checks a JSONPath whose placeholders have no values yet.
-pub(crate) fn check_json_path(template: &str) -> Result<(), String> {
-    let outcome = JsonPath::parse(&PLACEHOLDER.replace_all(template, "''"));
-    outcome.map(drop).map_err(|error| format!("not valid JSONPath: {error}"))
+/// A JSONPath's template with empty strings for its placeholders, to be checked before they have values.
+pub(crate) fn blank(template: &str) -> String {
+    PLACEHOLDER.replace_all(template, "''").into_owned()
 }
 
 pub(crate) fn optional_regex<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Regex>, D::Error> {

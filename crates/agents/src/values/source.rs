@@ -2,8 +2,9 @@
 
 use serde::Deserialize;
 
-use super::check_json_path;
+use super::blank;
 use crate::options::Wanted;
+use crate::selector::Selector;
 
 #[derive(Debug, Deserialize)]
 #[serde(try_from = "toml::Value")]
@@ -50,7 +51,7 @@ impl TryFrom<toml::Value> for Source {
             (Some(text), None, None, None) => Origin::Text(text),
             (None, Some(spellings), None, None) => Origin::Option { wanted: Wanted { spellings, key }, take },
             (None, None, Some(file), Some(select)) => {
-                check_json_path(&select)?;
+                Selector::try_from(blank(&select))?;
                 Origin::File { file, select }
             }
             _ => return Err("a source needs one of `text`, `option`, or `file` with `select`".to_owned()),

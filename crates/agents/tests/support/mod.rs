@@ -24,6 +24,14 @@ timing = { settle_ms = 300, echo_ms = 20, margin_ms = 1 }
 screen = { composer = [], idle = [], empty = [] }
 "#;
 
+pub const CLAUDE: &str = include_str!("../transcripts/claude.jsonl");
+pub const CODEX: &str = include_str!("../transcripts/codex.jsonl");
+pub const COPILOT: &str = include_str!("../transcripts/copilot.jsonl");
+pub const GEMINI: &str = include_str!("../transcripts/gemini.jsonl");
+pub const PI: &str = include_str!("../transcripts/pi.jsonl");
+pub const RECORDINGS: &[(&str, &str)] =
+    &[("claude", CLAUDE), ("codex", CODEX), ("copilot", COPILOT), ("gemini", GEMINI), ("pi", PI)];
+
 pub fn load(files: &[(&str, &str)]) -> (Contracts, Vec<ContractError>) {
     let folder = Scratch::new();
     for (name, text) in files {

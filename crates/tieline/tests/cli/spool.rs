@@ -1,5 +1,7 @@
 //! What the hub does with a spool's files, whoever put them there.
 
+mod garbage;
+
 use std::fs;
 use std::path::PathBuf;
 
@@ -20,12 +22,13 @@ impl<'a> Spool<'a> {
         Self { world, folder, ticket: agent.run("printf %s \"$TIELINE_TICKET\"").ok().stdout }
     }
 
-    fn signed(&self, name: &str, command: &str) -> String {
+    fn signed(&self, name: &str, command: impl AsRef<[u8]>) -> Vec<u8> {
         let key = blake3::derive_key("tieline spool request", self.ticket.as_bytes());
-        format!("{}\n{command}", blake3::keyed_hash(&key, format!("{name}\n{command}").as_bytes()))
+        let signature = blake3::keyed_hash(&key, &[name.as_bytes(), b"\n", command.as_ref()].concat());
+        [signature.to_hex().as_bytes(), b"\n", command.as_ref()].concat()
     }
 
-    fn put(&self, file: &str, content: &str) {
+    fn put(&self, file: &str, content: impl AsRef<[u8]>) {
         fs::write(self.folder.join("unfinished"), content).unwrap();
         fs::rename(self.folder.join("unfinished"), self.folder.join(file)).unwrap();
     }
@@ -48,7 +51,7 @@ fn a_request_counts_only_in_its_own_terminals_spool_and_under_its_own_name() {
         spool.put(&format!("{name}.request"), &request);
         assert_eq!(spool.outcome(name)["Err"]["code"], "unknown_caller");
     }
-    anns.put("b.request", &anns.signed("b", r#"{"person":"down"}"#));
+    anns.put("b.request", anns.signed("b", r#"{"person":"down"}"#));
     assert_eq!(anns.outcome("b")["Err"]["code"], "person_only");
 }
 
@@ -61,12 +64,12 @@ fn no_link_is_followed_and_only_a_small_plain_file_is_read() {
     std::os::unix::fs::symlink(&outside, spool.folder.join("link.response")).unwrap();
     std::os::unix::fs::symlink(&outside, spool.folder.join("link.request")).unwrap();
     world.program(&spool.folder, "mkfifo").args(["pipe.request"]).run().ok();
-    spool.put("huge.request", &spool.signed("huge", &(WHOAMI.to_owned() + &" ".repeat(37 * 1024 * 1024))));
-    spool.put("junk.request", &spool.signed("junk", "{"));
+    spool.put("huge.request", spool.signed("huge", WHOAMI.to_owned() + &" ".repeat(37 * 1024 * 1024)));
+    spool.put("junk.request", spool.signed("junk", "{"));
     for name in ["link", "pipe", "huge", "junk"] {
         assert_eq!(spool.outcome(name)["Err"]["code"], "bad_request", "{name}");
     }
-    assert_eq!(fs::read_to_string(outside).unwrap(), request);
+    assert_eq!(fs::read(outside).unwrap(), request);
 }
 
 #[test]
@@ -81,7 +84,7 @@ fn a_send_that_a_dead_hub_had_taken_is_answered_by_the_next_and_delivered_once()
     spool.put("a.taken", &send);
     // No command follows: a sandboxed caller cannot start a hub, so a keeper must.
     kill_hub(&world);
-    spool.put("b.request", &spool.signed("b", WHOAMI));
+    spool.put("b.request", spool.signed("b", WHOAMI));
     assert_eq!(spool.outcome("b")["Ok"]["name"], "ann");
     assert_eq!((id(&spool.outcome("a")["Ok"]), bob.count("hello")), (id(&first), 1));
 }
@@ -91,6 +94,6 @@ fn a_spool_that_a_cleaner_removed_comes_back() {
     let (world, bob) = single();
     fs::remove_dir_all(Spool::of(&world, &bob).folder).unwrap();
     let spool = Spool::of(&world, &bob);
-    spool.put("a.request", &spool.signed("a", WHOAMI));
+    spool.put("a.request", spool.signed("a", WHOAMI));
     assert_eq!(spool.outcome("a")["Ok"]["name"], "bob");
 }
