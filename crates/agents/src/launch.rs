@@ -9,8 +9,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Contract;
-use crate::options::before_operands;
-use crate::recognition::words;
+use crate::options::{before_operands, is_one_of, words};
 use crate::values::{Scope, parse_json};
 
 pub struct Setup<'a> {
@@ -127,7 +126,7 @@ impl Launch {
         let mut after_option = false;
         for word in before_operands(arguments) {
             let is_option = word.starts_with('-');
-            if is_option && self.except.iter().any(|option| word.split('=').next() == Some(option)) {
+            if is_option && is_one_of(&self.except, word) {
                 return true;
             } else if !is_option && !after_option {
                 return self.except.contains(word);

@@ -8,8 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Contract;
-use crate::options::Wanted;
-use crate::recognition::words;
+use crate::options::{Wanted, words};
 use crate::selector::Selector;
 use crate::values::optional_regex;
 

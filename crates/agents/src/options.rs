@@ -1,5 +1,6 @@
 //! Finds an option among an agent's arguments, however the person spelled it.
 
+use std::ffi::OsString;
 use std::ops::Range;
 
 use serde::Deserialize;
@@ -17,6 +18,16 @@ pub(crate) struct Wanted {
 pub(crate) struct Given {
     pub words: Range<usize>,
     pub value: String,
+}
+
+/// A word that is not UTF-8 is no option and no agent's name, so its exact bytes do not matter.
+pub(crate) fn words(command: &[OsString]) -> Vec<String> {
+    command.iter().map(|word| word.to_string_lossy().into_owned()).collect()
+}
+
+/// Whether `word` is one of `options`, alone or with `=value`.
+pub(crate) fn is_one_of(options: &[String], word: &str) -> bool {
+    options.iter().any(|option| word.split('=').next() == Some(option))
 }
 
 /// The arguments before `--`, after which nothing is an option.

@@ -2,39 +2,13 @@
 
 use std::collections::VecDeque;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::{Contract, Contracts, process};
-
-/// Programs that start the next word of their command line, and their options that take a value.
-const RUNNERS: &[(&[&str], &[&str])] = &[
-    (&["env"], &["-u", "--unset", "-C", "--chdir"]),
-    (&["npx"], &["-p", "--package", "--registry", "--cache"]),
-    (&["npm", "exec", "--"], &[]),
-    (&["bunx"], &["-p", "--package"]),
-    (&["bun", "x"], &["-p", "--package"]),
-    (&["pnpx"], &["--package"]),
-    (&["pnpm", "dlx"], &["--package"]),
-    (&["pnpm", "exec"], &[]),
-    (&["yarn", "dlx"], &["-p", "--package"]),
-    (&["uvx"], UV_OPTIONS),
-    (&["uv", "tool", "run"], UV_OPTIONS),
-    (&["uv", "run"], UV_OPTIONS),
-    (&["pipx", "run"], &["--spec", "--python"]),
-];
-const UV_OPTIONS: &[&str] = &["--from", "--with", "-w", "--python", "-p", "--index", "--env-file"];
-
-/// Programs that are the script they are given, and their options that take a value.
-const INTERPRETERS: &[(&[&str], &[&str])] = &[
-    (
-        &["node", "nodejs", "bun"],
-        &["-r", "--require", "--import", "--loader", "-e", "--eval", "-p", "--print"],
-    ),
-    (&["python", "Python"], &["-W", "-X", "-c"]),
-];
+use crate::options::words;
+use crate::runners::{after_interpreter, file_name, program_at};
+use crate::{Contract, Contracts, Running, process};
 
 /// Programs whose first operand is a script, or with `-c` a whole command line.
 const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "fish"];
@@ -48,13 +22,6 @@ pub(crate) struct Recognition {
     packages: Vec<String>,
     #[serde(default)]
     paths: Vec<String>,
-}
-
-/// An agent's live process.
-#[derive(Clone, Debug)]
-pub struct Running {
-    pub contract: Arc<Contract>,
-    pub pid: u32,
 }
 
 impl Contracts {
@@ -89,50 +56,6 @@ impl Contract {
     }
 }
 
-impl Running {
-    /// The folder in which the agent works now. None once it has exited.
-    pub fn folder(&self) -> Option<PathBuf> {
-        process::folder(self.worker())
-    }
-
-    /// The command with which one could start it again. An agent that renames its process, and so
-    /// overwrites its arguments, yields the bare name.
-    pub fn command(&self) -> Option<Vec<OsString>> {
-        let mut command = process::command(self.pid)?;
-        if command.iter().skip(1).all(|word| word.is_empty()) {
-            command.truncate(1);
-        }
-        Some(command).filter(|command| command.first().is_some_and(|program| !program.is_empty()))
-    }
-
-    /// The variables with which it was started, secrets included. Empty once it has exited.
-    pub fn environment(&self) -> Vec<(OsString, OsString)> {
-        process::environment(self.pid).unwrap_or_default()
-    }
-
-    /// Whether another agent of this kind works in the same folder, in any terminal or none.
-    pub(crate) fn has_twin(&self) -> bool {
-        let (folder, group) = (self.folder(), process::group(self.pid));
-        let is_twin = |&pid: &u32| {
-            self.is_of_this_kind(pid) && process::group(pid) != group && process::folder(pid) == folder
-        };
-        process::all().iter().any(is_twin)
-    }
-
-    fn is_of_this_kind(&self, pid: u32) -> bool {
-        process::command(pid).is_some_and(|command| self.contract.recognise.is_process(&command))
-    }
-
-    /// The process that does the work. Some agents are a launcher that starts the agent again.
-    /// A shell tool's commands get a process group of their own, and so are never taken for it.
-    pub(crate) fn worker(&self) -> u32 {
-        let is_agent = |&pid: &u32| self.is_of_this_kind(pid);
-        let relaunched =
-            |&pid: &u32| process::children_in_group(pid, process::group(pid)?).into_iter().find(is_agent);
-        std::iter::successors(Some(self.pid), relaunched).last().unwrap_or(self.pid)
-    }
-}
-
 impl Recognition {
     /// Which word of `command` names this agent.
     pub fn position(&self, command: &[OsString]) -> Option<usize> {
@@ -161,7 +84,7 @@ impl Recognition {
         }
     }
 
-    fn is_process(&self, command: &[OsString]) -> bool {
+    pub fn is_process(&self, command: &[OsString]) -> bool {
         let mut words = words(command);
         // A process that renames itself puts a whole line, such as `npm exec …`, into its first word.
         if let Some(title) =
@@ -184,50 +107,5 @@ impl Recognition {
         (!word.starts_with('@') && self.programs.iter().any(|name| name == program))
             || self.programs.iter().chain(&self.packages).any(is_release_of)
             || self.paths.iter().any(|part| word.contains(part.as_str()))
-    }
-}
-
-/// A word that is not UTF-8 is no option and no agent's name, so its exact bytes do not matter.
-pub(crate) fn words(command: &[OsString]) -> Vec<String> {
-    command.iter().map(|word| word.to_string_lossy().into_owned()).collect()
-}
-
-fn file_name(word: &str) -> &str {
-    Path::new(word).file_name().and_then(|name| name.to_str()).unwrap_or(word)
-}
-
-/// The word that names the program, behind any runners and an interpreter.
-fn program_at(words: &[String]) -> usize {
-    let mut at = 0;
-    while let Some(next) = after_runner(&words[at..]) {
-        at += next;
-    }
-    at + after_interpreter(&words[at..]).unwrap_or(0)
-}
-
-fn after_runner(words: &[String]) -> Option<usize> {
-    let (name, valued) = RUNNERS.iter().find(|(name, _)| {
-        words
-            .get(..name.len())
-            .is_some_and(|start| file_name(&start[0]) == name[0] && start[1..] == name[1..])
-    })?;
-    first_operand(words, name.len(), valued)
-}
-
-fn after_interpreter(words: &[String]) -> Option<usize> {
-    let unversioned = file_name(words.first()?).trim_end_matches(|letter| matches!(letter, '0'..='9' | '.'));
-    let (_, valued) = INTERPRETERS.iter().find(|(names, _)| names.contains(&unversioned))?;
-    first_operand(words, 1, valued)
-}
-
-/// The first word from `at` on that is no option, no option's value and no `NAME=value`.
-fn first_operand(words: &[String], mut at: usize, valued: &[&str]) -> Option<usize> {
-    loop {
-        let word = words.get(at)?.as_str();
-        let assigns = word.contains('=') && file_name(&words[0]) == "env";
-        if !word.starts_with('-') && !assigns {
-            return Some(at);
-        }
-        at += if valued.contains(&word) { 2 } else { 1 };
     }
 }

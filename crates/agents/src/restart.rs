@@ -1,19 +1,11 @@
 //! Turns the command that started an agent into one that starts it again, and gives it no prompt.
 
 use std::ffi::OsString;
-use std::time::Duration;
 
 use serde::Deserialize;
-use tieline_core::Stance;
-use tieline_terminal::screen::Screen;
 
-use crate::options::before_operands;
-use crate::recognition::words;
-use crate::screen::Reading;
-use crate::{Contract, Running, process};
-
-/// After this, an agent that shows no conversation has cleared it. An overloaded machine needed 19 s.
-const LONGEST_RESUMING: Duration = Duration::from_secs(120);
+use crate::Contract;
+use crate::options::{before_operands, words};
 
 /// The `[resume]` table of a contract. An option that it does not list is taken to have no value,
 /// so a word that might be a prompt is never kept.
@@ -22,7 +14,7 @@ const LONGEST_RESUMING: Duration = Duration::from_secs(120);
 pub(crate) struct Resume {
     arguments: Vec<String>,
     /// Options with which the rules of `screen.resuming` apply.
-    asked_by: Vec<String>,
+    pub asked_by: Vec<String>,
     /// Options that give a prompt or choose a conversation, or whose work is done once.
     drop: Vec<String>,
     /// Options that take the next word.
@@ -59,24 +51,6 @@ impl Contract {
         };
         let Kept { complete, bare } = resume.sift(theirs);
         Some([program.to_vec(), complete, ours, bare].concat())
-    }
-}
-
-impl Running {
-    /// What its contract's rules make of `screen`, given how and when this agent was started.
-    pub fn read(&self, screen: &Screen) -> Reading {
-        let reading = self.contract.screen.read(screen);
-        let is_early = matches!(reading.stance, Stance::Idle(_))
-            && self.contract.screen.may_be_resuming(screen)
-            && self.was_just_asked_to_resume().unwrap_or(false);
-        if is_early { Reading { stance: Stance::Starting, ..reading } } else { reading }
-    }
-
-    fn was_just_asked_to_resume(&self) -> Option<bool> {
-        let asked_by = &self.contract.resume.as_ref()?.asked_by;
-        let asks = |word: &String| asked_by.iter().any(|option| word.split('=').next() == Some(option));
-        let age = process::started(self.pid)?.elapsed().unwrap_or_default();
-        Some(age < LONGEST_RESUMING && words(&self.command()?).iter().any(asks))
     }
 }
 

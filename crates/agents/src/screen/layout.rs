@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 use tieline_terminal::cluster::width;
 use tieline_terminal::screen::Screen;
 
-use super::page::{Page, Passage};
+use super::page::{Page, Strip};
 use super::pattern::{Expression, Pattern};
 
 /// One way in which an agent draws its composer: a `[[screen.composer]]` table.
@@ -116,15 +116,15 @@ impl Layout {
 }
 
 impl Found {
-    pub fn above(&self) -> Passage<'_> {
+    pub fn above(&self) -> Strip<'_> {
         self.page.rows(0..self.rows.start)
     }
 
-    pub fn text(&self) -> Passage<'_> {
+    pub fn text(&self) -> Strip<'_> {
         self.content.rows(0..self.content.height())
     }
 
-    pub fn below(&self) -> Passage<'_> {
+    pub fn below(&self) -> Strip<'_> {
         self.page.from(self.rows.end)
     }
 }
@@ -137,8 +137,8 @@ fn lead(expression: &Option<Expression>, line: &str, columns: usize) -> Option<S
 }
 
 /// How many rows a part of the frame takes.
-fn height(frame: &Pattern, passage: Passage<'_>) -> Option<usize> {
-    frame.find(passage).map(|found| if passage.text.is_empty() { 0 } else { found[0].split('\n').count() })
+fn height(frame: &Pattern, strip: Strip<'_>) -> Option<usize> {
+    frame.find(strip).map(|found| if strip.text.is_empty() { 0 } else { found[0].split('\n').count() })
 }
 
 fn ending_at_the_composer<'de, D: Deserializer<'de>>(source: D) -> Result<Option<Pattern>, D::Error> {

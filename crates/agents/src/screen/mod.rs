@@ -71,7 +71,7 @@ impl Rules {
         Reading { stance: self.stance(&scene), rows }
     }
 
-    pub fn may_be_resuming(&self, screen: &Screen) -> bool {
+    pub(crate) fn may_be_resuming(&self, screen: &Screen) -> bool {
         if self.resuming.is_empty() {
             return false;
         }

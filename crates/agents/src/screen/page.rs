@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use tieline_terminal::cluster::clusters;
-use tieline_terminal::screen::{Row, Screen, Style};
+use tieline_terminal::screen::{Row, Screen, Span, Style};
 
 /// Rows joined by line feeds, each without its trailing spaces.
 pub(super) struct Page {
@@ -22,7 +22,7 @@ pub(super) struct Glyph {
 
 /// Some consecutive rows of a page.
 #[derive(Clone, Copy)]
-pub(super) struct Passage<'a> {
+pub(super) struct Strip<'a> {
     page: &'a Page,
     offset: usize,
     pub text: &'a str,
@@ -42,9 +42,10 @@ impl Page {
                 page.text.push('\n');
             }
             let start = page.text.len();
-            for (column, character, style) in
-                cells(&screen.rows[row]).filter(|cell| columns.contains(&cell.0))
-            {
+            let within = cells(&screen.rows[row])
+                .take(inked(&screen.rows[row]))
+                .take_while(|cell| cell.0 < columns.end);
+            for (column, character, style) in within.filter(|cell| cell.0 >= columns.start) {
                 let under_cursor = (row, column) == cursor;
                 page.glyphs.push(Glyph { offset: page.text.len(), character, style, under_cursor });
                 page.text.push(character);
@@ -66,27 +67,35 @@ impl Page {
         &self.text[self.lines[row].clone()]
     }
 
-    pub fn rows(&self, rows: Range<usize>) -> Passage<'_> {
+    pub fn rows(&self, rows: Range<usize>) -> Strip<'_> {
         let bytes = match &self.lines[rows] {
             [] => 0..0,
             lines => lines[0].start..lines[lines.len() - 1].end,
         };
-        Passage { page: self, offset: bytes.start, text: &self.text[bytes] }
+        Strip { page: self, offset: bytes.start, text: &self.text[bytes] }
     }
 
     /// From `row` to the last row that is not blank.
-    pub fn from(&self, row: usize) -> Passage<'_> {
-        let passage = self.rows(row..self.height());
-        Passage { text: passage.text.trim_end_matches('\n'), ..passage }
+    pub fn from(&self, row: usize) -> Strip<'_> {
+        let strip = self.rows(row..self.height());
+        Strip { text: strip.text.trim_end_matches('\n'), ..strip }
     }
 }
 
-impl<'a> Passage<'a> {
+impl<'a> Strip<'a> {
     /// The glyphs behind some bytes of `text`.
     pub fn glyphs(&self, bytes: Range<usize>) -> &'a [Glyph] {
         let index = |byte| self.page.glyphs.partition_point(|glyph| glyph.offset < self.offset + byte);
         &self.page.glyphs[index(bytes.start)..index(bytes.end)]
     }
+}
+
+/// How many characters precede a row's trailing spaces. Some agents paint every cell of the screen.
+fn inked(row: &Row) -> usize {
+    let is_blank = |span: &Span| span.text.trim_end_matches(' ').is_empty();
+    let Some(last) = row.spans.iter().rposition(|span| !is_blank(span)) else { return 0 };
+    let before = row.spans[..last].iter().map(|span| span.text.chars().count()).sum::<usize>();
+    before + row.spans[last].text.trim_end_matches(' ').chars().count()
 }
 
 /// Each character of a row with its column and style. Those of one cluster share a column.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, Visitor, value::MapAccessDeserializer};
 use tieline_terminal::screen::{Colour, Style};
 
-use super::page::{Glyph, Passage};
+use super::page::{Glyph, Strip};
 
 /// A regular expression in which `^` and `$` stand for the ends of a row.
 #[derive(Clone, Debug, Deserialize)]
@@ -26,13 +26,13 @@ impl TryFrom<String> for Expression {
 #[derive(Clone, Debug)]
 pub(super) struct Pattern {
     regex: Regex,
-    style: Option<Look>,
+    style: Option<Styling>,
 }
 
 /// Styles by their part in a design, since themes change the exact colours.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Look {
+enum Styling {
     Bold,
     Dim,
     Coloured,
@@ -46,22 +46,22 @@ impl Pattern {
     }
 
     /// The last match, since agents draw what is current beneath what is past.
-    pub fn find<'a>(&self, passage: Passage<'a>) -> Option<Captures<'a>> {
-        self.regex.captures_iter(passage.text).filter(|found| self.is_styled(passage, found)).last()
+    pub fn find<'a>(&self, strip: Strip<'a>) -> Option<Captures<'a>> {
+        self.regex.captures_iter(strip.text).filter(|found| self.is_styled(strip, found)).last()
     }
 
     /// The style is asked of the group named `styled`, or else of the whole match.
-    fn is_styled(&self, passage: Passage<'_>, found: &Captures<'_>) -> bool {
-        let Some(look) = self.style else { return true };
+    fn is_styled(&self, strip: Strip<'_>, found: &Captures<'_>) -> bool {
+        let Some(styling) = self.style else { return true };
         let styled = found.name("styled").unwrap_or(found.get_match());
         // Agents that draw their own caret restyle the cell under it, so that cell proves nothing.
         let telling = |glyph: &&Glyph| !glyph.under_cursor && !glyph.character.is_whitespace();
-        let mut glyphs = passage.glyphs(styled.range()).iter().filter(telling).peekable();
-        glyphs.peek().is_some() && glyphs.all(|glyph| look.fits(glyph.style))
+        let mut glyphs = strip.glyphs(styled.range()).iter().filter(telling).peekable();
+        glyphs.peek().is_some() && glyphs.all(|glyph| styling.fits(glyph.style))
     }
 }
 
-impl Look {
+impl Styling {
     fn fits(self, style: Style) -> bool {
         match self {
             Self::Bold => style.bold,
@@ -97,7 +97,7 @@ impl<'de> Visitor<'de> for PatternVisitor {
         #[serde(deny_unknown_fields)]
         struct Styled {
             text: Expression,
-            style: Look,
+            style: Styling,
         }
         let Styled { text, style } = Styled::deserialize(MapAccessDeserializer::new(map))?;
         Ok(Pattern { regex: text.0, style: Some(style) })

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tieline_terminal::screen::{Screen, Status};
 
 use super::layout::Found;
-use super::page::{Page, Passage, cells};
+use super::page::{Page, Strip, cells};
 use super::pattern::{Expression, Pattern};
 
 /// Enough to recognise a row by, in a report that has a line for each rule.
@@ -122,17 +122,17 @@ fn value<'a>(field: &'static str, wanted: &Option<Expression>, seen: Option<&'a 
     Some(Check { holds, field, saw: seen.map_or(Sighting::NoComposer, Sighting::Start) })
 }
 
-/// `on_a_miss` picks the end of the passage where the match was most likely meant to be.
+/// `on_a_miss` picks the end of the strip where the match was most likely meant to be.
 fn search<'a>(
     field: &'static str,
     wanted: &Option<Pattern>,
-    passage: Option<Passage<'a>>,
+    strip: Option<Strip<'a>>,
     on_a_miss: fn(&'a str) -> Sighting<'a>,
 ) -> Option<Check<'a>> {
     let wanted = wanted.as_ref()?;
-    let (holds, saw) = match passage.map(|passage| (passage, wanted.find(passage))) {
+    let (holds, saw) = match strip.map(|strip| (strip, wanted.find(strip))) {
         None => (false, Sighting::NoComposer),
-        Some((passage, None)) => (false, on_a_miss(passage.text)),
+        Some((strip, None)) => (false, on_a_miss(strip.text)),
         Some((_, Some(found))) => (true, Sighting::Start(found.get_match().as_str())),
     };
     Some(Check { holds, field, saw })

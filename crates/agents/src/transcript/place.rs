@@ -8,7 +8,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::lines;
-use crate::recognition::words;
+use crate::options::words;
 use crate::selector::Condition;
 use crate::values::{Scope, blank, optional_regex};
 use crate::{Running, process};

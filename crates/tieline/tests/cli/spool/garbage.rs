@@ -90,7 +90,10 @@ fn garbage_in_a_spool_is_refused_or_ignored_and_the_next_request_is_answered() {
 
 #[test]
 fn garbage_on_the_socket_is_refused_and_no_odd_command_ends_the_hub() {
-    let (world, ann, _bob) = pair();
+    let (world, ann, bob) = pair();
+    // A message that is known to wait gets its receipt at once.
+    bob.open_dialog("Proceed?");
+    world.wait_for_state("bob", "blocked");
     let (ticket, before) = (Spool::of(&world, &ann).ticket, state(&world));
     let dial = |call: &[u8]| {
         let connect = |folder| UnixStream::connect(world.tieline_home().join(folder).join("hub.sock"));
