@@ -35,6 +35,18 @@ enum Chore {
         #[arg(long, default_value_t = 1)]
         seed: u64,
     },
+    /// Measure a release build beside tmux and hcom
+    Bench {
+        /// With none, all. An unknown one lists them
+        #[arg(value_name = "ROW")]
+        rows: Vec<OsString>,
+        /// Build nothing, and measure the `tieline` and `examples` in this folder
+        #[arg(long, value_name = "DIR")]
+        binaries: Option<PathBuf>,
+        /// Use small counts, to see that a row runs
+        #[arg(long)]
+        quick: bool,
+    },
     /// Time each view of the page, with a release build, 50 terminals and 100,000 messages
     BenchPage,
     /// Type-check and lint the TypeScript
@@ -58,6 +70,10 @@ fn main() -> Result<()> {
         Chore::Test { .. } => test(&arguments),
         Chore::TestPage { .. } => prepare().and_then(|()| run(vitest()?.args(arguments))),
         Chore::Chaos { seed } => chaos(seed),
+        Chore::Bench { rows, binaries, quick } => {
+            let bench = binaries.map_or_else(build_release, Ok)?.join("examples/bench");
+            run(Command::new(bench).args(rows).args(quick.then_some("--quick")))
+        }
         Chore::BenchPage => bench_page(),
         Chore::Lint => lint(),
         Chore::Screenshot => prepare().and_then(|()| run(vitest()?.args(["--mode", "screenshot"]))),
@@ -84,11 +100,13 @@ fn chaos(seed: u64) -> Result<()> {
 }
 
 fn bench_page() -> Result<()> {
-    let programs = ["--bin", "tieline", "--example", "fake-agent", "--example", "remote-world"];
-    run(cargo().args(["build", "--release", "--workspace", "--locked"]).args(programs))?;
-    run(vitest()?
-        .args(["--mode", "benchmark"])
-        .env("TIELINE_BINARIES", binaries()?.with_file_name("release")))
+    run(vitest()?.args(["--mode", "benchmark"]).env("TIELINE_BINARIES", build_release()?))
+}
+
+/// Returns the folder that it built into.
+fn build_release() -> Result<PathBuf> {
+    run(cargo().args(["build", "--release", "--workspace", "--locked", "--bin", "tieline", "--examples"]))?;
+    Ok(binaries()?.with_file_name("release"))
 }
 
 fn lint() -> Result<()> {

@@ -48,6 +48,17 @@ pub fn aider() -> Result<PathBuf> {
     Ok(folder.join("bin/aider"))
 }
 
+/// The tmux on `PATH`. For root on Debian, one is installed if need be.
+pub fn tmux() -> Result<PathBuf> {
+    let find = || run(Command::new("sh").args(["-c", "command -v tmux"]));
+    let install = |_| {
+        run(Command::new("apt-get").arg("update"))?;
+        run(Command::new("apt-get").args(["install", "--yes", "--no-install-recommends", "tmux"]))?;
+        find()
+    };
+    Ok(find().or_else(install).context("the benchmark needs tmux on PATH")?.trim_end().into())
+}
+
 /// The MCP client's folder, with its dependencies installed beside it, where editors look for them.
 pub fn mcp_client() -> Result<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("mcp-client");

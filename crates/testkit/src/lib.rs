@@ -21,8 +21,9 @@ pub use call::{Call, Outcome, Running, shell_line};
 pub use fake::{Fake, FakeLaunch, RunningTool, ToolCall};
 pub use install::mcp_client_command;
 pub use model::{Gate, Message, Model, Request, Turn, reply_command};
-pub use pane::Pane;
+pub use pane::{PANE_SIZE, Pane};
 pub use real::{Kind, Real, RealLaunch};
 #[cfg(target_os = "linux")]
 pub use ssh::{Connections, Host, Wire};
+pub use site::DEADLINE;
 pub use world::{SHELL_PROMPT, World};

@@ -15,7 +15,7 @@ use crate::call::{Call, shell_status};
 use crate::site::Site;
 
 /// The size at which the agents' screens were recorded.
-const SIZE: Size = Size { columns: 120, rows: 40 };
+pub const PANE_SIZE: Size = Size { columns: 120, rows: 40 };
 /// Agents take an Enter that closely follows a burst of keys for a pasted newline, Codex for up to
 /// 120 ms. Nothing shows when that window has closed, and a longer pause is always safe.
 const PAUSE_BEFORE_ENTER: Duration = Duration::from_millis(300);
@@ -42,9 +42,9 @@ impl Pane {
     pub(crate) fn open(call: Call) -> Pane {
         let site = call.site.clone();
         let title = format!("the pane of `{call}`");
-        let (pty, child) = site.expect(spawn(call), &format!("open {title}"));
+        let (pty, child) = call.pty();
         let pty = Arc::new(pty);
-        let emulator = Emulator::new(SIZE, OuterTerminal::default());
+        let emulator = Emulator::new(PANE_SIZE, OuterTerminal::default());
         let display = Arc::new(Mutex::new(Display { emulator, output: Vec::new() }));
         // Writing has its own thread, so that a program that does not read blocks nobody.
         let (keyboard, keys) = mpsc::channel::<Vec<u8>>();
@@ -154,9 +154,18 @@ impl Pane {
     }
 }
 
+impl Call {
+    /// Runs the command on a PTY of a pane's size, which is the caller's to read.
+    #[track_caller]
+    pub fn pty(self) -> (Pty, Child) {
+        let (site, action) = (self.site.clone(), format!("open a terminal for `{self}`"));
+        site.expect(spawn(self), &action)
+    }
+}
+
 fn spawn(call: Call) -> pty_process::Result<(Pty, Child)> {
     let (pty, pts) = pty_process::blocking::open()?;
-    pty.resize(pty_process::Size::new(SIZE.rows, SIZE.columns))?;
+    pty.resize(pty_process::Size::new(PANE_SIZE.rows, PANE_SIZE.columns))?;
     let command = Command::new(&call.words[0]).args(&call.words[1..]).current_dir(call.folder);
     Ok((pty, command.env_clear().envs(call.environment).spawn(pts)?))
 }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
+use std::time::{Duration, Instant, SystemTime};
 use std::{env, mem};
 
 use anyhow::Result;
@@ -17,8 +18,6 @@ use crate::transcript::Transcript;
 /// A longer paste shows as a chip. An envelope round a short body stays below both limits.
 const LONGEST_SHOWN_PASTE: usize = 1000;
 const MOST_SHOWN_LINES: usize = 10;
-/// More than fill a screen. Every draw wraps them anew, so a long run must not keep them all.
-const MOST_SHOWN_ENTRIES: usize = 50;
 
 pub struct Agent {
     facts: File,
@@ -30,6 +29,9 @@ pub struct Agent {
     history: Vec<String>,
     draft: Vec<Piece>,
     in_turn: bool,
+    /// How long the turn of each prompt lasts, and when the latest ends.
+    turn: Option<Duration>,
+    turn_end: Option<Instant>,
     tools_running: usize,
     unfocused: bool,
     stalled: bool,
@@ -53,7 +55,12 @@ enum Piece {
 }
 
 impl Agent {
-    pub fn new(folder: &Path, view: View, transcript: Option<Transcript>) -> Result<Agent> {
+    pub fn new(
+        folder: &Path,
+        view: View,
+        turn: Option<Duration>,
+        transcript: Option<Transcript>,
+    ) -> Result<Agent> {
         Ok(Agent {
             facts: File::options().create(true).append(true).open(folder.join(FACTS_FILE))?,
             transcript,
@@ -63,6 +70,8 @@ impl Agent {
             history: vec!["Fake agent".into()],
             draft: Vec::new(),
             in_turn: false,
+            turn,
+            turn_end: None,
             tools_running: 0,
             unfocused: false,
             stalled: false,
@@ -81,6 +90,11 @@ impl Agent {
 
     pub fn is_stalled(&self) -> bool {
         self.stalled
+    }
+
+    /// After this time its screen changes by itself.
+    pub fn rest_of_turn(&self) -> Option<Duration> {
+        self.turn_end.map(|end| end.saturating_duration_since(Instant::now()))
     }
 
     pub fn query_terminal(&mut self) -> Result<u64> {
@@ -132,11 +146,12 @@ impl Agent {
     }
 
     pub fn draw(&mut self) -> Result<()> {
+        self.turn_end.take_if(|end| *end <= Instant::now());
         let scene = Scene {
             view: &self.view,
-            history: &self.history[self.history.len().saturating_sub(MOST_SHOWN_ENTRIES)..],
+            history: &self.history,
             draft: self.draft_text(|text| format!("[Pasted {} characters]", text.chars().count())),
-            working: self.in_turn || self.tools_running > 0,
+            working: self.in_turn || self.turn_end.is_some() || self.tools_running > 0,
             cursor_visible: !self.lacks_focus(),
         };
         let frame = scene.frame(rustix::termios::tcgetwinsize(io::stdin())?);
@@ -228,6 +243,7 @@ impl Agent {
 
     fn submit(&mut self, prompt: String) -> Result<()> {
         self.in_turn |= mem::take(&mut self.quirks.work_on_next_prompt);
+        self.turn_end = self.turn.map(|turn| Instant::now() + turn);
         self.history.push(format!("❯ {prompt:.LONGEST_SHOWN_PASTE$}"));
         self.note(Fact::Prompt(prompt.clone()))?;
         self.in_transcript(|transcript| transcript.record("prompt", &prompt))
@@ -255,6 +271,6 @@ impl Agent {
     }
 
     fn note(&self, fact: Fact) -> Result<()> {
-        Ok((&self.facts).write_all((serde_json::to_string(&fact)? + "\n").as_bytes())?)
+        Ok((&self.facts).write_all((serde_json::to_string(&(SystemTime::now(), fact))? + "\n").as_bytes())?)
     }
 }

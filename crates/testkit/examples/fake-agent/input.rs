@@ -4,7 +4,7 @@ use std::io;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
 const PASTE_START: &[u8] = b"\x1b[200~";
 const PASTE_END: &[u8] = b"\x1b[201~";
@@ -28,16 +28,16 @@ pub struct Input {
 }
 
 /// Whether there is something to read, or comes within `limit`.
-pub fn wait(limit: Duration) -> Result<bool> {
-    let (stdin, limit) = (io::stdin(), limit.try_into()?);
-    Ok(rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&limit)))? > 0)
+pub fn wait(limit: Option<Duration>) -> Result<bool> {
+    let (stdin, limit) = (io::stdin(), limit.map(Timespec::try_from).transpose()?);
+    Ok(rustix::io::retry_on_intr(|| poll(&mut [PollFd::new(&stdin, PollFlags::IN)], limit.as_ref()))? > 0)
 }
 
 impl Input {
     /// All the whole keys that can be read without waiting, each with its bytes.
     pub fn read(&mut self) -> Result<Vec<(Key, Vec<u8>)>> {
         let mut buffer = [0; 4096];
-        while wait(Duration::ZERO)? {
+        while wait(Some(Duration::ZERO))? {
             let count = rustix::io::read(io::stdin(), &mut buffer)?;
             ensure!(count > 0, "the terminal has closed");
             self.unfinished.extend(&buffer[..count]);

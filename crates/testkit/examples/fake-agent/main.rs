@@ -17,14 +17,14 @@ use anyhow::Result;
 use clap::Parser;
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use rustix::termios::{self, OptionalActions, Termios};
+use signal_hook::consts::SIGWINCH;
+use signal_hook::iterator::Signals;
 use tieline_testkit::Outcome;
 use tieline_testkit::fake::protocol::{
     ADDRESS_FILE, Cue, MODELS, PROGRAM_WITHOUT_TRANSCRIPT, Tool, VERSION, View, default_folder,
 };
 use transcript::Transcript;
 
-/// How often it looks for a new window size while no key comes.
-const TICK: Duration = Duration::from_millis(100);
 const STEP_HOOK: &str = "tieline-agent link inbox --step";
 
 #[derive(Parser)]
@@ -38,6 +38,9 @@ struct Arguments {
     /// Show no composer until cued
     #[arg(long)]
     slow: bool,
+    /// Work for this long after each prompt
+    #[arg(long)]
+    turn_ms: Option<u64>,
     /// Go on with this conversation
     #[arg(long)]
     resume: Option<String>,
@@ -56,7 +59,7 @@ struct Shared {
 }
 
 fn main() -> Result<()> {
-    let Arguments { prompt, folder, slow, resume, model, list_models } = Arguments::parse();
+    let Arguments { prompt, folder, slow, turn_ms, resume, model, list_models } = Arguments::parse();
     if list_models {
         println!("{}", MODELS.join("\n"));
         return Ok(());
@@ -65,7 +68,8 @@ fn main() -> Result<()> {
     fs::create_dir_all(&folder)?;
     let plain = env::args().next().is_some_and(|name| name.ends_with(PROGRAM_WITHOUT_TRANSCRIPT));
     let transcript = if plain { None } else { Some(Transcript::start(resume.as_deref())?) };
-    let mut agent = Agent::new(&folder, if slow { View::Starting } else { View::Composer }, transcript)?;
+    let view = if slow { View::Starting } else { View::Composer };
+    let mut agent = Agent::new(&folder, view, turn_ms.map(Duration::from_millis), transcript)?;
     agent.start(model, prompt)?;
 
     let original_settings = termios::tcgetattr(io::stdin())?;
@@ -80,7 +84,9 @@ fn main() -> Result<()> {
     fs::rename(draft, folder.join(ADDRESS_FILE))?;
 
     let shared = &Shared { agent: Mutex::new(agent), changed: Condvar::new(), original_settings };
+    let mut resizes = Signals::new([SIGWINCH])?;
     thread::scope(|scope| {
+        scope.spawn(move || resizes.forever().try_for_each(|_| shared.when_awake().draw()));
         scope.spawn(|| {
             let Err(error) = shared.read_keys();
             eprintln!("fake-agent: {error:#}");
@@ -95,14 +101,20 @@ fn main() -> Result<()> {
 }
 
 impl Shared {
+    fn when_awake(&self) -> MutexGuard<'_, Agent> {
+        let mut agent = self.agent.lock();
+        self.changed.wait_while(&mut agent, |agent| agent.is_stalled());
+        agent
+    }
+
     fn read_keys(&self) -> Result<std::convert::Infallible> {
         loop {
-            let mut agent = self.agent.lock();
-            self.changed.wait_while(&mut agent, |agent| agent.is_stalled());
+            let mut agent = self.when_awake();
             agent.read_input()?;
             self.changed.notify_all();
+            let rest_of_turn = agent.rest_of_turn();
             drop(agent);
-            input::wait(TICK)?;
+            input::wait(rest_of_turn)?;
         }
     }
 

@@ -35,7 +35,9 @@ impl Scene<'_> {
     /// The whole screen as one synchronized update.
     pub fn frame(&self, size: Winsize) -> String {
         let (width, height) = (usize::from(size.ws_col), usize::from(size.ws_row));
-        let mut rows: Vec<String> = self.history.iter().flat_map(|text| wrap(text, width - 1)).collect();
+        let newest_first = self.history.iter().rev().flat_map(|text| wrap(text, width - 1).into_iter().rev());
+        let mut rows: Vec<String> = newest_first.take(height).collect();
+        rows.reverse();
         let rule = "─".repeat(width);
         let mut caret = None;
         match self.view {

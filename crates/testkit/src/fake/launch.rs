@@ -11,7 +11,7 @@ use super::Fake;
 use super::protocol::{PROGRAM, PROGRAM_WITHOUT_TRANSCRIPT, VERSION, default_folder};
 use crate::site::Site;
 use crate::world::address;
-use crate::{Pane, World, shell_line};
+use crate::{Call, Pane, World, shell_line};
 
 /// Puts both kinds of fake agent on the world's `PATH`, and their contracts among the user's.
 pub(crate) fn install(site: &Site, tieline_binary: &Path) -> Result<()> {
@@ -94,6 +94,13 @@ impl FakeLaunch<'_> {
         let run = self.world.command(&self.project, ["run", "--detach", "--name", &self.name, "--"]);
         run.args(self.words()).run().ok();
         self.recognised()
+    }
+
+    /// Appended to `launcher`, which leaves it running in a terminal and ends. It may not be idle yet.
+    #[track_caller]
+    pub fn under(self, launcher: Call) -> Fake {
+        launcher.args(self.words()).run().ok();
+        self.connect()
     }
 
     #[track_caller]

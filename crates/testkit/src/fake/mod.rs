@@ -9,6 +9,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::net::{SocketAddr, TcpStream};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 pub use launch::FakeLaunch;
 pub(crate) use launch::install;
@@ -41,7 +42,7 @@ impl Fake {
         });
         site.add_witness(format!("what the fake agent {address} got"), {
             let folder = folder.clone();
-            move || read_facts(&folder).iter().map(describe).collect()
+            move || read_facts(&folder).iter().map(|(_, fact)| describe(fact)).collect()
         });
         let fake = Fake { site: site.clone(), address, folder, dial };
         fake.cue(Cue::CatchUp);
@@ -122,10 +123,15 @@ impl Fake {
         self.site.until(&format!("{} to stall", self.address), || stalls().pop().filter(|stalled| *stalled));
     }
 
+    /// All that it has noted so far, and when. Unlike the rest, this does not disturb it.
+    pub fn timeline(&self) -> Vec<(SystemTime, Fact)> {
+        read_facts(&self.folder)
+    }
+
     fn facts<T>(&self, pick: impl Fn(Fact) -> Option<T>) -> Vec<T> {
         // An agent that is gone has nothing more to read, and its facts stand.
         let _ = self.try_cue(&Cue::CatchUp);
-        read_facts(&self.folder).into_iter().filter_map(pick).collect()
+        self.timeline().into_iter().filter_map(|(_, fact)| pick(fact)).collect()
     }
 }
 
@@ -235,7 +241,7 @@ fn read_line(connection: &mut impl BufRead) -> io::Result<String> {
     connection.lines().next().unwrap_or(Err(io::ErrorKind::UnexpectedEof.into()))
 }
 
-fn read_facts(folder: &Path) -> Vec<Fact> {
+fn read_facts(folder: &Path) -> Vec<(SystemTime, Fact)> {
     let bytes = fs::read(folder.join(FACTS_FILE)).expect("the agent makes the file before it listens");
     // The last line may be half written.
     let lines = bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| line.ends_with(b"\n"));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// In the agent's folder: the loopback address at which it takes cues, one per connection. Not a
 /// Unix socket, whose path would be too long in a deep checkout.
 pub const ADDRESS_FILE: &str = "address";
-/// In the agent's folder: one [`Fact`] a line. A file, so that it outlasts the agent.
+/// In the agent's folder: one [`Fact`] a line, after its time. A file, so that it outlasts the agent.
 pub const FACTS_FILE: &str = "facts.jsonl";
 
 /// In the temporary folder: the folder of an agent that was given none.
