@@ -21,7 +21,8 @@ const inBrowser = (name: string, include: string) => ({
 /** Outside the tests: each runs only with `--mode` and its name. */
 const CHORES: Partial<Record<string, string>> = {
   screenshot: "tests/screenshot/scene.ts",
-  benchmark: "tests/benchmark/views.ts",
+  "bench-keys": "tests/benchmark/keys.ts",
+  "bench-views": "tests/benchmark/views.ts",
 };
 
 export default defineConfig(({ mode }) => ({

@@ -100,7 +100,7 @@ fn chaos(seed: u64) -> Result<()> {
 }
 
 fn bench_page() -> Result<()> {
-    run(vitest()?.args(["--mode", "benchmark"]).env("TIELINE_BINARIES", build_release()?))
+    run(install::vitest(&build_release()?)?.args(["--mode", "bench-views"]))
 }
 
 /// Returns the folder that it built into.
@@ -126,10 +126,7 @@ fn build_programs() -> Result<()> {
 }
 
 fn vitest() -> Result<Command> {
-    let mut vitest = Command::new("npm");
-    vitest.args(["exec", "--no", "--", "vitest", "run"]).current_dir(install::web()?);
-    vitest.env("TIELINE_BINARIES", binaries()?);
-    Ok(vitest)
+    install::vitest(&binaries()?)
 }
 
 fn binaries() -> Result<PathBuf> {

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use tieline_agents::Contracts;
 use tieline_hub::api::{TerminalState, TerminalView};
 use tieline_testkit::fake::protocol::PROGRAM;
 use tieline_testkit::{Call, Fake, PANE_SIZE, World, install};
@@ -55,6 +56,11 @@ pub trait Host {
 
 pub fn agent_name(number: usize) -> String {
     format!("agent-{number}")
+}
+
+/// As the world's hub has them.
+pub fn contracts(world: &World) -> Contracts {
+    Contracts::load(&world.tieline_home().join("agents")).0
 }
 
 /// Measures Tieline and then tmux, so that neither runs beside the other.

@@ -11,8 +11,10 @@ use pty_process::blocking::Pty;
 use rustix::event::{PollFd, PollFlags, poll};
 use tieline_terminal::emulator::{Emulator, OuterTerminal};
 use tieline_terminal::screen::Screen;
-use tieline_testkit::{Call, DEADLINE, PANE_SIZE};
+use tieline_testkit::{Call, PANE_SIZE};
 
+/// OpenCode, the slowest to start, needs 11 s.
+const DEADLINE: Duration = Duration::from_secs(60);
 /// How often a wait looks at what makes no output, such as a model's log.
 const TICK: Duration = Duration::from_millis(20);
 

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use etcetera::BaseStrategy;
 
 const NODE_ADVICE: &str = "the tests need Node.js 20.19 or newer, with npm, on PATH";
-const PYTHON_ADVICE: &str = "aider needs Python 3.10, 3.11 or 3.12, with its venv module, on PATH";
+const PYTHON_ADVICE: &str = "aider and hcom need Python 3.10, 3.11 or 3.12, with its venv module, on PATH";
 
 /// Shared by all checkouts, since the agents take 2 GB.
 pub(crate) fn cache() -> Result<PathBuf> {
@@ -31,9 +31,20 @@ pub fn npm_agents() -> Result<PathBuf> {
     Ok(folder.join("node_modules"))
 }
 
-/// The `aider` program, in a virtual environment of its own.
+/// The `aider` program.
 pub fn aider() -> Result<PathBuf> {
-    let requirement = include_str!("../agents/requirements.txt").trim();
+    Ok(python_package("aider-chat")?.join("aider"))
+}
+
+/// The `hcom` program, which the benchmark compares Tieline with.
+pub fn hcom() -> Result<PathBuf> {
+    Ok(python_package("hcom")?.join("hcom"))
+}
+
+/// The folder with the programs of a pinned package, which has a virtual environment to itself.
+fn python_package(name: &str) -> Result<PathBuf> {
+    let mut pins = include_str!("../agents/requirements.txt").lines();
+    let requirement = pins.find(|pin| pin.starts_with(name)).expect("the package is pinned");
     let folder = cache()?.join(requirement.replace("==", "-"));
     once(&folder, requirement, || {
         let supported = "import sys, ensurepip; sys.exit(not (3, 10) <= sys.version_info < (3, 13))";
@@ -45,7 +56,7 @@ pub fn aider() -> Result<PathBuf> {
         run(Command::new(folder.join("bin/python")).args(["-m", "pip", "install", "--quiet", requirement]))?;
         Ok(())
     })?;
-    Ok(folder.join("bin/aider"))
+    Ok(folder.join("bin"))
 }
 
 /// The tmux on `PATH`. For root on Debian, one is installed if need be.
@@ -74,6 +85,14 @@ pub fn web() -> Result<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../web").canonicalize()?;
     npm("install", &folder)?;
     Ok(folder)
+}
+
+/// Runs the page's tests against the `tieline` and `examples` in `binaries`.
+pub fn vitest(binaries: &Path) -> Result<Command> {
+    let mut vitest = Command::new("npm");
+    vitest.args(["exec", "--no", "--", "vitest", "run"]).current_dir(web()?);
+    vitest.env("TIELINE_BINARIES", binaries);
+    Ok(vitest)
 }
 
 /// Runs the official SDK's MCP client. Two things must follow: the calls as JSON, such as

@@ -25,5 +25,4 @@ pub use pane::{PANE_SIZE, Pane};
 pub use real::{Kind, Real, RealLaunch};
 #[cfg(target_os = "linux")]
 pub use ssh::{Connections, Host, Wire};
-pub use site::DEADLINE;
 pub use world::{SHELL_PROMPT, World};

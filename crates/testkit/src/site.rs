@@ -14,7 +14,7 @@ use serde_json::Value;
 use crate::Call;
 
 /// Only a failing test waits this long. OpenCode, the slowest to start, needs 11 s of an idle machine.
-pub const DEADLINE: Duration = Duration::from_secs(120);
+pub(crate) const DEADLINE: Duration = Duration::from_secs(120);
 /// A probe may start a process, so a long wait slows down to this pace and leaves the cores to others.
 const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 /// A report must come out even when the hub is what hangs.

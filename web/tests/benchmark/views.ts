@@ -35,8 +35,8 @@ test("each view opens in time", { timeout: 20 * 60_000 }, async ({ world, openPa
   const link = (name: string) => page.getByRole("link", { name });
   const control = page.getByRole("button", { name: /^Mission Control/ }).first();
   const times = new Map<string, number[]>();
-  async function time(view: string, content: string, act: () => Promise<void>) {
-    times.set(view, [...(times.get(view) ?? []), await timeToPaint(page, content, act)]);
+  async function time(view: string, selector: string, act: () => Promise<void>) {
+    times.set(view, [...(times.get(view) ?? []), await timeToPaint(page, { selector }, act)]);
   }
 
   await control.waitFor();

@@ -4,22 +4,39 @@ mod echo;
 mod idle;
 mod ledger;
 mod memory;
+mod model;
 mod output;
+mod page;
 mod ready;
 mod throughput;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use tieline_testkit::Kind;
 
 use crate::Bench;
 use crate::table::Figure;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Row {
+    /// From a send to the model of Claude Code
+    Claude,
+    /// From a send to the model of Codex
+    Codex,
+    /// From a send to the model of Gemini CLI
+    Gemini,
+    /// From a send to the model of OpenCode
+    Opencode,
+    /// From a send to the model of Copilot CLI
+    Copilot,
+    /// From a send to the model of pi
+    Pi,
     /// From a receiver being ready to its queued message being pasted
     Ready,
     /// From a key to its echo, through `attach`
     Echo,
+    /// From a key to its echo being painted in the page
+    Page,
     /// Processor time for each MB of output
     Output,
     /// Memory for each terminal with a full history
@@ -39,8 +56,15 @@ impl Row {
 
     pub fn measure(self, bench: &Bench) -> Result<Vec<Figure>> {
         match self {
+            Row::Claude => model::measure(bench, Kind::Claude),
+            Row::Codex => model::measure(bench, Kind::Codex),
+            Row::Gemini => model::measure(bench, Kind::Gemini),
+            Row::Opencode => model::measure(bench, Kind::OpenCode),
+            Row::Copilot => model::measure(bench, Kind::Copilot),
+            Row::Pi => model::measure(bench, Kind::Pi),
             Row::Ready => ready::measure(bench),
             Row::Echo => echo::measure(bench),
+            Row::Page => page::measure(bench),
             Row::Output => output::measure(bench),
             Row::Memory => memory::measure(bench),
             Row::Idle => idle::measure(bench),

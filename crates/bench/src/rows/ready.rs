@@ -3,12 +3,11 @@
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
-use tieline_agents::Contracts;
 use tieline_testkit::Fake;
 use tieline_testkit::fake::protocol::{Fact, PROGRAM};
 
 use crate::Bench;
-use crate::host::{Host, Tieline};
+use crate::host::{self, Host, Tieline};
 use crate::samples::{Samples, millis};
 use crate::table::Figure;
 
@@ -17,7 +16,7 @@ const LIMIT_BESIDE_MARGIN: Duration = Duration::from_millis(30);
 pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
     let tieline = Tieline::new(bench);
     let agent = &tieline.agents(1, &[])[0];
-    let contracts = Contracts::load(&tieline.world().tieline_home().join("agents")).0;
+    let contracts = host::contracts(tieline.world());
     let margin = contracts.get(PROGRAM).context("the fake agent has no contract")?.timing.margin;
 
     agent.work();

@@ -114,6 +114,15 @@ pub struct RealLaunch<'a> {
 }
 
 impl World {
+    /// Puts a program on the world's `PATH`, unless one of its name is there.
+    #[track_caller]
+    pub fn add_program(&self, program: &Path) {
+        let link = self.site.bin().join(program.file_name().expect("a program has a name"));
+        if !link.exists() {
+            self.site.expect(symlink(program, link), "put a program on PATH");
+        }
+    }
+
     /// Kills the hub, the keepers and the agents, as a power cut would. The models go on.
     pub fn kill_everything(&self) {
         let ended = sweep::end_processes(&self.site).expect("the world's processes end");
@@ -132,9 +141,8 @@ impl World {
     pub fn real_with(&self, kind: Kind, project: impl AsRef<Path>, name: &str) -> RealLaunch<'_> {
         let (site, project) = (&self.site, project.as_ref());
         let stage = self.stage.get_or_init(|| site.expect(Stage::set_up(site), "set up the real agents"));
-        let aider = site.bin().join(Kind::Aider.program());
-        if kind == Kind::Aider && !aider.exists() {
-            site.expect(install::aider().and_then(|program| Ok(symlink(program, aider)?)), "set up aider");
+        if kind == Kind::Aider {
+            self.add_program(&site.expect(install::aider(), "install aider"));
         }
         let (model, key) = stage.server.open_account(site, &address(project, name), kind != Kind::Aider);
         RealLaunch {
@@ -217,19 +225,30 @@ impl RealLaunch<'_> {
         self.open(launcher)
     }
 
+    /// The agent's command appended to `launcher`, signed in, for a terminal that is no pane.
     #[track_caller]
-    fn open(self, mut launcher: Call) -> Real {
-        self.write_settings();
-        let environment = self.environment();
-        launcher.environment.extend(environment.clone());
+    pub fn call(&self, launcher: Call) -> Call {
+        self.sign(launcher).args(&self.words)
+    }
+
+    #[track_caller]
+    fn open(self, launcher: Call) -> Real {
         let pane = if self.by_hand {
-            let pane = open_shell(launcher);
+            let pane = open_shell(self.sign(launcher));
             pane.press(shell_line(&self.words) + "\r");
             pane
         } else {
-            launcher.args(&self.words).pane()
+            self.call(launcher).pane()
         };
-        Real { pane, model: self.model, address: address(&self.project, &self.name), environment }
+        let (address, environment) = (address(&self.project, &self.name), self.environment());
+        Real { pane, model: self.model, address, environment }
+    }
+
+    #[track_caller]
+    fn sign(&self, mut launcher: Call) -> Call {
+        self.write_settings();
+        launcher.environment.extend(self.environment());
+        launcher
     }
 
     /// What the agent needs on top of the world's environment.

@@ -1,0 +1,173 @@
+//! From a send to an idle agent's model: through Tieline, through hcom, and with nothing between.
+
+use std::fs;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use tieline_agents::Contract;
+use tieline_core::envelope::MARK;
+use tieline_core::{Composer, Stance};
+use tieline_testkit::{Call, Gate, Kind, Model, Running, Turn, World, install};
+
+use crate::samples::{Samples, millis};
+use crate::table::Figure;
+use crate::window::Window;
+use crate::{Bench, host};
+
+const NAME: &str = "bob";
+const ALLOWANCE: Duration = Duration::from_millis(20);
+/// Agents show their composer while they are still loading, and hcom's hooks report after that.
+const START_UP: Duration = Duration::from_secs(2);
+/// A real model's turn lasts long enough to be seen.
+const TURN: Duration = Duration::from_millis(100);
+/// After a turn has ended on the screen, agents go on rendering and running hooks.
+const REST: Duration = Duration::from_millis(300);
+
+pub fn measure(bench: &Bench, kind: Kind) -> Result<Vec<Figure>> {
+    let sends = bench.scale(9, 2);
+    let (ours, prompts) = through_tieline(&bench.world(), kind, sends).context("through Tieline")?;
+    let floor = bare(&bench.world(), kind, sends, &prompts).context("on a bare PTY")?;
+    let hcom = through_hcom(&bench.world(), kind, sends).context("through hcom")?;
+
+    let met = ours <= floor + ALLOWANCE && (ours < hcom || hcom <= floor);
+    let ahead = if floor < hcom { ", and ahead of hcom" } else { "" };
+    let figure = Figure::new(format!("Send to model, {}", kind.program()), millis(ours))
+        .beside(format!("floor {}, hcom {}", millis(floor), millis(hcom)))
+        .target(format!("within {} ms of the floor{ahead}", ALLOWANCE.as_millis()), met);
+    Ok(vec![figure])
+}
+
+fn through_tieline(world: &World, kind: Kind, sends: usize) -> Result<(Duration, Vec<String>)> {
+    let launcher = world.command(world.project("shop"), ["run", "--name", NAME, "--"]);
+    let mut agent = Agent::start(world, kind, launcher)?;
+    let send = |_: &mut Agent, number| {
+        Ok(Some(world.command(world.home(), ["link", "send", NAME, &body(number)]).spawn()))
+    };
+    let time = agent.median(sends, send)?;
+    Ok((time, (0..=sends).map(|number| agent.model.wait_for_prompt(&body(number))).collect()))
+}
+
+/// Types the very envelopes that Tieline typed, as early as the agent allows.
+fn bare(world: &World, kind: Kind, sends: usize, prompts: &[String]) -> Result<Duration> {
+    // These switch off background servers, so the agent runs as it does under Tieline.
+    let variables = host::contracts(world).terminal_environment().collect::<Vec<_>>().into_iter();
+    let launcher = world.program(world.project("shop"), "env");
+    let mut agent =
+        Agent::start(world, kind, variables.fold(launcher, |call, (name, value)| call.env(name, value)))?;
+    agent.median(sends, |Agent { window, contract, .. }, number| {
+        let envelope = envelope_in(&prompts[number]).context("a prompt holds no envelope")?;
+        window.press(format!("\x1b[200~{envelope}\x1b[201~"))?;
+        let unwrapped = |text: &str| String::from_iter(text.split_whitespace());
+        let (envelope, margin) = (unwrapped(envelope), contract.timing.margin);
+        window.wait_until("the echo", |screen| match contract.screen.read(screen).stance {
+            Stance::Idle(Composer::Text(shown)) => unwrapped(&shown) == envelope,
+            stance => stance == Stance::Idle(Composer::Chip),
+        })?;
+        window.rest(margin)?;
+        window.press("\r").map(|()| None)
+    })
+}
+
+fn through_hcom(world: &World, kind: Kind, sends: usize) -> Result<Duration> {
+    // It would run curl to look for a newer release.
+    fs::write(world.home().join(".curlrc"), "proto = -all\n")?;
+    // Its hooks call it by name.
+    world.add_program(&install::hcom()?);
+    let hcom = world.program(world.project("shop"), "hcom");
+    // It names its agents itself, and a tag is how to address one that has no name yet.
+    let mut agent = Agent::start(world, kind, hcom.clone().env("HCOM_TAG", NAME))?;
+    let send = hcom.args(["send", &format!("@{NAME}-"), "--from", "ann", "--"]);
+    agent.median(sends, |_, number| Ok(Some(send.clone().args([body(number)]).spawn())))
+}
+
+fn body(number: usize) -> String {
+    format!("Case {number}: does the cart still round each line?")
+}
+
+fn answer(number: usize) -> String {
+    format!("Answer{number}")
+}
+
+/// Agents put words of their own round a paste.
+fn envelope_in(prompt: &str) -> Option<&str> {
+    let envelope = &prompt[prompt.find(MARK)?..];
+    let ending = envelope.find("End of ")?;
+    Some(&envelope[..=ending + envelope[ending..].find('.')?])
+}
+
+/// A real agent in a window.
+struct Agent {
+    window: Window,
+    model: Model,
+    contract: Arc<Contract>,
+    /// When each prompt reached the model, and what ends its turn.
+    turns: mpsc::Receiver<(Instant, Gate)>,
+}
+
+impl Agent {
+    /// Its command is appended to `launcher`.
+    fn start(world: &World, kind: Kind, launcher: Call) -> Result<Agent> {
+        let contract =
+            host::contracts(world).get(kind.program()).context("the agent has no contract")?.clone();
+        let launch = world.real_with(kind, world.project("shop"), NAME);
+        let (model, window) = (launch.model().clone(), Window::open(launch.call(launcher)));
+        let ((begun, turns), mut numbers) = (mpsc::channel(), 0..);
+        model.when("", move |_| {
+            let gate = Gate::new();
+            // The row may have failed meanwhile.
+            let _ = begun.send((Instant::now(), gate.clone()));
+            Turn::say(answer(numbers.next().expect("numbers have no end"))).after(&gate)
+        });
+        let mut agent = Agent { window, model, contract, turns };
+        agent.wait_until_idle("")?;
+        agent.window.rest(START_UP)?;
+        Ok(agent)
+    }
+
+    /// `send` sends the [`body`] of that number. The first is not counted: it starts the conversation.
+    fn median(
+        &mut self,
+        sends: usize,
+        send: impl Fn(&mut Agent, usize) -> Result<Option<Running>>,
+    ) -> Result<Duration> {
+        self.time(0, &send)?;
+        Ok(Samples::take(sends, |index| self.time(index + 1, &send))?.median())
+    }
+
+    fn time(
+        &mut self,
+        number: usize,
+        send: impl Fn(&mut Agent, usize) -> Result<Option<Running>>,
+    ) -> Result<Duration> {
+        let start = Instant::now();
+        let sender = send(self, number)?;
+        let mut heard = None;
+        self.window.wait_until("the model to be prompted", |_| {
+            heard = self.turns.try_recv().ok();
+            heard.is_some()
+        })?;
+        let (time, gate) = heard.expect("the wait has ended");
+
+        self.window.rest(TURN)?;
+        gate.release();
+        self.wait_until_idle(&answer(number))?;
+        self.window.rest(REST)?;
+        if let Some(sender) = sender {
+            sender.wait().ok();
+        }
+        // hcom's hooks put the body among the instructions.
+        let request = &self.model.requests()[number];
+        let texts = request.prompts().chain([request.system.as_str()]);
+        let count: usize = texts.map(|text| text.matches(&body(number)).count()).sum();
+        ensure!(count == 1, "the request that was timed holds {:?} {count} times", body(number));
+        Ok(time - start)
+    }
+
+    fn wait_until_idle(&mut self, showing: &str) -> Result<Instant> {
+        self.window.wait_until("the agent to be idle", |screen| {
+            self.contract.screen.read(screen).stance == Stance::Idle(Composer::Empty)
+                && screen.text().contains(showing)
+        })
+    }
+}
