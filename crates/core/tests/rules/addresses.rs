@@ -30,6 +30,21 @@ fn a_near_terminal_is_not_made_ambiguous_by_a_far_one() {
 }
 
 #[test]
+fn a_host_may_be_left_out_only_where_nothing_else_fits() {
+    let mut all = terminals();
+    let far = |number, name: &str| Address {
+        id: TerminalId::from_bits(number),
+        project: "box:api".into(),
+        name: name.into(),
+    };
+    all.extend([far(4, "claude"), far(5, "codex")]);
+    let circles = [&all[3..], &all];
+    for (target, index) in [("api/claude", 0), ("box:api/claude", 3), ("api/codex", 4)] {
+        assert_eq!(resolve(target, &circles, &all), Ok(all[index].id), "{target}");
+    }
+}
+
+#[test]
 fn a_name_that_could_not_be_addressed_is_refused() {
     for name in ["", " ", "a/b", "@bob", "-x", "person", "t-00000001", &"x".repeat(65)] {
         assert_eq!(check_name(name).unwrap_err().code, Code::BadName, "{name}");

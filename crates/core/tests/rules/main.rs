@@ -2,6 +2,7 @@
 
 mod addresses;
 mod attempts;
+mod distance;
 mod envelopes;
 mod evidence;
 mod layouts;

@@ -132,7 +132,13 @@ impl Collector {
             };
             if rustix::fs::renameat(&folder, &file, &folder, format!("{name}.{TAKEN}")).is_ok() {
                 let command = read_request(&folder, name, ticket);
-                tokio::spawn(answer(office.clone(), terminal, command, folder.try_clone()?, name.to_owned()));
+                tokio::spawn(answer(
+                    office.clone(),
+                    terminal,
+                    command,
+                    (path.clone(), folder.try_clone()?),
+                    name.to_owned(),
+                ));
             }
         }
         Ok(())
@@ -185,7 +191,7 @@ async fn answer(
     office: impl Office,
     terminal: TerminalId,
     command: Result<Command, Refusal>,
-    folder: OwnedFd,
+    (path, folder): (PathBuf, OwnedFd),
     name: String,
 ) {
     let response = match command {
@@ -195,13 +201,18 @@ async fn answer(
         }
         Err(refusal) => Response::from(refusal),
     };
-    let remove =
-        |extension| rustix::fs::unlinkat(&folder, format!("{name}.{extension}"), AtFlags::empty()).ok();
+    let remove = |folder: &OwnedFd, extension| {
+        rustix::fs::unlinkat(folder, format!("{name}.{extension}"), AtFlags::empty()).ok()
+    };
     let json = serde_json::to_vec(&response).map_err(io::Error::from);
     if let Err(error) = json.and_then(|json| publish(&folder, &name, RESPONSE, &json)) {
         tracing::warn!(%terminal, %error, "cannot answer through the spool");
     }
-    remove(TAKEN);
+    remove(&folder, TAKEN);
+    // A busy sandbox would otherwise use up the descriptors.
+    drop(folder);
     tokio::time::sleep(UNCLAIMED).await;
-    remove(RESPONSE);
+    if path.exists() {
+        open_in_temp(&path).ok().and_then(|folder| remove(&folder, RESPONSE));
+    }
 }

@@ -17,7 +17,7 @@ fn a_copy_stays_as_it_was_shared_and_is_only_for_its_two_ends() {
 
     let prompt = bob.wait_for_prompt("The plan");
     assert!(
-        prompt.contains("the text file my__plan.txt (13 bytes)") && !prompt.contains("draft"),
+        prompt.contains("the text file my--plan.txt (13 bytes)") && !prompt.contains("draft"),
         "{prompt}"
     );
     let copy = prompt.split_once("copy is at ").unwrap().1.lines().next().unwrap();
