@@ -20,7 +20,7 @@ pub struct Connection {
 
 impl Connection {
     pub async fn open(socket: &Path) -> io::Result<Self> {
-        let (mut reader, writer) = wire::open(UnixStream::connect(socket).await?);
+        let (mut reader, writer) = wire::to_keeper(UnixStream::connect(socket).await?);
         let greeting: Greeting = wire::receive(&mut reader)
             .await?
             .ok_or_else(|| io::Error::new(io::ErrorKind::UnexpectedEof, "the terminal has just ended"))?;

@@ -30,14 +30,51 @@ pub fn width(text: &str) -> usize {
 pub(crate) fn continues(text: &str) -> bool {
     text.char_indices().next_back().is_some_and(|(start, last)| {
         let is_boundary = || GraphemeCursor::new(start, text.len(), true).is_boundary(text, 0) == Ok(true);
-        !last.is_ascii() && (last.width() == Some(0) || !is_boundary())
+        !is_plain(last) && (last.width() == Some(0) || !is_boundary())
     })
+}
+
+/// Common characters that have a width and always start a cluster, which spares a look in the tables.
+#[inline]
+pub(crate) fn is_plain(character: char) -> bool {
+    matches!(character,
+        ' '..='~'
+        | '\u{af}'..='\u{2ff}' // Latin
+        | '\u{370}'..='\u{482}' // Greek, Cyrillic
+        | '\u{2010}'..='\u{2027}' // Punctuation
+        | '\u{2500}'..='\u{25a9}' // Lines and blocks
+        | '\u{2800}'..='\u{28ff}' // Braille
+        | '\u{3000}'..='\u{3029}' | '\u{3041}'..='\u{3096}' | '\u{30a0}'..='\u{30ff}' // Kana
+        | '\u{3400}'..='\u{9fff}' // Han
+        | '\u{ac00}'..='\u{d7a3}' // Hangul syllables
+        | '\u{ff01}'..='\u{ff9d}' // Full and half width forms
+    )
+}
+
+#[inline]
+pub(crate) fn character_width(character: char) -> usize {
+    if character.is_ascii() { 1 } else { character.width().unwrap_or(1).min(2) }
 }
 
 fn columns(cluster: &str) -> usize {
     let Some(base) = cluster.chars().next() else { return 0 };
-    let least = base.width().unwrap_or(1);
-    let is_plain =
+    let least = character_width(base);
+    let is_letter =
         cluster.len() == base.len_utf8() || base.is_alphabetic() && !cluster.contains(WIDENING_MARKS);
-    if is_plain { least } else { cluster.width().max(least) }.min(2)
+    if is_letter { least } else { cluster.width().max(least) }.min(2)
+}
+
+#[cfg(test)]
+mod tests {
+    use unicode_segmentation::UnicodeSegmentation;
+
+    use super::*;
+
+    #[test]
+    fn a_plain_character_has_a_width_and_joins_neither_a_letter_nor_an_emoji() {
+        for plain in ('\0'..='\u{ffff}').filter(|character| is_plain(*character)) {
+            assert_eq!(format!("a{plain}👩\u{200d}{plain}").graphemes(true).count(), 4, "{plain:?}");
+            assert!(plain.width().is_some_and(|width| width > 0), "{plain:?}");
+        }
+    }
 }

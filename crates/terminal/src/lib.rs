@@ -7,6 +7,7 @@ pub mod emulator;
 mod escape;
 mod input;
 pub mod keeper;
+mod kitty;
 mod outer;
 pub mod protocol;
 pub mod screen;

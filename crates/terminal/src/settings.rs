@@ -4,26 +4,25 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::escape::{Csi, Osc, Sequence, put};
+use crate::kitty::KittyStack;
 
 pub(crate) const ORIGIN: u16 = 6;
-const AUTO_WRAP: u16 = 7;
-const SHOW_CURSOR: u16 = 25;
+pub(crate) const AUTO_WRAP: u16 = 7;
+pub(crate) const SHOW_CURSOR: u16 = 25;
 pub(crate) const FOCUS_REPORTS: u16 = 1004;
 pub(crate) const BRACKETED_PASTE: u16 = 2004;
 pub(crate) const SYNCHRONIZED_UPDATE: u16 = 2026;
 pub(crate) const SCHEME_REPORTS: u16 = 2031;
-pub(crate) const ALTERNATE_SCREENS: [u16; 3] = [47, 1047, 1049];
+const ALTERNATE_SCREENS: [u16; 3] = [47, 1047, 1049];
 
 /// In each of these two groups, setting one mode replaces the others.
 const MOUSE_EVENTS: [u16; 4] = [9, 1000, 1002, 1003];
 const MOUSE_ENCODINGS: [u16; 4] = [1005, 1006, 1015, 1016];
 const PLAIN_MODES: [u16; 13] = [1, 5, 6, 7, 12, 25, 45, 66, 1004, 1007, 2004, 2026, 2031];
 
-/// Insert and new line.
-const ANSI_MODES: [u16; 2] = [4, 20];
-
-/// The protocol asks for a limit, past which the oldest entry goes. Programs push once or twice.
-const KITTY_STACK_DEPTH: usize = 16;
+pub(crate) const INSERT: u16 = 4;
+pub(crate) const NEW_LINE: u16 = 20;
+const ANSI_MODES: [u16; 2] = [INSERT, NEW_LINE];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Settings {
@@ -44,12 +43,6 @@ pub(crate) struct Settings {
     progress: Option<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-struct KittyStack {
-    base: u16,
-    pushed: Vec<u16>,
-}
-
 impl Settings {
     /// `None` for a mode that is not followed.
     pub fn private_mode(&self, mode: u16) -> Option<bool> {
@@ -60,7 +53,11 @@ impl Settings {
     }
 
     pub fn ansi_mode(&self, mode: u16) -> Option<bool> {
-        ANSI_MODES.contains(&mode).then(|| self.ansi_modes.contains(&mode))
+        ANSI_MODES.contains(&mode).then(|| self.has(mode))
+    }
+
+    pub fn has(&self, ansi_mode: u16) -> bool {
+        self.ansi_modes.contains(&ansi_mode)
     }
 
     pub fn is_on(&self, mode: u16) -> bool {
@@ -72,8 +69,7 @@ impl Settings {
     }
 
     pub fn kitty_flags(&self) -> u16 {
-        let stack = &self.kitty[usize::from(self.on_alternate_screen())];
-        *stack.pushed.last().unwrap_or(&stack.base)
+        self.kitty[usize::from(self.on_alternate_screen())].flags()
     }
 
     pub fn follow(&mut self, sequence: Sequence, rows: u16) {
@@ -98,15 +94,13 @@ impl Settings {
             }
             ("", " q") => self.cursor_shape = csi.number(0),
             ("", "r") => {
-                let top = csi.number(0).max(1);
-                let bottom = if csi.number(1) == 0 { rows } else { csi.number(1).min(rows) };
-                if top < bottom {
-                    self.scroll_region = Some((top, bottom)).filter(|region| *region != (1, rows));
+                if let Some(region) = requested_region(csi, rows) {
+                    self.scroll_region = Some(region).filter(|region| *region != (1, rows));
                 }
             }
             ("", "!p") => {
                 self.switched.retain(|mode| ![1, ORIGIN, AUTO_WRAP, SHOW_CURSOR, 66].contains(mode));
-                self.ansi_modes.remove(&4);
+                self.ansi_modes.remove(&INSERT);
                 (self.scroll_region, self.application_keypad) = (None, false);
             }
             _ => {}
@@ -221,46 +215,11 @@ impl Settings {
     }
 }
 
-impl KittyStack {
-    fn follow(&mut self, csi: Csi) {
-        let number = csi.number(0);
-        match csi.prefix {
-            ">" => {
-                if self.pushed.len() == KITTY_STACK_DEPTH {
-                    self.pushed.remove(0);
-                }
-                self.pushed.push(number);
-            }
-            "<" => match self.pushed.len().checked_sub(number.max(1).into()) {
-                Some(depth) => self.pushed.truncate(depth),
-                None => *self = Self::default(),
-            },
-            _ => {
-                let flags = self.pushed.last_mut().unwrap_or(&mut self.base);
-                *flags = match csi.number(1) {
-                    2 => *flags | number,
-                    3 => *flags & !number,
-                    _ => number,
-                };
-            }
-        }
-    }
-
-    fn establish(&self, out: &mut String) {
-        if self.base != 0 {
-            put!(out, "\x1b[={}u", self.base);
-        }
-        self.pushed.iter().for_each(|flags| put!(out, "\x1b[>{flags}u"));
-    }
-
-    fn undo(&self, out: &mut String) {
-        if !self.pushed.is_empty() {
-            put!(out, "\x1b[<{}u", self.pushed.len());
-        }
-        if self.base != 0 {
-            out.push_str("\x1b[=0u");
-        }
-    }
+/// The top and bottom row that a DECSTBM asks for, if they make a region.
+pub(crate) fn requested_region(csi: Csi, rows: u16) -> Option<(u16, u16)> {
+    let top = csi.number(0).max(1);
+    let bottom = if csi.number(1) == 0 { rows } else { csi.number(1).min(rows) };
+    (top < bottom).then_some((top, bottom))
 }
 
 fn is_followed(mode: u16) -> bool {

@@ -93,6 +93,15 @@ fn adopt_orphans(_: bool) -> io::Result<()> {
     Ok(())
 }
 
+/// Gives the system back what glibc keeps after a large piece of work. Other allocators do so unasked.
+pub fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches only memory that is free.
+    unsafe {
+        libc::malloc_trim(0);
+    }
+}
+
 fn unblock_signals() {
     let mut none = std::mem::MaybeUninit::uninit();
     // SAFETY: `sigemptyset` initialises the set before `sigprocmask` reads it.

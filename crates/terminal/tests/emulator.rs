@@ -179,7 +179,7 @@ fn a_wide_character_pushed_half_off_the_screen_is_a_blank() {
 
 #[test]
 fn history_joins_wrapped_lines_and_survives_the_alternate_screen() {
-    let mut emulator = after("elevenchars世界\r\n2\r\n3\r\n4\r\n5\r\n6\x1b[?47h\x1b[Hfull");
+    let emulator = after("elevenchars世界\r\n2\r\n3\r\n4\r\n5\r\n6\x1b[?47h\x1b[Hfull");
     assert_eq!(emulator.history_text(), "elevenchars世界\n2\n3\n4\n5\n6\nfull");
     assert_eq!(emulator.screen().text(), "full");
 }

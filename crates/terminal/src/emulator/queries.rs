@@ -1,10 +1,9 @@
 //! Tells queries from other output, and answers them.
 
-use super::{Emulator, Scheme, status};
+use super::{Emulator, Scheme, pen, status};
 use crate::escape::{Csi, Osc, Sequence, Splitter, Token};
 use crate::outer::OPTIONAL_MODES;
 use crate::screen::Size;
-use crate::settings::ORIGIN;
 
 const OWN_VERSION: &str = concat!("tieline(", env!("CARGO_PKG_VERSION"), ")");
 
@@ -25,7 +24,7 @@ impl Emulator {
     }
 
     fn answer_csi(&self, csi: Csi) -> Option<String> {
-        let Self { outer, settings, .. } = self;
+        let (outer, settings) = (&self.outer, self.settings());
         let size @ Size { columns, rows } = self.size();
         let pixels = |code, pixels: Option<super::Pixels>| {
             pixels.map(|area| format!("\x1b[{code};{};{}t", area.height, area.width)).unwrap_or_default()
@@ -37,10 +36,8 @@ impl Emulator {
             (">", 0, "q") => format!("\x1bP>|{}\x1b\\", outer.version.as_deref().unwrap_or(OWN_VERSION)),
             ("", 5, "n") => "\x1b[0n".to_owned(),
             ("" | "?", 6, "n") => {
-                let cursor = self.cursor();
-                let top =
-                    settings.scroll_region.filter(|_| settings.is_on(ORIGIN)).map_or(0, |(top, _)| top - 1);
-                format!("\x1b[{}{};{}R", csi.prefix, cursor.row.saturating_sub(top) + 1, cursor.column + 1)
+                let row = self.canvas.row() - self.canvas.reach().start;
+                format!("\x1b[{}{};{}R", csi.prefix, row + 1, self.canvas.column() + 1)
             }
             ("?", 996, "n") => outer.scheme.map(Scheme::report).unwrap_or_default().to_owned(),
             ("?", _, "u") if outer.kitty_keys => format!("\x1b[?{}u", settings.kitty_flags()),
@@ -76,7 +73,7 @@ impl Emulator {
         asks.then(|| {
             let colours = Osc { code, body, terminator }.colours();
             let answer = |name: &String| {
-                let colour = self.settings.colours.get(name).or(self.outer.colours.get(name))?;
+                let colour = self.settings().colours.get(name).or(self.outer.colours.get(name))?;
                 Some(format!("\x1b]{name};{}{terminator}", as_reported(colour)))
             };
             colours.iter().filter(|(_, colour)| *colour == "?").filter_map(|(name, _)| answer(name)).collect()
@@ -94,8 +91,12 @@ impl Emulator {
         }
         let setting = |value: String| format!("\x1bP1$r{value}\x1b\\");
         Some(match body.split_at_checked(2)? {
-            ("$q", "m") => setting(super::snapshot::rendition(&self.term.grid().cursor.template) + "m"),
-            ("$q", " q") => setting(format!("{} q", self.settings.cursor_shape)),
+            ("$q", "m") => {
+                let mut rendition = String::new();
+                pen::write_rendition(&self.canvas.grid.cursor.template, &mut rendition);
+                setting(rendition + "m")
+            }
+            ("$q", " q") => setting(format!("{} q", self.settings().cursor_shape)),
             ("$q", _) => "\x1bP0$r\x1b\\".to_owned(),
             ("+q", name) => format!("\x1bP0+r{name}\x1b\\"),
             _ => return None,

@@ -5,12 +5,16 @@ use std::collections::BTreeMap;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
+use crate::escape::Sequence;
 use crate::screen::Status;
 
 pub const CODE: &str = "7501";
 
 /// Bounds a program that invents ids without end. Agents use two or three.
 const MOST_REPORTS: usize = 64;
+
+/// Reports are in every view. A multiple of four, so that base64 that is cut here still decodes.
+const LONGEST_FIELD: usize = 4096;
 
 #[derive(Default)]
 pub struct Reports {
@@ -25,11 +29,22 @@ struct Report {
 }
 
 impl Reports {
+    pub fn follow(&mut self, sequence: Sequence) {
+        match sequence {
+            Sequence::Osc(osc) if osc.code == CODE => self.take(osc.body),
+            Sequence::Other(b"c") => self.by_id.clear(),
+            _ => {}
+        }
+    }
+
     /// A report replaces the one with its id. `clear` removes that one and those below it
     /// (`startup/trust` is below `startup`), and with no id all of them.
-    pub fn follow(&mut self, body: &str) {
+    fn take(&mut self, body: &str) {
         let reports = &mut self.by_id;
-        let field = |name: &str| body.split(':').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
+        let field = |name: &str| {
+            let value = body.split(':').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?;
+            Some(&value[..value.floor_char_boundary(LONGEST_FIELD)])
+        };
         let id = field("id").unwrap_or_default();
         match field("state") {
             None => {}
@@ -51,10 +66,6 @@ impl Reports {
 
     pub fn statuses(&self) -> BTreeMap<String, Status> {
         self.by_id.iter().map(|(id, report)| (id.clone(), report.status.clone())).collect()
-    }
-
-    pub fn clear(&mut self) {
-        self.by_id.clear();
     }
 
     /// Forgets the reports whose author has ended. False if there were none.

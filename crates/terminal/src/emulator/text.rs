@@ -1,87 +1,150 @@
-//! Draws text one grapheme cluster to a cell, where the grid's library would place each code point.
+//! Draws text, one grapheme cluster to a cell.
 
-use alacritty_terminal::Term;
 use alacritty_terminal::grid::Dimensions;
-use alacritty_terminal::index::Point;
-use alacritty_terminal::term::TermMode;
+use alacritty_terminal::index::{Column, Point};
 use alacritty_terminal::term::cell::{Cell, Flags};
-use alacritty_terminal::vte::ansi::Handler;
+use alacritty_terminal::vte::ansi::CharsetIndex;
 
-use super::cells::LAYOUT;
-use super::{Emulator, Title};
-use crate::cluster;
+use super::canvas::Canvas;
+use super::cells::{self, LAYOUT};
+use crate::cluster::{self, is_plain};
+use crate::settings::{AUTO_WRAP, INSERT};
 
 /// The bytes that a cell keeps of a cluster. The longest emoji has 35.
 const LONGEST_CLUSTER: usize = 64;
 
-/// Makes the library clear, wrap and move as it does for any wide character.
-const WIDE_BLANK: char = '\u{3000}';
+/// Clears, wraps and moves as any wide character does.
+const WIDE_BLANK: &str = "\u{3000}";
 
-impl Emulator {
-    /// Takes whole characters and controls. A cluster may go on in the next call.
-    pub(super) fn draw_text(&mut self, bytes: &[u8]) {
-        if bytes.is_ascii() {
-            self.draw(bytes);
-            self.open_cluster.extend(bytes.last().copied().map(char::from));
-            return;
-        }
-        let text = String::from_utf8_lossy(bytes);
-        let mut drawn = 0;
-        for (start, character) in text.char_indices() {
-            self.open_cluster.push(character);
-            if cluster::continues(&self.open_cluster) {
-                self.parser.advance(&mut self.term, text[drawn..start].as_bytes());
-                drawn = start + character.len_utf8();
-                self.open_cluster = extend_cell(&mut self.term, character);
+impl Canvas {
+    /// Takes characters and controls. A cluster may go on in the next call.
+    pub fn draw(&mut self, mut text: &str) {
+        while let Some(first) = text.chars().next() {
+            let taken = if first.is_control() {
+                self.control(first);
+                first.len_utf8()
+            } else if !is_plain(first) && self.extend_cluster(first) {
+                first.len_utf8()
             } else {
-                self.open_cluster.clear();
-                self.open_cluster.push(character);
-            }
+                self.write(text, cluster::character_width(first))
+            };
+            text = &text[taken..];
         }
-        self.parser.advance(&mut self.term, text[drawn..].as_bytes());
     }
-}
 
-/// Adds a character to the cell before the cursor, and returns what that cell then holds.
-fn extend_cell(term: &mut Term<Title>, character: char) -> String {
-    let Some(mut point) = before_cursor(term) else { return String::new() };
-    let cell = &term.grid()[point];
-    let mut text = String::from(cell.c);
-    text.extend(cell.zerowidth().into_iter().flatten());
-    text.push(character);
-    let widens = !cell.flags.contains(Flags::WIDE_CHAR) && cluster::width(&text) > 1;
-    let has_room = point.column < term.last_column() || term.mode().contains(TermMode::LINE_WRAP);
-    if text.len() > LONGEST_CLUSTER || widens && !has_room || !cluster::continues(&text) {
-        text.pop();
-        return text;
+    /// Draws the last cluster again, for a row's length at most.
+    pub fn repeat(&mut self, count: usize) {
+        if let Some(point) = self.before_cursor().filter(|_| self.in_cluster) {
+            let mut text = String::new();
+            cells::write(&self.grid[point], &mut text);
+            (0..count.min(self.grid.columns())).for_each(|_| self.draw(&text));
+        }
     }
-    if widens {
-        point = widen(term, point);
-    }
-    term.grid_mut()[point].push_zerowidth(character);
-    text
-}
 
-/// Writes a narrow cell again as a wide one, and returns its place, which may be in the next row.
-fn widen(term: &mut Term<Title>, point: Point) -> Point {
-    let narrow = term.grid()[point].clone();
-    let cursor = &mut term.grid_mut().cursor;
-    (cursor.point, cursor.input_needs_wrap) = (point, false);
-    if term.mode().contains(TermMode::INSERT) {
-        term.delete_chars(1);
+    /// Writes the first character, and as many plain ones after it as fit the row. Returns their bytes.
+    fn write(&mut self, text: &str, first_width: usize) -> usize {
+        let first_length = text.ceil_char_boundary(1);
+        self.in_cluster = self.make_room(first_width);
+        if !self.in_cluster {
+            return first_length;
+        }
+        let (pen, mut column) = (self.grid.cursor.template.clone(), self.column());
+        let end = if self.settings.has(INSERT) {
+            self.insert_cells(first_width);
+            column + first_width
+        } else {
+            self.grid.columns()
+        };
+        self.part(column, &pen);
+        let slot = if self.is_shifted { CharsetIndex::G1 } else { CharsetIndex::G0 };
+        let (charset, line) = (self.grid.cursor.charsets[slot], self.grid.cursor.point.line);
+        let row = &mut self.grid[line];
+        let mut taken = text.len();
+        for (start, character) in text.char_indices() {
+            let width = cluster::character_width(character);
+            if start > 0 && (!is_plain(character) || column + width > end) {
+                taken = start;
+                break;
+            }
+            if width == 1 {
+                row[Column(column)] = Cell { c: charset.map(character), ..pen.clone() };
+            } else {
+                row[Column(column)] =
+                    Cell { c: character, flags: pen.flags | Flags::WIDE_CHAR, ..pen.clone() };
+                row[Column(column + 1)] = Cell { flags: pen.flags | Flags::WIDE_CHAR_SPACER, ..pen.clone() };
+            }
+            column += width;
+        }
+        let columns = row.len();
+        if column < columns && row[Column(column)].flags.contains(Flags::WIDE_CHAR_SPACER) {
+            row[Column(column)] = pen;
+        }
+        let cursor = &mut self.grid.cursor;
+        (cursor.point.column, cursor.input_needs_wrap) = (Column(column.min(columns - 1)), column == columns);
+        taken
     }
-    term.input(WIDE_BLANK);
-    let point = before_cursor(term).unwrap_or(point);
-    term.grid_mut()[point] = Cell { flags: (narrow.flags - LAYOUT) | Flags::WIDE_CHAR, ..narrow };
-    point
-}
 
-fn before_cursor(term: &Term<Title>) -> Option<Point> {
-    let grid = term.grid();
-    let mut point = grid.cursor.point;
-    point.column.0 = point.column.0.checked_sub(usize::from(!grid.cursor.input_needs_wrap))?;
-    if point.column > 0 && grid[point.line][point.column - 1].flags.contains(Flags::WIDE_CHAR) {
-        point.column -= 1;
+    /// Wraps if a character of this width needs it. False if it cannot be drawn.
+    fn make_room(&mut self, width: usize) -> bool {
+        let (column, columns) = (self.next_column(), self.grid.columns());
+        if column + width <= columns {
+            return true;
+        }
+        if !self.settings.is_on(AUTO_WRAP) {
+            return self.settled_column() + width <= columns;
+        }
+        if column < columns {
+            let pen = self.grid.cursor.template.clone();
+            self.part(column, &pen);
+            *self.grid.cursor_cell() = Cell { flags: pen.flags | Flags::LEADING_WIDE_CHAR_SPACER, ..pen };
+        }
+        self.wrap();
+        true
     }
-    Some(point)
+
+    /// Adds a character to the cell before the cursor, or drops it. False if it starts a cell of its own.
+    fn extend_cluster(&mut self, character: char) -> bool {
+        let has_no_width = cluster::character_width(character) == 0;
+        let Some(mut point) = self.before_cursor().filter(|_| self.in_cluster || has_no_width) else {
+            return has_no_width;
+        };
+        let cell = &self.grid[point];
+        let mut text = String::with_capacity(LONGEST_CLUSTER);
+        cells::write(cell, &mut text);
+        text.push(character);
+        if !cluster::continues(&text) {
+            return false;
+        }
+        self.in_cluster = true;
+        let widens = !cell.flags.contains(Flags::WIDE_CHAR) && cluster::width(&text) > 1;
+        let has_room = point.column < self.grid.last_column() || self.settings.is_on(AUTO_WRAP);
+        if text.len() <= LONGEST_CLUSTER && (has_room || !widens) {
+            if widens {
+                point = self.widen(point);
+            }
+            self.grid[point].push_zerowidth(character);
+        }
+        true
+    }
+
+    /// Writes a narrow cell again as a wide one, and returns its place, which may be in the next row.
+    fn widen(&mut self, point: Point) -> Point {
+        let narrow = self.grid[point].clone();
+        self.move_to(point.line.0, point.column.0);
+        if self.settings.has(INSERT) {
+            self.delete_cells(1);
+        }
+        self.write(WIDE_BLANK, 2);
+        let point = self.before_cursor().unwrap_or(point);
+        self.grid[point] = Cell { flags: (narrow.flags - LAYOUT) | Flags::WIDE_CHAR, ..narrow };
+        point
+    }
+
+    fn before_cursor(&self) -> Option<Point> {
+        let mut point = Point::new(self.grid.cursor.point.line, Column(self.next_column().checked_sub(1)?));
+        if self.grid[point].flags.contains(Flags::WIDE_CHAR_SPACER) {
+            point.column -= 1;
+        }
+        Some(point)
+    }
 }

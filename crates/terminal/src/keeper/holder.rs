@@ -6,6 +6,7 @@ use super::viewers::Viewer;
 use crate::emulator::OuterTerminal;
 use crate::protocol::Event;
 use crate::screen::Size;
+use crate::system;
 
 #[derive(Default)]
 pub struct Holder {
@@ -68,11 +69,13 @@ impl Keeper {
     }
 
     pub(super) fn take_size(&mut self, size: Size, changed_hands: bool) {
-        let is_new = size != self.emulator.size();
+        let before = self.emulator.size();
+        self.emulator.resize(size);
+        let is_new = self.emulator.size() != before;
         if is_new {
-            self.emulator.resize(size);
             self.program.resize(&self.emulator);
             self.screen_changed();
+            system::release_free_memory();
         }
         if is_new || changed_hands {
             self.peers.keys().copied().collect::<Vec<_>>().into_iter().for_each(|id| self.tell_size(id));

@@ -76,7 +76,7 @@ pub async fn start(process: Command, spec: Spec) -> Result<Connection, StartErro
         drop(process);
         tokio::spawn(async move { keeper.wait().await });
         ours.set_nonblocking(true)?;
-        let (mut reader, mut writer) = wire::open(UnixStream::from_std(ours)?);
+        let (mut reader, mut writer) = wire::to_keeper(UnixStream::from_std(ours)?);
         writer.send(wire::encode(&spec)).await?;
         let outcome: Result<Greeting, StartError> =
             wire::receive(&mut reader).await?.ok_or_else(|| io::Error::other("it ended at once"))?;
@@ -95,7 +95,7 @@ pub fn main() -> io::Result<()> {
     let launcher = system::leave_launcher()?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(async {
-        let (mut reader, mut writer) = wire::open(UnixStream::from_std(launcher)?);
+        let (mut reader, mut writer) = wire::to_client(UnixStream::from_std(launcher)?);
         let Some(spec) = wire::receive::<Spec>(&mut reader).await? else { return Ok(()) };
         let signals = Signals::new()?;
         let emulator = Emulator::with_history(spec.size, spec.outer.clone(), spec.history_lines);
@@ -116,12 +116,12 @@ pub fn main() -> io::Result<()> {
             takes_guests: true,
         };
         let welcome = wire::encode(&Ok::<_, StartError>(&greeting));
-        let (mut keeper, notices) = Keeper::new(program, emulator, greeting);
+        let mut keeper = Keeper::new(program, emulator, greeting);
         let first = keeper.admit(reader, writer, welcome);
         if spec.attached {
             keeper.add_viewer(first, Some(spec.size));
         }
-        keeper.serve(socket, signals, notices).await
+        keeper.serve(socket, signals).await
     })
 }
 

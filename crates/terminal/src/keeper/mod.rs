@@ -2,6 +2,8 @@
 
 mod holder;
 mod launch;
+mod outbox;
+mod output;
 mod peer;
 mod program;
 mod requests;

@@ -1,32 +1,29 @@
-//! One connection, as the keeper sees it. Its socket is served by a task of its own, so that the
-//! keeper never waits for a client.
+//! One connection, as the keeper sees it. The keeper never waits for a client, and reads its next
+//! request only when it has dealt with the last.
 
 use std::collections::VecDeque;
+use std::task::{Context, Poll, ready};
 
-use bytes::Bytes;
-use futures_util::SinkExt;
-use tokio::sync::{mpsc, watch};
-use tokio::time::Instant;
+use futures_util::StreamExt;
 
+use super::outbox::Outbox;
 use super::viewers::Viewer;
 use super::views::Watch;
-use crate::protocol::{Event, Request};
+use crate::protocol::Request;
 use crate::wire::{self, Reader, Writer};
+
+/// Input is taken in pieces of at most this size, so that it can wait for room.
+const INPUT_PIECE: usize = 32 * 1024;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PeerId(pub u64);
 
-pub enum Notice {
-    Request(Request),
-    Sent { length: usize },
-    Gone,
-}
-
 pub struct Peer {
+    /// `None` once the client has left, or has sent something that is no request.
+    reader: Option<Reader>,
     pub outbox: Outbox,
-    /// Those that wait, in order, for a synchronized update to end.
+    /// What waits for a synchronized update to end, or for the program to read.
     pub requests: VecDeque<Request>,
-    pub gone: bool,
     pub watch: Option<Watch>,
     pub viewer: Option<Viewer>,
     pub pretends_focus: bool,
@@ -34,83 +31,40 @@ pub struct Peer {
     pub is_pipe: bool,
 }
 
-pub struct Outbox {
-    frames: mpsc::UnboundedSender<Bytes>,
-    /// Bytes that the client has yet to take.
-    pub backlog: usize,
-    /// When it last took some, or had none to take.
-    pub moved: Instant,
-}
-
 impl Peer {
-    /// Input is read only while there is `room` for it.
-    pub fn new(
-        id: PeerId,
-        (reader, writer): (Reader, Writer),
-        notices: mpsc::Sender<(PeerId, Notice)>,
-        room: watch::Receiver<bool>,
-    ) -> Self {
-        let (frames, unsent) = mpsc::unbounded_channel();
-        tokio::spawn(read(id, reader, notices.clone(), room));
-        tokio::spawn(write(id, writer, notices, unsent));
+    pub fn new(reader: Reader, writer: Writer) -> Self {
         Self {
-            outbox: Outbox { frames, backlog: 0, moved: Instant::now() },
+            reader: Some(reader),
+            outbox: Outbox::new(writer),
             requests: VecDeque::new(),
-            gone: false,
             watch: None,
             viewer: None,
             pretends_focus: false,
             is_pipe: false,
         }
     }
-}
 
-impl Outbox {
-    pub fn send(&mut self, event: &Event) {
-        self.send_frame(wire::encode(event));
+    pub fn is_gone(&self) -> bool {
+        self.reader.is_none() || self.outbox.has_overflowed()
     }
 
-    pub fn send_frame(&mut self, frame: Bytes) {
-        if self.backlog == 0 {
-            self.moved = Instant::now();
+    /// Ready when a request has come, some of the backlog has gone out, or the client has left.
+    pub fn poll(&mut self, context: &mut Context) -> Poll<()> {
+        let (read, written) = (self.poll_request(context), self.outbox.poll(context));
+        if read.is_ready() { read } else { written }
+    }
+
+    fn poll_request(&mut self, context: &mut Context) -> Poll<()> {
+        let Some(reader) = self.reader.as_mut().filter(|_| self.requests.is_empty()) else {
+            return Poll::Pending;
+        };
+        match wire::decode(ready!(reader.poll_next_unpin(context))) {
+            Ok(Some(Request::Input(bytes))) => {
+                self.requests.extend(bytes.chunks(INPUT_PIECE).map(|piece| Request::Input(piece.to_vec())));
+            }
+            Ok(Some(request)) => self.requests.push_back(request),
+            Ok(None) | Err(_) => self.reader = None,
         }
-        self.backlog += frame.len();
-        // The writer lives as long as this sender.
-        let _ = self.frames.send(frame);
-    }
-
-    pub fn sent(&mut self, length: usize) {
-        self.backlog -= length;
-        self.moved = Instant::now();
-    }
-}
-
-async fn read(
-    id: PeerId,
-    mut reader: Reader,
-    notices: mpsc::Sender<(PeerId, Notice)>,
-    mut room: watch::Receiver<bool>,
-) {
-    while let Ok(Some(request)) = wire::receive(&mut reader).await {
-        if matches!(request, Request::Input(_)) {
-            let _ = room.wait_for(|room| *room).await;
-        }
-        let _ = notices.send((id, Notice::Request(request))).await;
-    }
-    let _ = notices.send((id, Notice::Gone)).await;
-}
-
-async fn write(
-    id: PeerId,
-    mut writer: Writer,
-    notices: mpsc::Sender<(PeerId, Notice)>,
-    mut frames: mpsc::UnboundedReceiver<Bytes>,
-) {
-    let mut is_open = true;
-    while let Some(frame) = frames.recv().await {
-        let length = frame.len();
-        // A client that has left may still have requests unread, so only the reader reports it gone.
-        is_open = is_open && writer.send(frame).await.is_ok();
-        let _ = notices.send((id, Notice::Sent { length })).await;
+        Poll::Ready(())
     }
 }

@@ -62,14 +62,18 @@ impl Program {
         self.pid.as_raw_pid().unsigned_abs()
     }
 
-    /// Waits for output. Cancel-safe.
+    /// Waits for output, and takes all that there is until the buffer is full. Cancel-safe.
     pub async fn read(&self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = |master: &OwnedFd| match rustix::io::read(master, &mut *buffer) {
-            // A program that hung its terminal up has nothing to say until it opens it again.
-            Ok(0) | Err(Errno::IO) => Err(io::ErrorKind::WouldBlock.into()),
-            result => Ok(result?),
-        };
-        self.master.async_io(Interest::READABLE, read).await
+        loop {
+            let mut readiness = self.master.readable().await?;
+            let length = self.read_ready(buffer);
+            if length < buffer.len() {
+                readiness.clear_ready();
+            }
+            if length > 0 {
+                return Ok(length);
+            }
+        }
     }
 
     /// Takes the output that is there already, until the buffer is full.
@@ -83,9 +87,18 @@ impl Program {
         length
     }
 
-    /// Waits for room. Cancel-safe.
-    pub async fn write(&self, bytes: &[u8]) -> io::Result<usize> {
-        self.master.async_io(Interest::WRITABLE, |master| Ok(rustix::io::write(master, bytes)?)).await
+    /// Waits until [`Self::write`] may take more. Cancel-safe.
+    pub async fn room(&self) -> io::Result<()> {
+        self.master.writable().await.map(drop)
+    }
+
+    /// How many of the bytes are dealt with, or `None` if there is no room.
+    pub fn write(&self, bytes: &[u8]) -> Option<usize> {
+        match self.master.try_io(Interest::WRITABLE, |master| Ok(rustix::io::write(master, bytes)?)) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => None,
+            // Input that the PTY rejects has no reader left.
+            outcome => Some(outcome.unwrap_or(bytes.len())),
+        }
     }
 
     pub fn has_unread_input(&self) -> bool {

@@ -12,8 +12,7 @@ const REPORT_ALL_KEYS: u16 = 8;
 
 impl Keeper {
     pub(super) fn answer_requests(&mut self) {
-        let waiting = self.peers.iter().filter(|(_, peer)| !peer.requests.is_empty());
-        for id in waiting.map(|(id, _)| *id).collect::<Vec<_>>() {
+        for id in self.askers() {
             while let Some(request) = self.next_request(id) {
                 self.answer(id, request);
             }
@@ -26,11 +25,11 @@ impl Keeper {
         if self.update_ends.is_some() {
             return;
         }
-        let waiting = self.peers.iter_mut().filter_map(|(id, peer)| Some((*id, peer.requests.pop_front()?)));
-        for (id, request) in waiting.collect::<Vec<_>>() {
-            match request {
-                Request::Write { .. } => self.refuse(id),
-                request => self.answer(id, request),
+        for id in self.askers() {
+            match self.next_request(id) {
+                Some(Request::Write { .. }) => self.refuse(id),
+                Some(request) => self.answer(id, request),
+                None => {}
             }
         }
         let now = tokio::time::Instant::now();
@@ -38,15 +37,19 @@ impl Keeper {
         self.publish(now);
     }
 
+    fn askers(&self) -> Vec<PeerId> {
+        self.peers.iter().filter(|(_, peer)| !peer.requests.is_empty()).map(|(id, _)| *id).collect()
+    }
+
     fn next_request(&mut self, id: PeerId) -> Option<Request> {
-        let needs_view = matches!(
-            self.peers.get(&id)?.requests.front()?,
-            Request::Look | Request::Watch { .. } | Request::PretendFocus(_) | Request::Write { .. }
-        );
-        if needs_view && self.update_ends.is_some() {
-            return None;
-        }
-        self.peers.get_mut(&id)?.requests.pop_front()
+        let peer = self.peers.get_mut(&id).filter(|peer| !peer.outbox.has_overflowed())?;
+        peer.requests.pop_front_if(|request| match request {
+            Request::Look | Request::Watch { .. } | Request::PretendFocus(_) | Request::Write { .. } => {
+                self.update_ends.is_none()
+            }
+            Request::Input(_) | Request::EndOfInput => self.typing.has_room(),
+            _ => true,
+        })
     }
 
     fn answer(&mut self, id: PeerId, request: Request) {
@@ -91,6 +94,7 @@ impl Keeper {
             && guard.holds(&self.view())
         {
             self.typing.write(&encode(&keys, self.emulator.settings()));
+            self.pass_input();
             self.send(id, &Event::Written);
         } else {
             self.refuse(id);

@@ -30,7 +30,7 @@ impl Keeper {
         for Peer { viewer, outbox, .. } in self.peers.values_mut() {
             let Some(viewer) = viewer else { continue };
             let most = if viewer.is_guest() { GUEST_LOST } else { LOST };
-            viewer.lost |= outbox.backlog > most + viewer.snapshot_length;
+            viewer.lost |= outbox.backlog() > most + viewer.snapshot_length;
             if !viewer.lost {
                 outbox.send_frame(frame.clone());
             }
@@ -54,7 +54,7 @@ impl Keeper {
     /// Sends a snapshot to each viewer that missed output and has caught up, or at the end to all that did.
     pub(super) fn resync_viewers(&mut self, is_end: bool) {
         let lost = self.peers.iter().filter(|(_, peer)| {
-            peer.viewer.as_ref().is_some_and(|viewer| viewer.lost) && (is_end || peer.outbox.backlog == 0)
+            peer.viewer.as_ref().is_some_and(|viewer| viewer.lost) && (is_end || peer.outbox.backlog() == 0)
         });
         for id in lost.map(|(id, _)| *id).collect::<Vec<_>>() {
             self.send_snapshot(id);
@@ -78,5 +78,5 @@ impl Keeper {
 }
 
 fn is_behind(peer: &Peer) -> bool {
-    peer.outbox.backlog > BEHIND
+    peer.outbox.backlog() > BEHIND
 }

@@ -151,7 +151,8 @@ impl Keeper {
     /// Reports focus if the program believes otherwise.
     pub(super) fn tell_focus(&mut self) {
         let away = self.presence.away && !self.peers.values().any(|peer| peer.pretends_focus);
-        if away != self.presence.told_away && self.emulator.settings().is_on(FOCUS_REPORTS) {
+        let is_heard = self.emulator.settings().is_on(FOCUS_REPORTS) && self.typing.has_room();
+        if away != self.presence.told_away && is_heard {
             self.presence.told_away = away;
             self.typing.write(if away { b"\x1b[O" } else { b"\x1b[I" });
         }

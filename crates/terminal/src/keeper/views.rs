@@ -136,7 +136,7 @@ impl Keeper {
 
 /// A client that has not taken its last view gets no more until it has.
 fn due(peer: &Peer) -> Option<Instant> {
-    peer.watch.as_ref().filter(|watch| watch.stale && peer.outbox.backlog == 0)?.not_before
+    peer.watch.as_ref().filter(|watch| watch.stale && peer.outbox.backlog() == 0)?.not_before
 }
 
 fn show(peer: &mut Peer, view: View, now: Instant) {

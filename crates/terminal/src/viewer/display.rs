@@ -2,9 +2,8 @@
 
 use std::io::{self, IsTerminal};
 
-use tokio::io::{AsyncWriteExt, Stdout};
-
 use super::console::window_size;
+use super::stdout::Stdout;
 use crate::escape::{Sequence, Splitter, Token};
 use crate::settings::Settings;
 
@@ -37,12 +36,7 @@ pub struct Marks {
 impl Display {
     pub fn new() -> Self {
         let is_terminal = io::stdout().is_terminal();
-        Self {
-            stdout: tokio::io::stdout(),
-            is_terminal,
-            splitter: Splitter::default(),
-            marks: Marks::default(),
-        }
+        Self { stdout: Stdout::new(), is_terminal, splitter: Splitter::default(), marks: Marks::default() }
     }
 
     pub async fn show(&mut self, output: &[u8]) -> io::Result<()> {
@@ -52,9 +46,9 @@ impl Display {
             self.splitter.split(output, |token| self.marks.follow(token, rows));
         }
         if self.marks.title.is_some() && !had_title {
-            self.write(&[SAVE_TITLE.as_bytes(), output].concat()).await
+            self.stdout.write(&[SAVE_TITLE.as_bytes(), output].concat()).await
         } else {
-            self.write(output).await
+            self.stdout.write(output).await
         }
     }
 
@@ -77,7 +71,7 @@ impl Display {
         ];
         out.extend(resets.into_iter().filter_map(|(is_due, reset)| is_due.then_some(reset)));
         if !out.is_empty() {
-            self.write(out.as_bytes()).await?;
+            self.stdout.write(out.as_bytes()).await?;
         }
         Ok(marks)
     }
@@ -89,11 +83,6 @@ impl Display {
         settings.establish_region(&mut out);
         settings.establish_modes(&mut out);
         self.show(&[out.into_bytes(), title.unwrap_or_default()].concat()).await
-    }
-
-    async fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.stdout.write_all(bytes).await?;
-        self.stdout.flush().await
     }
 }
 

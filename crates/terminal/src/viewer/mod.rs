@@ -3,6 +3,7 @@
 mod console;
 mod display;
 mod keyboard;
+mod stdout;
 
 use std::io;
 use std::time::Duration;
@@ -102,14 +103,15 @@ impl Viewer {
     async fn run(&mut self) -> io::Result<Left> {
         loop {
             let typed_ahead = std::mem::take(&mut self.console.typed_ahead);
-            tokio::select! {
-                           () = self.controls.until_detached(typed_ahead) => return Ok(Left::Detached),
-                           left = show(&mut self.reader, &mut self.display) => match left? {
-                               Some(left) => return Ok(left),
-                               None if self.suspend().await? => {}
-            None => return Ok(Left::Detached),
-                           },
-                       }
+            let left = tokio::select! {
+                () = self.controls.until_detached(typed_ahead) => Some(Left::Detached),
+                left = show(&mut self.reader, &mut self.display) => left?,
+            };
+            match left {
+                Some(left) => return Ok(left),
+                None if self.suspend().await? => {}
+                None => return Ok(Left::Detached),
+            }
         }
     }
 

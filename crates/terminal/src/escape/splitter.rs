@@ -6,6 +6,7 @@ const ESC: u8 = 0x1b;
 const BEL: u8 = 0x07;
 const CAN: u8 = 0x18;
 const SUB: u8 = 0x1a;
+const DEL: u8 = 0x7f;
 
 /// The most that is held of one sequence. Only clipboards and pictures are longer.
 const LONGEST_SEQUENCE: usize = 64 * 1024;
@@ -62,6 +63,14 @@ impl Splitter {
         while let Some(&byte) = bytes.first() {
             let taken = match self.state {
                 State::Ground if byte != ESC => self.take_text(bytes, &mut emit),
+                State::Ground
+                    if self.held.is_empty()
+                        && !self.reads_keys
+                        && let Some(length) = whole_csi(bytes) =>
+                {
+                    emit(Token::Sequence(&bytes[..length]));
+                    length
+                }
                 _ => usize::from(self.take(byte, &mut emit)),
             };
             bytes = &bytes[taken..];
@@ -75,6 +84,10 @@ impl Splitter {
 
     fn take_text(&mut self, bytes: &[u8], emit: &mut impl FnMut(Token)) -> usize {
         let length = memchr::memchr(ESC, bytes).unwrap_or(bytes.len());
+        if self.held.is_empty() && unfinished_character(&bytes[..length]) == 0 {
+            emit(Token::Text(&bytes[..length]));
+            return length;
+        }
         self.held.extend_from_slice(&bytes[..length]);
         let whole = self.held.len() - unfinished_character(&self.held);
         if whole > 0 {
@@ -107,6 +120,11 @@ impl Splitter {
             (_, ESC | CAN | SUB) | (Escape | Intermediate | Csi, 0x80..) => {
                 self.end(false, emit);
                 return false;
+            }
+            // A terminal acts on a control at once, and then goes on with the sequence.
+            (Escape | Intermediate | Csi, ..0x20 | DEL) if !self.reads_keys => {
+                emit(Token::Text(&[byte]));
+                return true;
             }
             (Escape, b'O') if self.reads_keys => Trailing(1),
             (Csi, b'M') if self.reads_keys && self.held == b"\x1b[" => Trailing(3),
@@ -146,106 +164,20 @@ impl Splitter {
     }
 }
 
+/// The length of the CSI sequence that `bytes` start with, if all of it is there. Most output is these.
+fn whole_csi(bytes: &[u8]) -> Option<usize> {
+    let rest = bytes[..bytes.len().min(LONGEST_SEQUENCE)].strip_prefix(b"\x1b[")?;
+    let last = rest.iter().position(|byte| !matches!(byte, 0x20..0x40))?;
+    matches!(rest[last], 0x40..DEL).then_some(last + 3)
+}
+
 /// How many bytes at the end begin a UTF-8 character without finishing it.
 fn unfinished_character(text: &[u8]) -> usize {
+    if text.last().is_some_and(u8::is_ascii) {
+        return 0;
+    }
     let is_unfinished = |length: &usize| {
         str::from_utf8(&text[text.len() - length..]).is_err_and(|error| error.error_len().is_none())
     };
     (1..=text.len().min(3)).find(is_unfinished).unwrap_or(0)
 }
-
-/// A whole escape sequence, taken apart.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Sequence<'a> {
-    Csi(Csi<'a>),
-    Osc(Osc<'a>),
-    Dcs(&'a str),
-    Apc(&'a str),
-    /// What follows the escape, in any other sequence.
-    Other(&'a [u8]),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Csi<'a> {
-    /// One of `<=>?`, or empty.
-    pub prefix: &'a str,
-    pub parameters: &'a str,
-    /// The intermediate and final bytes.
-    pub action: &'a str,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Osc<'a> {
-    pub code: &'a str,
-    pub body: &'a str,
-    pub terminator: &'a str,
-}
-
-impl<'a> Sequence<'a> {
-    pub fn parse(bytes: &'a [u8]) -> Self {
-        Self::parse_known(bytes).unwrap_or(Self::Other(&bytes[1..]))
-    }
-
-    fn parse_known(bytes: &'a [u8]) -> Option<Self> {
-        let (introducer, rest) = str::from_utf8(bytes).ok()?.split_at_checked(2)?;
-        if introducer == "\x1b[" {
-            let (prefix, rest) = rest.split_at(usize::from(rest.starts_with(['<', '=', '>', '?'])));
-            let (parameters, action) = rest.split_at(rest.find(|c| !matches!(c, '0'..=';'))?);
-            return Some(Self::Csi(Csi { prefix, parameters, action }));
-        }
-        let content = rest.strip_suffix("\x1b\\").or(rest.strip_suffix('\x07'))?;
-        match introducer {
-            "\x1b]" => {
-                let (code, body) = content.split_once(';').unwrap_or((content, ""));
-                Some(Self::Osc(Osc { code, body, terminator: &rest[content.len()..] }))
-            }
-            "\x1bP" => Some(Self::Dcs(content)),
-            "\x1b_" => Some(Self::Apc(content)),
-            _ => None,
-        }
-    }
-}
-
-impl Csi<'_> {
-    /// Each parameter without its sub-parameters. One that is left out is zero.
-    pub fn numbers(&self) -> impl Iterator<Item = u16> {
-        self.parameters.split(';').map(|parameter| {
-            let digits = parameter.bytes().take_while(u8::is_ascii_digit);
-            digits.fold(0u16, |number, digit| number.saturating_mul(10).saturating_add((digit - b'0').into()))
-        })
-    }
-
-    pub fn number(&self, index: usize) -> u16 {
-        self.numbers().nth(index).unwrap_or(0)
-    }
-
-    /// A sub-parameter, the parameter itself being part zero.
-    pub fn part(&self, index: usize, part: usize) -> u16 {
-        let text = self.parameters.split(';').nth(index).and_then(|parameter| parameter.split(':').nth(part));
-        text.and_then(|text| text.parse().ok()).unwrap_or(0)
-    }
-}
-
-impl<'a> Osc<'a> {
-    /// The colours that this sets or asks for, each by the parameters that name it: `11`, or `4;7`.
-    pub fn colours(&self) -> Vec<(String, &'a str)> {
-        let parts: Vec<&str> = self.body.split(';').collect();
-        match self.code.parse::<u8>() {
-            Ok(4) => parts
-                .chunks_exact(2)
-                .filter_map(|pair| Some((format!("4;{}", pair[0].parse::<u8>().ok()?), pair[1])))
-                .collect(),
-            Ok(first @ 10..=19) => (first..=19).map(|code| code.to_string()).zip(parts).collect(),
-            _ => Vec::new(),
-        }
-    }
-}
-
-/// `write!` for a `String`, which cannot fail.
-macro_rules! put {
-    ($out:expr, $($format:tt)*) => {{
-        use std::fmt::Write as _;
-        let _ = write!($out, $($format)*);
-    }};
-}
-pub(crate) use put;
