@@ -37,9 +37,14 @@ pub(crate) fn continues(text: &str) -> bool {
 /// Common characters that have a width and always start a cluster, which spares a look in the tables.
 #[inline]
 pub(crate) fn is_plain(character: char) -> bool {
+    if character.is_ascii() { !character.is_ascii_control() } else { is_plain_beyond_ascii(character) }
+}
+
+/// Inlined, all of its comparisons would be made for ASCII too.
+#[inline(never)]
+fn is_plain_beyond_ascii(character: char) -> bool {
     matches!(character,
-        ' '..='~'
-        | '\u{af}'..='\u{2ff}' // Latin
+        '\u{af}'..='\u{2ff}' // Latin
         | '\u{370}'..='\u{482}' // Greek, Cyrillic
         | '\u{2010}'..='\u{2027}' // Punctuation
         | '\u{2500}'..='\u{25a9}' // Lines and blocks

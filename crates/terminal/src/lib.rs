@@ -5,6 +5,8 @@ pub mod client;
 pub mod cluster;
 pub mod emulator;
 mod escape;
+#[cfg(test)]
+mod fuzz;
 mod input;
 pub mod keeper;
 mod kitty;

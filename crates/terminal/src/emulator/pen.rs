@@ -106,11 +106,15 @@ pub fn relink(pen: &mut Cell, body: &str) {
     pen.set_hyperlink(is_link.then(|| Hyperlink::new(id, address.to_owned())));
 }
 
-#[inline]
+/// Runs for each cell that scrolls off the screen.
+#[inline(always)]
 pub fn look_alike(left: &Cell, right: &Cell) -> bool {
-    let extras = |cell: &Cell| (cell.underline_color(), cell.hyperlink());
     (left.flags - LAYOUT, left.fg, left.bg) == (right.flags - LAYOUT, right.fg, right.bg)
-        && (left.extra.is_none() && right.extra.is_none() || extras(left) == extras(right))
+        && (left.extra.is_none() && right.extra.is_none() || extras_alike(left, right))
+}
+
+fn extras_alike(left: &Cell, right: &Cell) -> bool {
+    left.underline_color() == right.underline_color() && left.hyperlink() == right.hyperlink()
 }
 
 /// Writes the sequences that give a terminal whose pen is `from` the look of `to`.

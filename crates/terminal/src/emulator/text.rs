@@ -1,9 +1,11 @@
 //! Draws text, one grapheme cluster to a cell.
 
-use alacritty_terminal::grid::Dimensions;
+use std::ops::Range;
+
+use alacritty_terminal::grid::{Dimensions, Row};
 use alacritty_terminal::index::{Column, Point};
 use alacritty_terminal::term::cell::{Cell, Flags};
-use alacritty_terminal::vte::ansi::CharsetIndex;
+use alacritty_terminal::vte::ansi::{CharsetIndex, StandardCharset};
 
 use super::canvas::Canvas;
 use super::cells::{self, LAYOUT};
@@ -41,14 +43,14 @@ impl Canvas {
         }
     }
 
-    /// Writes the first character, and as many plain ones after it as fit the row. Returns their bytes.
+    /// Writes the first character, and as many of its kind after it as fit the row. Returns their bytes.
     fn write(&mut self, text: &str, first_width: usize) -> usize {
         let first_length = text.ceil_char_boundary(1);
         self.in_cluster = self.make_room(first_width);
         if !self.in_cluster {
             return first_length;
         }
-        let (pen, mut column) = (self.grid.cursor.template.clone(), self.column());
+        let (pen, column) = (self.grid.cursor.template.clone(), self.column());
         let end = if self.settings.has(INSERT) {
             self.insert_cells(first_width);
             column + first_width
@@ -59,22 +61,11 @@ impl Canvas {
         let slot = if self.is_shifted { CharsetIndex::G1 } else { CharsetIndex::G0 };
         let (charset, line) = (self.grid.cursor.charsets[slot], self.grid.cursor.point.line);
         let row = &mut self.grid[line];
-        let mut taken = text.len();
-        for (start, character) in text.char_indices() {
-            let width = cluster::character_width(character);
-            if start > 0 && (!is_plain(character) || column + width > end) {
-                taken = start;
-                break;
-            }
-            if width == 1 {
-                row[Column(column)] = Cell { c: charset.map(character), ..pen.clone() };
-            } else {
-                row[Column(column)] =
-                    Cell { c: character, flags: pen.flags | Flags::WIDE_CHAR, ..pen.clone() };
-                row[Column(column + 1)] = Cell { flags: pen.flags | Flags::WIDE_CHAR_SPACER, ..pen.clone() };
-            }
-            column += width;
-        }
+        let (taken, column) = if first_length == 1 {
+            write_ascii(row, column..end, text, &pen, charset)
+        } else {
+            write_beyond_ascii(row, column..end, text, &pen)
+        };
         let columns = row.len();
         if column < columns && row[Column(column)].flags.contains(Flags::WIDE_CHAR_SPACER) {
             row[Column(column)] = pen;
@@ -147,4 +138,49 @@ impl Canvas {
         }
         Some(point)
     }
+}
+
+/// Returns the bytes taken, and the column after them.
+fn write_ascii(
+    row: &mut Row<Cell>,
+    room: Range<usize>,
+    text: &str,
+    pen: &Cell,
+    charset: StandardCharset,
+) -> (usize, usize) {
+    let length = text.bytes().take(room.len()).take_while(|byte| matches!(byte, b' '..=b'~')).count();
+    let cells = &mut row[Column(room.start)..Column(room.start + length)];
+    for (cell, byte) in cells.iter_mut().zip(text.bytes()) {
+        put(cell, byte.into(), Flags::empty(), pen);
+    }
+    if charset != StandardCharset::Ascii {
+        cells.iter_mut().for_each(|cell| cell.c = charset.map(cell.c));
+    }
+    (length, room.start + length)
+}
+
+/// The same, for characters that may be wide.
+fn write_beyond_ascii(row: &mut Row<Cell>, room: Range<usize>, text: &str, pen: &Cell) -> (usize, usize) {
+    let mut column = room.start;
+    for (start, character) in text.char_indices() {
+        let width = cluster::character_width(character);
+        if start > 0 && (character.is_ascii() || !is_plain(character) || column + width > room.end) {
+            return (start, column);
+        }
+        if width == 1 {
+            put(&mut row[Column(column)], character, Flags::empty(), pen);
+        } else {
+            put(&mut row[Column(column)], character, Flags::WIDE_CHAR, pen);
+            put(&mut row[Column(column + 1)], ' ', Flags::WIDE_CHAR_SPACER, pen);
+        }
+        column += width;
+    }
+    (text.len(), column)
+}
+
+/// Field by field: assigning a whole cell takes three times as long.
+#[inline(always)]
+fn put(cell: &mut Cell, character: char, layout: Flags, pen: &Cell) {
+    (cell.c, cell.fg, cell.bg, cell.flags) = (character, pen.fg, pen.bg, pen.flags | layout);
+    cell.extra.clone_from(&pen.extra);
 }

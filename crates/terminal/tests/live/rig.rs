@@ -22,7 +22,7 @@ pub const SIZE: Size = Size { columns: 100, rows: 20 };
 
 /// Longer than any test, however loaded the machine.
 pub const FOR_EVER: Duration = Duration::from_secs(3600);
-const DEADLINE: Duration = Duration::from_secs(120);
+pub const DEADLINE: Duration = Duration::from_secs(120);
 
 /// Shows every byte that it is sent, after a `>`.
 pub const ECHO: &str = "stty raw -echo; printf '>'; exec cat -uv";

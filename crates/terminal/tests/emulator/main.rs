@@ -1,8 +1,8 @@
 //! The screen model: what it shows, answers and passes on, and its snapshots.
 
-use proptest::prelude::*;
-use proptest::sample::select;
-use proptest::test_runner::RngSeed;
+mod history;
+mod hostile;
+
 use tieline_terminal::cluster;
 use tieline_terminal::emulator::{Emulator, Fed, OuterTerminal};
 use tieline_terminal::screen::{Colour, Size};
@@ -83,20 +83,6 @@ fn what_the_outer_terminal_lacks_is_not_promised() {
 }
 
 #[test]
-fn an_endless_string_is_passed_on_and_not_kept() {
-    let mut emulator = after("\x1b]52;c;");
-    let passed: usize = (0..32).map(|_| emulator.feed(&[b'A'; 1 << 15]).passed.len()).sum();
-    assert!(passed > 29 << 15);
-    emulator.feed(b"\x07ok");
-    assert_eq!(emulator.screen().text(), "ok");
-}
-
-#[test]
-fn the_kitty_stack_forgets_its_oldest_entries() {
-    assert_eq!(after(&"\x1b[>1u".repeat(5000)).feed(b"\x1b[?u\x1b[<20u\x1b[?u").replies, b"\x1b[?1u\x1b[?0u");
-}
-
-#[test]
 fn status_reports_are_kept_by_id_until_cleared() {
     let mut emulator = after(concat!(
         "\x1b]7501;state=blocked:app=a:kind=permission:msg=UnVuPw==\x07",
@@ -165,23 +151,10 @@ fn a_cluster_goes_on_past_a_style_but_not_past_a_move() {
 }
 
 #[test]
-fn a_cell_keeps_only_the_start_of_an_endless_cluster() {
-    let screen = after(&format!("e{}.", "\u{301}".repeat(10_000))).screen();
-    assert_eq!(screen.text(), format!("e{}.", "\u{301}".repeat(31)));
-}
-
-#[test]
 fn a_wide_character_pushed_half_off_the_screen_is_a_blank() {
     for wide in ["世", "👍🏽"] {
         assert_eq!(after(&format!("0123456789{wide}\r\x1b[@")).screen().rows[0].text(), " 0123456789");
     }
-}
-
-#[test]
-fn history_joins_wrapped_lines_and_survives_the_alternate_screen() {
-    let emulator = after("elevenchars世界\r\n2\r\n3\r\n4\r\n5\r\n6\x1b[?47h\x1b[Hfull");
-    assert_eq!(emulator.history_text(), "elevenchars世界\n2\n3\n4\n5\n6\nfull");
-    assert_eq!(emulator.screen().text(), "full");
 }
 
 #[test]
@@ -190,62 +163,4 @@ fn a_snapshot_keeps_origin_mode_and_line_drawing() {
     copy.feed(&after("\x1b[3;5r\x1b[?6h\x1b[2;2H\x1b(0").snapshot());
     copy.feed(b"q\x1b[Hx");
     assert_eq!(copy.screen().text(), "\n\n│\n ─");
-}
-
-fn output() -> impl Strategy<Value = String> {
-    let modes = select(&[1, 7, 25, 1000, 1003, 1004, 1006, 1049, 2004][..]);
-    let fixed = concat!(
-        "\r\n|\r\n|\t|\x08|世|🙂|e\u{301}|\x1b7|\x1b8|\x1bM|\x1b=|\x1b[4h|\x1b[4l|\x1b[!p|\x1b[m|\x1b[1;3m|\x1b[7m|",
-        "👩\u{200d}💻|👍|🏽|❤|\u{fe0f}|1\u{fe0f}\u{20e3}|🇯|🇵|स्|ते|\u{1112}\u{1161}|",
-        "\x1b[4:3;58;5;9m|\x1b[44m|\x1b[93m|\x1b[38;2;1;2;3m|\x1b[>1u|\x1b[>7u|\x1b[<u|\x1b[=2;2u|\x1b[>4;2m|\x1b[5 q|",
-        "\x1b]2;title\x07|\x1b]11;#102030\x07|\x1b]8;id=a;file:///a\x07|\x1b]8;;\x07",
-    );
-    let piece = prop_oneof![
-        3 => "[a-z ]{1,16}",
-        4 => select(fixed.split('|').collect::<Vec<_>>()).prop_map(str::to_owned),
-        1 => (0..4, "[@ABCDJKLMPSTX]").prop_map(|(count, action)| format!("\x1b[{count}{action}")),
-        1 => (0..7, 0..14, "[Hr]").prop_map(|(first, second, action)| format!("\x1b[{first};{second}{action}")),
-        1 => (modes, "[hl]").prop_map(|(mode, action)| format!("\x1b[?{mode}{action}")),
-    ];
-    prop::collection::vec(piece, 0..40).prop_map(|pieces| pieces.concat())
-}
-
-const EVERY_QUERY: &[u8] = b"\x1b[?u\x1b[?4m\x1b]11;?\x07\x1bP$qm\x1b\\\x1bP$q q\x1b\\\x1b[4$p\x1b[?1$p\
-    \x1b[?7$p\x1b[?1000$p\x1b[?1003$p\x1b[?1004$p\x1b[?1006$p";
-
-proptest! {
-    #![proptest_config(ProptestConfig {
-        failure_persistence: None,
-        rng_seed: RngSeed::Fixed(1),
-        ..ProptestConfig::default()
-    })]
-
-    #[test]
-    fn a_snapshot_brings_another_terminal_to_the_same_state(output in output()) {
-        let (mut original, mut copy) = (after(&output), emulator());
-        copy.feed(&original.snapshot());
-        prop_assert_eq!(copy.history_text(), original.history_text());
-        // Leaving the alternate screen shows the main one, and line feeds show the scroll region.
-        for next in [&b""[..], b"\r\n\n\n\n\nx", b"\x1b[?1049l"] {
-            prop_assert_eq!(copy.feed(next), original.feed(next));
-            prop_assert_eq!(copy.screen(), original.screen());
-            prop_assert_eq!(copy.feed(EVERY_QUERY), original.feed(EVERY_QUERY));
-        }
-    }
-
-    #[test]
-    fn any_output_at_any_size_leaves_a_whole_screen(
-        steps in prop::collection::vec((output(), any::<Vec<u8>>(), 0..20u16, 0..8u16), 1..5),
-    ) {
-        let mut emulator = emulator();
-        for (output, noise, columns, rows) in steps {
-            emulator.feed(output.as_bytes());
-            emulator.feed(&noise);
-            emulator.resize(Size { columns, rows });
-            emulator.snapshot();
-            let screen = emulator.screen();
-            prop_assert_eq!(screen.rows.len(), usize::from(rows.max(1)));
-            prop_assert!(screen.cursor.row < screen.size.rows && screen.cursor.column < screen.size.columns);
-        }
-    }
 }
