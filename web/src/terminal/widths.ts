@@ -16,7 +16,7 @@ function standIn(code: number): number {
   return isEmoji ? GRINNING_FACE : code;
 }
 
-export function measureClusters({ unicode }: Terminal): void {
+export function measureClusters({ unicode }: Pick<Terminal, "unicode">): void {
   const register = (provider: IUnicodeVersionProvider) =>
     unicode.register({
       version: provider.version,

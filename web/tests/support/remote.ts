@@ -6,7 +6,7 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 
 /** Where cargo puts what it builds. `cargo xtask test` says so, in case it has been moved. */
-const binaries =
+export const binaries =
   process.env.TIELINE_BINARIES ?? path.resolve(import.meta.dirname, "../../../target/debug");
 
 export const scratch = path.join(binaries, "../tmp");

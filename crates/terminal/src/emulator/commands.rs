@@ -60,7 +60,9 @@ impl Canvas {
             ("", "G" | "`") => self.move_to(row, count - 1),
             ("", "d") => self.move_to(self.reach().start + rows - 1, column),
             ("", "I") => self.tab(count),
-            ("", "Z") => self.move_to(row, self.tabs.before(column, count)),
+            ("", "Z") if !self.grid.cursor.input_needs_wrap => {
+                self.move_to(row, self.tabs.before(column, count))
+            }
             ("" | "?", "J") => self.erase_in_display(first),
             ("" | "?", "K") => self.erase_in_line(first),
             ("", "X") => self.erase_cells(count),
