@@ -10,13 +10,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::task::Poll;
 use std::time::Duration;
 
-use futures_util::{SinkExt, StreamExt};
+use futures_util::{SinkExt, Stream, StreamExt};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tieline_core::TerminalId;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::UnixStream;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::task::JoinSet;
 use tokio_util::codec::{Framed, LinesCodec};
 use tokio_util::compat::{Compat, FuturesAsyncReadCompatExt, TokioAsyncReadCompatExt};
@@ -38,6 +38,8 @@ const SILENT_BEATS: u32 = 5;
 /// One for each terminal, viewer and call. Each may hold a window of unread bytes.
 const MOST_CHANNELS: usize = 1024;
 const WINDOW: usize = yamux::DEFAULT_CREDIT as usize;
+/// A purpose may hold an artifact, so only this many are read at once.
+const OPENINGS_AT_ONCE: usize = 8;
 /// What a large artifact may take beyond its window, to fill a long connection.
 const SPARE_WINDOW: usize = 8 << 20;
 
@@ -132,6 +134,7 @@ impl Exchange {
 
         let (mut tasks, mut openers, mut silent_beats) = (JoinSet::new(), VecDeque::new(), 0);
         tasks.spawn(line.beat());
+        let turns = Arc::new(Semaphore::new(OPENINGS_AT_ONCE));
         let mut beats = tokio::time::interval(BEAT);
         // Time that this process stood still is no silence of the other's.
         beats.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
@@ -149,7 +152,7 @@ impl Exchange {
             });
             tokio::select! {
                 inbound = inbound => match inbound {
-                    Some(Ok(stream)) => drop(tasks.spawn(Channel::new(stream).serve(serve.clone()))),
+                    Some(Ok(stream)) => drop(tasks.spawn(Channel::new(stream).serve(turns.clone(), serve.clone()))),
                     Some(Err(error)) => return io::Error::other(error),
                     None => return cut(),
                 },
@@ -179,6 +182,31 @@ impl Channel {
         Ok(serde_json::from_str(&self.0.next().await.ok_or_else(cut)?.map_err(io::Error::other)?)?)
     }
 
+    /// Sends and receives at once, so that two full windows cannot wait for each other. It ends with
+    /// `outgoing`, with the channel, or with the first thing that `hear` returns.
+    pub async fn converse<Heard: DeserializeOwned, Last>(
+        self,
+        outgoing: impl Stream<Item: Serialize>,
+        mut hear: impl FnMut(Heard) -> Option<Last>,
+    ) -> io::Result<Option<Last>> {
+        let (sink, mut lines) = self.0.split::<String>();
+        let outgoing = outgoing.map(|message| Ok(serde_json::to_string(&message).map_err(io::Error::from)?));
+        let listen = async {
+            loop {
+                let line = lines.next().await.ok_or_else(cut)?.map_err(io::Error::other)?;
+                if let Some(last) = hear(serde_json::from_str(&line)?) {
+                    return Ok(Some(last));
+                }
+            }
+        };
+        tokio::select! {
+            // What has arrived is heard, even if nothing more can be sent.
+            biased;
+            last = listen => last,
+            sent = outgoing.forward(sink) => sent.map(|()| None).map_err(io::Error::other),
+        }
+    }
+
     /// Sends the response, unless the caller leaves first. `None` leaves the call unanswered.
     pub async fn answer(mut self, response: impl Future<Output = Option<Response>>) -> io::Result<()> {
         let response = tokio::select! {
@@ -195,9 +223,14 @@ impl Channel {
 
     async fn serve<Serving: Future<Output = io::Result<()>>>(
         mut self,
+        turns: Arc<Semaphore>,
         serve: impl Fn(Purpose, Self) -> Serving,
     ) -> io::Result<()> {
-        match self.receive().await {
+        let purpose = {
+            let _turn = turns.acquire().await;
+            self.receive().await
+        };
+        match purpose {
             Ok(Purpose::Beats) => loop {
                 self.receive::<()>().await?;
             },

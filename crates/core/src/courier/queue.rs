@@ -114,7 +114,7 @@ impl Courier {
     pub fn close(&mut self) {
         self.abandon_attempt();
         // Without a record that was just read, nothing shows that its own command did not print these.
-        if self.readiness.sight().is_none_or(|it| !it.keeps_record || it.stance == Stance::Unreachable) {
+        if self.readiness.sight().is_none_or(|sight| !sight.keeps_record) {
             for id in self.ids(Entry::is_handed_over) {
                 self.record(id, State::Unconfirmed(Reason::Interrupted));
             }

@@ -51,12 +51,10 @@ fn nothing_is_typed_again_on_the_strength_of_a_record_that_is_out_of_date() {
 }
 
 #[test]
-fn a_fetched_message_is_unconfirmed_if_its_terminal_is_given_up_unseen() {
+fn a_fetched_message_is_not_taken_back_from_an_agent_that_cannot_be_seen() {
     let mut rig = Rig::new(EMPTY);
     let id = handed_over(&mut rig);
     rig.show(Stance::Unreachable);
     rig.pass(PATIENCE);
     assert_eq!(rig.state(id), State::Delivering(Route::Command));
-    rig.tell(|courier, _| courier.close());
-    assert_eq!(rig.state(id), State::Unconfirmed(Reason::Interrupted));
 }

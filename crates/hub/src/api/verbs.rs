@@ -325,9 +325,20 @@ impl Verb {
         match self {
             Self::Send(Draft { key, body, .. })
             | Self::FanOut(FanOut { key, body, .. })
+            | Self::Delegate(Delegation { key, task: body, .. })
             | Self::Share(Sharing { key, title: body, .. }) => Some((key, body)),
             _ => None,
         }
+    }
+
+    /// A host that is cut off keeps it for the hub. Unheard, `Printed` would have its messages typed again.
+    pub(crate) fn is_stored(&self) -> bool {
+        self.as_send().is_some() || matches!(self, Self::Printed { .. })
+    }
+
+    /// The same for a repeat of it, and for nothing else.
+    pub(crate) fn fingerprint(&self) -> String {
+        blake3::hash(&serde_json::to_vec(self).expect("a verb is plain data")).to_hex()[..32].to_owned()
     }
 
     pub(crate) fn longest_wait(&self) -> Duration {

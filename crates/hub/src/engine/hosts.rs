@@ -190,7 +190,7 @@ impl Engine {
             .map(Seat::id)
             .collect::<Vec<_>>()
             .into_iter()
-            .try_for_each(|id| self.closed(id))?;
+            .try_for_each(|id| self.close_unheard(id))?;
         for project in self.ledger.projects()?.iter().filter(|it| Place::of(&it.folder).host == Some(name)) {
             self.ledger.remove_project(&project.folder)?;
         }
@@ -220,13 +220,13 @@ impl Engine {
     /// Its caller is long gone, so a refusal goes to its sender as a note. The sender may have closed since.
     pub(crate) fn take_stored(&mut self, host: &str, sender: TerminalId, verb: Verb) -> Outcome<()> {
         let terminal = self.ledger.terminal(sender)?.filter(|it| it.host() == Some(host) && !it.is_removed);
-        let Some(((key, text), terminal)) = verb.as_send().zip(terminal) else {
+        let Some(terminal) = terminal.filter(|_| verb.is_stored()) else {
             tracing::warn!(host, %sender, "dropped what was stored for no terminal of that host");
             return Ok(());
         };
         // A refusal leaves no message to hold the key, and must not be told twice or turn into a send.
-        let (mark, text) =
-            (blake3::hash(format!("{sender}\n{key}\n{text}").as_bytes()).to_string(), text.to_owned());
+        let mark = format!("{sender}.{}", verb.fingerprint());
+        let text = verb.as_send().map(|(_, text)| text.to_owned()).unwrap_or_default();
         if self.ledger.has_action(&mark)? {
             return Ok(());
         }

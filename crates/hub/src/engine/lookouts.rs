@@ -6,13 +6,14 @@ use std::time::Duration;
 use tieline_agents::{Entry, Role};
 use tieline_core::courier::{Courier, Time};
 use tieline_core::{Composer, Sight, Stance, TerminalId, Upset};
+use tieline_terminal::protocol::Request;
 
 use super::recovery::save_agent;
 use super::seat::Seat;
 use super::{Engine, Input};
 use crate::api::Ticket;
 use crate::ledger::{self, Terminal};
-use crate::machine::{Brief, News, Occupant};
+use crate::machine::{Brief, News, Occupant, Order};
 
 /// One frozen keeper must not keep a new hub from answering.
 const ADOPTION_DEADLINE: Duration = Duration::from_secs(2);
@@ -94,6 +95,9 @@ impl Engine {
         let Some(seat) = self.seats.get_mut(&id) else { return Ok(()) };
         let was_unreported = seat.terminal.program_pid.is_none();
         seat.machine.admit(id, seat.ticket.get_or_insert(ticket));
+        if seat.is_closing {
+            self.order(id, Order::Keeper(Request::Close));
+        }
         let terminal = self.change_terminal(id, |terminal| {
             (terminal.keeper_pid, terminal.program_pid) = (Some(keeper_pid), Some(program_pid));
         })?;

@@ -30,6 +30,8 @@ pub(super) struct Seat {
     pub lookout: Option<UnboundedSender<Order>>,
     /// Its host is unreachable.
     pub is_cut_off: bool,
+    /// The person has closed it, and the order may have been lost with a connection.
+    pub is_closing: bool,
     pub occupant: Option<Occupant>,
     pub courier: Courier,
     pub opened_at: Time,
@@ -54,6 +56,7 @@ impl Seat {
             ticket: None,
             lookout: None,
             is_cut_off: false,
+            is_closing: false,
             occupant: None,
             courier: Courier::default(),
             opened_at: now,

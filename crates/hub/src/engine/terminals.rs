@@ -61,7 +61,7 @@ impl Engine {
         let neighbours =
             self.seats.values().filter(|seat| seat.terminal.project_folder == opening.project_folder);
         for id in neighbours.filter(|seat| seat.has_ended()).map(Seat::id).collect::<Vec<_>>() {
-            self.closed(id)?;
+            self.close_unheard(id)?;
         }
         let kept =
             if opening.arrival == Arrival::Delegated { Vec::new() } else { self.ledger.kept_places()? };
@@ -176,9 +176,19 @@ impl Engine {
             Some(seat) if seat.is_cut_off => {
                 return Err(keepers::cut_off(&self.terminal_view(&seat.terminal)).into());
             }
-            _ => self.order(id, Order::Keeper(Request::Close)),
+            _ => {
+                self.seats.entry(id).and_modify(|seat| seat.is_closing = true);
+                self.order(id, Order::Keeper(Request::Close));
+            }
         }
         Ok(Awaited::Closing(id))
+    }
+
+    /// Without its lookout's last reading, what its own commands took may or may not have reached it.
+    pub(super) fn close_unheard(&mut self, id: TerminalId) -> ledger::Result<()> {
+        self.seats.entry(id).and_modify(Seat::disconnect);
+        self.review_messages_to(id)?;
+        self.closed(id)
     }
 
     pub(super) fn closed(&mut self, id: TerminalId) -> ledger::Result<()> {

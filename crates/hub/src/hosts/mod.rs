@@ -4,13 +4,14 @@
 mod ssh;
 mod terminals;
 
+use std::collections::HashSet;
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tieline_core::{Code, Refusal};
+use tieline_core::{Code, Refusal, TerminalId};
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
@@ -37,6 +38,8 @@ struct Shared {
     inbox: Inbox,
     entry: watch::Sender<HostEntry>,
     standing: watch::Sender<Standing>,
+    /// The terminals of which the engine has had no sight over the present line.
+    unseen: watch::Sender<HashSet<TerminalId>>,
     try_now: Notify,
     dismissed: CancellationToken,
 }
@@ -58,6 +61,7 @@ impl Host {
             inbox,
             entry: watch::Sender::new(entry),
             standing: watch::Sender::default(),
+            unseen: watch::Sender::default(),
             try_now: Notify::new(),
             dismissed: CancellationToken::new(),
         }));
@@ -204,6 +208,9 @@ impl Host {
 
     async fn serve(self, purpose: Purpose, channel: Channel) -> io::Result<()> {
         let (host, inbox) = (self.0.name.clone(), &self.0.inbox);
+        if let Purpose::Call { terminal, .. } | Purpose::Stored { terminal, .. } = purpose {
+            self.await_sight(terminal).await;
+        }
         match purpose {
             Purpose::Call { terminal, is_child_agent, verb } => {
                 channel.answer(inbox.call(Origin::Host { host, terminal, is_child_agent }, verb.into())).await

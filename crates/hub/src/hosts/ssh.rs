@@ -19,12 +19,17 @@ use crate::outpost::OUTPOST_ARGUMENT;
 
 /// Nothing here concerns host keys, so the person's settings for those hold. The hub has nobody to ask,
 /// so `BatchMode` makes an unknown key or a password an error. The rest undoes what their
-/// configuration may mean for their own logins: a terminal, a command, forwarded ports.
+/// configuration may mean for their own logins: a terminal, a command, and lending the host their
+/// ports, keys or display.
 const OPTIONS: &[&str] = &[
     "BatchMode=yes",
     "RequestTTY=no",
     "RemoteCommand=none",
     "ClearAllForwardings=yes",
+    "ForwardAgent=no",
+    "ForwardX11=no",
+    // It may ride on a shared connection of theirs, but none of theirs must end when this one does.
+    "ControlMaster=no",
     "ConnectTimeout=10",
     // So that an `ssh` which outlives its hub ends too.
     "ServerAliveInterval=15",

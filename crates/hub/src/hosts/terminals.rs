@@ -3,8 +3,9 @@
 use std::io;
 use std::time::Duration;
 
+use futures_util::stream;
 use tieline_core::text::harmless_line;
-use tieline_core::{Refusal, Stance};
+use tieline_core::{Refusal, Sight, Stance, TerminalId};
 use tieline_terminal::client::Connection;
 use tokio::net::UnixListener;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
@@ -20,6 +21,10 @@ use crate::server::{accept, bind_anew, understand};
 
 /// Before a lookout is asked for again over a line that still stands.
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
+/// A frozen keeper must not keep its agent from sending.
+const SIGHT_DEADLINE: Duration = Duration::from_secs(4);
+/// The most that a contract can state.
+const LONGEST_TIME: Duration = Duration::from_millis(u32::MAX as u64);
 
 impl Host {
     pub async fn open(
@@ -55,6 +60,16 @@ impl Host {
         // At once, since whoever hears that the terminal has opened may come to view it.
         let viewers = bind_anew(&self.0.local.home.keeper_socket(brief.id, brief.generation))
             .inspect_err(|error| tracing::warn!(terminal = %brief.id, %error, "cannot relay viewers"));
+        let id = brief.id;
+        self.0.unseen.send_if_modified(|unseen| unseen.insert(id));
+        let tell = {
+            let host = self.clone();
+            move |news: News| {
+                let is_seen = matches!(news, News::Seen { .. } | News::Gone);
+                tell(news);
+                host.0.unseen.send_if_modified(|unseen| is_seen && unseen.remove(&id));
+            }
+        };
         tokio::spawn(async move {
             let line = host.0.standing.borrow().line();
             let Some(line) = line else {
@@ -77,6 +92,13 @@ impl Host {
         });
         sender
     }
+
+    /// As at a new hub, a terminal's calls wait until the engine has seen what runs there.
+    pub(super) async fn await_sight(&self, terminal: TerminalId) {
+        let mut unseen = self.0.unseen.subscribe();
+        let seen = async { drop(unseen.wait_for(|unseen| !unseen.contains(&terminal)).await) };
+        tokio::time::timeout(SIGHT_DEADLINE, seen).await.ok();
+    }
 }
 
 /// Returns the last news.
@@ -86,32 +108,33 @@ async fn relay_lookout(
     mut orders: UnboundedReceiver<Order>,
     tell: &impl Fn(News),
 ) -> io::Result<News> {
-    let mut channel = line.open(&Purpose::Watch(brief)).await?;
-    loop {
-        tokio::select! {
-            news = channel.receive() => match news? {
-                last @ (News::Gone | News::Lost) => return Ok(last),
-                news => tell(harmless(news)),
-            },
-            order = orders.recv() => match order {
-                Some(order) => channel.send(&order).await?,
-                None => return Ok(News::Lost),
-            },
+    let hear = |news| match news {
+        last @ (News::Gone | News::Lost) => Some(last),
+        news => {
+            tell(harmless(news));
+            None
         }
-    }
+    };
+    let orders = stream::poll_fn(|context| orders.poll_recv(context));
+    Ok(line.open(&Purpose::Watch(brief)).await?.converse(orders, hear).await?.unwrap_or(News::Lost))
 }
 
-/// These words are shown to the person and to other agents.
+/// Its words are shown to the person and to other agents, and its times are added to ours.
 fn harmless(mut news: News) -> News {
-    let words = match &mut news {
-        News::Occupied { occupant: Some(occupant), .. } => &mut occupant.kind,
-        News::Seen { sight, .. } => match &mut sight.stance {
-            Stance::Dialog { question: words } | Stance::OtherView { name: words } => words,
-            _ => return news,
-        },
-        _ => return news,
-    };
-    *words = harmless_line(words);
+    match &mut news {
+        News::Occupied { occupant: Some(occupant), .. } => occupant.kind = harmless_line(&occupant.kind),
+        News::Seen { sight: Sight { stance, timing, since_last_key, .. }, .. } => {
+            if let Stance::Dialog { question: words } | Stance::OtherView { name: words } = stance {
+                *words = harmless_line(words);
+            }
+            for time in
+                [&mut timing.settle, &mut timing.echo, &mut timing.margin].into_iter().chain(since_last_key)
+            {
+                *time = LONGEST_TIME.min(*time);
+            }
+        }
+        _ => {}
+    }
     news
 }
 

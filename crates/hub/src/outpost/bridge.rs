@@ -1,7 +1,7 @@
 //! The command that `ssh` runs on a host: it sees that the outpost runs, and joins it to the hub.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::Shutdown;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
@@ -46,10 +46,16 @@ fn join(mut outpost: UnixStream, environment: &Environment) -> io::Result<()> {
     output.write_all(format!("\n{GREETING}{PROTOCOL}\n").as_bytes())?;
     let mut inward = outpost.try_clone()?;
     thread::spawn(move || {
-        io::copy(&mut input, &mut inward).ok();
+        relay(&mut input, &mut inward).ok();
         inward.shutdown(Shutdown::Both)
     });
-    io::copy(&mut outpost, &mut output).map(drop)
+    relay(&mut outpost, &mut output)
+}
+
+/// With the reader's type hidden: `io::copy` would otherwise use `splice`, and so hold the pipe's lock
+/// while it waits for the socket.
+fn relay(from: &mut dyn Read, to: &mut impl Write) -> io::Result<()> {
+    io::copy(from, to).map(drop)
 }
 
 /// What the person has when they log in here. A command that `ssh` runs has too little to find an

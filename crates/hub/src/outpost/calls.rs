@@ -60,10 +60,10 @@ impl Outpost {
     }
 
     async fn pass_on(&self, terminal: TerminalId, is_child_agent: bool, verb: Verb) -> Response {
-        let is_send = verb.as_send().is_some();
+        let is_stored = verb.is_stored();
         let exchange = async {
             let line = self.line()?;
-            if is_send {
+            if is_stored {
                 // It must not overtake those that were stored.
                 tokio::select! {
                     () = self.0.outbox.emptied_of(terminal) => {}
@@ -73,14 +73,15 @@ impl Outpost {
             line.call(&Purpose::Call { terminal, is_child_agent, verb: verb.clone() }).await.ok()
         };
         let deadline =
-            if is_send { verb.longest_wait().saturating_add(SEND_DEADLINE) } else { Duration::MAX };
+            if is_stored { verb.longest_wait().saturating_add(SEND_DEADLINE) } else { Duration::MAX };
         let response = tokio::time::timeout(deadline, exchange).await.ok().flatten();
         response.unwrap_or_else(|| self.answer_alone(terminal, &verb))
     }
 
     fn answer_alone(&self, terminal: TerminalId, verb: &Verb) -> Response {
-        if let Some((key, _)) = verb.as_send() {
-            return Response::of(self.0.outbox.store(terminal, verb).map(|()| json!(Stored::new(key))));
+        if verb.is_stored() {
+            let receipt = verb.as_send().map(|(key, _)| Stored::new(key));
+            return Response::of(self.0.outbox.store(terminal, verb).map(|()| json!(receipt)));
         }
         let cause = "The hub is out of reach from this host.";
         if let Some(identity) = matches!(verb, Verb::Whoami).then(|| self.known_identity(terminal)).flatten()

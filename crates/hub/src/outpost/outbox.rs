@@ -25,16 +25,18 @@ pub struct Outbox {
 #[derive(Clone, PartialEq)]
 struct Letter {
     sender: TerminalId,
-    /// A hash of its key.
-    mark: String,
+    fingerprint: String,
 }
 
 impl Outbox {
     pub fn open(folder: PathBuf) -> io::Result<Self> {
         let letter = |entry: fs::DirEntry| {
             let name = entry.file_name().into_string().ok()?;
-            let [number, sender, mark] = name.split('.').collect::<Vec<_>>().try_into().ok()?;
-            Some((number.parse().ok()?, Letter { sender: sender.parse().ok()?, mark: mark.to_owned() }))
+            let [number, sender, fingerprint] = name.split('.').collect::<Vec<_>>().try_into().ok()?;
+            Some((
+                number.parse().ok()?,
+                Letter { sender: sender.parse().ok()?, fingerprint: fingerprint.to_owned() },
+            ))
         };
         let letters = watch::Sender::new(fs::read_dir(&folder)?.flatten().filter_map(letter).collect());
         Ok(Self { folder, letters })
@@ -42,11 +44,9 @@ impl Outbox {
 
     /// Returns once it is on disk.
     pub fn store(&self, sender: TerminalId, send: &Verb) -> Result<(), Refusal> {
-        let (key, text) = send.as_send().expect("only sends are stored");
-        check_body(text)?;
+        send.as_send().map(|(_, text)| check_body(text)).transpose()?;
         let bytes = serde_json::to_vec(send).expect("a verb is plain data");
-        let letter =
-            Letter { sender, mark: blake3::hash(format!("{key}\n{text}").as_bytes()).to_hex()[..32].into() };
+        let letter = Letter { sender, fingerprint: send.fingerprint() };
         let letters = self.letters.borrow().clone();
         if letters.values().any(|stored| *stored == letter) {
             return Ok(());
@@ -108,7 +108,7 @@ impl Outbox {
         }
     }
 
-    fn path(&self, number: u64, Letter { sender, mark }: &Letter) -> PathBuf {
-        self.folder.join(format!("{number}.{sender}.{mark}"))
+    fn path(&self, number: u64, Letter { sender, fingerprint }: &Letter) -> PathBuf {
+        self.folder.join(format!("{number}.{sender}.{fingerprint}"))
     }
 }

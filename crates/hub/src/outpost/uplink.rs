@@ -2,6 +2,7 @@
 
 use std::io;
 
+use futures_util::{StreamExt, stream};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::sync::mpsc;
@@ -10,6 +11,10 @@ use super::Outpost;
 use crate::api::Response;
 use crate::line::{Channel, Line, Mode, Purpose};
 use crate::machine::{Brief, Errand, News};
+use crate::server::understand;
+
+/// How much waiting news is abridged at once.
+const BACKLOG: usize = 1024;
 
 impl Outpost {
     pub(super) async fn serve_uplink(self, bridge: UnixStream) {
@@ -58,31 +63,44 @@ impl Outpost {
         };
         let (id, generation) = (reservation.terminal.id, reservation.terminal.generation);
         let _launching = self.0.launching.read().await;
-        self.admit(id, reservation.ticket.clone(), None);
-        Response::of(self.0.local.clone().run(errand).await.inspect_err(|_| self.clear_away(id, generation)))
+        let ticket = reservation.ticket.clone();
+        self.admit(id, ticket.clone(), None);
+        let started = self.0.local.clone().run(errand).await;
+        match started.clone().and_then(understand::<(u32, u32)>) {
+            Ok((keeper_pid, _)) => self.admit(id, ticket, Some(keeper_pid)),
+            Err(_) => self.clear_away(id, generation),
+        }
+        Response::of(started)
     }
 
-    async fn relay_lookout(&self, brief: Brief, mut channel: Channel) -> io::Result<()> {
+    async fn relay_lookout(&self, brief: Brief, channel: Channel) -> io::Result<()> {
         drop(self.0.launching.write().await);
         let (id, generation) = (brief.id, brief.generation);
         let (teller, mut told) = mpsc::unbounded_channel();
         let orders = self.0.local.watch(brief, move |news| drop(teller.send(news)));
-        loop {
-            tokio::select! {
-                news = told.recv() => {
-                    let Some(news) = news else { return Ok(()) };
-                    match &news {
-                        News::Greeted { ticket, keeper_pid, .. } => {
-                            self.admit(id, ticket.clone(), Some(*keeper_pid));
-                            tokio::spawn(self.clone().learn_identity(id));
-                        }
-                        News::Gone => self.clear_away(id, generation),
-                        _ => {}
-                    }
-                    channel.send(&news).await?;
-                }
-                order = channel.receive() => drop(orders.send(order?)),
+        let news = stream::poll_fn(|context| told.poll_recv(context)).inspect(|news| match news {
+            News::Greeted { ticket, keeper_pid, .. } => {
+                self.admit(id, ticket.clone(), Some(*keeper_pid));
+                tokio::spawn(self.clone().learn_identity(id));
             }
-        }
+            News::Gone => self.clear_away(id, generation),
+            _ => {}
+        });
+        let news = news.ready_chunks(BACKLOG).flat_map(|backlog| stream::iter(abridge(backlog)));
+        let obey = |order| {
+            orders.send(order).ok();
+            None::<()>
+        };
+        channel.converse(news, obey).await.map(drop)
     }
+}
+
+/// On a slow line a moving screen must not pile up. Of sights in a row with one stance, the last says all.
+fn abridge(mut backlog: Vec<News>) -> Vec<News> {
+    backlog.reverse();
+    backlog.dedup_by(|earlier, later| {
+        matches!((earlier, later), (News::Seen { sight, .. }, News::Seen { sight: next, .. }) if sight.stance == next.stance)
+    });
+    backlog.reverse();
+    backlog
 }

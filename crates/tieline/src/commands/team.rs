@@ -162,7 +162,7 @@ pub fn delegate(
     let place = is_person.then(project_here).transpose()?;
     let place = place.map(|folder| (folder.to_string_lossy().into_owned(), environment::current()));
     let delegation = Delegation { helper, task, key: key_or_fresh(key), anyway, place, wait };
-    Ok(receipt(&client.call::<Receipt>(Verb::Delegate(delegation))?, wait.is_some()))
+    post(client, Verb::Delegate(delegation), wait.is_some(), receipt)
 }
 
 fn project_here() -> Result<PathBuf, Refusal> {
