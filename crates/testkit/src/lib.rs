@@ -24,5 +24,5 @@ pub use model::{Gate, Message, Model, Request, Turn, reply_command};
 pub use pane::{PANE_SIZE, Pane};
 pub use real::{Kind, Real, RealLaunch};
 #[cfg(target_os = "linux")]
-pub use ssh::{Connections, Host, Wire};
+pub use ssh::{Connections, FAR_AWAY, Host, Wire};
 pub use world::{SHELL_PROMPT, World};

@@ -4,7 +4,7 @@
 
 use std::time::{Duration, Instant};
 
-use tieline_testkit::{Connections, World};
+use tieline_testkit::{Connections, FAR_AWAY, World};
 
 fn world() -> World {
     let programs = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
@@ -29,18 +29,17 @@ fn a_host_shares_no_files_processes_or_ports_with_the_laptop() {
 
 #[test]
 fn the_wire_is_slow_silent_or_cut_as_the_test_says() {
-    const DELAY: Duration = Duration::from_millis(100);
     let world = world();
     let host = world.unadded_host("devbox");
     let ssh = world.program(world.home(), "ssh").args(["-T", "devbox", "echo ready; tee heard"]);
     let pane = ssh.clone().pane();
     pane.wait_for("ready");
 
-    host.wire().delay(DELAY);
+    host.wire().delay(FAR_AWAY);
     let start = Instant::now();
     pane.press("slow\r");
     pane.wait_for("slow\nslow");
-    assert!(start.elapsed() >= 2 * DELAY);
+    assert!(start.elapsed() >= 2 * FAR_AWAY);
 
     host.wire().delay(Duration::ZERO);
     host.wire().silence();

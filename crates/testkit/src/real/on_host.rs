@@ -21,7 +21,7 @@ impl RealLaunch<'_> {
         }
         host.add_line(".profile", &format!("PATH={}:$PATH", shell_line([host.bin()])));
         // Terminals get the environment of the latest login.
-        host.add().ok();
+        host.reconnect();
         let pane = host.launcher(&self.project, &self.name).args(["--"]).args(&self.words).pane();
         let address = host.address(&self.project, &self.name);
         self.world.wait_for_state(&address, "idle");

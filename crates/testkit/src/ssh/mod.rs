@@ -2,6 +2,7 @@
 
 mod agents;
 mod machine;
+mod outpost;
 mod wire;
 
 use std::fs::{self, File};
@@ -9,12 +10,12 @@ use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, ensure};
 use machine::{Machine, SSHD, USER};
 use parking_lot::Mutex;
-pub use wire::{Connections, Wire};
+pub use wire::{Connections, FAR_AWAY, Wire};
 
 use crate::site::Site;
 use crate::{Call, Outcome, World, install};
@@ -28,6 +29,7 @@ pub struct Host {
     /// The test's own way in, which is never cut.
     console: Arc<Wire>,
     forwards: Arc<Mutex<Vec<Wire>>>,
+    sockets: Arc<OnceLock<File>>,
 }
 
 impl World {
@@ -65,8 +67,14 @@ impl Host {
             Wire::lay(TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?, move || machine.connect(SSHD))
                 .map(Arc::new)
         };
-        let host =
-            Host { site: site.clone(), wire: lay()?, console: lay()?, machine, forwards: Arc::default() };
+        let host = Host {
+            site: site.clone(),
+            wire: lay()?,
+            console: lay()?,
+            machine,
+            forwards: Arc::default(),
+            sockets: Arc::default(),
+        };
         host.introduce()?;
         Ok(host)
     }
@@ -121,12 +129,6 @@ impl Host {
         &self.wire
     }
 
-    /// Runs `tieline host add --json`, which makes a new connection.
-    #[track_caller]
-    pub fn add(&self) -> Outcome {
-        self.call("tieline").args(["--json", "host", "add", self.name(), self.name()]).run()
-    }
-
     /// Like every path here, this is as the host knows it. See [`on_disk`](Self::on_disk).
     pub fn home(&self) -> PathBuf {
         self.machine.path("home")
@@ -145,13 +147,6 @@ impl Host {
             self.call("git").args(["init", "--quiet"]).args([self.on_disk(&folder)]).run().ok();
         }
         folder
-    }
-
-    /// The home of the outpost that the laptop's hub keeps there.
-    #[track_caller]
-    pub fn outpost(&self) -> PathBuf {
-        let find = || fs::read_dir(self.on_disk(self.outposts())).ok()?.next()?.ok();
-        self.outposts().join(self.site.until("an outpost's home", find).file_name())
     }
 
     /// Where the test finds what the host has at `path`. The laptop has nothing at `path` itself.
@@ -196,10 +191,6 @@ impl Host {
                 .and_then(|near| Wire::lay(near, move || TcpStream::connect(address)));
             forwards.push(self.site.expect(laid, "forward a port"));
         }
-    }
-
-    fn outposts(&self) -> PathBuf {
-        self.home().join("tieline/outposts")
     }
 
     fn console_alias(&self) -> String {

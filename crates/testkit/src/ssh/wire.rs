@@ -11,6 +11,8 @@ use tokio::runtime::{self, Runtime};
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep_until};
 
+/// The delay each way at which the promises must still hold.
+pub const FAR_AWAY: Duration = Duration::from_millis(100);
 const CHUNK: usize = 64 * 1024;
 
 pub struct Wire {
@@ -31,7 +33,8 @@ struct State {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Fault {
     Cut,
-    Silent,
+    /// What was sent before then still passes.
+    SilentSince(Instant),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,7 +80,22 @@ impl Wire {
 
     /// As when a laptop sleeps: nothing passes, not even the news that an end has hung up.
     pub fn silence(&self) {
-        self.state.send_modify(|state| state.fault = Some(Fault::Silent));
+        self.silence_since(Instant::now());
+    }
+
+    /// For a wire that is silent. Unless `has_happened`, lets through what was sent before it was asked.
+    /// So nothing that is sent after the event gets through, however slow the test is.
+    pub fn trickle_unless(&self, has_happened: impl FnOnce() -> bool) -> Option<()> {
+        let before = Instant::now();
+        if has_happened() {
+            return Some(());
+        }
+        self.silence_since(before);
+        None
+    }
+
+    fn silence_since(&self, time: Instant) {
+        self.state.send_modify(|state| state.fault = Some(Fault::SilentSince(time)));
     }
 
     /// What a silent wire held back arrives now, as TCP would have it.
@@ -124,17 +142,22 @@ async fn pass(mut from: ReadHalf<'_>, mut to: WriteHalf<'_>, state: &watch::Send
         let mut buffer = vec![0; CHUNK];
         loop {
             let count = from.read(&mut buffer).await.unwrap_or(0);
-            let due = Instant::now() + state.borrow().delay;
-            if sent.send((due, buffer[..count].to_vec())).is_err() || count == 0 {
+            let (time, delay) = (Instant::now(), state.borrow().delay);
+            if sent.send((time, delay, buffer[..count].to_vec())).is_err() || count == 0 {
                 return Ok(());
             }
         }
     };
     let arriving = async {
         let mut changes = state.subscribe();
-        while let Some((due, chunk)) = on_its_way.recv().await {
-            sleep_until(due).await;
-            changes.wait_for(|state| state.fault.is_none()).await.map(drop).map_err(io::Error::other)?;
+        while let Some((sent_at, delay, chunk)) = on_its_way.recv().await {
+            sleep_until(sent_at + delay).await;
+            let passes = |fault| matches!(fault, Fault::SilentSince(time) if sent_at < time);
+            changes
+                .wait_for(|state| state.fault.is_none_or(passes))
+                .await
+                .map(drop)
+                .map_err(io::Error::other)?;
             if chunk.is_empty() { to.shutdown().await? } else { to.write_all(&chunk).await? }
         }
         Ok(())

@@ -4,6 +4,8 @@ mod bad_input;
 mod callers;
 mod conversations;
 mod delivery;
+#[cfg(target_os = "linux")]
+mod hosts;
 mod hub;
 mod links;
 mod manual;
