@@ -34,6 +34,9 @@ enum Chore {
         /// Chooses the traffic and the kills
         #[arg(long, default_value_t = 1)]
         seed: u64,
+        /// Instead, put most agents on a host and cut the connection 100 times, among 3,000 messages
+        #[arg(long)]
+        cuts: bool,
     },
     /// Measure a release build beside tmux and hcom
     Bench {
@@ -69,7 +72,7 @@ fn main() -> Result<()> {
     match Chore::parse() {
         Chore::Test { .. } => test(&arguments),
         Chore::TestPage { .. } => prepare().and_then(|()| run(vitest()?.args(arguments))),
-        Chore::Chaos { seed } => chaos(seed),
+        Chore::Chaos { seed, cuts } => chaos(seed, if cuts { "hundred_cuts" } else { "hundred_kills" }),
         Chore::Bench { rows, binaries, quick } => {
             let bench = binaries.map_or_else(build_release, Ok)?.join("examples/bench");
             run(Command::new(bench).args(rows).args(quick.then_some("--quick")))
@@ -93,10 +96,10 @@ fn test(arguments: &[OsString]) -> Result<()> {
     if arguments.is_empty() { run(&mut vitest()?) } else { Ok(()) }
 }
 
-fn chaos(seed: u64) -> Result<()> {
+fn chaos(seed: u64, test: &str) -> Result<()> {
     build_programs()?;
     let long_run = ["test", "--workspace", "--locked", "--test", "chaos", "--", "--ignored", "--nocapture"];
-    run(cargo().args(long_run).env("TIELINE_CHAOS_SEED", seed.to_string()))
+    run(cargo().args(long_run).arg(test).env("TIELINE_CHAOS_SEED", seed.to_string()))
 }
 
 fn bench_page() -> Result<()> {

@@ -1,4 +1,4 @@
-//! Calls over the hub's socket, which cost far less than a process for each.
+//! Calls over the hub's socket or an outpost's, which cost far less than a process for each.
 
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::net::UnixStream;
@@ -9,6 +9,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tieline_hub::api::Command;
 use tieline_testkit::World;
+
+use crate::member::Member;
 
 /// Only a hub that hangs takes this long.
 const DEADLINE: Duration = Duration::from_secs(120);
@@ -24,8 +26,8 @@ pub struct Line<'a> {
     socket: PathBuf,
 }
 
-/// As the agent that holds the ticket, or else as the person.
-pub struct Call<'a>(pub Option<&'a str>, pub Command);
+/// As that agent, on its machine, or else as the person.
+pub struct Call<'a>(pub Option<&'a Member>, pub Command);
 
 impl<'a> Line<'a> {
     pub fn to(world: &'a World) -> Self {
@@ -53,8 +55,9 @@ impl<'a> Line<'a> {
         self.call_all(&[Call(None, command.into())]).remove(0)
     }
 
-    pub fn dial(&self, Call(ticket, command): &Call) -> Option<UnixStream> {
-        let mut stream = UnixStream::connect(&self.socket).ok()?;
+    pub fn dial(&self, Call(agent, command): &Call) -> Option<UnixStream> {
+        let ticket = agent.map(|agent| &agent.ticket);
+        let mut stream = UnixStream::connect(agent.map_or(&self.socket, |agent| &agent.hub)).ok()?;
         stream.set_read_timeout(Some(DEADLINE)).ok()?;
         let call = json!({ "ticket": ticket, "as_agent": ticket.is_some(), "command": command });
         stream.write_all(format!("{call}\n").as_bytes()).ok().map(|()| stream)

@@ -7,26 +7,27 @@ use tieline_terminal::client::Connection;
 use tieline_terminal::protocol::{Event, Request};
 use tieline_testkit::{Fake, World};
 
-use crate::line::sockets;
 use crate::saboteur::Saboteur;
 
 pub struct Member {
     pub fake: Fake,
     pub ticket: String,
     pub keeps_record: bool,
+    /// The socket that its commands go to.
+    pub hub: PathBuf,
     keeper: PathBuf,
 }
 
 impl Member {
-    pub fn start(world: &World, name: &str, keeps_record: bool, saboteur: &Saboteur) -> Self {
-        let launch = world.fake_with(world.project("chaos"), name);
-        let fake = if keeps_record { launch } else { launch.without_transcript() }.detached();
+    pub fn start(world: &World, number: usize, keeps_record: bool, saboteur: &Saboteur) -> Self {
+        let (fake, sockets) = saboteur.trouble.start(world, number, keeps_record);
         let ticket = fake.run("printf %s \"$TIELINE_TICKET\"").ok().stdout;
-        let socket =
-            sockets(world).join(format!("{}.1.sock", world.terminal(name).unwrap()["id"].as_str().unwrap()));
-        let keeper = socket.with_extension("real");
-        saboteur.stand_before(&socket, &keeper);
-        Self { fake, ticket, keeps_record, keeper }
+        let terminal = world.terminal(fake.address()).unwrap();
+        let mut keeper = sockets.join(format!("{}.1.sock", terminal["id"].as_str().unwrap()));
+        if saboteur.trouble.is_exposed(number) {
+            keeper = saboteur.stand_before(&keeper);
+        }
+        Self { fake, ticket, keeps_record, hub: sockets.join("hub.sock"), keeper }
     }
 
     /// Returns once the keeper has it.

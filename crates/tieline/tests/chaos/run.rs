@@ -1,19 +1,21 @@
-//! The run itself: waves of messages with one kill in each, a person who tidies up, and the verdict.
+//! The run itself: waves of messages with one blow in each, a person who tidies up, and the verdict.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use rand::prelude::*;
-use rustix::process::{Pid, Signal, kill_process};
+use serde::Deserialize;
 use strum::VariantArray;
 use tieline_core::{MessageId, Need, StateName};
-use tieline_hub::api::{Draft, MessageView, NeedView, PersonVerb, Purpose, Verb};
+use tieline_hub::api::{Board, Draft, MessageView, NeedView, PersonVerb, Purpose, Verb};
 use tieline_testkit::World;
 
 use crate::line::{Call, Line};
 use crate::member::Member;
 use crate::saboteur::{Saboteur, Step};
+use crate::trouble::{Trouble, hubs};
 
-/// Between two settlings, so that kills also meet what earlier ones left.
+/// Between two settlings, so that blows also meet what earlier ones left.
 const WAVES_PER_ROUND: usize = 6;
 /// One agent in so many has only its composer for evidence.
 const WITHOUT_RECORD: usize = 4;
@@ -21,20 +23,33 @@ const ERASE: u8 = 0x15;
 
 pub struct Plan {
     pub agents: usize,
-    pub kills: usize,
-    pub messages_per_kill: usize,
+    pub blows: usize,
+    /// Sent before each blow, or as it falls.
+    pub messages_before: usize,
+    /// Sent after each blow, before anything is mended.
+    pub messages_after: usize,
 }
 
-/// `None` is a kill among the sends, whatever else is going on.
+/// `None` is a blow among the sends, whatever else is going on.
 type Moment = Option<Step>;
 
 #[derive(Debug, Default)]
 pub struct Figures {
     received_once: usize,
-    kills: BTreeMap<Moment, usize>,
+    blows: BTreeMap<Moment, usize>,
     evidence: BTreeMap<String, usize>,
+    kept_on_host: usize,
     seen_unconfirmed: usize,
     sent_again: usize,
+}
+
+/// With the numbers of its sender and its receiver.
+type Addressed = (usize, usize, Draft);
+
+/// A send that is kept on a host has no id yet.
+#[derive(Deserialize)]
+struct Receipt {
+    id: Option<MessageId>,
 }
 
 struct Letter {
@@ -59,15 +74,12 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(world: &'a World, seed: u64, plan: Plan) -> Self {
+    pub fn new(world: &'a World, trouble: Arc<dyn Trouble>, seed: u64, plan: Plan) -> Self {
         world.tieline(["config", "set", "loop_guard.messages", "1000000"]).ok();
-        let saboteur = Saboteur::default();
-        let start =
-            |number| Member::start(world, &format!("a{number}"), number % WITHOUT_RECORD != 1, &saboteur);
+        let saboteur = Saboteur::new(trouble);
+        let start = |number| Member::start(world, number, number % WITHOUT_RECORD != 1, &saboteur);
         let members = (0..plan.agents).map(start).collect();
-        // The next hub reaches the keepers through the saboteur.
-        world.tieline(["down"]).ok();
-        world.tieline(["whoami"]).ok();
+        saboteur.trouble.redial(world);
         Self {
             world,
             plan,
@@ -84,9 +96,9 @@ impl<'a> Run<'a> {
 
     pub fn carry_out(mut self) -> Figures {
         let all: Vec<Moment> = Step::VARIANTS.iter().copied().map(Some).chain([None]).collect();
-        let mut moments: Vec<Moment> = all.iter().copied().cycle().take(self.plan.kills).collect();
+        let mut moments: Vec<Moment> = all.iter().copied().cycle().take(self.plan.blows).collect();
         moments.shuffle(&mut self.random);
-        let hubs_before = self.hubs().len();
+        let lives_before = self.saboteur.trouble.lives(self.world);
         for round in moments.chunks(WAVES_PER_ROUND) {
             round.iter().for_each(|&moment| self.wave(moment));
             self.settle();
@@ -95,48 +107,82 @@ impl<'a> Run<'a> {
             println!("{} messages settled", self.settled);
         }
         assert_eq!(
-            self.hubs().len() - hubs_before,
-            self.plan.kills,
-            "each kill, and nothing else, ends a hub"
+            self.saboteur.trouble.lives(self.world) - lives_before,
+            self.plan.blows,
+            "each blow, and nothing else, ends a hub or a connection"
         );
-        assert_eq!(self.figures.kills.len(), all.len(), "every step is hit");
-        assert!(self.figures.sent_again > 0, "some kill must leave a message undelivered");
+        assert_eq!(self.figures.blows.len(), all.len(), "every step is hit");
+        assert!(self.figures.sent_again > 0, "some blow must leave a message undelivered");
         self.judge();
         self.figures
     }
 
-    /// Every agent gets a message, so each step comes round at least as often as there are agents.
+    /// Every agent gets a message, so each step comes round at least as often as agents are exposed.
     fn wave(&mut self, moment: Moment) {
-        let Plan { agents, messages_per_kill, .. } = self.plan;
+        let Plan { agents, messages_before, messages_after, .. } = self.plan;
+        let trouble = self.saboteur.trouble.clone();
         let mut draft = |index: usize| {
             let receiver = if index < agents { index } else { self.random.random_range(0..agents) };
             let sender = (receiver + self.random.random_range(1..agents)) % agents;
             let body = format!("Message {} of the run.", self.letters.len() + index);
             let purpose = Purpose::Note { target: self.members[receiver].fake.address().to_owned() };
-            let send = Verb::Send(Draft::new(purpose, body.clone(), None));
-            ((receiver, body), Call(Some(&self.members[sender].ticket), send.into()))
+            (sender, receiver, Draft::new(purpose, body, None))
         };
-        let (sent, calls): (Vec<_>, Vec<_>) = (0..messages_per_kill).map(&mut draft).unzip();
+        let drafts: Vec<Addressed> = (0..messages_before + messages_after).map(&mut draft).collect();
+        let (before, after) = drafts.split_at(messages_before);
         match moment {
-            Some(step) => self.saboteur.aim(step, self.random.random_range(0..agents as u32 / 2)),
+            Some(step) => {
+                let exposed = (0..agents).filter(|&number| trouble.is_exposed(number)).count();
+                self.saboteur.aim(step, self.random.random_range(0..exposed as u32 / 2));
+            }
             None => {
-                let early = &calls[..self.random.random_range(1..calls.len())];
-                let _unanswered: Vec<_> = early.iter().map(|call| self.line.dial(call)).collect();
+                let early = &before[..self.random.random_range(1..before.len())];
+                let _unanswered: Vec<_> = self.sends(early).iter().map(|call| self.line.dial(call)).collect();
                 // The hub takes calls in turn, so by this answer it has taken some of those.
                 self.line.call::<serde_json::Value>(Verb::Whoami);
-                kill_process(*self.hubs().last().unwrap(), Signal::KILL).unwrap();
+                trouble.strike(*hubs(self.world).last().unwrap());
             }
         }
-        let receipts: Vec<MessageView> = self.line.call_all(&calls);
-        let letter =
-            |((receiver, body), receipt): (_, MessageView)| Letter { id: receipt.id, receiver, body };
-        self.letters.extend(sent.into_iter().zip(receipts).map(letter));
-        self.world.until(&format!("the kill at {moment:?}"), || {
+        let mut receipts: Vec<Receipt> = self.line.call_all(&self.sends(before));
+        self.note(before, &receipts);
+        self.world.until(&format!("the blow at {moment:?}"), || {
             let has_struck = self.saboteur.has_struck();
             self.tidy();
             has_struck.then_some(())
         });
-        *self.figures.kills.entry(moment).or_default() += 1;
+        receipts.extend(self.line.call_all(&self.sends(after)));
+        self.note(after, &receipts[before.len()..]);
+        trouble.mend(self.world);
+        for (kept, _) in drafts.iter().zip(receipts).filter(|(_, receipt)| receipt.id.is_none()) {
+            self.await_forwarding(kept);
+        }
+        *self.figures.blows.entry(moment).or_default() += 1;
+    }
+
+    fn sends(&self, drafts: &[Addressed]) -> Vec<Call<'_>> {
+        let send = |(sender, _, draft): &Addressed| {
+            Call(Some(&self.members[*sender]), Verb::Send(draft.clone()).into())
+        };
+        drafts.iter().map(send).collect()
+    }
+
+    fn note(&mut self, drafts: &[Addressed], receipts: &[Receipt]) {
+        let letter = |((_, receiver, draft), receipt): (&Addressed, &Receipt)| {
+            Some(Letter { id: receipt.id?, receiver: *receiver, body: draft.body.clone() })
+        };
+        self.letters.extend(drafts.iter().zip(receipts).filter_map(letter));
+    }
+
+    /// Looks on the sender's board, since sending it again would hide a loss.
+    fn await_forwarding(&mut self, (sender, receiver, Draft { body, .. }): &Addressed) {
+        let settled = (self.plan.messages_before + self.plan.messages_after) as u32;
+        let board = [Call(Some(&self.members[*sender]), Verb::Board { settled }.into())];
+        let id = self.world.until(&format!("the host to forward {body:?}"), || {
+            let sent = self.line.call_all::<Board>(&board).remove(0).sent;
+            sent.iter().find(|message| message.body.as_ref() == Some(body)).map(|message| message.id)
+        });
+        self.letters.push(Letter { id, receiver: *receiver, body: body.clone() });
+        self.figures.kept_on_host += 1;
     }
 
     /// Text left in a composer holds up the rest. The person mostly erases it, and at times submits it.
@@ -210,12 +256,9 @@ impl<'a> Run<'a> {
             assert_eq!(copies, 1, "doubled: {id}, {body}");
             self.figures.received_once += 1;
         }
-        assert_eq!(self.figures.received_once, self.plan.kills * self.plan.messages_per_kill);
-    }
-
-    fn hubs(&self) -> Vec<Pid> {
-        let log = self.world.hub_log();
-        let starts = log.lines().filter(|line| line.contains("listening"));
-        starts.filter_map(|line| Pid::from_raw(line.rsplit('=').next()?.parse().ok()?)).collect()
+        assert_eq!(
+            self.figures.received_once,
+            self.plan.blows * (self.plan.messages_before + self.plan.messages_after)
+        );
     }
 }

@@ -1,16 +1,19 @@
-//! A relay between the hub and each keeper, which kills the hub at a chosen step of an attempt.
+//! A relay before each keeper, which strikes at a chosen step of an attempt.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
 use futures_util::{SinkExt, StreamExt};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Pid;
 use tieline_terminal::protocol::{Event, Keys, Request};
 use tokio::net::{UnixListener, UnixStream};
 use tokio_util::codec::LengthDelimitedCodec;
 
-/// The last thing that happened before the hub died.
+use crate::trouble::Trouble;
+
+/// The last thing that happened before the blow. The notes are for a kill: after a cut, the outpost
+/// still passes on what it already had.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::VariantArray)]
 pub enum Step {
     /// The intent is on disk, and the keeper has heard nothing.
@@ -32,24 +35,31 @@ pub enum Step {
     Proof,
 }
 
-/// The step to kill at, and how many times to let it pass first. Empty again once the hub is killed.
-#[derive(Clone, Default)]
-pub struct Saboteur(Arc<Mutex<Option<(Step, u32)>>>);
+#[derive(Clone)]
+pub struct Saboteur {
+    pub trouble: Arc<dyn Trouble>,
+    /// The step to strike at, and how many times to let it pass first. Empty again after the blow.
+    aim: Arc<Mutex<Option<(Step, u32)>>>,
+}
 
 impl Saboteur {
+    pub fn new(trouble: Arc<dyn Trouble>) -> Self {
+        Self { trouble, aim: Arc::default() }
+    }
+
     pub fn aim(&self, step: Step, spared: u32) {
-        *self.0.lock().unwrap() = Some((step, spared));
+        *self.aim.lock().unwrap() = Some((step, spared));
     }
 
     pub fn has_struck(&self) -> bool {
-        self.0.lock().unwrap().is_none()
+        self.aim.lock().unwrap().is_none()
     }
 
-    /// Takes the place of a keeper's socket for every later hub, and moves that to `behind`.
-    pub fn stand_before(&self, socket: &Path, behind: &Path) {
-        fs::rename(socket, behind).unwrap();
-        let (listener, behind, saboteur) =
-            (UnixListener::bind(socket).unwrap(), behind.to_owned(), self.clone());
+    /// Takes the place of a keeper's socket for all who dial it later. Returns where that is now.
+    pub fn stand_before(&self, socket: &Path) -> PathBuf {
+        let moved = socket.with_extension("real");
+        fs::rename(socket, &moved).unwrap();
+        let (listener, behind, saboteur) = (UnixListener::bind(socket).unwrap(), moved.clone(), self.clone());
         tokio::spawn(async move {
             while let Ok((hub, _)) = listener.accept().await
                 && let Ok(keeper) = UnixStream::connect(&behind).await
@@ -57,6 +67,7 @@ impl Saboteur {
                 tokio::spawn(saboteur.clone().relay(hub, keeper));
             }
         });
+        moved
     }
 
     async fn relay(self, hub: UnixStream, keeper: UnixStream) -> io::Result<()> {
@@ -68,7 +79,7 @@ impl Saboteur {
                 frame = hub.next() => {
                     let Some(frame) = frame.transpose()? else { return Ok(()) };
                     let (before, after) = steps_round(&rmp_serde::from_slice(&frame).expect("a request"));
-                    if before.is_some_and(|step| self.strikes(step, pid)) {
+                    if before.is_some_and(|step| self.is_fatal(step, pid)) {
                         return Ok(());
                     }
                     keeper.send(frame.freeze()).await?;
@@ -87,7 +98,7 @@ impl Saboteur {
                     step
                 }
             };
-            if step.is_some_and(|step| self.strikes(step, pid)) {
+            if step.is_some_and(|step| self.is_fatal(step, pid)) {
                 return Ok(());
             }
             last = step.or(last);
@@ -95,17 +106,17 @@ impl Saboteur {
     }
 
     fn is_at(&self, step: Step) -> bool {
-        self.0.lock().unwrap().is_some_and(|(aim, _)| aim == step)
+        self.aim.lock().unwrap().is_some_and(|(aim, _)| aim == step)
     }
 
-    fn strikes(&self, step: Step, hub: Pid) -> bool {
-        let mut aim = self.0.lock().unwrap();
+    /// Strikes if this is the moment. Returns whether that was the end of the hub.
+    fn is_fatal(&self, step: Step, hub: Pid) -> bool {
+        let mut aim = self.aim.lock().unwrap();
         match &mut *aim {
             Some((wanted, spared @ 1..)) if *wanted == step => *spared -= 1,
             Some((wanted, _)) if *wanted == step => {
-                kill_process(hub, Signal::KILL).expect("a live hub");
                 *aim = None;
-                return true;
+                return !self.trouble.strike(hub);
             }
             _ => {}
         }
