@@ -1,6 +1,8 @@
 //! The real agents, under their default sandbox and approval settings, against a scripted model.
 //! What reached the model is the judge.
 
+#[cfg(target_os = "linux")]
+mod hosts;
 mod launch;
 mod now;
 mod resume;
