@@ -4,7 +4,9 @@ use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
 use std::time::Instant;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result, anyhow};
+
+pub const FAILED: &str = "**failed**";
 
 pub struct Figure {
     measure: String,
@@ -12,11 +14,12 @@ pub struct Figure {
     peer: String,
     /// With whether it is met.
     target: Option<(String, bool)>,
+    failure: Option<Error>,
 }
 
 impl Figure {
     pub fn new(measure: impl Into<String>, tieline: impl Into<String>) -> Figure {
-        Figure { measure: measure.into(), tieline: tieline.into(), peer: String::new(), target: None }
+        Figure { measure: measure.into(), tieline: tieline.into(), peer: String::new(), target: None, failure: None }
     }
 
     pub fn beside(self, peer: impl Into<String>) -> Figure {
@@ -26,11 +29,16 @@ impl Figure {
     pub fn target(self, target: impl Into<String>, met: bool) -> Figure {
         Figure { target: Some((target.into(), met)), ..self }
     }
+
+    /// Why some of it could not be measured, if so.
+    pub fn despite(self, failure: Option<Error>) -> Figure {
+        Figure { failure, ..self }
+    }
 }
 
 impl fmt::Display for Figure {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Figure { measure, tieline, peer, target } = self;
+        let Figure { measure, tieline, peer, target, .. } = self;
         let (target, met) = match target {
             Some((target, met)) => (target.as_str(), if *met { "yes" } else { "**no**" }),
             None => ("", ""),
@@ -42,7 +50,6 @@ impl fmt::Display for Figure {
 #[derive(Default)]
 pub struct Table {
     figures: Vec<Figure>,
-    has_failed: bool,
 }
 
 impl Table {
@@ -51,19 +58,21 @@ impl Table {
         eprintln!("Measuring {name}");
         let start = Instant::now();
         let outcome = panic::catch_unwind(AssertUnwindSafe(measure));
-        let figures = outcome.unwrap_or_else(|_| Err(anyhow!("see above"))).unwrap_or_else(|error| {
-            eprintln!("{name} failed: {error:#}");
-            self.has_failed = true;
-            vec![Figure::new(name, "**failed**")]
-        });
-        figures.iter().for_each(|figure| eprintln!("{figure}"));
+        let outcome = outcome.unwrap_or_else(|_| Err(anyhow!("see above")));
+        let figures = outcome.unwrap_or_else(|error| vec![Figure::new(name, FAILED).despite(Some(error))]);
+        for figure in &figures {
+            if let Some(error) = &figure.failure {
+                eprintln!("{name} failed: {error:#}");
+            }
+            eprintln!("{figure}");
+        }
         eprintln!("That took {:.0?}\n", start.elapsed());
         self.figures.extend(figures);
     }
 
     /// A target that is missed is a result, and no failure.
     pub fn has_failed(&self) -> bool {
-        self.has_failed
+        self.figures.iter().any(|figure| figure.failure.is_some())
     }
 }
 

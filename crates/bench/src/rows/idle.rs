@@ -15,7 +15,7 @@ const MOST_PERCENT: f64 = 0.2;
 const MOST_MIB: f64 = 40.0;
 
 pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
-    let (count, seconds) = bench.scale((100, 30), (10, 5));
+    let (count, seconds) = bench.scale((100, 20), (10, 5));
     let (tieline, tmux) = (Tieline::new(bench), Tmux::new(bench)?);
     // The prompt gives each a transcript for the hub to follow.
     let prompt = ["Why does the cart round twice?"];

@@ -11,7 +11,7 @@ use tieline_core::{Composer, Stance};
 use tieline_testkit::{Call, Gate, Kind, Model, Running, Turn, World, install};
 
 use crate::samples::{Samples, millis};
-use crate::table::Figure;
+use crate::table::{FAILED, Figure};
 use crate::window::Window;
 use crate::{Bench, host};
 
@@ -25,17 +25,22 @@ const TURN: Duration = Duration::from_millis(100);
 const REST: Duration = Duration::from_millis(300);
 
 pub fn measure(bench: &Bench, kind: Kind) -> Result<Vec<Figure>> {
-    let sends = bench.scale(9, 2);
-    let (ours, prompts) = through_tieline(&bench.world(), kind, sends).context("through Tieline")?;
-    let floor = bare(&bench.world(), kind, sends, &prompts).context("on a bare PTY")?;
-    let hcom = through_hcom(&bench.world(), kind, sends).context("through hcom")?;
+    // One home, since some agents unpack themselves into a new one. hcom is last, as it edits settings.
+    let (world, sends) = (&bench.world(), bench.scale(9, 2));
+    let (ours, prompts) = through_tieline(world, kind, sends).context("through Tieline")?;
+    world.kill_everything();
+    let floor = bare(world, kind, sends, &prompts).context("on a bare PTY")?;
+    world.kill_everything();
+    let hcom = through_hcom(world, kind, sends).context("through hcom");
 
-    let met = ours <= floor + ALLOWANCE && (ours < hcom || hcom <= floor);
-    let ahead = if floor < hcom { ", and ahead of hcom" } else { "" };
+    let to_beat = hcom.as_ref().ok().filter(|hcom| floor < **hcom);
+    let met = ours <= floor + ALLOWANCE && to_beat.is_none_or(|hcom| ours < *hcom);
+    let ahead = if to_beat.is_some() { ", and ahead of hcom" } else { "" };
+    let theirs = hcom.as_ref().map_or(FAILED.into(), |time| millis(*time));
     let figure = Figure::new(format!("Send to model, {}", kind.program()), millis(ours))
-        .beside(format!("floor {}, hcom {}", millis(floor), millis(hcom)))
+        .beside(format!("floor {}, hcom {theirs}", millis(floor)))
         .target(format!("within {} ms of the floor{ahead}", ALLOWANCE.as_millis()), met);
-    Ok(vec![figure])
+    Ok(vec![figure.despite(hcom.err())])
 }
 
 fn through_tieline(world: &World, kind: Kind, sends: usize) -> Result<(Duration, Vec<String>)> {
