@@ -65,6 +65,8 @@ impl Orchestration {
                 self.participants.push(terminal);
             } else if let Some(pane) = self.participants.iter_mut().find(|shown| !live.contains(shown)) {
                 *pane = terminal;
+            } else {
+                break;
             }
         }
     }

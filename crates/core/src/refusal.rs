@@ -49,6 +49,7 @@ pub enum Code {
     NoTranscript,
     OutsideProject,
     TooLarge,
+    Expired,
     Git,
     DelegationRefused,
     AlreadyOpen,

@@ -209,9 +209,13 @@ pub(crate) fn private_folder(path: &Path) -> io::Result<()> {
 
 /// In one step, and for the user's eyes only.
 pub(crate) fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().expect("a file is in a folder");
-    private_folder(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    private_folder(path.parent().expect("a file is in a folder"))?;
+    write_whole(path, bytes)
+}
+
+/// In one step, into a folder that is there.
+pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().expect("a file is in a folder"))?;
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(path).map(drop).map_err(io::Error::from)

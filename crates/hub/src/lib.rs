@@ -13,6 +13,7 @@ pub mod keepers;
 pub mod launch;
 mod ledger;
 mod line;
+mod log;
 mod machine;
 mod outpost;
 mod page;

@@ -57,8 +57,10 @@ pub enum Verb {
     /// [`Receipt`] of the task.
     #[ts(skip)]
     Delegate(Delegation),
-    /// [`Board`], with at most `settled` of the caller's settled messages.
+    /// [`Board`], whose two lists hold the latest `most` each. What is open comes first, and no more than
+    /// `settled` are not.
     Board {
+        most: u32,
         settled: u32,
     },
     /// [`MessageView`]

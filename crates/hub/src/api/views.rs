@@ -118,6 +118,7 @@ impl MessageView {
     pub(crate) fn cut(&mut self, limit: usize) {
         for text in self.body.iter_mut().chain(&mut self.original_body).filter(|text| text.len() > limit) {
             text.replace_range(text.floor_char_boundary(limit).., "…");
+            text.shrink_to_fit();
             self.is_cut = true;
         }
         self.reply.iter_mut().for_each(|reply| reply.cut(limit));
@@ -137,7 +138,7 @@ pub struct Receipt {
 pub struct Board {
     pub sent: Vec<MessageView>,
     pub waiting: Vec<MessageView>,
-    /// Older settled messages were left out of `sent`.
+    /// Earlier messages were left out.
     pub more: bool,
 }
 

@@ -1,21 +1,36 @@
 //! What a sender or a receiver can see of their own messages, take, and withdraw.
 
-use tieline_core::{Code, Message, MessageId, Party, Reason, Refusal, State};
+use tieline_core::{Code, Kind, Message, MessageId, Party, Reason, Refusal, State};
 
+use super::history::EXCERPT;
 use super::{Engine, Outcome};
 use crate::api::{Board, MessageView};
-use crate::ledger;
+use crate::ledger::{self, Pile};
+
+/// The texts on one board, in bytes. Once that is spent, the earlier messages show only their starts.
+const BOARD_TEXT_LIMIT: usize = 4 << 20;
 
 impl Engine {
-    pub(super) fn board(&self, caller: Party, settled: u32) -> ledger::Result<Board> {
-        let views = |messages: Vec<Message>| -> ledger::Result<Vec<MessageView>> {
-            messages.iter().map(|message| self.message_view(message, caller)).collect()
+    pub(super) fn board(&self, caller: Party, most: u32, settled: u32) -> ledger::Result<Board> {
+        let (mut more, mut room) = (false, BOARD_TEXT_LIMIT);
+        let mut latest = |pile, limit: u32| -> ledger::Result<Vec<MessageView>> {
+            let mut views = self.ledger.latest(pile, limit.saturating_add(1), |message| {
+                let mut view = self.message_view(&message, caller)?;
+                view.cut(room.max(EXCERPT));
+                room = room.saturating_sub(text_size(&view));
+                Ok(view)
+            })?;
+            more |= views.len() > limit as usize;
+            views.truncate(limit as usize);
+            views.reverse();
+            Ok(views)
         };
-        Ok(Board {
-            sent: views(self.ledger.sent_by(caller, settled)?)?,
-            waiting: views(self.ledger.open_to(caller)?)?,
-            more: self.ledger.has_more_settled_than(caller, settled)?,
-        })
+        let waiting = latest(Pile::OpenTo(caller), most)?;
+        let open = latest(Pile::OpenFrom(caller), most)?;
+        let mut sent = latest(Pile::SettledFrom(caller), settled.min(most - open.len() as u32))?;
+        sent.extend(open);
+        sent.sort_by_key(|message| message.sent_at);
+        Ok(Board { sent, waiting, more })
     }
 
     pub(super) fn status(&self, caller: Party, id: MessageId) -> Outcome<MessageView> {
@@ -57,6 +72,33 @@ impl Engine {
         Ok(taken)
     }
 
+    /// Looks at no other of the person's unread replies, of which there may be any number.
+    pub(super) fn take_replies(
+        &mut self,
+        caller: Party,
+        asked: &[MessageId],
+    ) -> ledger::Result<Vec<MessageView>> {
+        if caller != Party::Person {
+            return self.take_waiting(caller, |it| it.reply_to.is_some_and(|id| asked.contains(&id)));
+        }
+        let mut taken = Vec::new();
+        for &id in asked {
+            for reply in self.ledger.replies_to(id)? {
+                if self.ledger.mark_read_by_person(reply.id)? {
+                    taken.push(self.message_view(&reply, caller)?);
+                }
+            }
+        }
+        Ok(taken)
+    }
+
+    pub(super) fn take_requests(&mut self, caller: Party) -> ledger::Result<Vec<MessageView>> {
+        match caller {
+            Party::Person => Ok(Vec::new()),
+            Party::Terminal(_) => self.take_waiting(caller, |message| message.kind == Kind::Request),
+        }
+    }
+
     pub(super) fn printed(&mut self, caller: Party, ids: &[MessageId]) -> ledger::Result<()> {
         if let Party::Terminal(terminal) = caller {
             self.drive(terminal, |courier, now| ids.iter().for_each(|&id| courier.printed(id, now)))?;
@@ -86,4 +128,9 @@ impl Engine {
         }
         Ok(message)
     }
+}
+
+fn text_size(view: &MessageView) -> usize {
+    let own: usize = view.body.iter().chain(&view.original_body).map(String::len).sum();
+    own + view.reply.as_deref().map_or(0, text_size)
 }

@@ -2,6 +2,7 @@
 
 use tieline_agents::process;
 use tieline_core::address::{self, Address};
+use tieline_core::text::harmless_line;
 use tieline_core::{Code, Party, Refusal, TerminalId};
 
 use super::seat::Seat;
@@ -21,10 +22,13 @@ impl Engine {
             }
             Origin::Socket { pid, ticket, as_agent } => (*pid, ticket.as_ref(), *as_agent),
         };
-        let ancestors = process::ancestors(pid);
         // The process ids of another machine mean nothing here.
         let seats = || self.seats.values().filter(|seat| seat.machine.is_local());
         let by_ticket = seats().find(|seat| ticket.is_some() && seat.ticket.as_ref() == ticket);
+        if let Some(seat) = by_ticket.filter(|_| as_agent) {
+            return Ok(Party::Terminal(seat.id()));
+        }
+        let ancestors = process::ancestors(pid);
         let by_ancestry =
             ancestors.iter().find_map(|&pid| seats().find(|seat| seat.terminal.keeper_pid == Some(pid)));
         // Both are asked, so that a shell terminal's ticket cannot make the person of an agent.
@@ -76,10 +80,19 @@ impl Engine {
         Ok(self.ledger.terminal(id)?.is_some_and(may_have_had_one))
     }
 
-    /// An agent's own project comes first, and it means itself only if nothing else fits.
     pub(super) fn resolve(&self, caller: Party, target: &str) -> Outcome<Terminal> {
+        // Nothing fits but what has the name or id at its end. Only a refusal needs the others, to list them.
+        let last_word = harmless_line(target.trim().rsplit('/').next().unwrap_or_default());
+        let namesakes = self.ledger.terminals_called(last_word.trim_start_matches('@'))?;
+        match self.resolve_among(namesakes, caller, target) {
+            Ok(terminal) => Ok(terminal),
+            Err(_) => Ok(self.resolve_among(self.ledger.terminals()?, caller, target)?),
+        }
+    }
+
+    /// An agent's own project comes first, and it means itself only if nothing else fits.
+    fn resolve_among(&self, all: Vec<Terminal>, caller: Party, target: &str) -> Result<Terminal, Refusal> {
         let own = caller.terminal().and_then(|id| self.seats.get(&id)).map(|seat| &seat.terminal);
-        let all = self.ledger.terminals()?;
         let addresses = |wanted: &dyn Fn(&Terminal) -> bool| -> Vec<Address> {
             all.iter().filter(|terminal| wanted(terminal)).map(|terminal| terminal.address.clone()).collect()
         };
@@ -88,7 +101,7 @@ impl Engine {
             addresses(&|it| is_peer(it) && own.is_some_and(|own| own.project_folder == it.project_folder));
         let open = addresses(&is_peer);
         let id = address::resolve(target, &[&near, &open, &addresses(&|_| true)], &open)?;
-        Ok(self.terminal(id)?)
+        Ok(all.into_iter().find(|terminal| terminal.address.id == id).expect("one of those offered"))
     }
 
     /// For a command that needs a live terminal other than the caller's.

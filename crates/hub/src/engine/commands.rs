@@ -127,7 +127,7 @@ impl Engine {
             Verb::Read { target, source, since } => self.read(caller, &target, source, since)?,
             Verb::Delegate(delegation) => Answer::Later(self.delegate(caller, delegation)?),
             Verb::Step => Answer::now(self.step(caller)?),
-            Verb::Board { settled } => Answer::now(self.board(caller, settled)?),
+            Verb::Board { most, settled } => Answer::now(self.board(caller, most, settled)?),
             Verb::Status { id } => Answer::now(self.status(caller, id)?),
             Verb::Show { id } => Answer::now(self.show(caller, id)?),
             Verb::Inbox => Answer::now(self.take_waiting(caller, |_| true)?),

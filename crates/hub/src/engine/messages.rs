@@ -19,7 +19,11 @@ impl Engine {
     /// For an id that a caller gave.
     pub(super) fn find_message(&self, id: MessageId) -> Outcome<Message> {
         let unknown = || {
-            Refusal::new(Code::UnknownId, format!("There is no message {id}."), "`link status` lists yours.")
+            Refusal::new(
+                Code::UnknownId,
+                format!("There is no message {id}, or it has expired."),
+                "`link status` lists yours.",
+            )
         };
         Ok(self.ledger.message(id)?.ok_or_else(unknown)?)
     }

@@ -24,6 +24,7 @@ mod orchestrations;
 mod phone;
 mod projects;
 mod recovery;
+mod retention;
 mod seat;
 mod sending;
 mod site;
@@ -147,6 +148,7 @@ impl Engine {
             began: Instant::now(),
             stopping: false,
         };
+        tokio::spawn(retention::keep_sweeping(inbox.clone()));
         Ok((engine, inbox))
     }
 

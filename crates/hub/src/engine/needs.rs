@@ -40,19 +40,19 @@ impl Engine {
                 ..row(link.id, need, &reason, actions)
             });
         }
-        for message in self.ledger.all_on_their_way()? {
-            if let Some((need, reason)) = Need::of_message(&message.state).zip(message.state.reason()) {
-                let terms =
-                    if need == Need::Delegation { self.terms_of_delegation(&message)? } else { Vec::new() };
-                let view = Some(self.message_view(&message, Party::Person)?);
-                rows.push(NeedView {
-                    message: view,
-                    terms,
-                    ..row(message.id, need, reason, self.actions_on(&message))
-                });
-            }
-        }
+        rows.extend(self.ledger.all_on_their_way(|message| self.need_of(&message))?.into_iter().flatten());
         Ok(rows)
+    }
+
+    fn need_of(&self, message: &Message) -> ledger::Result<Option<NeedView>> {
+        let Some((need, reason)) = Need::of_message(&message.state).zip(message.state.reason()) else {
+            return Ok(None);
+        };
+        Ok(Some(NeedView {
+            message: Some(self.message_view(message, Party::Person)?),
+            terms: if need == Need::Delegation { self.terms_of_delegation(message)? } else { Vec::new() },
+            ..row(message.id, need, reason, self.actions_on(message))
+        }))
     }
 
     pub(super) fn dialogs(&self) -> impl Iterator<Item = NeedView> {

@@ -159,7 +159,7 @@ impl Engine {
         self.withdraw_notices(Notice::Nudge(asked.id))?;
         let proven = State::Delivered(Evidence::Reply);
         match asked.state {
-            State::Delivered(_) | State::Answered(_) => self.ledger.mark_read_by_person(asked.id),
+            State::Delivered(_) | State::Answered(_) => self.ledger.mark_read_by_person(asked.id).map(drop),
             State::Cancelled(_) | State::Failed(_) => self.record(asked, proven),
             _ => self.settle(asked, proven),
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tieline_core::courier::Time;
-use tieline_core::{Kind, Message, MessageId, Party, Reason, State, TerminalId};
+use tieline_core::{Message, MessageId, Party, Reason, State, TerminalId};
 
 use super::commands::Answer;
 use super::{Effect, Engine, Responder};
@@ -98,11 +98,11 @@ impl Engine {
 
     /// A request for the caller ends the wait too, so that two agents cannot wait for each other.
     fn answer(&mut self, caller: Party, id: MessageId, overdue: bool) -> ledger::Result<Option<Receipt>> {
-        let mut replies = self.take_waiting(caller, |message| message.reply_to == Some(id))?.into_iter();
+        let mut replies = self.take_replies(caller, &[id])?.into_iter();
         let reply = replies.next();
         let mut incoming: Vec<_> = replies.collect();
         if reply.is_none() {
-            incoming = self.take_waiting(caller, |message| message.kind == Kind::Request)?;
+            incoming = self.take_requests(caller)?;
         }
         let asked = self.message(id)?;
         if reply.is_none() && incoming.is_empty() && may_yet_be_answered(&asked) && !overdue {

@@ -13,7 +13,7 @@ use super::commands::plain;
 use super::history::EXCERPT;
 use super::{Engine, unix_millis};
 use crate::api::{LinkRow, MessageRow, MessageView, NeedView, Positions, SentView, Workspace};
-use crate::ledger::{self, Kept};
+use crate::ledger::{self, Kept, LONGEST_LIST, Pile};
 
 /// A burst of changes reaches the page as one, and still within a few frames.
 const PUBLISHING_INTERVAL: Duration = Duration::from_millis(40);
@@ -66,8 +66,12 @@ impl Engine {
     /// The first change that the receiver sees is the whole of the present.
     pub(crate) fn subscribe(&mut self) -> ledger::Result<watch::Receiver<Arc<Value>>> {
         if self.audience.settled.is_empty() {
-            self.audience.settled =
-                self.ledger.latest_settled(SETTLED as u32)?.iter().map(|it| it.id).collect();
+            let mut latest = Vec::new();
+            for pile in [Pile::Settled, Pile::OpenTo(Party::Person)] {
+                latest.extend(self.ledger.latest(pile, SETTLED as u32, |it| Ok((it.sent_at, it.id)))?);
+            }
+            latest.sort();
+            latest.into_iter().for_each(|(_, id)| self.audience.settled(id));
         }
         self.publish()?;
         let mut receiver = self.audience.latest.subscribe();
@@ -134,18 +138,24 @@ impl Engine {
     fn stored(&self, as_of: (u64, u64)) -> ledger::Result<Stored> {
         let mut needs = self.stored_needs()?;
         needs.iter_mut().flat_map(|need| &mut need.message).for_each(|message| message.cut(TEXT_LIMIT));
-        let row = |message: &Message| {
-            let mut row = self.message_row(message)?;
+        let row = |message: Message| {
+            let mut row = self.message_row(&message)?;
             row.message.cut(if row.need.is_some() { TEXT_LIMIT } else { EXCERPT });
             Ok(row)
         };
-        let settled = self.audience.settled.iter().map(|&id| Ok(row(&self.message(id)?)?.message));
+        let mut open = self.ledger.latest(Pile::Unanswered, LONGEST_LIST, row)?;
+        open.reverse();
+        open.extend(self.ledger.all_on_their_way(row)?);
+        open.sort_by_key(|row| row.message.sent_at);
+        // Some may have expired.
+        let settled = self.audience.settled.iter().filter_map(|&id| self.ledger.message(id).transpose());
+        let settled = settled.map(|message| Ok(row(message?)?.message));
         let links = self.ledger.links()?.into_iter().filter(|link| link.state().is_some());
         Ok(Stored {
             as_of,
             receipts: self.receipts()?,
             needs,
-            open: self.ledger.all_open()?.iter().map(row).collect::<ledger::Result<_>>()?,
+            open,
             settled: settled.collect::<ledger::Result<_>>()?,
             links: links.map(|link| self.link_row(&link)).collect::<ledger::Result<_>>()?,
         })
@@ -164,7 +174,8 @@ impl Engine {
     fn receipts(&self) -> ledger::Result<Vec<SentView>> {
         let mut receipts = Vec::new();
         for &terminal in self.seats.keys() {
-            for message in self.ledger.sent_via(terminal, RECEIPTS)? {
+            let arrived = self.ledger.latest(Pile::ArrivedVia(terminal), RECEIPTS, Ok)?.into_iter().rev();
+            for message in arrived.chain(self.ledger.on_their_way_via(terminal)?) {
                 receipts.push(self.receipt(terminal, &message)?);
             }
         }

@@ -24,6 +24,10 @@ impl Ledger {
         })
     }
 
+    pub fn drafts(&self) -> Result<Vec<String>> {
+        self.all("SELECT text FROM drafts", [], |row| row.get(0))
+    }
+
     pub fn save_draft(&self, terminal: TerminalId, text: &str) -> Result<()> {
         self.run("REPLACE INTO drafts VALUES (?, ?)", [&terminal.to_string(), text])
     }

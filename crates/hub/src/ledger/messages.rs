@@ -1,64 +1,123 @@
-//! Messages. Lists come in the order of sending.
+//! Messages. Lists come in the order of sending, unless they are of the latest.
 
-use rusqlite::{Row, params};
+use rusqlite::{Params, Row, params};
 use tieline_core::address::PERSON;
 use tieline_core::{Message, MessageId, Notice, Party, Reason, TerminalId};
 
 use super::{Ledger, Result, from_json, from_optional_json, parse, parsed, to_json, to_optional_json};
 
+/// How many of a pile's messages are looked at, unless the caller asks for more.
+pub const LONGEST_LIST: u32 = 500;
+
+/// The columns in the order of [`read`]. Finding each by its name would cost more than the query.
+macro_rules! select {
+    ($rest:literal) => {
+        concat!(
+            "SELECT id, kind, sender, receiver, via, reply_to, round, sent_at, state, approved, typed, now,
+                    notice, artifact, closed, original_body, body FROM messages ",
+            $rest
+        )
+    };
+}
+
+/// Messages of which there may be any number, so that only the latest are ever listed. A reply to the
+/// person counts as open until they have read it.
+#[derive(Clone, Copy)]
+pub enum Pile {
+    OpenFrom(Party),
+    OpenTo(Party),
+    SettledFrom(Party),
+    Settled,
+    /// Delivered requests that await their answers.
+    Unanswered,
+    /// From that terminal's Agent Input, and no longer on their way.
+    ArrivedVia(TerminalId),
+}
+
 impl Ledger {
     pub fn message(&self, id: MessageId) -> Result<Option<Message>> {
-        self.one("SELECT * FROM messages WHERE id = ?", [id.to_string()], read)
+        self.one(select!("WHERE id = ?"), [id.to_string()], read)
     }
 
     pub fn receiver_of(&self, id: MessageId) -> Result<Party> {
-        let receiver = self.one("SELECT receiver FROM messages WHERE id = ?", [id.to_string()], |row| {
-            party(row, "receiver")
-        });
+        let receiver =
+            self.one("SELECT receiver FROM messages WHERE id = ?", [id.to_string()], |row| party(row, 0));
         receiver?.ok_or(rusqlite::Error::QueryReturnedNoRows)
     }
 
     pub fn message_with_key(&self, sender: Party, key: &str) -> Result<Option<Message>> {
-        self.one("SELECT * FROM messages WHERE sender = ? AND key = ?", [&stored(sender), key], read)
+        self.one(select!("WHERE sender = ? AND key = ?"), [&stored(sender), key], read)
     }
 
     pub fn replies_to(&self, id: MessageId) -> Result<Vec<Message>> {
-        self.all("SELECT * FROM messages WHERE reply_to = ? ORDER BY position", [id.to_string()], read)
+        self.messages(select!("WHERE reply_to = ? ORDER BY position"), [id.to_string()])
     }
 
     pub fn round(&self, id: MessageId) -> Result<Vec<Message>> {
-        self.all("SELECT * FROM messages WHERE round = ? ORDER BY position", [id.to_string()], read)
+        self.messages(select!("WHERE round = ? ORDER BY position"), [id.to_string()])
     }
 
     pub fn notices(&self, notice: Notice) -> Result<Vec<Message>> {
-        self.all("SELECT * FROM messages WHERE notice = ? ORDER BY position", [to_json(&notice)?], read)
+        self.messages(select!("WHERE notice = ? ORDER BY position"), [to_json(&notice)?])
     }
 
-    /// On their way, or awaiting an answer.
+    /// Latest first. Each is handed to `keep` as it is read, since a body may be 1 MiB.
+    pub fn latest<T>(
+        &self,
+        pile: Pile,
+        limit: u32,
+        mut keep: impl FnMut(Message) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let (sql, whose) = match pile {
+            Pile::OpenFrom(sender) => {
+                (select!("WHERE sender = ?1 AND open = 1 ORDER BY position DESC LIMIT ?2"), Some(sender))
+            }
+            Pile::OpenTo(receiver) => {
+                (select!("WHERE receiver = ?1 AND open ORDER BY position DESC LIMIT ?2"), Some(receiver))
+            }
+            Pile::SettledFrom(sender) => {
+                (select!("WHERE sender = ?1 AND open = 0 ORDER BY position DESC LIMIT ?2"), Some(sender))
+            }
+            Pile::Settled => (select!("WHERE NOT open ORDER BY sent_at DESC, position DESC LIMIT ?2"), None),
+            Pile::Unanswered => (
+                select!(
+                    "INDEXED BY unanswered_requests WHERE open AND NOT on_its_way AND receiver != 'person'
+                     ORDER BY position DESC LIMIT ?2"
+                ),
+                None,
+            ),
+            Pile::ArrivedVia(terminal) => (
+                select!("WHERE via = ?1 AND on_its_way = 0 ORDER BY position DESC LIMIT ?2"),
+                Some(Party::Terminal(terminal)),
+            ),
+        };
+        self.all(sql, params![whose.map(stored), limit], |row| keep(read(row)?))
+    }
+
+    /// Each is handed to `keep` as it is read.
+    pub fn all_on_their_way<T>(&self, mut keep: impl FnMut(Message) -> Result<T>) -> Result<Vec<T>> {
+        // By way of their positions, or else the bodies would be sorted too.
+        let sql = select!(
+            "WHERE position IN (SELECT position FROM messages INDEXED BY messages_on_their_way WHERE on_its_way)
+             ORDER BY position"
+        );
+        self.all(sql, [], |row| keep(read(row)?))
+    }
+
+    /// All that are on their way, and the latest unanswered requests.
     pub fn all_open(&self) -> Result<Vec<Message>> {
-        let sql = "SELECT * FROM messages INDEXED BY open_messages_by_receiver
-                   WHERE open AND receiver != ? ORDER BY position";
-        self.all(sql, [PERSON], read)
-    }
-
-    /// Latest first.
-    pub fn latest_settled(&self, limit: u32) -> Result<Vec<Message>> {
-        let sql = "SELECT * FROM messages WHERE NOT open OR receiver = ? ORDER BY position DESC LIMIT ?";
-        self.all(sql, params![PERSON, limit], read)
-    }
-
-    pub fn all_on_their_way(&self) -> Result<Vec<Message>> {
-        let sql =
-            "SELECT * FROM messages INDEXED BY messages_on_their_way WHERE on_its_way ORDER BY position";
-        self.all(sql, [], read)
+        let mut open = self.latest(Pile::Unanswered, LONGEST_LIST, Ok)?;
+        open.reverse();
+        open.extend(self.all_on_their_way(Ok)?);
+        Ok(open)
     }
 
     pub fn on_their_way_to(&self, receiver: Party) -> Result<Vec<Message>> {
-        self.all(
-            "SELECT * FROM messages WHERE on_its_way AND receiver = ? ORDER BY position",
-            [stored(receiver)],
-            read,
-        )
+        self.messages(select!("WHERE on_its_way AND receiver = ? ORDER BY position"), [stored(receiver)])
+    }
+
+    pub fn on_their_way_via(&self, terminal: TerminalId) -> Result<Vec<Message>> {
+        self.messages(select!("WHERE via = ? AND on_its_way = 1 ORDER BY position"), [terminal.to_string()])
     }
 
     pub fn count_on_their_way(&self, from: Party, to: Party) -> Result<u32> {
@@ -70,7 +129,7 @@ impl Ledger {
     pub fn has_waiting_for(&self, reason: &Reason, from: Party, to: Party) -> Result<bool> {
         let sql = "SELECT 1 FROM messages INDEXED BY messages_on_their_way
                    WHERE on_its_way AND sender = ? AND receiver = ? AND state ->> '$.detail.code' = ?";
-        Ok(self.one(sql, [&stored(from), &stored(to), reason.code()], |_| Ok(()))?.is_some())
+        self.exists(sql, [&stored(from), &stored(to), reason.code()])
     }
 
     pub fn count_sent_since(&self, from: Party, to: Party, since: i64) -> Result<u32> {
@@ -78,35 +137,14 @@ impl Ledger {
         Ok(self.one(sql, params![stored(from), stored(to), since], |row| row.get(0))?.unwrap_or(0))
     }
 
+    /// All of them, for when a terminal comes or goes.
     pub fn open_to(&self, receiver: Party) -> Result<Vec<Message>> {
-        self.all(
-            "SELECT * FROM messages WHERE open AND receiver = ? ORDER BY position",
-            [stored(receiver)],
-            read,
-        )
+        self.messages(select!("WHERE open AND receiver = ? ORDER BY position"), [stored(receiver)])
     }
 
-    /// Every open message of the sender's, and the latest `settled` others.
-    pub fn sent_by(&self, sender: Party, settled: u32) -> Result<Vec<Message>> {
-        let sql = "SELECT * FROM messages WHERE sender = ?1 AND open = 1
-                   UNION ALL SELECT * FROM
-                       (SELECT * FROM messages WHERE sender = ?1 AND open = 0 ORDER BY position DESC LIMIT ?2)
-                   ORDER BY position";
-        self.all(sql, params![stored(sender), settled], read)
-    }
-
-    /// From that terminal's Agent Input: all that are on their way, and the latest `others`.
-    pub fn sent_via(&self, terminal: TerminalId, others: u32) -> Result<Vec<Message>> {
-        let sql = "SELECT * FROM messages WHERE via = ?1 AND on_its_way = 1
-                   UNION ALL SELECT * FROM
-                       (SELECT * FROM messages WHERE via = ?1 AND on_its_way = 0 ORDER BY position DESC LIMIT ?2)
-                   ORDER BY position";
-        self.all(sql, params![terminal.to_string(), others], read)
-    }
-
-    pub fn has_more_settled_than(&self, sender: Party, settled: u32) -> Result<bool> {
-        let sql = "SELECT 1 FROM messages WHERE sender = ? AND open = 0 LIMIT 1 OFFSET ?";
-        Ok(self.one(sql, params![stored(sender), settled], |_| Ok(()))?.is_some())
+    /// All of them, for when a terminal comes or goes.
+    pub fn open_from(&self, sender: Party) -> Result<Vec<Message>> {
+        self.messages(select!("WHERE sender = ? AND open = 1 ORDER BY position"), [stored(sender)])
     }
 
     pub fn add_message(&self, message: &Message, key: Option<&str>) -> Result<()> {
@@ -139,15 +177,15 @@ impl Ledger {
     }
 
     pub fn save_state(&self, message: &Message) -> Result<()> {
+        let (id, state) = (message.id.to_string(), to_json(&message.state)?);
         self.run(
-            "UPDATE messages SET (state, on_its_way, open, approved, typed, closed) = (?, ?, ?, ?, ?, ?) WHERE id = ?",
-            params![
-                to_json(&message.state)?,
-                message.state.is_on_its_way(),
-                message.is_open(),
-                message.approved,
-message.typed, to_optional_json(&message.closed)?, message.id.to_string(),
-            ],
+            "UPDATE messages SET (state, approved, typed, closed) = (?, ?, ?, ?) WHERE id = ?",
+            params![state, message.approved, message.typed, to_optional_json(&message.closed)?, id],
+        )?;
+        // Apart, since SQLite rewrites every index on a column that is set, even to the value that it has.
+        self.run(
+            "UPDATE messages SET (on_its_way, open) = (?1, ?2) WHERE id = ?3 AND (on_its_way, open) != (?1, ?2)",
+            params![message.state.is_on_its_way(), message.is_open(), id],
         )
     }
 
@@ -156,16 +194,22 @@ message.typed, to_optional_json(&message.closed)?, message.id.to_string(),
         self.run(sql, params![message.body, message.original_body, message.id.to_string()])
     }
 
-    pub fn mark_read_by_person(&self, id: MessageId) -> Result<()> {
-        self.run("UPDATE messages SET open = 0 WHERE id = ? AND receiver = ?", [&id.to_string(), PERSON])
+    /// Returns whether it was theirs to read, and unread.
+    pub fn mark_read_by_person(&self, id: MessageId) -> Result<bool> {
+        let sql = "UPDATE messages SET open = 0 WHERE id = ? AND receiver = ? AND open RETURNING 1";
+        self.exists(sql, [&id.to_string(), PERSON])
+    }
+
+    fn messages(&self, sql: &str, params: impl Params) -> Result<Vec<Message>> {
+        self.all(sql, params, read)
     }
 }
 
-fn stored(party: Party) -> String {
+pub(super) fn stored(party: Party) -> String {
     party.terminal().map_or(PERSON.to_owned(), String::from)
 }
 
-fn party(row: &Row, column: &str) -> Result<Party> {
+fn party(row: &Row, column: usize) -> Result<Party> {
     match row.get_ref(column)?.as_str()? {
         PERSON => Ok(Party::Person),
         id => parse(id).map(Party::Terminal),
@@ -174,22 +218,22 @@ fn party(row: &Row, column: &str) -> Result<Party> {
 
 fn read(row: &Row) -> Result<Message> {
     Ok(Message {
-        id: parsed(row, "id")?,
-        kind: parsed(row, "kind")?,
-        from: party(row, "sender")?,
-        to: party(row, "receiver")?,
-        via: row.get_ref("via")?.as_str_or_null()?.map(parse).transpose()?,
-        reply_to: row.get_ref("reply_to")?.as_str_or_null()?.map(parse).transpose()?,
-        body: row.get("body")?,
-        original_body: row.get("original_body")?,
-        state: from_json(row, "state")?,
-        approved: row.get("approved")?,
-        typed: row.get("typed")?,
-        sent_at: row.get("sent_at")?,
-        notice: from_optional_json(row, "notice")?,
-        artifact: from_optional_json(row, "artifact")?,
-        round: row.get_ref("round")?.as_str_or_null()?.map(parse).transpose()?,
-        now: row.get("now")?,
-        closed: from_optional_json(row, "closed")?,
+        id: parsed(row, 0)?,
+        kind: parsed(row, 1)?,
+        from: party(row, 2)?,
+        to: party(row, 3)?,
+        via: row.get_ref(4)?.as_str_or_null()?.map(parse).transpose()?,
+        reply_to: row.get_ref(5)?.as_str_or_null()?.map(parse).transpose()?,
+        round: row.get_ref(6)?.as_str_or_null()?.map(parse).transpose()?,
+        sent_at: row.get(7)?,
+        state: from_json(row, 8)?,
+        approved: row.get(9)?,
+        typed: row.get(10)?,
+        now: row.get(11)?,
+        notice: from_optional_json(row, 12)?,
+        artifact: from_optional_json(row, 13)?,
+        closed: from_optional_json(row, 14)?,
+        original_body: row.get(15)?,
+        body: row.get(16)?,
     })
 }

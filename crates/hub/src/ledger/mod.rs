@@ -4,6 +4,9 @@ mod actions;
 mod devices;
 mod editors;
 mod events;
+mod expiry;
+#[cfg(test)]
+mod growth;
 mod hosts;
 mod links;
 mod messages;
@@ -15,12 +18,14 @@ mod terminals;
 use std::str::FromStr;
 
 use rusqlite::types::Type;
-use rusqlite::{Connection, OptionalExtension, Params, Row};
+use rusqlite::{Connection, OptionalExtension, Params, Row, RowIndex, Statement};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::actions::KEYS_REMEMBERED_MILLIS;
 pub use self::devices::Device;
 pub use self::hosts::HostEntry;
+pub use self::messages::{LONGEST_LIST, Pile};
 pub use self::projects::Project;
 pub use self::terminals::{Delegated, Saved, Terminal};
 
@@ -63,7 +68,11 @@ impl Ledger {
     }
 
     fn run(&self, sql: &str, params: impl Params) -> Result<()> {
-        self.0.prepare_cached(sql)?.execute(params).map(drop)
+        self.with(sql, |statement| statement.execute(params).map(drop))
+    }
+
+    fn exists(&self, sql: &str, params: impl Params) -> Result<bool> {
+        self.with(sql, |statement| statement.exists(params))
     }
 
     fn one<T>(
@@ -72,11 +81,19 @@ impl Ledger {
         params: impl Params,
         read: impl FnOnce(&Row) -> Result<T>,
     ) -> Result<Option<T>> {
-        self.0.prepare_cached(sql)?.query_row(params, read).optional()
+        self.with(sql, |statement| statement.query_row(params, read).optional())
     }
 
     fn all<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
-        self.0.prepare_cached(sql)?.query_map(params, read)?.collect()
+        self.with(sql, |statement| statement.query_map(params, read)?.collect())
+    }
+
+    fn with<T>(&self, sql: &str, work: impl FnOnce(&mut Statement) -> Result<T>) -> Result<T> {
+        let mut statement = self.0.prepare_cached(sql)?;
+        let outcome = work(&mut statement);
+        #[cfg(test)]
+        growth::count_steps(sql, &statement);
+        outcome
     }
 }
 
@@ -84,11 +101,14 @@ fn parse<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(text: &str)
     text.parse().map_err(unreadable)
 }
 
-fn parsed<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(row: &Row, column: &str) -> Result<T> {
+fn parsed<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(
+    row: &Row,
+    column: impl RowIndex,
+) -> Result<T> {
     parse(row.get_ref(column)?.as_str()?)
 }
 
-fn from_json<T: DeserializeOwned>(row: &Row, column: &str) -> Result<T> {
+fn from_json<T: DeserializeOwned>(row: &Row, column: impl RowIndex) -> Result<T> {
     serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(unreadable)
 }
 
@@ -96,7 +116,7 @@ fn to_json(value: &impl Serialize) -> Result<String> {
     serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
 }
 
-fn from_optional_json<T: DeserializeOwned>(row: &Row, column: &str) -> Result<Option<T>> {
+fn from_optional_json<T: DeserializeOwned>(row: &Row, column: impl RowIndex) -> Result<Option<T>> {
     row.get_ref(column)?.as_str_or_null()?.map(serde_json::from_str).transpose().map_err(unreadable)
 }
 

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use rusqlite::config::DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE;
+use rusqlite::config::DbConfig::{SQLITE_DBCONFIG_ENABLE_QPSG, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE};
 use rusqlite::{Connection, ErrorCode};
 use rusqlite_migration::{M, Migrations};
 use tieline_core::{Code, Refusal};
@@ -12,11 +12,17 @@ use tieline_core::{Code, Refusal};
 use super::Ledger;
 
 /// A released migration is never edited: add the next one.
-const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/1.sql")), M::up(include_str!("migrations/2.sql"))];
+const MIGRATIONS: &[M] = &[
+    M::up(include_str!("migrations/1.sql")),
+    M::up(include_str!("migrations/2.sql")),
+    M::up(include_str!("migrations/3.sql")),
+];
 
 /// In pages of 4 KiB. Checking them all would slow the start of a larger ledger. There SQLite reports damage when
 /// it meets it, and undoes that transaction.
 const LARGEST_FULLY_CHECKED: u32 = 4096;
+/// Room for every query that there is.
+const STATEMENTS: usize = 128;
 
 #[derive(Debug, thiserror::Error)]
 enum Fault {
@@ -71,7 +77,9 @@ fn connect(path: &Path, migrations: &[M]) -> Result<Connection, Fault> {
     connection.execute_batch("PRAGMA journal_mode = WAL")?;
     Migrations::from_slice(migrations).to_latest(&mut connection).map_err(Fault::NotMigrated)?;
     connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
-    connection.set_prepared_statement_cache_capacity(64);
+    // One plan for each query. Otherwise SQLite compiles many of them anew for every value that is bound.
+    connection.set_db_config(SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
+    connection.set_prepared_statement_cache_capacity(STATEMENTS);
     Ok(connection)
 }
 

@@ -126,6 +126,13 @@ impl Ledger {
         self.all(sql, [], read)
     }
 
+    /// Those of them that have this name or id.
+    pub fn terminals_called(&self, word: &str) -> Result<Vec<Terminal>> {
+        let sql = "SELECT * FROM terminals WHERE name = ?1 AND generation > 0 AND NOT removed
+                   UNION ALL SELECT * FROM terminals WHERE id = ?1 AND generation > 0 AND NOT removed";
+        self.all(sql, [word], read)
+    }
+
     /// The places that delegations keep for agents that have yet to start.
     pub fn kept_places(&self) -> Result<Vec<Terminal>> {
         self.all("SELECT * FROM terminals WHERE generation = 0 AND NOT removed", [], read)

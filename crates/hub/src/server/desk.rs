@@ -3,73 +3,55 @@
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::value::RawValue;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
-use tokio::sync::Semaphore;
+use tokio::time::timeout;
 
+use super::turns::{SHORT_CALL, TRANSFER_DEADLINE, Turn};
 use super::{Office, not_understood, probe};
 use crate::Home;
 use crate::api::{CALL_LIMIT, Call, Command, PersonVerb, Reply, Response};
 use crate::engine::Origin;
 use crate::succession::{self, Build, Candidate};
 
-/// A call that is longer waits its turn, so that many at once cannot fill the memory.
-const SHORT_CALL: u64 = 64 * 1024;
-const LONG_CALLS_AT_ONCE: usize = 2;
-/// A caller that stops halfway must not keep its turn.
-const LONG_CALL_DEADLINE: Duration = Duration::from_secs(20);
-
 pub(super) struct Desk<O> {
     pub home: Home,
     pub office: O,
     build: Build,
     is_making_way: AtomicBool,
-    long_calls: Semaphore,
 }
 
 impl<O: Office> Desk<O> {
     pub fn new(home: Home, office: O, build: Build) -> Arc<Self> {
-        let (is_making_way, long_calls) = (AtomicBool::new(false), Semaphore::new(LONG_CALLS_AT_ONCE));
-        Arc::new(Self { home, office, build, is_making_way, long_calls })
+        Arc::new(Self { home, office, build, is_making_way: AtomicBool::new(false) })
     }
 
     pub async fn answer(self: Arc<Self>, stream: UnixStream) -> Option<()> {
         let pid = u32::try_from(stream.peer_cred().ok()?.pid()?).ok()?;
-        let mut stream = BufReader::new(stream);
-        let reply = match self.read_call(&mut stream).await.transpose()? {
+        let (mut stream, mut turn) = (BufReader::new(stream), Turn::default());
+        let reply = match read_call(&mut stream, &mut turn).await.transpose()? {
             Ok(call) => tokio::select! {
-                reply = self.reply(pid, call) => reply?,
+                reply = self.reply(pid, call, &mut turn) => reply?,
                 // The client hung up, so nothing may be handed to it any more.
                 _ = stream.read_u8() => return None,
             },
             Err(error) => Reply::Response(not_understood(&error).into()),
         };
-        stream.write_all((serde_json::to_string(&reply).ok()? + "\n").as_bytes()).await.ok()
+        let line = serde_json::to_string(&reply).ok()? + "\n";
+        drop(reply);
+        timeout(TRANSFER_DEADLINE, stream.write_all(line.as_bytes())).await.ok()?.ok()
     }
 
-    /// `None` for a client that only looked whether anybody listens.
-    async fn read_call(&self, stream: &mut BufReader<UnixStream>) -> io::Result<Option<Call<Value>>> {
-        let mut line = Vec::new();
-        if stream.take(SHORT_CALL).read_until(b'\n', &mut line).await? == 0 {
-            return Ok(None);
-        }
-        if !line.ends_with(b"\n") {
-            let _turn = self.long_calls.acquire().await;
-            let mut rest = stream.take(CALL_LIMIT as u64 - SHORT_CALL);
-            tokio::time::timeout(LONG_CALL_DEADLINE, rest.read_until(b'\n', &mut line)).await??;
-            if rest.limit() == 0 {
-                return Err(io::Error::other(format!("it is longer than {} MiB", CALL_LIMIT >> 20)));
-            }
-        }
-        Ok(serde_json::from_slice(&line).map(Some)?)
-    }
-
-    /// `None` leaves the call to the next hub. The command is read last, since a newer caller's may
-    /// be unknown here.
-    async fn reply(&self, pid: u32, call: Call<Value>) -> Option<Reply> {
+    /// `None` leaves the call to the next hub. A command that is unknown here is refused last, since it
+    /// may be a newer caller's.
+    async fn reply(
+        &self,
+        pid: u32,
+        call: Call<serde_json::Result<Command>>,
+        turn: &mut Turn,
+    ) -> Option<Reply> {
         let Call { ticket, as_agent, candidate, command } = call;
         let origin = || Origin::Socket { pid, ticket: ticket.clone(), as_agent };
         if let Some(newer) = candidate.filter(|candidate| candidate.build > self.build)
@@ -78,16 +60,16 @@ impl<O: Office> Desk<O> {
         {
             return Some(Reply::MakingWay { leaving: std::process::id() });
         }
-        match serde_json::from_value(command) {
-            Ok(command) => self.carry_out(origin(), command).await.map(Reply::Response),
+        match command {
+            Ok(command) => self.carry_out(origin(), command, turn).await.map(Reply::Response),
             Err(error) => Some(Reply::Response(not_understood(&error).into())),
         }
     }
 
-    async fn carry_out(&self, origin: Origin, command: Command) -> Option<Response> {
+    async fn carry_out(&self, origin: Origin, command: Command, turn: &mut Turn) -> Option<Response> {
         let (is_down, waits) =
             (matches!(command, Command::Person(PersonVerb::Down)), !command.longest_wait().is_zero());
-        let response = self.office.call(origin, command).await?;
+        let response = turn.call(&self.office, origin, command).await?;
         if is_down && response.outcome.is_ok() {
             succession::dismiss(&self.home);
         }
@@ -105,4 +87,26 @@ impl<O: Office> Desk<O> {
         self.office.stop();
         true
     }
+}
+
+/// `None` for a client that only looked whether anybody listens.
+async fn read_call(
+    stream: &mut BufReader<UnixStream>,
+    turn: &mut Turn,
+) -> io::Result<Option<Call<serde_json::Result<Command>>>> {
+    let mut line = Vec::new();
+    if stream.take(SHORT_CALL).read_until(b'\n', &mut line).await? == 0 {
+        return Ok(None);
+    }
+    if !line.ends_with(b"\n") {
+        turn.take().await;
+        let mut rest = stream.take(CALL_LIMIT as u64 - SHORT_CALL);
+        timeout(TRANSFER_DEADLINE, rest.read_until(b'\n', &mut line)).await??;
+        if rest.limit() == 0 {
+            return Err(io::Error::other(format!("it is longer than {} MiB", CALL_LIMIT >> 20)));
+        }
+    }
+    // Never as a tree of values, which can take forty times the room of its text.
+    let Call::<&RawValue> { ticket, as_agent, candidate, command } = serde_json::from_slice(&line)?;
+    Ok(Some(Call { ticket, as_agent, candidate, command: serde_json::from_str(command.get()) }))
 }

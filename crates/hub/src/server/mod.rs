@@ -2,6 +2,7 @@
 //! home the same process is the outpost.
 
 mod desk;
+mod turns;
 
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -18,6 +19,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::{JoinHandle, JoinSet};
 
 use self::desk::Desk;
+pub(crate) use self::turns::{SHORT_CALL, Turn};
 use crate::Home;
 use crate::api::{Command, PersonVerb, Response};
 use crate::engine::{Engine, Input, Origin};
@@ -54,10 +56,7 @@ pub fn serve(home: &Home, listening: impl FnOnce()) -> Result<(), Refusal> {
         Err(TryLockError::WouldBlock) => return Ok(()),
         Err(TryLockError::Error(error)) => return Err(unusable(error)),
     }
-    let log = File::options().create(true).append(true).open(home.log()).map_err(unusable)?;
-    rustix::stdio::dup2_stderr(&log).map_err(|error| unusable(error.into()))?;
-    // Its complaint about a log on a full disk would go to that log, and panic.
-    tracing_subscriber::fmt().with_writer(io::stderr).log_internal_errors(false).init();
+    crate::log::start(home.log()).map_err(unusable)?;
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(unusable)?;
     runtime.block_on(async {

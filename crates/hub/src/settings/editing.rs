@@ -1,6 +1,5 @@
 //! Changing one value in the settings file, and nothing else.
 
-use std::io::Write;
 use std::path::Path;
 use std::{fs, io};
 
@@ -11,6 +10,7 @@ use toml_edit::{DocumentMut, Item, TableLike, Value};
 
 use super::retention::MOST_HISTORY_LINES;
 use super::{Mistake, Settings, read};
+use crate::home::write_whole;
 
 pub fn set(path: &Path, key: &str, value: &str) -> Result<(), Refusal> {
     let failed = |error: io::Error| {
@@ -111,12 +111,8 @@ fn table<'a>(document: &'a mut DocumentMut, path: &str) -> Option<&'a mut dyn Ta
 /// In one step, and through a link, as into a folder of dotfiles.
 fn replace(path: &Path, text: &str) -> io::Result<()> {
     let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = path.parent().expect("a file is in a folder");
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(io::Error::from)
+    fs::create_dir_all(path.parent().expect("a file is in a folder"))?;
+    write_whole(&path, text.as_bytes())
 }
 
 #[cfg(test)]

@@ -16,7 +16,7 @@ use tieline_core::{Code, Refusal};
 
 pub use self::editing::set;
 pub use self::phone::Phone;
-pub use self::retention::{Days, Retention};
+pub use self::retention::Retention;
 use crate::api::Setting;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -19,7 +19,7 @@ use crate::Home;
 use crate::api::{CALL_LIMIT, Command, Response, Ticket};
 use crate::engine::Origin;
 use crate::home::open_in_temp;
-use crate::server::{Office, not_understood};
+use crate::server::{Office, SHORT_CALL, Turn, not_understood};
 
 /// For the spools that are not watched, such as one that a cleaner removed, before a caller gives up.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(4);
@@ -131,11 +131,10 @@ impl Collector {
                 continue;
             };
             if rustix::fs::renameat(&folder, &file, &folder, format!("{name}.{TAKEN}")).is_ok() {
-                let command = read_request(&folder, name, ticket);
                 tokio::spawn(answer(
                     office.clone(),
                     terminal,
-                    command,
+                    ticket.clone(),
                     (path.clone(), folder.try_clone()?),
                     name.to_owned(),
                 ));
@@ -190,13 +189,18 @@ fn read_plain_file(folder: &OwnedFd, name: &str) -> io::Result<Vec<u8>> {
 async fn answer(
     office: impl Office,
     terminal: TerminalId,
-    command: Result<Command, Refusal>,
+    ticket: Ticket,
     (path, folder): (PathBuf, OwnedFd),
     name: String,
 ) {
-    let response = match command {
+    let mut turn = Turn::default();
+    let request = rustix::fs::statat(&folder, format!("{name}.{TAKEN}"), AtFlags::SYMLINK_NOFOLLOW);
+    if request.is_ok_and(|request| request.st_size as u64 > SHORT_CALL) {
+        turn.take().await;
+    }
+    let response = match read_request(&folder, &name, &ticket) {
         Ok(command) => {
-            let Some(response) = office.call(Origin::Spool(terminal), command).await else { return };
+            let Some(response) = turn.call(&office, Origin::Spool(terminal), command).await else { return };
             response
         }
         Err(refusal) => Response::from(refusal),
@@ -209,8 +213,8 @@ async fn answer(
         tracing::warn!(%terminal, %error, "cannot answer through the spool");
     }
     remove(&folder, TAKEN);
-    // A busy sandbox would otherwise use up the descriptors.
-    drop(folder);
+    // A busy sandbox would otherwise use up the descriptors and the memory.
+    drop((folder, response, turn));
     tokio::time::sleep(UNCLAIMED).await;
     if path.exists() {
         open_in_temp(&path).ok().and_then(|folder| remove(&folder, RESPONSE));

@@ -11,17 +11,19 @@ use tieline_hub::api::{
 use tieline_hub::client::Client;
 
 use super::{Outcome, team};
-use crate::cli::{Delegate, Link, Send};
+use crate::cli::{Delegate, Link, SETTLED_SHOWN, Send};
 use crate::report::{DONE, FAILED, Report, STILL_WAITING, UNCONFIRMED};
 use crate::{input, render};
 
 /// The text form is read by a person or paid for by a model, so it has fewer than the JSON.
-const SETTLED_IN_TEXT: usize = 10;
+const MOST_IN_TEXT: u32 = 50;
+const SETTLED_IN_TEXT: u32 = 10;
 
 pub fn run(client: &Client, command: Link, json: bool) -> Outcome {
     match command {
         Link::Peers => peers(client),
         Link::Send(arguments) => send(client, draft(arguments)?),
+        Link::Status { id: None, limit } if json => board_in_json(client, limit),
         Link::Status { id: None, limit } => board(client, limit),
         Link::Status { id: Some(id), .. } => status(client, id),
         Link::Round { id, waiting } => team::round(client, id, waiting.wanted()),
@@ -150,26 +152,21 @@ fn prospect(Receipt { message, incoming }: &Receipt) -> &'static str {
     }
 }
 
+/// For scripts. A low limit on the settled does not hide what is open.
+fn board_in_json(client: &Client, settled: u32) -> Outcome {
+    let board: Board = client.call(Verb::Board { most: settled.max(SETTLED_SHOWN), settled })?;
+    Ok(Report::new(&board, ""))
+}
+
 pub fn board(client: &Client, settled: u32) -> Outcome {
-    let board: Board = client.call(Verb::Board { settled })?;
-    let older = board.sent.len().saturating_sub(SETTLED_IN_TEXT);
-    let sent: Vec<&MessageView> = board
-        .sent
-        .iter()
-        .enumerate()
-        .filter(|(index, it)| *index >= older || it.open)
-        .map(|(_, it)| it)
-        .collect();
-    let more = if board.more || sent.len() < board.sent.len() { " (--json has earlier ones)" } else { "" };
-    let section = |messages: Vec<&MessageView>| match messages.is_empty() {
+    let board: Board =
+        client.call(Verb::Board { most: MOST_IN_TEXT, settled: settled.min(SETTLED_IN_TEXT) })?;
+    let more = if board.more { "\n\n`link status --json` has earlier ones." } else { "" };
+    let section = |messages: &[MessageView]| match messages.is_empty() {
         true => " nothing.".to_owned(),
-        false => messages.into_iter().map(|message| format!("\n{}", render::summary(message))).collect(),
+        false => messages.iter().map(|message| format!("\n{}", render::summary(message))).collect(),
     };
-    let text = format!(
-        "Sent{more}:{}\n\nWaiting for you:{}",
-        section(sent),
-        section(board.waiting.iter().collect())
-    );
+    let text = format!("Sent:{}\n\nWaiting for you:{}{more}", section(&board.sent), section(&board.waiting));
     Ok(Report::new(&board, text))
 }
 

@@ -12,6 +12,7 @@ mod manual;
 mod mcp;
 mod needs_you;
 mod recovery;
+mod retention;
 mod settings;
 mod shells;
 mod skill;

@@ -8,7 +8,7 @@ use tieline_core::{Kind, Link, Message, MessageId, Notice, Party, Reason, State,
 
 use crate::api::Topic;
 use crate::engine::Engine;
-use crate::ledger;
+use crate::ledger::{self, LONGEST_LIST, Pile};
 
 #[derive(Default)]
 pub struct Autopilot {
@@ -87,14 +87,10 @@ impl Engine {
     fn nudge_once(&mut self, id: TerminalId) -> ledger::Result<()> {
         let own = Party::Terminal(id);
         // Ending its turn is how an agent waits for an answer that it needs for its own.
-        let last_asked = self
-            .ledger
-            .sent_by(own, 0)?
-            .iter()
-            .filter(|it| it.kind == Kind::Request)
-            .map(|it| it.sent_at)
-            .max();
-        for request in self.ledger.open_to(own)? {
+        let asked_at = |it: Message| Ok((it.kind == Kind::Request).then_some(it.sent_at));
+        let last_asked =
+            self.ledger.latest(Pile::OpenFrom(own), LONGEST_LIST, asked_at)?.into_iter().flatten().max();
+        for request in self.requests_to(id)? {
             let is_busy_with_it = last_asked.is_some_and(|asked_at| asked_at >= request.sent_at);
             if is_busy_with_it
                 || self.check_nudge(&request).is_err()
@@ -113,10 +109,16 @@ impl Engine {
         Ok(())
     }
 
+    /// The latest open ones, in order. None of the rules needs their texts.
+    fn requests_to(&self, receiver: TerminalId) -> ledger::Result<Vec<Message>> {
+        let request =
+            |it: Message| Ok((it.kind == Kind::Request).then(|| Message { body: String::new(), ..it }));
+        let latest = self.ledger.latest(Pile::OpenTo(Party::Terminal(receiver)), LONGEST_LIST, request)?;
+        Ok(latest.into_iter().rev().flatten().collect())
+    }
+
     fn tell_askers_of_departure(&mut self, id: TerminalId) -> ledger::Result<()> {
-        for request in
-            self.ledger.open_to(Party::Terminal(id))?.into_iter().filter(|it| it.kind == Kind::Request)
-        {
+        for request in self.requests_to(id)? {
             let link = request.from.terminal().map(|asker| self.link(asker, id)).transpose()?;
             let quarantine = link.and_then(|link| link.quarantine);
             let is_cut_off = self.has_left(id) || quarantine.is_some_and(|it| it.left.contains_key(&id));
@@ -160,7 +162,7 @@ impl Engine {
     /// The requests on this link can be answered again.
     pub(crate) fn expect_answers_on(&mut self, link: &Link) -> ledger::Result<()> {
         self.autopilot.stir(link.to);
-        let open = self.ledger.open_to(Party::Terminal(link.to))?;
+        let open = self.requests_to(link.to)?;
         let mut requests = open.iter().filter(|it| it.from == Party::Terminal(link.from));
         requests.try_for_each(|request| self.withdraw_notices(Notice::Unanswered(request.id)))
     }

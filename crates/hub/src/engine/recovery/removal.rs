@@ -121,7 +121,7 @@ impl Engine {
     fn retire(&mut self, id: TerminalId) -> ledger::Result<()> {
         let gone = Party::Terminal(id);
         let reason = Reason::TerminalGone { terminal: self.name_of(gone)? };
-        let sent = self.ledger.sent_by(gone, 0)?.into_iter().filter(|message| message.is_open());
+        let sent = self.ledger.open_from(gone)?.into_iter().filter(|message| message.is_open());
         for message in self.ledger.open_to(gone)?.into_iter().chain(sent) {
             match message.state {
                 State::Delivered(_) | State::Delivering(_) if message.kind == Kind::Request => {

@@ -163,7 +163,7 @@ impl Engine {
                 owes.push(named(request, request.from)?);
             }
         }
-        let asked = self.ledger.sent_by(own, 0)?;
+        let asked = self.ledger.open_from(own)?;
         let awaits = asked.iter().filter(|message| message.kind == Kind::Request).map(|it| named(it, it.to));
         Ok(Standing {
             address: self.name_of(own)?,

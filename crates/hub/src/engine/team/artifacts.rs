@@ -62,12 +62,15 @@ impl Engine {
             )
             .into());
         };
-        let lost = |error| {
-            Refusal::new(
-                Code::Io,
-                format!("{} cannot be read: {error}.", path.display()),
-                "Ask for it to be shared again.",
-            )
+        let lost = |error: io::Error| {
+            let (code, cause) = match error.kind() {
+                io::ErrorKind::NotFound => (
+                    Code::Expired,
+                    format!("The artifact of {id} has expired under `retention.file_days`, or was deleted."),
+                ),
+                _ => (Code::Io, format!("{} cannot be read: {error}.", path.display())),
+            };
+            Refusal::new(code, cause, "Ask for it to be shared again.")
         };
         Ok(Bytes(fs::read(&path).map_err(lost)?))
     }

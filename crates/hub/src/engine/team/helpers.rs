@@ -150,7 +150,7 @@ impl Engine {
 
     /// The person would be approving a helper for someone who is no longer there.
     pub(crate) fn cancel_delegations_of(&mut self, delegator: TerminalId) -> ledger::Result<()> {
-        let sent = self.ledger.sent_by(Party::Terminal(delegator), 0)?;
+        let sent = self.ledger.open_from(Party::Terminal(delegator))?;
         let mut unapproved = sent.into_iter().filter(|task| task.state == State::Queued(Reason::Delegation));
         unapproved.try_for_each(|task| self.settle(task, State::Cancelled(Reason::TerminalChanged)))
     }

@@ -33,6 +33,10 @@ impl Engine {
         if let Some(only) = self.ledger.message_with_key(sender, key)? {
             return Ok(vec![only]);
         }
+        if self.ledger.has_expired_send(sender, key)? {
+            let cause = "A message with that key was sent, and has since expired.";
+            return Err(Refusal::new(Code::AlreadyDone, cause, "Give each message a key of its own.").into());
+        }
         let part = |index| self.ledger.message_with_key(sender, &key_of_part(key, index)).transpose();
         Ok((0..).map_while(part).collect::<ledger::Result<_>>()?)
     }

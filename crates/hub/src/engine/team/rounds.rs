@@ -107,13 +107,13 @@ impl Engine {
             };
             let is_complete = asked.iter().all(is_over);
             if !is_complete {
-                incoming = self.take_waiting(caller, |message| message.kind == Kind::Request)?;
+                incoming = self.take_requests(caller)?;
             }
             if !is_complete && incoming.is_empty() && !overdue {
                 return Ok(None);
             }
             replies =
-                self.take_waiting(caller, |it| asked.iter().any(|request| it.reply_to == Some(request.id)))?;
+                self.take_replies(caller, &asked.iter().map(|request| request.id).collect::<Vec<_>>())?;
             asked.iter().filter(|it| it.from == caller).for_each(|request| self.autopilot.told(request.id));
         } else if !asked.iter().all(is_decided) && !overdue {
             return Ok(None);

@@ -1,0 +1,153 @@
+//! No query costs more as the past grows. SQLite's own count of steps says so, and no clock.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use rusqlite::{Statement, StatementStatus};
+use tieline_core::address::Address;
+use tieline_core::{
+    Evidence, Kind, Link, LinkId, Message, MessageId, Notice, Party, Reason, State, TerminalId,
+};
+
+use super::{Ledger, Pile, Result, Terminal};
+use crate::api::{ActivityQuery, Recipe, Topic};
+
+const ANN: u64 = 1;
+const BOB: u64 = 2;
+/// Far below what is stored, so that every list is full.
+const LIMIT: u32 = 5;
+/// More than a batch of expiry, even in the smaller ledger.
+const STORIES: u64 = 60;
+
+thread_local! {
+    /// The costliest run of each query.
+    static STEPS: RefCell<BTreeMap<String, i32>> = RefCell::default();
+}
+
+pub(super) fn count_steps(sql: &str, statement: &Statement) {
+    let steps = statement.reset_status(StatementStatus::VmStep);
+    STEPS.with_borrow_mut(|all| {
+        all.insert(sql.to_owned(), all.get(sql).map_or(steps, |&most| steps.max(most)))
+    });
+}
+
+fn party(number: u64) -> Party {
+    Party::Terminal(TerminalId::from_bits(number))
+}
+
+fn add_terminal(ledger: &Ledger, number: u64, is_removed: bool) -> Result<TerminalId> {
+    let address =
+        Address { id: TerminalId::from_bits(number), project: "shop".into(), name: number.to_string() };
+    let terminal = Terminal::new(address, "/shop".into(), 1, None, Recipe::default());
+    ledger.save_terminal(&Terminal { is_removed, ..terminal.clone() })?;
+    Ok(terminal.address.id)
+}
+
+/// One of everything that piles up, nearly all of it between the same three parties.
+fn add_story(ledger: &Ledger, story: u64) -> Result<()> {
+    let id = |part| MessageId::from_bits(story * 8 + part);
+    let message = |part, kind, from, to| Message {
+        state: State::Delivered(Evidence::Transcript),
+        ..Message::new(id(part), kind, from, to, "the same words".into(), story as i64)
+    };
+    let via = party(ANN).terminal();
+    for message in [
+        Message {
+            state: State::Answered(Evidence::Reply),
+            ..message(0, Kind::Request, party(ANN), party(BOB))
+        },
+        Message { reply_to: Some(id(0)), ..message(1, Kind::Reply, party(BOB), party(ANN)) },
+        Message { round: Some(id(2)), ..message(2, Kind::Request, party(ANN), party(BOB)) },
+        Message { notice: Some(Notice::Nudge(id(2))), ..message(3, Kind::Note, Party::Person, party(BOB)) },
+        Message { via, ..message(4, Kind::Request, Party::Person, party(BOB)) },
+        Message { reply_to: Some(id(4)), ..message(5, Kind::Reply, party(BOB), Party::Person) },
+    ] {
+        ledger.add_message(&message, Some(&message.id.to_string()))?;
+        ledger.log_step(message.id, "queued", "It is queued.", "It is next in line.")?;
+        ledger.feature(message.id, &message.body)?;
+    }
+    let gone = add_terminal(ledger, story + 100, true)?;
+    ledger.log(Topic::Terminal, gone, "removed", "It was removed.")?;
+    ledger.add_action(&story.to_string(), story as i64)
+}
+
+/// All that runs at a start, for a call, for the page or as a chore. Only the person's inbox, and a terminal that
+/// comes or goes, read all of their open messages.
+fn run_every_query(ledger: &Ledger) -> Result<()> {
+    let (ann, bob, id) = (TerminalId::from_bits(ANN), TerminalId::from_bits(BOB), MessageId::from_bits(0));
+    ledger.terminals()?;
+    ledger.kept_places()?;
+    ledger.terminals_called("1")?;
+    ledger.terminal_named("/shop", "1")?;
+    ledger.discard_terminal(add_terminal(ledger, 3, false)?)?;
+    ledger.save_link(&Link::between(LinkId::from_bits(1), ann, bob))?;
+    ledger.link_between(ann, bob)?;
+    ledger.links_of(ann)?;
+    ledger.forget_links_of(ann)?;
+
+    let message = ledger.message(id)?.expect("the first story's");
+    ledger.save_state(&message)?;
+    ledger.save_edit(&message)?;
+    ledger.mark_read_by_person(id)?;
+    ledger.replies_to(id)?;
+    ledger.round(id)?;
+    ledger.notices(Notice::Nudge(id))?;
+    ledger.all_on_their_way(Ok)?;
+    ledger.on_their_way_via(ann)?;
+    for from in [Party::Person, party(ANN), party(BOB)] {
+        ledger.message_with_key(from, "new")?;
+        ledger.has_expired_send(from, "new")?;
+        ledger.on_their_way_to(from)?;
+        ledger.count_on_their_way(from, party(BOB))?;
+        ledger.has_waiting_for(&Reason::Approval, from, party(BOB))?;
+        ledger.count_sent_since(from, party(BOB), i64::MAX)?;
+        for pile in [Pile::OpenFrom(from), Pile::OpenTo(from), Pile::SettledFrom(from)] {
+            ledger.latest(pile, LIMIT, Ok)?;
+        }
+    }
+    for pile in [Pile::Settled, Pile::Unanswered, Pile::ArrivedVia(ann), Pile::ArrivedVia(bob)] {
+        ledger.latest(pile, LIMIT, Ok)?;
+    }
+
+    ledger.timeline(id)?;
+    ledger.latest_position()?;
+    for subject in [None, Some(ann.to_string())] {
+        ledger.log_entries(subject.as_deref(), LIMIT)?;
+    }
+    for (topic, search) in [(None, ""), (Some(Topic::Setting), ""), (None, "same wor"), (None, "absent")] {
+        ledger.feed(&ActivityQuery { topic, search: search.into(), before: None, limit: LIMIT })?;
+    }
+
+    let mut walk = ledger.walk_open(None, |_, _| ())?;
+    while let Some(after) = walk.continue_value() {
+        walk = ledger.walk_open(Some(after), |_, _| ())?;
+    }
+    for cutoff in [0, i64::MAX] {
+        let after = ledger.expire_messages(cutoff, None)?.continue_value();
+        let _ = (
+            ledger.expire_messages(cutoff, after)?,
+            ledger.expire_events(cutoff)?,
+            ledger.expire_actions(cutoff)?,
+        );
+    }
+    Ok(())
+}
+
+fn steps_with(stories: u64) -> Result<BTreeMap<String, i32>> {
+    let ledger = Ledger::open(":memory:".as_ref()).expect("a new ledger");
+    STEPS.take();
+    ledger.begin()?;
+    for number in [ANN, BOB] {
+        add_terminal(&ledger, number, false)?;
+    }
+    (0..stories).try_for_each(|story| add_story(&ledger, story))?;
+    run_every_query(&ledger)?;
+    Ok(STEPS.take())
+}
+
+#[test]
+fn no_query_takes_more_steps_in_a_ledger_ten_times_as_large() {
+    let (small, large) = (steps_with(STORIES).unwrap(), steps_with(10 * STORIES).unwrap());
+    let grown: Vec<_> = large.iter().filter(|&(sql, &steps)| steps > 2 * small[sql]).collect();
+    assert!(grown.is_empty(), "{grown:#?}");
+}
