@@ -133,7 +133,8 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         match order {
             Order::Look { at } => self.looked_at = at,
             Order::Follow(following) => {
-                self.following = following;
+                // What is now awaited has yet to happen, and a look or a paste reads the record anyway.
+                (self.following, self.record_read_at) = (following, Instant::now());
                 return None;
             }
             Order::Write { judged, keys } => {
