@@ -7,6 +7,7 @@ mod delivery;
 #[cfg(target_os = "linux")]
 mod hosts;
 mod hub;
+mod limits;
 mod links;
 mod manual;
 mod mcp;

@@ -1,0 +1,55 @@
+//! However much there is to ask or to tell, the hub's memory and its answers stay bounded.
+
+use crate::*;
+
+#[test]
+#[cfg(target_os = "linux")]
+fn many_oversized_calls_at_once_leave_memory_bounded_and_delivery_going() {
+    use std::io::{BufRead, BufReader, Write};
+    use std::os::unix::net::UnixStream;
+
+    let (world, bob) = single();
+    let hub = world.json(&["up", "--no-open"])["pid"].clone();
+    let connect = |folder| UnixStream::connect(world.tieline_home().join(folder).join("hub.sock"));
+    let oversized = vec![b' '; 40 << 20];
+    std::thread::scope(|scope| {
+        for _ in 0..16 {
+            scope.spawn(|| {
+                let mut stream = connect("run").or_else(|_| connect("temp")).unwrap();
+                stream.write_all(&oversized).expect_err("the hub stops reading");
+                let refusal = BufReader::new(stream).lines().next().unwrap().unwrap();
+                assert!(refusal.contains("longer than 36 MiB"), "{refusal}");
+            });
+        }
+        world.send("bob", "meanwhile");
+        bob.wait_for_prompt("meanwhile");
+    });
+    let status = std::fs::read_to_string(format!("/proc/{hub}/status")).unwrap();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"));
+    assert!(peak.unwrap().parse::<u32>().unwrap() < 256 << 10, "{status}");
+}
+
+#[test]
+fn the_board_shows_the_latest_of_many_and_the_starts_of_long_ones() {
+    let (world, bob) = single();
+    world.reaches(&world.send("bob", "Which port?"), "delivered");
+    bob.work();
+    world.json(&["down"]);
+    let ledger = rusqlite::Connection::open(world.tieline_home().join("ledger.sqlite")).unwrap();
+    let copying = "
+        WITH RECURSIVE copies (copy) AS (SELECT 1 UNION ALL SELECT copy + 1 FROM copies WHERE copy < 520)
+        INSERT INTO messages (id, kind, sender, receiver, sent_at, state, on_its_way, open, approved, typed, body)
+        SELECT printf('m-%08d', copy), kind, sender, receiver, sent_at + copy, state, 0, 1, 0, 0,
+               iif(copy > 510, printf('%.*c', 1 << 20, 'x'), body)
+        FROM copies, (SELECT * FROM messages LIMIT 1)";
+    ledger.execute(copying, []).unwrap();
+
+    let board = world.json(&["link", "status"]);
+    let sent = board["sent"].as_array().unwrap();
+    assert_eq!((sent.len(), id(&sent[499]), &board["more"]), (500, "m-00000520", &true.into()));
+    let is_cut = |message: &&Value| message["is_cut"] == true;
+    assert_eq!((sent.iter().filter(is_cut).count(), is_cut(&&sent[499])), (6, false));
+    assert_eq!(world.json(&["link", "status", "--limit", "600"])["sent"].as_array().unwrap().len(), 521);
+    let text = world.tieline(["link", "status"]).ok().stdout;
+    assert!(text.matches("request m-").count() == 50 && text.contains("has earlier ones"), "{text}");
+}
