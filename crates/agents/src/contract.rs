@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Deserializer};
@@ -46,7 +47,7 @@ pub struct Contract {
     #[serde(default)]
     pub(crate) launch: Launch,
     pub(crate) mentions: Option<Mentions>,
-    pub(crate) transcript: Option<Record>,
+    pub(crate) transcript: Option<Arc<Record>>,
     pub(crate) resume: Option<Resume>,
     pub(crate) model: Option<Model>,
     pub(crate) step: Option<Step>,

@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::entries::Passage;
 use super::excerpt::{Cursor, Excerpt, Stretch};
 use super::lines::{self, Window};
+use super::seeker::Seeker;
 use super::{LOOK_BYTES, Record, Transcript, database, place};
 use crate::selector::Selector;
 use crate::values::optional_regex;
@@ -51,7 +52,7 @@ impl Transcript {
 
     /// Whether the agent's record has been located. Most agents make none before the first prompt.
     pub fn is_found(&mut self) -> bool {
-        let found = place::search(&self.record().places, &self.running, &self.files);
+        let found = place::search(&self.record().places, &mut self.seeker);
         found.is_some_and(|found| !found.files.is_empty()) || matches!(self.likeliest(), Ok(Some(_)))
     }
 
@@ -61,7 +62,10 @@ impl Transcript {
         let record = self.record();
         match self.locate().ok()?? {
             Current::Rows { id, .. } => Some(id),
-            Current::File(file) => record.conversation.id(&file).filter(|_| record.has_begun(&file)),
+            Current::File(file) if self.begun.as_ref() == Some(&file) || record.has_begun(&file) => {
+                record.conversation.id(self.begun.insert(file))
+            }
+            Current::File(_) => None,
         }
     }
 
@@ -86,28 +90,28 @@ impl Transcript {
     }
 
     /// Fails rather than guess between two agents: a peer may read only the one that it was granted.
-    fn locate(&self) -> io::Result<Option<Current>> {
+    fn locate(&mut self) -> io::Result<Option<Current>> {
         match self.likeliest()? {
-            Some((_, false)) if self.running.has_twin() => Err(io::Error::other(format!(
+            Some((_, false)) if self.seeker.running.has_twin() => Err(io::Error::other(format!(
                 "another {} works in the same folder, and their conversations cannot be told apart",
-                self.running.contract.name
+                self.seeker.running.contract.name
             ))),
             likeliest => Ok(likeliest.map(|(current, _)| current)),
         }
     }
 
     /// The conversation last in use, and whether it is known to be this agent's.
-    fn likeliest(&self) -> io::Result<Option<(Current, bool)>> {
-        let Record { places, conversation, .. } = self.record();
-        let fill = |template: &Option<String>| {
+    fn likeliest(&mut self) -> io::Result<Option<(Current, bool)>> {
+        let Record { places, conversation, .. } = &*self.record();
+        let fill = |seeker: &mut Seeker, template: &Option<String>| {
             let template = template.as_ref()?;
-            place::within(&self.running, &self.files, |scope, _| scope.fill(template))
+            seeker.within(|scope, _| scope.fill(template))
         };
-        if let Some(file) = fill(&conversation.file).map(PathBuf::from) {
+        if let Some(file) = fill(&mut self.seeker, &conversation.file).map(PathBuf::from) {
             return Ok(file.is_file().then_some((Current::File(file), true)));
         }
-        let Some(mut found) = place::search(places, &self.running, &self.files) else { return Ok(None) };
-        if let Some(mark) = fill(&conversation.mark) {
+        let Some(mut found) = place::search(places, &mut self.seeker) else { return Ok(None) };
+        if let Some(mark) = fill(&mut self.seeker, &conversation.mark) {
             found.files.retain(|file| lines::holds(file, &mark));
             found.are_shared = false;
         }

@@ -7,11 +7,13 @@ mod entries;
 mod excerpt;
 mod lines;
 mod place;
+mod seeker;
 mod tail;
 
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 use serde::Deserialize;
@@ -24,6 +26,7 @@ use entries::Rule;
 pub use entries::{Entry, Passage, Role, Voice};
 pub use excerpt::Excerpt;
 use place::{Found, Place};
+use seeker::Seeker;
 use tail::Tail;
 
 /// After a search for files, we rest this many times as long as it took. A search through years of
@@ -55,14 +58,15 @@ impl Record {
 
 /// The conversation of one agent process, wherever it moves.
 pub struct Transcript {
-    running: Running,
-    files: PathBuf,
+    seeker: Seeker,
     /// Those no longer current are kept, so that a resumed conversation is not read twice.
     readers: BTreeMap<PathBuf, Reader>,
     current: Found,
     next_search: Instant,
     /// The terminal's, as the agent last set it.
     title: String,
+    /// The latest file in which something was seen to have been said.
+    begun: Option<PathBuf>,
 }
 
 enum Reader {
@@ -74,12 +78,12 @@ impl Transcript {
     /// `files` is the folder that the terminal's launch was, or would have been, prepared with.
     pub fn follow(running: &Running, files: &Path) -> Option<Transcript> {
         running.contract.has_transcript().then(|| Transcript {
-            running: running.clone(),
-            files: files.to_owned(),
+            seeker: Seeker::new(running, files),
             readers: BTreeMap::new(),
             current: Found::default(),
             next_search: Instant::now(),
             title: String::new(),
+            begun: None,
         })
     }
 
@@ -89,8 +93,7 @@ impl Transcript {
     /// One poll does a bounded amount of work, and leaves the rest to those that follow. A poll
     /// with an empty needle takes up none of that: it reports nothing from before the last poll.
     pub fn poll(&mut self, needle: &str) -> Vec<Entry> {
-        let contract = self.running.contract.clone();
-        let Some(record) = &contract.transcript else { return Vec::new() };
+        let record = &self.record();
         // The files known so far are read first: the agent may have just left one.
         let mut records = self.read(record, needle);
         if self.search(record) {
@@ -100,8 +103,8 @@ impl Transcript {
         entries.filter(|entry| entry.text.contains(needle)).collect()
     }
 
-    fn record(&self) -> &Record {
-        self.running.contract.transcript.as_ref().expect("only a contract that has one is followed")
+    fn record(&self) -> Arc<Record> {
+        self.seeker.running.contract.transcript.clone().expect("only a contract that has one is followed")
     }
 
     /// Whether the conversation has moved.
@@ -110,7 +113,7 @@ impl Transcript {
         if began < self.next_search {
             return false;
         }
-        let found = place::search(&record.places, &self.running, &self.files);
+        let found = place::search(&record.places, &mut self.seeker);
         self.next_search = Instant::now() + began.elapsed() * REST_PER_SEARCH;
         // An agent that has exited cannot be asked, but what it wrote last still counts.
         found.is_some_and(|found| std::mem::replace(&mut self.current, found).files != self.current.files)

@@ -8,10 +8,10 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::lines;
-use crate::options::words;
+use super::seeker::Seeker;
+use crate::process;
 use crate::selector::Condition;
 use crate::values::{Scope, blank, optional_regex};
-use crate::{Running, process};
 
 /// A process's start and a file's last change are told by coarse clocks, to the second at worst.
 const CLOCK_SLACK: Duration = Duration::from_secs(1);
@@ -43,10 +43,10 @@ pub(super) struct Found {
 }
 
 /// The files of the first place that applies. None if the process is gone.
-pub(super) fn search(places: &[Place], running: &Running, files: &Path) -> Option<Found> {
-    within(running, files, |scope, pid| {
+pub(super) fn search(places: &[Place], seeker: &mut Seeker) -> Option<Found> {
+    seeker.within(|scope, worker| {
         let folder = scope.fill("${folder}")?;
-        let started = process::started(pid)? - CLOCK_SLACK;
+        let (pid, started) = (worker.pid, worker.started - CLOCK_SLACK);
         let applying =
             |place: &Place| Some((place.files(scope, pid, Path::new(&folder), started)?, place.changed));
         let (files, are_shared) = places.iter().find_map(applying).unwrap_or_default();
@@ -57,24 +57,6 @@ pub(super) fn search(places: &[Place], running: &Running, files: &Path) -> Optio
 /// Since 1970, as databases keep time.
 pub(super) fn milliseconds(time: SystemTime) -> i64 {
     time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64
-}
-
-/// Gives `look` the placeholders of the live agent, and the process that does its work.
-pub(super) fn within<T>(
-    running: &Running,
-    files: &Path,
-    look: impl FnOnce(&Scope<'_>, u32) -> Option<T>,
-) -> Option<T> {
-    let pid = running.worker();
-    let folder = process::folder(pid)?.display().to_string();
-    let given = [("folder", folder), ("files", files.display().to_string()), ("pid", pid.to_string())];
-    let scope = Scope {
-        values: &running.contract.values,
-        environment: &process::environment(pid)?,
-        arguments: &words(&process::command(pid)?),
-        given: given.map(|(name, value)| (name.to_owned(), value)).into(),
-    };
-    look(&scope, pid)
 }
 
 impl Place {

@@ -1,0 +1,111 @@
+//! A screen as text that a person can review, headed by the reading expected of it.
+//!
+//! ```text
+//! expect: idle, empty
+//!
+//! size: 40x6
+//! cursor: row 4, column 2, hidden
+//! modes: bracketed paste
+//! title: "Agent"
+//! status "": {"state":"idle"}
+//!
+//!   4|> Ask anything
+//!
+//! style 4: 2 reverse, 3-13 dim #808080
+//! ```
+//!
+//! Blank rows and plain cells are left out. Rows and columns count from zero.
+
+mod parse;
+
+use std::fmt::Write as _;
+
+use serde_json::json;
+use tieline_core::{Composer, Stance};
+use tieline_terminal::cluster::width;
+use tieline_terminal::screen::{Colour, Row, Screen, Status, Style};
+
+pub use self::parse::{ParseError, parse};
+
+pub fn with_expectation(screen: &Screen, stance: &Stance) -> String {
+    format!("expect: {}\n\n{}", describe(stance), write(screen))
+}
+
+/// A stance in the plain words that head a recording.
+pub fn describe(stance: &Stance) -> String {
+    match stance {
+        Stance::Starting => "starting".into(),
+        Stance::Idle(Composer::Empty) => "idle, empty".into(),
+        Stance::Idle(Composer::Chip) => "idle, holding a chip".into(),
+        Stance::Idle(Composer::Text(text)) => format!("idle, holding\n  >{}", text.replace('\n', "\n  >")),
+        Stance::Working => "working".into(),
+        Stance::Dialog { question } => format!("dialog: {question}"),
+        Stance::OtherView { name } => format!("in {name}"),
+        Stance::Unknown => "unknown".into(),
+        Stance::NoContract => "no contract".into(),
+        Stance::Exited => "exited".into(),
+        Stance::Unreachable => "unreachable".into(),
+    }
+}
+
+pub fn write(screen: &Screen) -> String {
+    let Screen { size, cursor, modes, title, .. } = screen;
+    let modes = [(modes.alternate_screen, "alternate screen"), (modes.bracketed_paste, "bracketed paste")];
+    let visibility = if cursor.visible { "visible" } else { "hidden" };
+    let mut lines = vec![
+        format!("size: {}x{}", size.columns, size.rows),
+        format!("cursor: row {}, column {}, {visibility}", cursor.row, cursor.column),
+        format!("modes: {}", those_set(modes).join(", ")),
+        format!("title: {}", json!(title)),
+    ];
+    lines.extend(screen.status.iter().map(|(id, status)| write_status(id, status)));
+    lines.push(String::new());
+    for (number, row) in screen.rows.iter().enumerate() {
+        let text = row.text();
+        if !text.trim_end_matches(' ').is_empty() {
+            lines.push(format!("{number:3}|{text}"));
+        }
+    }
+    lines.push(String::new());
+    let styles: Vec<_> = screen.rows.iter().map(write_styles).enumerate().collect();
+    for alike in styles.chunk_by(|one, next| one.1 == next.1).filter(|alike| !alike[0].1.is_empty()) {
+        let (first, styles) = &alike[0];
+        lines.push(format!("style {}: {styles}", write_range(*first, alike.len())));
+    }
+    lines.iter().fold(String::new(), |text, line| text + line.trim_end_matches(' ') + "\n")
+}
+
+fn write_status(id: &str, status: &Status) -> String {
+    let mut report = json!(status);
+    if let Some(fields) = report.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
+    format!("status {}: {report}", json!(id))
+}
+
+fn write_styles(row: &Row) -> String {
+    let styled = row.spans.iter().filter(|span| span.style != Style::default()).map(|span| {
+        let Style { foreground, background, bold, dim, italic, reverse } = span.style;
+        let mut words = write_range(span.column.into(), width(&span.text));
+        for flag in those_set([(bold, "bold"), (dim, "dim"), (italic, "italic"), (reverse, "reverse")]) {
+            words = words + " " + flag;
+        }
+        for (prefix, colour) in [("", foreground), ("on-", background)] {
+            let _ = match colour {
+                Colour::Default => Ok(()),
+                Colour::Indexed(index) => write!(words, " {prefix}colour{index}"),
+                Colour::Rgb(red, green, blue) => write!(words, " {prefix}#{red:02x}{green:02x}{blue:02x}"),
+            };
+        }
+        words
+    });
+    styled.collect::<Vec<_>>().join(", ")
+}
+
+fn write_range(first: usize, length: usize) -> String {
+    if length > 1 { format!("{first}-{}", first + length - 1) } else { first.to_string() }
+}
+
+fn those_set<const N: usize>(flags: [(bool, &str); N]) -> Vec<&str> {
+    flags.into_iter().filter_map(|(set, name)| set.then_some(name)).collect()
+}
