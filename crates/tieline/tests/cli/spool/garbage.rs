@@ -15,11 +15,11 @@ use tieline_testkit::fuzz::{check, damage, damaged, edit, edited};
 
 use super::*;
 
-const MOMENT: &str = r#"{"secs":0,"nanos":1}"#;
+const MOMENT: &str = r#"{"timeout":{"secs":0,"nanos":1}}"#;
 
 /// Each would change something, and none starts a program.
 fn commands() -> Vec<Value> {
-    let wait = json!({ "timeout": serde_json::from_str::<Value>(MOMENT).unwrap() });
+    let wait = serde_json::from_str::<Value>(MOMENT).unwrap();
     let verbs = [
         json!({ "send": { "purpose": { "note": { "target": "bob" } }, "body": "hi", "key": "a" } }),
         json!({ "send": { "purpose": { "request": { "target": "bob", "wait": wait } }, "body": "hi", "key": "b" } }),
@@ -120,8 +120,9 @@ fn garbage_on_the_socket_is_refused_and_no_odd_command_ends_the_hub() {
     check(256, (select(commands()), vec(edit(), 1..3)), |(command, edits)| {
         let line = call(edited(&command, &edits)).to_string();
         let caller = dial(line.as_bytes());
-        let may_wait_long =
-            has_command(line.as_bytes()) && line.contains(r#""wait":{"#) && !line.contains(MOMENT);
+        let may_wait_long = has_command(line.as_bytes())
+            && line.contains(r#""wait":"#)
+            && !line.contains(&format!(r#""wait":{MOMENT}"#));
         if !may_wait_long
             && let outcome = outcome(caller)
             && outcome.get("Ok").is_none()
