@@ -1,6 +1,7 @@
 // The cards, project by project.
 
 import { Button } from "../design/Button";
+import { ProjectName } from "../design/HostTag";
 import { keepFocus } from "../design/keepFocus";
 import { Notice } from "../design/Notice";
 import { useWorkspace } from "../hub/store";
@@ -45,7 +46,7 @@ export function Cards({ cards, folder, filter, isWhole }: Props) {
     if (own.length === 0) return null;
     return (
       <div key={project?.folder ?? ""} ref={keepFocus} className={styles.group}>
-        <h3 className={styles.heading}>{project?.name ?? "From you"}</h3>
+        <h3 className={styles.heading}>{project ? <ProjectName {...project} /> : "From you"}</h3>
         {own.map((card) => (
           <AgentCard key={card.terminal?.id ?? ""} {...card} />
         ))}

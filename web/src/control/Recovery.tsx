@@ -4,6 +4,7 @@ import { ChevronDown, ChevronRight, Play } from "lucide-react";
 import { useState } from "react";
 import { Button } from "../design/Button";
 import { counted } from "../design/counted";
+import { ProjectName } from "../design/HostTag";
 import { keepFocus } from "../design/keepFocus";
 import { useIsOnline, useIsViewOnly, useWorkspace } from "../hub/store";
 import { useQuarantined } from "../messages/quarantine";
@@ -26,7 +27,7 @@ export function Recovery({ folder }: { folder: string | null }) {
     <section ref={keepFocus} className={styles.recovery} aria-label="Recovery">
       {projects.map((project) => (
         <div key={project.folder} className={styles.team}>
-          <bdi>{project.name}</bdi>
+          <ProjectName {...project} />
           <Button
             size="small"
             icon={Play}

@@ -29,6 +29,8 @@ export function Overlay({ onClose, children }: { onClose: () => void; children: 
 interface Props {
   title: string;
   submitLabel: string;
+  /** Says what goes on after submitting, where that takes a while. */
+  progress?: string;
   /** Something is lost by submitting. */
   isDestructive?: boolean;
   /** The dialog closes when this succeeds, and shows the refusal when it does not. */
@@ -40,6 +42,7 @@ interface Props {
 export function FormDialog({
   title,
   submitLabel,
+  progress,
   isDestructive,
   onSubmit,
   onClose,
@@ -51,6 +54,7 @@ export function FormDialog({
   function submit(event: SyntheticEvent) {
     event.preventDefault();
     if (isPending) return;
+    setError(undefined);
     setPending(true);
     onSubmit().then(onClose, (thrown: unknown) => {
       setError(thrown);
@@ -75,6 +79,7 @@ export function FormDialog({
             </p>
           )}
           <div className={styles.buttons}>
+            {progress && <p role="status">{isPending && progress}</p>}
             <Button onPress={onClose}>Cancel</Button>
             <Button
               type="submit"

@@ -13,6 +13,7 @@ const LABELS: Record<TerminalState, string> = {
   other_view: "In another view",
   unknown: "Unknown",
   running: "Running",
+  unreachable: "Unreachable",
   closed: "Closed",
 };
 

@@ -2,13 +2,24 @@
 
 import type { Answer } from "./answers";
 import { isDevice } from "./device";
-import type { Code, Command, Refusal, Upload } from "./generated";
+import type { Code, Command, Refusal, TerminalId, Upload } from "./generated";
 import { token } from "./token";
 
 /** Ample for a bad network. After it, the person is told that no answer came. */
 const DEADLINE_MS = 20_000;
 /** These are answered when a program has started, ended or answered, for which the hub has its own limits. */
-const SLOW_VERBS = ["bug_report", "diagnose", "models", "remove", "restart", "resume", "skill"];
+const SLOW_VERBS = [
+  "add_host",
+  "bug_report",
+  "diagnose",
+  "hosts",
+  "models",
+  "remove",
+  "remove_host",
+  "restart",
+  "resume",
+  "skill",
+];
 const SLOW_DEADLINE_MS = 180_000;
 
 export class RefusalError extends Error {
@@ -64,8 +75,9 @@ function json(body: object | null, headers = {}): RequestInit {
   };
 }
 
-export function upload(file: File): Promise<Upload> {
-  const query = new URLSearchParams({ name: file.name });
+/** It is saved on that terminal's machine. */
+export function upload(file: File, terminal: TerminalId): Promise<Upload> {
+  const query = new URLSearchParams({ name: file.name, terminal });
   return request(`/api/uploads?${query}`, { method: "POST", body: file });
 }
 

@@ -33,6 +33,7 @@ export const useHub = create<Hub>(() => ({
     revision: 0,
     agents: [],
     launchers: [],
+    hosts: [],
     phone: { url: null, devices: [] },
     settings: [],
     warnings: [],

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { ann, at, bob, cat } from "./fixtures";
+import type { TerminalView } from "../hub/generated";
+import { ann, at, bob, cat, terminal } from "./fixtures";
 import { routeOf, textOf } from "./message";
 import { chipsIn, token } from "./source";
 
@@ -45,6 +46,22 @@ test("a chip follows a rename, and keeps its last name once the terminal is gone
   expect(routeOf(source, ann, [ann])).toMatchObject({
     receivers: [{ label: "api/bob", isClosed: true }],
   });
+});
+
+test("a host's file is named as each reader's machine knows it", () => {
+  const remote = (project: string, name: string) =>
+    terminal(`devbox:${project}`, name, {
+      host: "devbox",
+      project_folder: `devbox:/srv/${project}`,
+    });
+  const [dan, eve] = [remote("api", "dan"), remote("docs", "eve")];
+  const file = token({ kind: "file", folder: dan.project_folder, path: "main.rs" });
+  const read = (reader: TerminalView) => textOf(`${at(reader)} ${file}`, dan, [ann, dan, eve]);
+  expect([dan, eve, ann].map(read)).toEqual([
+    "main.rs",
+    "/srv/api/main.rs",
+    "devbox:/srv/api/main.rs",
+  ]);
 });
 
 test("no name or path can break out of its chip", () => {

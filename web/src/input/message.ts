@@ -1,6 +1,7 @@
 // What a source means: who gets it, where the answer goes, and the text that the agents read.
 
 import type { Helper, TerminalView } from "../hub/generated";
+import { withHost, withoutHost } from "../hub/hosts";
 import {
   chipsIn,
   helpersIn,
@@ -46,10 +47,10 @@ export function textOf(
   terminals: readonly TerminalView[],
 ): string {
   const { kind, receivers, helpers } = routeOf(source, self, terminals);
-  const folders = receivers.map(({ terminal }) => terminal?.project_folder);
-  if (kind === "own" || helpers.length > 0) folders.push(self.project_folder);
+  const readers = receivers.map(({ terminal }) => terminal);
+  if (kind === "own" || helpers.length > 0) readers.push(self);
   return replaceChips(withoutAddressees(source), (chip) =>
-    chip.kind === "file" ? pathFor(chip, folders) : labelOf(chip, terminals),
+    chip.kind === "file" ? pathFor(chip, readers) : labelOf(chip, terminals),
   ).trimEnd();
 }
 
@@ -58,9 +59,13 @@ export function quoted(path: string): string {
   return `\`${path}\``;
 }
 
-function pathFor(file: FileChip, readersFolders: (string | undefined)[]): string {
-  const isAtHome = readersFolders.every((folder) => folder === file.folder);
-  const path = isAtHome ? file.path : `${file.folder.replace(/\/$/, "")}/${file.path}`;
+/** As short as all its readers allow. For one on another machine, a host's file keeps its `HOST:`. */
+function pathFor(file: FileChip, readers: (TerminalView | undefined)[]): string {
+  const whole = `${file.folder.replace(/\/$/, "")}/${file.path}`;
+  const host = readers[0]?.host ?? null;
+  const isAtHome = readers.every((reader) => reader?.project_folder === file.folder);
+  const isNear = whole.startsWith(withHost("/", host)) && readers.every((it) => it?.host === host);
+  const path = isAtHome ? file.path : isNear ? withoutHost(whole, host) : whole;
   return PLAIN_PATH.test(file.path) && !/\s/.test(path) && !IMAGE.test(path) ? path : quoted(path);
 }
 

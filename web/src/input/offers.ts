@@ -1,6 +1,7 @@
 // The new agents that a terminal's Agent Input can start: the person's roles, then the installed kinds.
 
 import type { TerminalView, Workspace } from "../hub/generated";
+import { machineOf } from "../hub/hosts";
 import { useWorkspace } from "../hub/store";
 import { rolesIn } from "../settings/values";
 
@@ -15,7 +16,7 @@ export interface Offer {
 }
 
 export function useOffers(self: TerminalView): Offer[] {
-  const agents = useWorkspace((workspace) => workspace.agents);
+  const agents = useWorkspace((workspace) => machineOf(workspace, self.host).agents);
   const settings = useWorkspace((workspace) => workspace.settings);
   const terminals = useWorkspace((workspace) => workspace.terminals);
   return offersFor(self, { agents, settings, terminals });

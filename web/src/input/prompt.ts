@@ -28,7 +28,7 @@ import { draftOf, isRecalling, recall, setHistory } from "./editor/recall";
 import { semantics } from "./editor/semantics";
 import { problemOf, type Problem } from "./problem";
 import { textOf } from "./message";
-import { helpersIn, mentionsIn, type Chip } from "./source";
+import { helpersIn, mentionsIn, resolve, type Chip } from "./source";
 
 interface Snapshot {
   state: EditorState;
@@ -124,11 +124,12 @@ export class Prompt {
 
   async attach(files: File[], at = this.state.selection.main.to): Promise<void> {
     this.dispatch({ effects: files.map((file) => startUpload.of({ file, at })) });
+    const reader = this.#firstReader();
     const paths = new Map<File, string | null>();
     let problem: Problem | null = null;
     for (const file of files) {
       try {
-        paths.set(file, (await upload(file)).path);
+        paths.set(file, (await upload(file, reader)).path);
       } catch (error) {
         paths.set(file, null);
         problem = problemOf(`${file.name} was not attached.`, error);
@@ -158,6 +159,13 @@ export class Prompt {
       this.dispatch({ effects: setSending.of(null) });
       this.store.setState({ problem: problemOf("Your text is kept.", error) });
     }
+  }
+
+  /** The terminal that the text goes to as it stands, and so the machine on which its files belong. */
+  #firstReader(): TerminalId {
+    const terminals = this.state.field(terminalsField);
+    const mentions = mentionsIn(this.state.doc.toString()).map((chip) => resolve(chip, terminals));
+    return mentions.find(({ id, isClosed }) => id !== this.#id && !isClosed)?.id ?? this.#id;
   }
 
   #apply(transactions: readonly Transaction[]): void {

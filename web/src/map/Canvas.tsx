@@ -3,6 +3,7 @@
 import { ReactFlow, type NodeChangeset, type NodeProps, type XYPosition } from "@xyflow/react";
 import "@xyflow/react/dist/base.css";
 import { memo, useEffect, useMemo, useState, type KeyboardEvent } from "react";
+import { ProjectName } from "../design/HostTag";
 import type { LinkRow, TerminalId } from "../hub/generated";
 import { useIsOnline } from "../hub/store";
 import { Arrows } from "./Arrows";
@@ -141,7 +142,9 @@ function isBetweenTwo({ source, target }: { source: string; target: string }): b
 function Frame({ data }: NodeProps<FrameNode>) {
   return (
     <div className={styles.frame}>
-      <h2>{data.name}</h2>
+      <h2>
+        <ProjectName {...data.project} />
+      </h2>
     </div>
   );
 }

@@ -1,14 +1,14 @@
 // The teams, as the nodes that React Flow draws.
 
 import type { Node, Rect } from "@xyflow/react";
-import type { TerminalId, Workspace } from "../hub/generated";
+import type { ProjectView, TerminalId, Workspace } from "../hub/generated";
 import { addressOf } from "../hub/terminals";
 import { boundsOf } from "./geometry";
 import { CARD_HEIGHT, frameOf, layOut, type Box } from "./layout";
 import type { Member, Team } from "./team";
 
 export type CardNode = Node<{ member: Member }, "card">;
-export type FrameNode = Node<{ name: string }, "frame">;
+export type FrameNode = Node<{ project: ProjectView }, "frame">;
 /** Of the cards, as the browser has measured them. */
 export type Heights = Partial<Record<TerminalId, number>>;
 
@@ -40,7 +40,7 @@ export function nodesOf(teams: Team[], boxes: Map<TerminalId, Box>, heights: Hei
       const box = boxes.get(member.terminal.id);
       return box ? cardNode(member, box, box.id in heights) : [];
     });
-    return [frameNode(project.folder, project.name, frame), ...cards];
+    return [frameNode(project, frame), ...cards];
   });
   return { nodes, bounds: boundsOf(frames) };
 }
@@ -59,15 +59,15 @@ function cardNode(member: Member, { id, x, y, width, height }: Box, isMeasured: 
   };
 }
 
-function frameNode(id: string, name: string, { x, y, width, height }: Rect): FrameNode {
+function frameNode(project: ProjectView, { x, y, width, height }: Rect): FrameNode {
   return {
-    id,
+    id: project.folder,
     type: "frame",
     position: { x, y },
     width,
     height,
     measured: { width, height },
-    data: { name },
+    data: { project },
     draggable: false,
     focusable: false,
     style: { pointerEvents: "none" },

@@ -25,6 +25,7 @@ import { keysOf, type Shortcut } from "../design/shortcuts";
 import { useThemeChoice } from "../design/theme";
 import { toastError } from "../design/toast";
 import type { Workspace } from "../hub/generated";
+import { machineOf } from "../hub/hosts";
 import { addressOf, isOpen } from "../hub/terminals";
 import { set, textOf } from "../settings/values";
 import {
@@ -118,7 +119,8 @@ function naming(target: string): (action: Action) => Action {
   });
 }
 
-function terminalCommands({ launchers }: Workspace, { project, focused }: Scene): Action[] {
+function terminalCommands(workspace: Workspace, { project, focused }: Scene): Action[] {
+  const { launchers } = machineOf(workspace, project.host);
   const launches = launchActions(project.folder, launchers).map((action, index) => ({
     ...action,
     label: `New terminal: ${action.label}`,

@@ -9,6 +9,7 @@ import { openSettings, useView } from "../workspace/view";
 import { Ai } from "./Ai";
 import { Delegation } from "./delegation/Delegation";
 import { DiagnosisAndAutopilot } from "./diagnosis/DiagnosisAndAutopilot";
+import { Hosts } from "./hosts/Hosts";
 import { Links } from "./Links";
 import { Models } from "./Models";
 import { Phone } from "./phone/Phone";
@@ -28,6 +29,7 @@ const SECTIONS = [
 
 /** Those that follow AI and its Orchestration. */
 const PAGES = [
+  { id: "hosts", title: "Hosts", Body: Hosts },
   { id: "phone", title: "Phone", Body: Phone },
   { id: "retention", title: "Retention", Body: Retention },
 ];

@@ -1,8 +1,10 @@
 import { ChevronDown, ChevronRight, Ellipsis, Plus } from "lucide-react";
 import { memo, useState } from "react";
+import { ProjectName } from "../design/HostTag";
 import { IconButton } from "../design/IconButton";
 import { Menu } from "../design/Menu";
 import type { ProjectView, TerminalView } from "../hub/generated";
+import { useLaunchers } from "../hub/hosts";
 import { useWorkspace } from "../hub/store";
 import { isOpen } from "../hub/terminals";
 import { launchActions, removeProjectAction, resumeActions } from "../workspace/actions";
@@ -35,7 +37,7 @@ export function Project({ project, scene }: { project: ProjectView; scene: Scene
           aria-current={project.folder === scene?.project.folder}
           onClick={() => selectProject(project.folder)}
         >
-          <span className={styles.name}>{project.name}</span>
+          <ProjectName {...project} />
         </button>
         <Tools project={project} />
       </div>
@@ -62,7 +64,7 @@ export function Project({ project, scene }: { project: ProjectView; scene: Scene
 }
 
 const Tools = memo(function Tools({ project }: { project: ProjectView }) {
-  const launchers = useWorkspace((workspace) => workspace.launchers);
+  const launchers = useLaunchers(project);
   return (
     <div className={styles.tools}>
       <Menu actions={[...resumeActions(project), removeProjectAction(project)]}>

@@ -48,7 +48,7 @@ export function TerminalView({ terminal, ref }: Props) {
     if (!session || status.link === "ended") return;
     focus();
     const files = filesIn(data);
-    if (files.length > 0) pasteFiles(session.xterm, files).catch(toastError);
+    if (files.length > 0) pasteFiles(session.xterm, files, terminal.id).catch(toastError);
     else pasteText(session.xterm, data.getData("text/plain"));
   }
 

@@ -3,6 +3,7 @@
 import type { Terminal } from "@xterm/xterm";
 
 import { upload } from "../hub/client";
+import type { TerminalId } from "../hub/generated";
 
 const SET_CLIPBOARD = 52;
 
@@ -26,9 +27,9 @@ export function pasteText(xterm: Terminal, text: string): void {
 }
 
 /** Each path is a paste of its own, which is what agents turn into an attachment. */
-export async function pasteFiles(xterm: Terminal, files: File[]): Promise<void> {
+export async function pasteFiles(xterm: Terminal, files: File[], id: TerminalId): Promise<void> {
   for (const file of files) {
-    const { path } = await upload(file);
+    const { path } = await upload(file, id);
     pasteText(xterm, `${path.replace(/[^\p{L}\p{M}\p{N}_./-]/gu, "\\$&")} `);
   }
 }

@@ -1,4 +1,5 @@
 import { Button } from "../design/Button";
+import { useLaunchers } from "../hub/hosts";
 import { useWorkspace } from "../hub/store";
 import { isOpenAgent } from "../hub/terminals";
 import { launchActions } from "../workspace/actions";
@@ -16,7 +17,8 @@ export function StepAction({
   scene: Scene | undefined;
   size?: "small";
 }) {
-  const { launchers, terminals } = useWorkspace((workspace) => workspace);
+  const terminals = useWorkspace((workspace) => workspace.terminals);
+  const launchers = useLaunchers(scene?.project);
   if (!scene) {
     return (
       <Button variant="primary" autoFocus onPress={() => openDialog({ kind: "add_project" })}>

@@ -5,10 +5,11 @@ import { ToggleButton, ToggleButtonGroup } from "react-aria-components";
 import { ControlButton } from "../control/ControlButton";
 import { Button } from "../design/Button";
 import { classes } from "../design/classes";
+import { ProjectName } from "../design/HostTag";
 import { IconButton } from "../design/IconButton";
 import { Menu } from "../design/Menu";
 import { keysOf } from "../design/shortcuts";
-import { useWorkspace } from "../hub/store";
+import { useLaunchers, withoutHost } from "../hub/hosts";
 import { ARRANGEMENTS, launchActions } from "./actions";
 import styles from "./Bar.module.css";
 import { arrange } from "./navigation";
@@ -17,9 +18,9 @@ import type { Scene } from "./scene";
 import { toggleSidebar, useView } from "./view";
 
 export function Bar({ scene }: { scene: Scene | undefined }) {
-  const launchers = useWorkspace((workspace) => workspace.launchers);
+  const launchers = useLaunchers(scene?.project);
   const view = useView((all) => all.view);
-  const title = view === "workspace" ? (scene?.project.name ?? "Welcome") : VIEWS[view].title;
+  const project = scene ? <ProjectName {...scene.project} /> : "Welcome";
   return (
     <div className={styles.bar}>
       <IconButton
@@ -28,11 +29,11 @@ export function Bar({ scene }: { scene: Scene | undefined }) {
         keys={keysOf("toggleSidebar")}
         onPress={toggleSidebar}
       />
-      <h1 className={styles.name}>{title}</h1>
+      <h1 className={styles.name}>{view === "workspace" ? project : VIEWS[view].title}</h1>
       {scene && view === "workspace" && (
         <>
           <span className={styles.folder} title={scene.project.folder}>
-            <bdi>{scene.project.folder}</bdi>
+            <bdi>{withoutHost(scene.project.folder, scene.project.host)}</bdi>
           </span>
           <span role="status">
             {scene.isAuto && (

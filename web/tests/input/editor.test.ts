@@ -1,29 +1,12 @@
 import { readFile, stat } from "node:fs/promises";
 
-import type { Locator, Route } from "playwright-core";
+import type { Route } from "playwright-core";
 
 import { expect } from "../support";
 import { intercept } from "../support/calls";
 import { shows } from "../support/looking";
 import { test } from "./fixtures";
-import { inputOn, promptsOf, savedDraft } from "./input";
-
-function give(editor: Locator, how: "paste" | "drop", name: string, content: string, times = 1) {
-  return editor.evaluate(
-    (element, [how, name, content, times]) => {
-      const data = new DataTransfer();
-      data.items.add(new File([content.repeat(times)], name));
-      const { right: clientX, top: clientY } = element.getBoundingClientRect();
-      const common = { bubbles: true, cancelable: true };
-      element.dispatchEvent(
-        how === "paste"
-          ? new ClipboardEvent(how, { ...common, clipboardData: data })
-          : new DragEvent(how, { ...common, dataTransfer: data, clientX, clientY: clientY + 12 }),
-      );
-    },
-    [how, name, content, times] as const,
-  );
-}
+import { give, inputOn, promptsOf, savedDraft } from "./input";
 
 test("a prompt of several lines reaches this terminal as the person's own words", async ({
   ann,

@@ -1,6 +1,6 @@
 /** Agent Input as the person uses it. */
 
-import type { Page } from "playwright-core";
+import type { Locator, Page } from "playwright-core";
 
 import type { Editor } from "../../src/hub/generated";
 import { expect, type Fake, type World } from "../support";
@@ -62,4 +62,28 @@ export function promptsOf(agent: Fake) {
 
 export async function savedDraft(world: World, id: string): Promise<string> {
   return (await world.call<Editor>({ person: { editor: { id } } })).draft;
+}
+
+/** Pastes or drops a file. */
+export function give(
+  editor: Locator,
+  how: "paste" | "drop",
+  name: string,
+  content: string,
+  times = 1,
+) {
+  return editor.evaluate(
+    (element, [how, name, content, times]) => {
+      const data = new DataTransfer();
+      data.items.add(new File([content.repeat(times)], name));
+      const { right: clientX, top: clientY } = element.getBoundingClientRect();
+      const common = { bubbles: true, cancelable: true };
+      element.dispatchEvent(
+        how === "paste"
+          ? new ClipboardEvent(how, { ...common, clipboardData: data })
+          : new DragEvent(how, { ...common, dataTransfer: data, clientX, clientY: clientY + 12 }),
+      );
+    },
+    [how, name, content, times] as const,
+  );
 }

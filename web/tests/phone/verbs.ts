@@ -68,6 +68,9 @@ const COMPUTER: Command[] = [
   { person: { revoke: { device: "nobody" } } },
   { person: { settings: { key: null } } },
   { person: { set: { key, value: "" } } },
+  { person: { add_host: { name: "nowhere", target: "", program: null } } },
+  { person: { hosts: {} } },
+  { person: { remove_host: { name: "nowhere", force: false } } },
   { person: "mistakes" },
   { person: { log: { subject: null, limit: 1 } } },
 ];
@@ -87,6 +90,7 @@ const UNTYPED: object[] = [
   { anyone: "step" },
   { person: { up: { environment: {} } } },
   { person: { reserve: { project_folder: folder, recipe } } },
+  { person: { open_on_host: { host: "nowhere", command: [] } } },
   // With an environment of its own, a device would choose which program starts.
   { person: { resume: { project: folder, environment: {} } } },
 ];

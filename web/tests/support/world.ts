@@ -13,6 +13,7 @@ import type {
   TerminalView,
 } from "../../src/hub/generated";
 import { Fake, Model, type Outcome, Pane, succeeded } from "./handles";
+import { Host } from "./host";
 import type { Remote } from "./remote";
 
 export type AgentKind = "claude" | "codex" | "gemini" | "opencode" | "copilot" | "pi" | "aider";
@@ -190,6 +191,11 @@ export class World {
   async findFake(target: string): Promise<Fake> {
     const { fake, terminal } = await this.#remote.ask<FakeHandles>({ findFake: { target } });
     return new Fake(this.#remote, fake, terminal);
+  }
+
+  /** A machine that `ssh NAME` logs in to. The hub is not told. */
+  host(name: string): Promise<Host> {
+    return Host.make(this.#remote, name);
   }
 
   /** Installs a real agent for the page to open. It trusts the project, and talks to the model returned. */

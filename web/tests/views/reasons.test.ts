@@ -13,13 +13,16 @@ const REASONS = new URL("../../../crates/core/src/reason.rs", import.meta.url);
 /** Only a link request waits for these. The tests of Settings show them. */
 const OF_LINKS = ["auto_approve_off", "read_access", "withheld"];
 
+/** It takes an SSH server. The test of hosts shows it. */
+const OF_HOSTS = ["host_unreachable"];
+
 /** Read from the source, so that a new reason cannot be left out here. */
 async function codesOfMessages(): Promise<string[]> {
   const variants =
     /^pub enum Reason \{$(.*?)^\}/ms.exec(await readFile(REASONS, "utf8"))?.[1] ?? "";
   return (variants.match(/(?<=^ {4})[A-Z]\w+/gm) ?? [])
     .map((name) => name.replace(/\B[A-Z]/g, "_$&").toLowerCase())
-    .filter((code) => !OF_LINKS.includes(code));
+    .filter((code) => ![...OF_LINKS, ...OF_HOSTS].includes(code));
 }
 
 async function expectShown(view: Locator, name: string, messages: MessageView[]) {

@@ -8,6 +8,7 @@ import {
   type KeyboardEvent,
   type Ref,
 } from "react";
+import { ProjectName } from "../../design/HostTag";
 import { Kbd } from "../../design/Kbd";
 import type { TerminalView } from "../../hub/generated";
 import { useWorkspace } from "../../hub/store";
@@ -142,10 +143,10 @@ export function Picker({ self, query, onCursor, onPick, onClose, ref }: Props) {
         </span>
       </div>
       <div id={id} role="listbox" aria-label={tab} aria-busy={isSearching} className={styles.list}>
-        {groups.map(({ folder, name, terminals }) => (
+        {groups.map(({ folder, name, host, terminals }) => (
           <div key={folder} role="group" aria-label={name}>
             <div aria-hidden className={styles.project}>
-              {name}
+              <ProjectName name={name} host={host} />
             </div>
             {terminals.map((terminal) => (
               <TerminalOption

@@ -1,12 +1,14 @@
 // Which terminals and new agents the picker offers for a query, and in what order.
 
 import type { TerminalView } from "../../hub/generated";
+import { withoutHost } from "../../hub/hosts";
 import { addressOf, isOpenAgent } from "../../hub/terminals";
 import type { Offer } from "../offers";
 
 export interface ProjectGroup {
   folder: string;
   name: string;
+  host: string | null;
   terminals: TerminalView[];
 }
 
@@ -22,7 +24,8 @@ export function searchTerminals(
   const folders = new Set([self.project_folder, ...matches.map((it) => it.project_folder)]);
   return [...folders].flatMap((folder): ProjectGroup[] => {
     const members = matches.filter((it) => it.project_folder === folder);
-    return members[0] ? [{ folder, name: members[0].project, terminals: members }] : [];
+    const [first] = members;
+    return first ? [{ folder, name: first.project, host: first.host, terminals: members }] : [];
   });
 }
 
@@ -30,7 +33,8 @@ export function searchTerminals(
 export function bestMatch(matches: readonly TerminalView[], query: string, self: TerminalView) {
   const wanted = folded(query);
   const distance = (terminal: TerminalView) => {
-    const names = [terminal.name, terminal.project, addressOf(terminal)].map(folded);
+    const project = withoutHost(terminal.project, terminal.host);
+    const names = [terminal.name, project, addressOf(terminal)].map(folded);
     const closeness = names.includes(wanted)
       ? 0
       : names.some((name) => name.startsWith(wanted))

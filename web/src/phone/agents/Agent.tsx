@@ -1,10 +1,12 @@
 // One terminal: its screen or its messages, above Agent Input.
 
 import { useState } from "react";
+import { HostTag } from "../../design/HostTag";
 import { Notice } from "../../design/Notice";
 import { StateDot, stateLabel } from "../../design/StateDot";
 import { Tabs } from "../../design/Tabs";
 import type { TerminalId, TerminalView } from "../../hub/generated";
+import { withoutHost } from "../../hub/hosts";
 import { useIsViewOnly, useTerminal, useWorkspace } from "../../hub/store";
 import { addressOf, isOpen } from "../../hub/terminals";
 import { useSeen } from "../../workspace/attention";
@@ -51,8 +53,9 @@ function Known({ terminal }: { terminal: TerminalView }) {
             <StateDot terminal={terminal} />
             <span>
               <span aria-hidden>{stateLabel(terminal)} · </span>
-              <bdi>{terminal.project}</bdi>
+              <bdi>{withoutHost(terminal.project, terminal.host)}</bdi>
             </span>
+            <HostTag host={terminal.host} />
           </>
         }
       />

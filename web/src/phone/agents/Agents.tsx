@@ -4,6 +4,7 @@ import { ChevronRight } from "lucide-react";
 import { boardOf, type Card } from "../../control/board";
 import { AgentIcon } from "../../design/AgentIcon";
 import { counted } from "../../design/counted";
+import { ProjectName } from "../../design/HostTag";
 import { Notice } from "../../design/Notice";
 import { needsYou, StateDot, stateLabel } from "../../design/StateDot";
 import type { TerminalId, TerminalView } from "../../hub/generated";
@@ -28,12 +29,14 @@ export function Agents({ current }: { current: TerminalId | undefined }) {
           <p>Start one on the computer, and follow it here.</p>
         </Notice>
       )}
-      {workspace.projects.map(({ folder, name }) => {
+      {workspace.projects.map(({ folder, name, host }) => {
         const own = terminals.filter((terminal) => terminal.project_folder === folder);
         if (own.length === 0) return null;
         return (
           <section key={folder} className={shell.group} aria-label={name}>
-            <h2>{name}</h2>
+            <h2>
+              <ProjectName name={name} host={host} />
+            </h2>
             <div className={shell.panel}>
               {own.map((terminal) => (
                 <Row

@@ -20,7 +20,8 @@ interface Props {
   onStale: (since: number | undefined) => void;
 }
 
-export function LiveScreen({ terminal: { id, name }, onStale }: Props) {
+export function LiveScreen({ terminal, onStale }: Props) {
+  const { id, name } = terminal;
   const [freshness, setFreshness] = useState<Freshness>({ link: "connecting" });
   const [isOverview, setOverview] = useState(false);
   const shown = useRef<{ mirror: Mirror; panning: Panning }>(undefined);
@@ -63,6 +64,8 @@ export function LiveScreen({ terminal: { id, name }, onStale }: Props) {
     return () => onStale(undefined);
   }, [freshness, onStale]);
 
+  const why = whyNotLive(terminal, freshness);
+
   function press(key: string) {
     shown.current?.mirror.press(key);
     shown.current?.panning.follow();
@@ -81,8 +84,7 @@ export function LiveScreen({ terminal: { id, name }, onStale }: Props) {
           <div />
         </div>
         <p role="status" className={styles.notice}>
-          {freshness.link === "connecting" && "Connecting…"}
-          {freshness.link === "ended" && (freshness.refusal ?? "The program has ended.")}
+          {why && <span>{why}</span>}
         </p>
         <IconButton
           className={styles.zoom}
@@ -94,4 +96,11 @@ export function LiveScreen({ terminal: { id, name }, onStale }: Props) {
       {!isViewOnly && <KeyBar isDisabled={!isLive} onPress={press} />}
     </>
   );
+}
+
+/** That it is stale is for the header to say. */
+function whyNotLive({ state, reason }: TerminalView, freshness: Freshness): string | undefined {
+  if (freshness.link === "ended") return freshness.refusal ?? "The program has ended.";
+  if (state === "unreachable") return reason?.text;
+  return freshness.link === "connecting" ? "Connecting…" : undefined;
 }

@@ -8,11 +8,12 @@ const PAGE = `<!doctype html>
 <title>Offline · Tieline</title>
 <style>
   body { display: grid; place-content: center; height: 100dvh; margin: 0 32px; font: 15px/1.45 system-ui; text-align: center }
-  h1 { margin: 0; font-size: 17px }
-  a { padding: 12px }
+  h1 { margin: 0; font-size: 17px; font-weight: 600 }
+  p { max-width: 24em; margin: 8px 0 20px; opacity: 0.72 }
+  a { justify-self: center; padding: 11px 24px; border: 1px solid GrayText; border-radius: 8px; color: inherit; font-weight: 500; text-decoration: none }
 </style>
 <h1>The hub does not answer</h1>
-<p>So this device cannot tell what needs you. Check the network, and that the computer is awake.</p>
+<p>This device cannot tell what needs you. Check the network, and that the computer is awake.</p>
 <a href="/">Try again</a>`;
 
 export function offlinePage(): Response {

@@ -4,20 +4,28 @@ import { CornerLeftUp, Folder, FolderGit2 } from "lucide-react";
 import { useCallback, useId, useState, type KeyboardEvent } from "react";
 import { FormDialog } from "../../design/Dialog";
 import { reveal } from "../../design/reveal";
+import { Select } from "../../design/Select";
 import { call, get } from "../../hub/client";
 import type { FolderListing } from "../../hub/generated";
+import { withHost, withoutHost } from "../../hub/hosts";
+import { useWorkspace } from "../../hub/store";
 import { useLiveAnswer } from "../../hub/useLiveAnswer";
 import { selectProject } from "../navigation";
 import { closeDialog } from "../view";
 import styles from "./AddProject.module.css";
 
+/** No host has a space in its name. */
+const HERE = { id: "this computer", label: "This computer" };
+
 export function AddProject() {
+  const hosts = useWorkspace((workspace) => workspace.hosts);
+  const [host, setHost] = useState<string | null>(null);
   const [typed, setTyped] = useState("~/");
   const [active, setActive] = useState(-1);
   const listId = useId();
   const cut = typed.lastIndexOf("/") + 1;
   const part = typed.slice(cut).toLowerCase();
-  const parent = typed.slice(0, cut);
+  const parent = withHost(typed.slice(0, cut), host);
   const { view, error, isLoading } = useLiveAnswer(useCallback(() => listFolder(parent), [parent]));
   const listing = isLoading ? undefined : view;
 
@@ -36,7 +44,12 @@ export function AddProject() {
     setActive(-1);
   }
 
-  const enter = (path: string) => type(path.endsWith("/") ? path : `${path}/`);
+  const enter = (path: string) => type(withoutHost(path.endsWith("/") ? path : `${path}/`, host));
+
+  function changeMachine(id: string) {
+    setHost(id === HERE.id ? null : id);
+    type("~/");
+  }
 
   function takeKey(event: KeyboardEvent) {
     const chosen = folders[active];
@@ -49,12 +62,21 @@ export function AddProject() {
   }
 
   async function add() {
-    const { path } = await listFolder(typed);
+    const { path } = await listFolder(withHost(typed, host));
     selectProject((await call({ person: { add_project: { folder: path } } })).folder);
   }
 
   return (
     <FormDialog title="Add a project" submitLabel="Add" onSubmit={add} onClose={closeDialog}>
+      {hosts.length > 0 && (
+        <Select
+          label="Machine"
+          isLabelHidden
+          options={[HERE, ...hosts.map(({ name }) => ({ id: name, label: name }))]}
+          value={host ?? HERE.id}
+          onChange={changeMachine}
+        />
+      )}
       <input
         role="combobox"
         aria-label="Folder"

@@ -2,6 +2,7 @@ import { ChevronDown, Plus } from "lucide-react";
 import { useRef } from "react";
 import { Button } from "../../design/Button";
 import { Menu } from "../../design/Menu";
+import { useLaunchers } from "../../hub/hosts";
 import { useWorkspace } from "../../hub/store";
 import { launchActions, showInPaneActions } from "../actions";
 import { removePane } from "../navigation";
@@ -10,7 +11,8 @@ import { useFocusRequest } from "../useFocusRequest";
 import styles from "./Pane.module.css";
 
 export function EmptyPane({ scene, pane }: { scene: Scene; pane: number }) {
-  const { launchers, terminals } = useWorkspace((workspace) => workspace);
+  const terminals = useWorkspace((workspace) => workspace.terminals);
+  const launchers = useLaunchers(scene.project);
   const existing = showInPaneActions(scene, pane, terminals);
   const isRemovable = scene.layout.arrangement !== "grid" && scene.terminals.length > 1;
   const place = useRef<HTMLDivElement>(null);

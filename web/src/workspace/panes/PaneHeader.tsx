@@ -1,12 +1,14 @@
 import { ChevronDown, Ellipsis, RotateCw, X } from "lucide-react";
 import { AgentIcon } from "../../design/AgentIcon";
 import { Button } from "../../design/Button";
+import { HostTag } from "../../design/HostTag";
 import { IconButton } from "../../design/IconButton";
 import { Menu } from "../../design/Menu";
 import { needsYou, StateDot, stateLabel } from "../../design/StateDot";
 import type { TerminalView } from "../../hub/generated";
+import { withoutHost } from "../../hub/hosts";
 import { useWorkspace } from "../../hub/store";
-import { isOpen } from "../../hub/terminals";
+import { addressOf, isOpen } from "../../hub/terminals";
 import { resumeActions, showInPaneActions, terminalActions } from "../actions";
 import { askTo } from "../lifecycle";
 import { focusPane, removePane } from "../navigation";
@@ -41,17 +43,18 @@ export function PaneHeader({
           size="small"
           className={styles.title}
           isDisabled={others.length === 0}
-          aria-label={`${isForeign ? `${terminal.project}/` : ""}${terminal.name}: show another terminal`}
+          aria-label={`${isForeign || terminal.host ? addressOf(terminal) : terminal.name}: show another terminal`}
         >
           <AgentIcon agent={terminal.agent} size={14} />
           <span>
             {isForeign && (
               <span className={styles.project}>
-                <bdi>{terminal.project}</bdi>/
+                <bdi>{withoutHost(terminal.project, terminal.host)}</bdi>/
               </span>
             )}
             <bdi>{terminal.name}</bdi>
           </span>
+          <HostTag host={terminal.host} />
           {others.length > 0 && <ChevronDown size={12} />}
         </Button>
       </Menu>
