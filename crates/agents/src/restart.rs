@@ -37,6 +37,10 @@ struct Kept {
 }
 
 impl Contract {
+    pub fn can_resume(&self) -> bool {
+        self.resume.is_some()
+    }
+
     /// `command` with the same options and no prompt, made to resume `conversation` or else to start
     /// afresh. None if the contract does not say how, or if the agent's arguments cannot be told apart.
     pub fn restart_command(&self, command: &[OsString], conversation: Option<&str>) -> Option<Vec<OsString>> {

@@ -147,6 +147,7 @@ fn a_gigabyte_between_two_polls_is_read_a_little_at_a_time_and_hides_nothing() {
     append(&path, typed("m-5").as_bytes());
     assert_eq!(agent.transcript.poll("m-"), [prompt("m-5")]);
     assert_eq!(agent.next(), [prompt("m-3")]);
+    assert!(agent.transcript.is_behind());
 }
 
 #[test]
@@ -157,6 +158,7 @@ fn a_flood_of_records_takes_several_polls_and_a_line_too_long_is_passed_over() {
         home.write("moved/projects/-work/one.jsonl", &String::from_iter(texts.iter().map(|it| typed(it))));
     let polls = [agent.next(), agent.next(), agent.next()];
     assert_eq!(polls.concat(), Vec::from_iter(texts.iter().map(|text| prompt(text))));
+    assert!(!agent.transcript.is_behind());
     for part in typed(&format!("{} m-9", "x".repeat(9 << 20))).as_bytes().chunks(4 << 20) {
         append(&file, part);
         agent.expect_nothing();

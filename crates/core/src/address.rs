@@ -69,6 +69,9 @@ pub fn resolve(target: &str, circles: &[&[Address]], valid: &[Address]) -> Resul
         list if list.is_empty() => {
             "No other terminal is open; the person starts one with `tieline run`.".to_owned()
         }
+        list if valid.iter().any(|address| address.project == target) => {
+            format!("Use one of: {}. To send to all agents of that project, write `{target}/`.", list.join(", "))
+        }
         list => format!("Use one of: {}.", list.join(", ")),
     };
     Err(Refusal::new(Code::UnknownTarget, format!("No terminal is called `{target}`."), next))

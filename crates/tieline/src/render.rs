@@ -44,8 +44,8 @@ pub fn links<'a>(links: impl IntoIterator<Item = &'a LinkView>) -> String {
 }
 
 pub fn link(link: &LinkView) -> String {
-    let reason = link.reason.as_ref().map_or("", |reason| &reason.text);
-    format!("The link {link} is {}. {reason}", link_state(link))
+    let reason = link.reason.as_ref().map(|reason| format!(" {}", reason.text)).unwrap_or_default();
+    format!("The link {link} is {}.{reason}", link_state(link))
 }
 
 fn link_state(link: &LinkView) -> String {
@@ -66,7 +66,8 @@ pub fn artifact(message: &MessageView) -> Option<String> {
 
 pub fn heading(message: &MessageView) -> String {
     let edited = if message.original_body.is_some() { ", edited by the person" } else { "" };
-    format!("{} {} from {} to {}{edited}", message.kind, message.id, message.from, message.to)
+    let from = if message.is_notice { "Tieline" } else { &message.from };
+    format!("{} {} from {from} to {}{edited}", message.kind, message.id, message.to)
 }
 
 /// Where it stands, and why or on what evidence.

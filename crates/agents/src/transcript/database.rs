@@ -20,10 +20,12 @@ pub(super) struct Database {
     connection: Option<Connection>,
     /// SQLite's change counter when the query last ran to its end, and whether its needle was empty.
     finished: Option<(i64, bool)>,
-    /// The time of the last poll with a needle, which passed over all that lacked it.
+    /// The time of the last poll that passed over something, for lack of its needle or of a chance to read it.
     sifted_ms: i64,
     /// Rows change in place, so no position tells the old from the new.
     reported: HashSet<String>,
+    /// The last look had no room for all that is new.
+    pub is_behind: bool,
 }
 
 impl Database {
@@ -34,16 +36,22 @@ impl Database {
             finished: None,
             sifted_ms: 0,
             reported: HashSet::new(),
+            is_behind: false,
         }
     }
 
     pub fn read(&mut self, file: &Path, needle: &str, found: &Found) -> rusqlite::Result<Vec<Value>> {
-        let since_ms = if needle.is_empty() {
-            found.started_ms.max(self.sifted_ms)
-        } else {
-            self.sifted_ms = milliseconds(SystemTime::now());
-            found.started_ms
-        };
+        let began_ms = milliseconds(SystemTime::now());
+        let since_ms = if needle.is_empty() { found.started_ms.max(self.sifted_ms) } else { found.started_ms };
+        self.is_behind = false;
+        let outcome = self.look(file, needle, since_ms, found);
+        if !needle.is_empty() || outcome.is_err() || self.is_behind {
+            self.sifted_ms = began_ms;
+        }
+        outcome
+    }
+
+    fn look(&mut self, file: &Path, needle: &str, since_ms: i64, found: &Found) -> rusqlite::Result<Vec<Value>> {
         let connection = match &mut self.connection {
             Some(connection) => connection,
             closed => closed.insert(open(file, Duration::ZERO)?),
@@ -63,7 +71,7 @@ impl Database {
                 break;
             }
         }
-        self.finished = Some(state).filter(|_| !look.is_full);
+        (self.finished, self.is_behind) = (Some(state).filter(|_| !look.is_full), look.is_full);
         let (keys, records): (Vec<_>, Vec<_>) = look.records.into_iter().unzip();
         self.reported.extend(keys);
         Ok(records)

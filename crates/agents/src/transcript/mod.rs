@@ -103,6 +103,14 @@ impl Transcript {
         entries.filter(|entry| entry.text.contains(needle)).collect()
     }
 
+    /// The last poll left something to those that follow.
+    pub fn is_behind(&self) -> bool {
+        self.current.files.iter().filter_map(|file| self.readers.get(file)).any(|reader| match reader {
+            Reader::Lines(tail) => tail.is_behind(),
+            Reader::Rows(rows) => rows.is_behind,
+        })
+    }
+
     fn record(&self) -> Arc<Record> {
         self.seeker.running.contract.transcript.clone().expect("only a contract that has one is followed")
     }

@@ -62,6 +62,10 @@ impl Tail {
         Ok(records)
     }
 
+    pub fn is_behind(&self) -> bool {
+        !self.gaps.is_empty()
+    }
+
     fn leave(&mut self, gap: Range<u64>) {
         if !gap.is_empty() {
             self.gaps.push(gap);

@@ -210,9 +210,7 @@ impl Engine {
             PersonVerb::Settings { key: None } => Answer::now(self.files.settings.list()),
             PersonVerb::Set { key, value } => Answer::now(self.set(&key, &value)?),
             PersonVerb::Mistakes => Answer::now(self.mistakes()),
-            PersonVerb::Log { subject, limit } => {
-                Answer::now(self.ledger.log_entries(subject.as_deref(), limit)?)
-            }
+            PersonVerb::Log { subject, limit } => Answer::now(self.log(subject.as_deref(), limit)?),
         })
     }
 }

@@ -1,13 +1,13 @@
-//! Looking back: the feed of Activity, and one conversation.
+//! Looking back: the log, the feed of Activity, and one conversation.
 
 use std::fmt::Write;
 
 use regex::RegexBuilder;
 use tieline_core::text::{harmless, harmless_line};
-use tieline_core::{Code, Message, MessageId, Notice, Refusal};
+use tieline_core::{Code, LinkId, Message, MessageId, Notice, Party, Refusal};
 
 use super::{Engine, Outcome};
-use crate::api::{ActivityPage, ActivityQuery, Conversation, MessageView, Told};
+use crate::api::{ActivityPage, ActivityQuery, Conversation, LogEntry, MessageView, Told};
 use crate::ledger;
 
 const PAGE_LIMIT: u32 = 500;
@@ -19,6 +19,21 @@ const LEAD: usize = 80;
 const CONVERSATION_LIMIT: usize = 500;
 
 impl Engine {
+    /// A subject that nothing was logged under is taken for a terminal's address, unless it is no such thing.
+    pub(super) fn log(&self, subject: Option<&str>, limit: u32) -> Outcome<Vec<LogEntry>> {
+        let entries = self.ledger.log_entries(subject, limit)?;
+        let may_be_address = |word: &&str| {
+            word.parse::<MessageId>().is_err()
+                && word.parse::<LinkId>().is_err()
+                && self.files.settings.get(word).is_err()
+        };
+        let Some(address) = subject.filter(|_| entries.is_empty()).filter(may_be_address) else {
+            return Ok(entries);
+        };
+        let terminal = self.resolve(Party::Person, address)?.address.id;
+        Ok(self.ledger.log_entries(Some(&terminal.to_string()), limit)?)
+    }
+
     pub(super) fn activity(&self, mut query: ActivityQuery) -> Outcome<ActivityPage> {
         if query.search.len() > SEARCH_LIMIT {
             let cause = format!("A search has at most {SEARCH_LIMIT} bytes.");

@@ -231,6 +231,7 @@ impl Engine {
             return Ok(());
         }
         let refusal = match self.for_anyone(Party::Terminal(sender), verb) {
+            Err(Failure::Refused(refusal)) if refusal.code == Code::AlreadyDone => return Ok(()),
             Err(Failure::Refused(refusal)) => refusal,
             outcome => return outcome.map(drop),
         };

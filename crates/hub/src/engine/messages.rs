@@ -45,7 +45,8 @@ impl Engine {
             (None, Some(evidence)) => format!(" (evidence: {evidence})."),
             (None, None) => ".".to_owned(),
         };
-        let (from, to) = (self.name_of(message.from)?, self.name_of(message.to)?);
+        let from = if message.notice.is_some() { "Tieline".to_owned() } else { self.name_of(message.from)? };
+        let to = self.name_of(message.to)?;
         let text = format!("The {kind} from {from} to {to} is {}{detail}", state.name());
         self.ledger.log_step(*id, state.name(), &text, &state.sentence())?;
 

@@ -2,22 +2,20 @@
 //! small batch at a time, under the settings then in force.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
 use std::ops::ControlFlow::{self, Break, Continue};
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tieline_core::Refusal;
+use tieline_core::{MessageId, Refusal, TerminalId};
 
 use super::{Engine, Inbox, unix_millis};
+use crate::api::HostState;
 use crate::launch::Caller;
 use crate::ledger::{self, KEYS_REMEMBERED_MILLIS};
+use crate::machine::shelves::{self, Sweep, named_in};
+use crate::machine::Errand;
 use crate::server::blocking;
-use crate::settings::Retention;
-use crate::{Home, log};
 
 /// Retention is counted in days. The wait also leaves time to mend a slip in the settings.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60 * 60);
@@ -38,7 +36,7 @@ async fn sweep(hub: &Inbox) -> Result<(), Refusal> {
         };
         // Whoever still waits after this waits for something open, which stays.
         engine.serve_waiters()?;
-        engine.ledger.expire_messages(cutoff, after)
+        engine.ledger.expire_messages(cutoff, &engine.terminals_out_of_reach()?, after)
     })
     .await?;
     in_batches(hub, |engine, _| {
@@ -47,13 +45,7 @@ async fn sweep(hub: &Inbox) -> Result<(), Refusal> {
     })
     .await?;
     in_batches(hub, |engine, _| engine.ledger.expire_actions(unix_millis() - KEYS_REMEMBERED_MILLIS)).await?;
-
-    let retention = hub.ask(|engine| Ok(engine.files.settings.retention.clone())).await?;
-    if let Some(cutoff) = retention.log_days.cutoff(unix_millis()) {
-        let path = hub.home().log();
-        blocking(move || log::expire(&path, cutoff)).await;
-    }
-    expire_files(hub, &retention).await
+    sweep_machines(hub).await
 }
 
 /// Each batch is told where the one before it ended.
@@ -75,96 +67,50 @@ async fn in_batches<Cursor: Serialize + DeserializeOwned + Send + 'static>(
     }
 }
 
-/// An artifact or an upload, each of which is a folder with one file.
-struct Stored {
-    folder: PathBuf,
-    /// When it was made, or last found to be needed.
-    needed_at: i64,
-}
-
-async fn expire_files(hub: &Inbox, retention: &Retention) -> Result<(), Refusal> {
-    let [by_age, with_message] =
-        [retention.file_days, retention.message_days].map(|it| it.cutoff(unix_millis()));
-    if by_age.or(with_message).is_none() {
-        return Ok(());
-    }
-    let needed = needed_files(hub).await?;
-    let shelves = shelves(hub.home());
-    for Stored { folder, needed_at } in blocking(move || unneeded(&shelves, &needed)).await {
-        let is_before = |cutoff: Option<i64>| cutoff.is_some_and(|cutoff| needed_at < cutoff);
-        let message = folder.file_name().and_then(|name| name.to_str()?.parse().ok());
-        let has_expired = match message {
-            _ if is_before(by_age) => true,
-            Some(id) if is_before(with_message) => {
-                hub.ask(move |engine| Ok(engine.ledger.message(id)?.is_none())).await?
-            }
-            _ => false,
-        };
-        if has_expired && let Err(error) = tokio::fs::remove_dir_all(&folder).await {
-            tracing::warn!(?folder, %error, "cannot remove an expired file");
+async fn sweep_machines(hub: &Inbox) -> Result<(), Refusal> {
+    let retention = hub.ask(|engine| Ok(engine.files.settings.retention.clone())).await?;
+    let keeps_all = retention.file_days.0 == 0 && retention.message_days.0 == 0;
+    let sweep = Sweep { retention, needed: if keeps_all { HashSet::new() } else { needed_files(hub).await? } };
+    let (here, hosts) =
+        hub.ask(|engine| Ok((engine.machine(None)?, Vec::from_iter(engine.hosts.values().cloned())))).await?;
+    for id in here.ask::<Vec<MessageId>>(Errand::Sweep(sweep.clone())).await? {
+        if hub.ask(move |engine| Ok(engine.ledger.message(id)?.is_none())).await? {
+            let folder = hub.home().artifacts().join(id.to_string());
+            blocking(move || shelves::remove(&folder)).await;
         }
+    }
+    for host in hosts {
+        // One that is cut off waits for a later sweep. No host holds artifacts.
+        host.ask::<Vec<MessageId>>(Errand::Sweep(sweep.clone())).await.ok();
     }
     Ok(())
 }
 
-fn shelves(home: &Home) -> [PathBuf; 2] {
-    [home.artifacts(), home.uploads()]
-}
-
 /// The folders of what an open message shares, and of every file that one or a draft names.
-async fn needed_files(hub: &Inbox) -> Result<HashSet<PathBuf>, Refusal> {
-    let mut needed: HashSet<PathBuf> = hub
-        .ask(|engine| {
-            Ok(engine.ledger.drafts()?.iter().flat_map(|text| named_in(text, &engine.home)).collect())
-        })
-        .await?;
+async fn needed_files(hub: &Inbox) -> Result<HashSet<String>, Refusal> {
+    let mut needed: HashSet<String> =
+        hub.ask(|engine| Ok(engine.ledger.drafts()?.iter().flat_map(|text| named_in(text)).collect())).await?;
     let mut walk = Continue(None);
     while let Continue(after) = walk {
         let (found, next) = hub
             .ask(move |engine| {
                 let mut found = Vec::new();
-                let next = engine.ledger.walk_open(after, |id, body| {
-                    found.push(engine.home.artifacts().join(id.to_string()));
-                    found.extend(named_in(body, &engine.home));
+                let next = engine.ledger.walk_open(after, |sharing, body| {
+                    found.extend(sharing.map(String::from).into_iter().chain(named_in(body)));
                 })?;
                 Ok((found, next))
             })
             .await?;
-        needed.extend(
-            blocking(|| found.into_iter().filter(|folder| folder.exists()).collect::<Vec<_>>()).await,
-        );
+        needed.extend(found);
         walk = next.map_continue(Some);
     }
     Ok(needed)
 }
 
-/// Only the end of a path is compared: its start may be quoted, escaped or shortened.
-fn named_in(text: &str, home: &Home) -> Vec<PathBuf> {
-    let mut folders = Vec::new();
-    for shelf in shelves(home) {
-        let mark = format!("{}/", shelf.file_name().unwrap_or_default().display());
-        let names = text
-            .split(&mark)
-            .skip(1)
-            .filter_map(|rest| rest.split(|it: char| !it.is_ascii_alphanumeric() && it != '-').next());
-        folders.extend(names.map(|name| shelf.join(name)));
+impl Engine {
+    fn terminals_out_of_reach(&self) -> ledger::Result<Vec<TerminalId>> {
+        let is_away = |name| self.hosts.get(name).is_some_and(|it| it.state().0 != HostState::Connected);
+        let terminals = self.ledger.terminals()?;
+        Ok(terminals.iter().filter(|it| it.host().is_some_and(is_away)).map(|it| it.address.id).collect())
     }
-    folders
-}
-
-/// The age of the others starts afresh, so that none goes just as its message has been delivered.
-fn unneeded(shelves: &[PathBuf], needed: &HashSet<PathBuf>) -> Vec<Stored> {
-    let folders = shelves.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
-    let (kept, others): (Vec<_>, _) = folders.partition(|folder| needed.contains(folder));
-    for folder in kept {
-        File::open(folder).and_then(|folder| folder.set_modified(SystemTime::now())).ok();
-    }
-    others
-        .into_iter()
-        .filter_map(|folder| Some(Stored { needed_at: modified_at(&folder)?, folder }))
-        .collect()
-}
-
-fn modified_at(path: &Path) -> Option<i64> {
-    Some(Timestamp::try_from(path.metadata().ok()?.modified().ok()?).ok()?.as_millisecond())
 }

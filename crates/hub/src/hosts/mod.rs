@@ -213,7 +213,8 @@ impl Host {
         }
         match purpose {
             Purpose::Call { terminal, is_child_agent, verb } => {
-                channel.answer(inbox.call(Origin::Host { host, terminal, is_child_agent }, verb.into())).await
+                let (origin, mut turn) = (Origin::Host { host, terminal, is_child_agent }, Turn::default());
+                channel.answer(turn.call(inbox, origin, verb.into())).await
             }
             Purpose::Stored { terminal, verb } => {
                 // Unanswered, it stays stored.

@@ -2,11 +2,12 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
+use jiff::Timestamp;
 use rusqlite::params;
-use tieline_core::MessageId;
+use tieline_core::{MessageId, TerminalId};
 
 use super::actions::key_of_send;
-use super::{Ledger, Result, parsed};
+use super::{Ledger, Result, parsed, to_json};
 
 /// A batch takes a few milliseconds, which is what a delivery may have to wait for it.
 const BATCH: usize = 50;
@@ -21,9 +22,12 @@ const IS_NEEDED: &str = "
         OR EXISTS (SELECT 1 FROM messages WHERE notice = json_object('nudge', it.id))
         OR EXISTS (SELECT 1 FROM messages WHERE notice = json_object('unanswered', it.id))
         OR EXISTS (SELECT 1 FROM messages WHERE round = it.round AND (position > it.position OR open))
-        -- It is part of an open request's story, which must not be nudged a second time.
+        -- It is part of the story of an open request, which must not be nudged a second time, or of an open round.
         OR EXISTS (SELECT 1 FROM messages
                    WHERE id = coalesce(it.reply_to, it.notice ->> 'nudge', it.notice ->> 'unanswered') AND open)
+        OR EXISTS (SELECT 1 FROM messages WHERE round = (SELECT round FROM messages WHERE id = it.reply_to) AND open)
+        -- Its sender's host may still hold it, unacknowledged, and would forward it again.
+        OR it.sender IN (SELECT value FROM json_each(?3))
         -- A delegation still keeps a place for it.
         OR EXISTS (SELECT 1 FROM terminals WHERE id = it.receiver AND generation = 0 AND NOT removed))";
 
@@ -34,9 +38,11 @@ pub type OpenCursor = (String, i64);
 
 impl Ledger {
     /// From the latest back, so that a reply goes before what it answers, which can then follow it.
+    /// What the `absent` terminals sent stays.
     pub fn expire_messages(
         &self,
         cutoff: i64,
+        absent: &[TerminalId],
         after: Option<SettledCursor>,
     ) -> Result<ControlFlow<(), SettledCursor>> {
         let (sent_at, position) = after.into_iter().fold((cutoff, 0), Ord::min);
@@ -44,8 +50,9 @@ impl Ledger {
                    WHERE NOT open AND (sent_at, position) < (?, ?) ORDER BY sent_at DESC, position DESC LIMIT ?";
         let batch: Vec<(String, i64, i64)> =
             self.all(sql, [sent_at, position, BATCH as i64], |row| row.try_into())?;
+        let absent = to_json(&absent)?;
         for (id, ..) in &batch {
-            if !self.exists(IS_NEEDED, params![id, cutoff])? {
+            if !self.exists(IS_NEEDED, params![id, cutoff, absent])? {
                 self.delete_message(id)?;
             }
         }
@@ -54,9 +61,11 @@ impl Ledger {
 
     fn delete_message(&self, id: &str) -> Result<()> {
         self.delete_events("DELETE FROM events WHERE subject = ? RETURNING position, topic", [id])?;
-        let sql = "DELETE FROM messages WHERE id = ? RETURNING sender, key, sent_at";
-        match self.one(sql, [id], |row| <(String, Option<String>, i64)>::try_from(row))? {
-            Some((sender, Some(key), sent_at)) => self.add_action(&key_of_send(&sender, &key), sent_at),
+        let sql = "DELETE FROM messages WHERE id = ? RETURNING sender, key";
+        match self.one(sql, [id], |row| <(String, Option<String>)>::try_from(row))? {
+            Some((sender, Some(key))) => {
+                self.add_action(&key_of_send(&sender, &key), Timestamp::now().as_millisecond())
+            }
             _ => Ok(()),
         }
     }
@@ -84,21 +93,23 @@ impl Ledger {
         Ok(goes_on_after(self.all(sql, [cutoff, BATCH as i64], |_| Ok(()))?.len()))
     }
 
-    /// Shows `visit` the id and the body of each of the next open messages.
+    /// Shows `visit` the body of each of the next open messages, and its id if it shares an artifact.
     pub fn walk_open(
         &self,
         after: Option<OpenCursor>,
-        mut visit: impl FnMut(MessageId, &str),
+        mut visit: impl FnMut(Option<MessageId>, &str),
     ) -> Result<ControlFlow<(), OpenCursor>> {
         // In two parts, since SQLite would seek by the receiver alone.
         let sql =
-            "SELECT id, body, receiver, position FROM messages WHERE open AND receiver = ?1 AND position > ?2
+            "SELECT id, body, receiver, position, artifact IS NOT NULL FROM messages
+                   WHERE open AND receiver = ?1 AND position > ?2
                    UNION ALL
-                   SELECT id, body, receiver, position FROM messages WHERE open AND receiver > ?1
+                   SELECT id, body, receiver, position, artifact IS NOT NULL FROM messages
+                   WHERE open AND receiver > ?1
                    ORDER BY receiver, position LIMIT ?3";
         let (receiver, position) = after.unwrap_or_default();
         let batch = self.all(sql, params![receiver, position, BATCH as i64], |row| {
-            visit(parsed(row, 0)?, row.get_ref(1)?.as_str()?);
+            visit(row.get::<_, bool>(4)?.then_some(parsed(row, 0)?), row.get_ref(1)?.as_str()?);
             Ok((row.get(2)?, row.get(3)?))
         })?;
         Ok(batch.into_iter().nth(BATCH - 1).map_or(Break(()), Continue))

@@ -123,9 +123,9 @@ fn run_every_query(ledger: &Ledger) -> Result<()> {
         walk = ledger.walk_open(Some(after), |_, _| ())?;
     }
     for cutoff in [0, i64::MAX] {
-        let after = ledger.expire_messages(cutoff, None)?.continue_value();
+        let after = ledger.expire_messages(cutoff, &[], None)?.continue_value();
         let _ = (
-            ledger.expire_messages(cutoff, after)?,
+            ledger.expire_messages(cutoff, &[], after)?,
             ledger.expire_events(cutoff)?,
             ledger.expire_actions(cutoff)?,
         );

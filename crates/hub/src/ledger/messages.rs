@@ -104,11 +104,12 @@ impl Ledger {
         self.all(sql, [], |row| keep(read(row)?))
     }
 
-    /// All that are on their way, and the latest unanswered requests.
+    /// All that are on their way, and the latest unanswered requests, without their texts.
     pub fn all_open(&self) -> Result<Vec<Message>> {
-        let mut open = self.latest(Pile::Unanswered, LONGEST_LIST, Ok)?;
+        let bare = |message| Ok(Message { body: String::new(), original_body: None, ..message });
+        let mut open = self.latest(Pile::Unanswered, LONGEST_LIST, bare)?;
         open.reverse();
-        open.extend(self.all_on_their_way(Ok)?);
+        open.extend(self.all_on_their_way(bare)?);
         Ok(open)
     }
 
@@ -197,7 +198,12 @@ impl Ledger {
     /// Returns whether it was theirs to read, and unread.
     pub fn mark_read_by_person(&self, id: MessageId) -> Result<bool> {
         let sql = "UPDATE messages SET open = 0 WHERE id = ? AND receiver = ? AND open RETURNING 1";
-        self.exists(sql, [&id.to_string(), PERSON])
+        let was_unread = self.exists(sql, [&id.to_string(), PERSON])?;
+        if was_unread {
+            // Its age counts from its last step.
+            self.log_step(id, "read", "The person read it.", "You read it.")?;
+        }
+        Ok(was_unread)
     }
 
     fn messages(&self, sql: &str, params: impl Params) -> Result<Vec<Message>> {

@@ -13,6 +13,7 @@ use tieline_agents::{Excerpt, Running, Transcript};
 use tieline_core::{Code, Refusal, TerminalId};
 use tieline_terminal::protocol::Request;
 
+use super::shelves::{self, Sweep};
 use super::{Local, checks, contract_files, folders, is_installed};
 use crate::api::{Bytes, Environment, Reservation, Ticket};
 use crate::home::write_private;
@@ -40,6 +41,8 @@ pub enum Errand {
     FindFiles { folder: String, query: String },
     /// Its path.
     SaveUpload { name: String, bytes: Bytes },
+    /// As [`shelves::sweep`] returns.
+    Sweep(Sweep),
     /// Its id, if it has one.
     FindConversation(Agent),
     /// [`Excerpt`]
@@ -98,8 +101,9 @@ impl Local {
                 answer(move || Ok(folders::best_matches(folder.as_ref(), &query))).await
             }
             Errand::SaveUpload { name, bytes } => {
-                answer(move || folders::save_upload(&self.home.uploads(), &name, &bytes.0)).await
+                answer(move || shelves::save_upload(&self.home.uploads(), &name, &bytes.0)).await
             }
+            Errand::Sweep(sweep) => answer(move || Ok(shelves::sweep(&self.home, &sweep))).await,
             Errand::FindConversation(agent) => {
                 let (_, transcript, _) = self.visit(&agent).await?;
                 answer(move || Ok(transcript.and_then(|mut transcript| transcript.conversation()))).await

@@ -51,14 +51,3 @@ pub fn best_matches(folder: &Path, query: &str) -> Vec<String> {
 }
 
 /// Returns its path. Only the person can read it there.
-pub fn save_upload(uploads: &Path, name: &str, bytes: &[u8]) -> Result<String, Refusal> {
-    let folder = uploads.join(format!("{:08x}", rand::random::<u32>()));
-    let path = folder.join(plain_name(name));
-    let write = || -> io::Result<()> {
-        private_folder(&folder)?;
-        File::options().write(true).create_new(true).mode(0o600).open(&path)?.write_all(bytes)
-    };
-    write().map(|()| path.to_string_lossy().into_owned()).map_err(|error| {
-        Refusal::new(Code::Io, format!("The file cannot be saved: {error}."), "Mend that and try again.")
-    })
-}

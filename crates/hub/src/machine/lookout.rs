@@ -91,7 +91,7 @@ pub(super) async fn keep_watch(
     };
     lookout.resident = lookout.on_premises(|premises| premises.last_resident());
     let last = lookout.relay(keeper, orders).await.unwrap_or(News::Lost);
-    lookout.read_record();
+    lookout.read_record_to_its_end().await;
     (lookout.tell)(last);
 }
 
@@ -106,18 +106,19 @@ impl<Tell: Fn(News)> Lookout<Tell> {
                 self.next_reading().into_iter().chain(self.conversation_looks.map(|it| it.1)).min();
             tokio::select! {
                 event = keeper.receive() => match event? {
-                    Some(Event::View(view)) => self.see(&view),
+                    Some(Event::View(view)) => self.see(&view).await,
                     Some(Event::Written) => self.report_write(News::Written),
                     Some(Event::Refused) => self.report_write(News::Refused),
                     Some(Event::Exited(_)) => return Ok(News::Gone),
                     Some(_) => {}
                     None => return Ok(News::Lost),
                 },
-                order = orders.recv() => match order.map(|order| self.obey(order)) {
-                    Some(Some(request)) => keeper.send(request).await?,
-                    Some(None) => {}
-                    None => return Ok(News::Lost),
-                },
+                order = orders.recv() => {
+                    let Some(order) = order else { return Ok(News::Lost) };
+                    if let Some(request) = self.obey(order).await {
+                        keeper.send(request).await?;
+                    }
+                }
                 Ok(()) = self.contracts.changed() => {
                     let contracts = self.contracts.borrow().clone();
                     self.resident.iter_mut().for_each(|resident| resident.renew(&contracts, &self.files));
@@ -129,7 +130,7 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         }
     }
 
-    fn obey(&mut self, order: Order) -> Option<Request> {
+    async fn obey(&mut self, order: Order) -> Option<Request> {
         match order {
             Order::Look { at } => self.looked_at = at,
             Order::Follow(following) => {
@@ -138,8 +139,10 @@ impl<Tell: Fn(News)> Lookout<Tell> {
                 return None;
             }
             Order::Write { judged, keys } => {
-                if matches!(keys, Keys::Paste(_)) {
-                    // What is in the record by now is not this paste, however alike it may be.
+                if matches!(keys, Keys::Paste(_)) && self.following.is_some_and(|it| it.everything) {
+                    // What is in the record by now is not this own prompt, however alike it may be.
+                    self.read_record_to_its_end().await;
+                } else if matches!(keys, Keys::Paste(_)) {
                     self.read_record();
                 }
                 if let Some((_, guard)) = self.latest.as_ref().filter(|(judgement, _)| *judgement == judged) {
@@ -163,8 +166,8 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         (self.tell)(outcome);
     }
 
-    fn see(&mut self, view: &View) {
-        self.follow_resident(view);
+    async fn see(&mut self, view: &View) {
+        self.follow_resident(view).await;
         if let Some(transcript) = self.resident.as_mut().and_then(|resident| resident.transcript.as_mut()) {
             // Some agents name their conversation only there.
             transcript.set_title(&view.screen.title);
@@ -184,7 +187,7 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         (self.tell)(News::Seen { sight, judgement, as_of: self.as_of });
     }
 
-    fn follow_resident(&mut self, view: &View) {
+    async fn follow_resident(&mut self, view: &View) {
         let successor = self.on_premises(|premises| premises.successor(self.resident.as_ref(), view));
         let is_first = self.latest.is_none();
         if successor.is_none() && !is_first {
@@ -199,7 +202,7 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         let departure = has_left.then(upset);
         if let Some(successor) = successor {
             if has_left {
-                self.read_record();
+                self.read_record_to_its_end().await;
             }
             (self.resident, self.conversation) = (successor, None);
         }
@@ -267,14 +270,27 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         }
     }
 
-    fn read_record(&mut self) {
-        (self.record_read_at, self.as_of) = (Instant::now(), self.looked_at);
-        let Some((resident, following)) = self.resident.as_mut().zip(self.following) else { return };
-        let entries = resident.read_record(following.everything);
+    /// Takes one look, and returns whether that left nothing unread.
+    fn read_record(&mut self) -> bool {
+        self.record_read_at = Instant::now();
+        let following = self.resident.as_mut().zip(self.following);
+        let (entries, is_behind) = following
+            .map(|(resident, following)| (resident.read_record(following.everything), resident.is_behind()))
+            .unwrap_or_default();
         if !entries.is_empty() && self.conversation.is_none() {
             self.follow_conversation();
         }
         entries.into_iter().for_each(|entry| (self.tell)(News::Recorded(entry)));
+        if !is_behind {
+            self.as_of = self.looked_at;
+        }
+        !is_behind
+    }
+
+    async fn read_record_to_its_end(&mut self) {
+        while !self.read_record() {
+            tokio::task::yield_now().await;
+        }
     }
 
     fn follow_conversation(&mut self) {

@@ -9,6 +9,7 @@ mod local;
 mod lookout;
 mod place;
 mod resident;
+pub mod shelves;
 mod watch;
 
 use std::path::{Path, PathBuf};

@@ -106,8 +106,14 @@ impl Resident {
 
     /// What is new in its record: the entries that may hold an envelope, or `everything`.
     pub fn read_record(&mut self, everything: bool) -> Vec<Entry> {
-        let needle = if std::mem::replace(&mut self.has_read, true) && everything { "" } else { MARK };
+        let is_current = std::mem::replace(&mut self.has_read, true) && !self.is_behind();
+        let needle = if is_current && everything { "" } else { MARK };
         self.transcript.as_mut().map(|transcript| transcript.poll(needle)).unwrap_or_default()
+    }
+
+    /// The last reading left some of its record for later.
+    pub fn is_behind(&self) -> bool {
+        self.transcript.as_ref().is_some_and(Transcript::is_behind)
     }
 
     /// The stance, and the rows that it rests on.

@@ -98,6 +98,7 @@ pub enum Command {
     },
     /// Lift the quarantine of a link, of a terminal's links, or of all whose ends are open
     Relink {
+        /// A link's id, or a terminal
         id: Option<String>,
         /// Remove them instead, and cancel what waits on them
         #[arg(long)]
@@ -107,7 +108,9 @@ pub enum Command {
     Agent(AgentCommand),
     /// Make or change the link from one terminal to another
     Connect {
+        /// The terminal that may send
         from: String,
+        /// The terminal that receives
         to: String,
         /// With `confirm`, each message waits for your approval
         #[arg(long, value_parser = one_of::<Mode>())]
@@ -122,8 +125,9 @@ pub enum Command {
     Links,
     /// List what needs you
     Pending,
-    /// Approve a link request, or Submit a message
+    /// Approve a link request or a delegation, or Submit a message
     Approve {
+        /// As `pending` shows it
         id: String,
         /// Edit the message in your editor first
         #[arg(long)]
@@ -132,8 +136,9 @@ pub enum Command {
         #[arg(long, conflicts_with = "edit", allow_hyphen_values = true)]
         text: Option<OsString>,
     },
-    /// Reject a link request, or Reject, Cancel, Dismiss or Stop waiting for a message
+    /// Reject a link request or a delegation, or Reject, Cancel, Dismiss or Stop waiting for a message
     Reject {
+        /// As `pending` shows it
         id: String,
         /// Tell the sender why
         #[arg(long, value_name = "TEXT")]
@@ -147,6 +152,7 @@ pub enum Command {
     Nudge { id: MessageId },
     /// Show what happened, to everything or to one message, link or terminal
     Log {
+        /// A message's or a link's id, or a terminal
         id: Option<String>,
         /// How many of the latest entries
         #[arg(long, default_value_t = 100)]
@@ -177,7 +183,10 @@ pub enum Command {
     /// List the paired devices
     Devices,
     /// Unpair a device, and cut its connections
-    Revoke { device: String },
+    Revoke {
+        /// Its name or id, as `devices` shows them
+        device: String,
+    },
     /// Add, list or remove other machines, reached with your own `ssh`
     #[command(subcommand)]
     Host(Host),
@@ -227,6 +236,7 @@ pub struct Run {
     /// Leave it running in the background
     #[arg(long)]
     pub detach: bool,
+    /// An agent, a shell or any program, with its arguments
     #[arg(required = true, trailing_var_arg = true)]
     pub command: Vec<OsString>,
 }
@@ -235,6 +245,7 @@ pub struct Run {
 pub enum Host {
     /// Add a machine that has Tieline installed, and that `ssh` reaches without a prompt
     Add {
+        /// What Tieline calls it, as in NAME:project/terminal
         name: String,
         /// As for `ssh`: a name from your configuration, USER@HOST or ssh://USER@HOST:PORT
         #[arg(value_name = "SSH-TARGET")]
@@ -260,7 +271,9 @@ pub enum Config {
     Get { key: Option<String> },
     /// Change a setting
     Set {
+        /// Such as links.auto_approve; `config get` lists them
         key: String,
+        /// An empty one unsets a model or a role
         #[arg(allow_hyphen_values = true)]
         value: String,
     },

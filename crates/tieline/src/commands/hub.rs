@@ -13,10 +13,17 @@ use crate::report::{DONE, FAILED, Report, io_failure, warn};
 
 pub fn up(client: &Client, Up { no_open, port }: Up) -> Outcome {
     let hub: HubView = client.call(PersonVerb::Up { port, environment: environment::current() })?;
-    if !no_open && let Err(error) = open::that_detached(&hub.url) {
-        warn(&format!("No browser could be opened ({error}). Open the address yourself."));
+    if !no_open {
+        open_browser(&hub.url);
     }
     Ok(Report::new(&hub, format!("Tieline is at {}", hub.url)))
+}
+
+pub fn open_browser(url: &str) {
+    // The error would quote the opener's command line, and so repeat the address with its token.
+    if open::that_detached(url).is_err() {
+        warn("No browser could be opened. Open the address yourself.");
+    }
 }
 
 pub fn down(client: &Client) -> Outcome {

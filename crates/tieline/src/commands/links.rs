@@ -28,7 +28,7 @@ pub fn connect(
 
 pub fn disconnect(client: &Client, from: String, to: String) -> Outcome {
     let link: LinkView = client.call(PersonVerb::Disconnect { from, to })?;
-    Ok(Report::new(&link, render::link(&link) + "Only `tieline connect` brings it back."))
+    Ok(Report::new(&link, render::link(&link) + " Only `tieline connect` brings it back."))
 }
 
 pub fn list(client: &Client) -> Outcome {

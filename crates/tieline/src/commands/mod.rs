@@ -17,6 +17,7 @@ mod terminals;
 use tieline_core::Refusal;
 use tieline_hub::client::Client;
 
+pub use self::hub::open_browser;
 use crate::cli::{AgentCommand, Command};
 use crate::report::{Report, io_failure};
 use crate::{demo, mcp};

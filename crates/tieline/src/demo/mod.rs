@@ -13,8 +13,8 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use self::stage::Stage;
 use crate::cli::Up;
-use crate::commands::Outcome;
-use crate::report::{DONE, Report, io_failure, warn};
+use crate::commands::{Outcome, open_browser};
+use crate::report::{DONE, Report, io_failure};
 
 #[derive(Args)]
 pub struct Options {
@@ -48,10 +48,8 @@ pub fn run(client: &Client, Options { up, scripted_agent, json }: Options) -> Ou
             hub.url
         );
         Report::new(&view, text).deliver(client, json)?;
-        if !up.no_open
-            && let Err(error) = open::that_detached(&hub.url)
-        {
-            warn(&format!("No browser could be opened ({error}). Open the address yourself."));
+        if !up.no_open {
+            open_browser(&hub.url);
         }
         tokio::select! {
             _ = interrupt.recv() => {}

@@ -176,7 +176,7 @@ impl<'a> Run<'a> {
     /// Looks on the sender's board, since sending it again would hide a loss.
     fn await_forwarding(&mut self, (sender, receiver, Draft { body, .. }): &Addressed) {
         let settled = (self.plan.messages_before + self.plan.messages_after) as u32;
-        let board = [Call(Some(&self.members[*sender]), Verb::Board { settled }.into())];
+        let board = [Call(Some(&self.members[*sender]), Verb::Board { most: settled, settled }.into())];
         let id = self.world.until(&format!("the host to forward {body:?}"), || {
             let sent = self.line.call_all::<Board>(&board).remove(0).sent;
             sent.iter().find(|message| message.body.as_ref() == Some(body)).map(|message| message.id)

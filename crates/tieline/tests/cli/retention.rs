@@ -47,6 +47,9 @@ fn settled_messages_expire_with_all_that_is_theirs_and_open_ones_keep_what_they_
     let unanswered = delivered(ann.ask("bob", "Which port?"));
     let nudge = delivered(world.json(&["nudge", id(&unanswered)]));
     let note = delivered(ann.tell("bob", "For the record"));
+    let cy = world.fake(world.project("docs"), "cy");
+    let round = ann.json(&["link", "send", "cy,bob", "Any objection?"]);
+    let first_answer = delivered(cy.reply(&delivered(round["messages"][0].clone()), "None."));
     ann.work();
     let queued_reply = bob.reply(&note, "Noted.");
     world.json(&["config", "set", "retention.message_days", "2"]);
@@ -59,8 +62,8 @@ fn settled_messages_expire_with_all_that_is_theirs_and_open_ones_keep_what_they_
         assert_eq!(world.list(&["log", id(expired)]), [] as [Value; 0]);
     }
     assert_eq!((count(&world, "search('zebra')"), count(&world, "search('port')")), (0, 1));
-    let states = [&unanswered, &nudge, &note, &queued_reply].map(|kept| world.status(kept)["state"].clone());
-    assert_eq!(states, ["delivered", "delivered", "delivered", "queued"]);
+    let states = [&unanswered, &nudge, &note, &first_answer, &queued_reply].map(|kept| world.status(kept)["state"].clone());
+    assert_eq!(states, ["delivered", "delivered", "delivered", "delivered", "queued"]);
     refused(ann.attempt(&send_keyed), "already_done");
     ann.finish();
     ann.wait_for_prompt("Noted.");
@@ -75,8 +78,8 @@ fn files_and_the_log_expire_while_the_messages_stay() {
     let taken = world.reaches(&share(), "delivered");
     bob.work();
     let waiting = share();
-    let [named, forgotten] = ["0000000a", "0000000b"].map(|name| home.join("uploads").join(name));
-    [&named, &forgotten].iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
+    let [named, forgotten, theirs] = ["0000000a", "0000000b", "photos"].map(|it| home.join("uploads").join(it));
+    [&named, &forgotten, &theirs].iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
     world.send("bob", &format!("Look at `{}/shot.png`.", named.display()));
     world.json(&["config", "set", "retention.file_days", "30"]);
 
@@ -85,13 +88,28 @@ fn files_and_the_log_expire_while_the_messages_stay() {
     world.json(&["ls"]);
     wait_until_gone(&world, &forgotten);
     wait_until_gone(&world, &home.join("artifacts").join(id(&taken)));
-    assert!(named.exists());
+    assert!(named.exists() && theirs.exists());
     assert!(refused(bob.attempt(&["link", "fetch", id(&taken)]), "expired").contains("retention.file_days"));
     assert_eq!(world.tieline(["link", "fetch", id(&waiting)]).ok().stdout, "A plan");
     assert_eq!(world.list(&["log", "retention.file_days"]), [] as [Value; 0]);
     assert_eq!(world.list(&["log", id(&taken)]).last().unwrap()["event"], "delivered");
     let log = fs::read_to_string(home.join("hub.log")).unwrap();
     assert!(log.contains("listening") && !log.contains("long ago"), "{log}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn uploads_on_a_host_expire_too() {
+    let world = world();
+    let host = world.host("devbox");
+    let outpost = fs::read_dir(host.on_disk(host.outposts())).unwrap().next().unwrap().unwrap().path();
+    let upload = outpost.join("uploads/0000000a");
+    fs::create_dir_all(&upload).unwrap();
+    File::open(&upload).unwrap().set_modified(SystemTime::now() - DAY * 2).unwrap();
+    world.json(&["config", "set", "retention.file_days", "1"]);
+    world.json(&["down"]);
+    world.json(&["ls"]);
+    wait_until_gone(&world, &upload);
 }
 
 #[test]

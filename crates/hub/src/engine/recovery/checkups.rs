@@ -46,6 +46,9 @@ impl Engine {
                 let text = "No rule recognises it, so messages wait. A bug report has what a fix needs.";
                 Check { actions: vec![open_terminal(id)], ..check("Screen", Verdict::Failed, text) }
             }
+            Some(reason @ Reason::Dialog { .. }) => {
+                Check { actions: vec![open_terminal(id)], ..check("Screen", Verdict::Note, reason.to_string()) }
+            }
             Some(reason @ (Reason::Starting | Reason::HostUnreachable)) => {
                 check("Screen", Verdict::Note, reason.to_string())
             }

@@ -61,11 +61,12 @@ impl Engine {
             .restart_command(&recipe.command, conversation)
             .or(is_bare.then(|| recipe.command.clone()));
         let Some(command) = command.filter(|_| by_hand.is_some() || terminal.launched_agent.is_some()) else {
-            let cause = format!(
-                "Tieline cannot tell how to start {} again without repeating its first prompt.",
-                terminal.address
-            );
-            let next = format!("Start it yourself, with `tieline run --name {}`.", terminal.address.name);
+            let (address, name) = (&terminal.address, &terminal.address.name);
+            let cause = match contract.can_resume() {
+                true => format!("Tieline cannot tell how to start {address} again without repeating its first prompt."),
+                false => format!("The contract of {} does not say how to start it again.", contract.name),
+            };
+            let next = format!("Close it and start it yourself, with `tieline run --name {name} -- COMMAND`.");
             return Err(Refusal::new(Code::CannotResume, cause, next).into());
         };
         let launch = self.plan_again(

@@ -27,6 +27,10 @@ fn each_check_tells_a_sound_agent_from_an_ailing_one() {
     assert_eq!(verdicts(&sound["agents"], "Claude Code"), ["Installed: note"]);
     assert_eq!(verdicts(&sound["terminals"], "api/ann"), ["Screen: ok", "Transcript: ok", "Reply path: ok"]);
 
+    bob.open_dialog("Go on?");
+    world.wait_for_state("bob", "blocked");
+    assert_eq!(verdicts(&doctor(&world).ok().json()["terminals"], "shop/bob")[0], "Screen: note");
+
     let contract = world.tieline_home().join("agents/fake-agent.toml");
     let changed = fs::read_to_string(&contract).unwrap().replace("1.2.3", "1.0.0");
     fs::write(contract, "skills_folder = '${HOME}/skills'\n".to_owned() + &changed).unwrap();
