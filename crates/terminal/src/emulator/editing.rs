@@ -72,6 +72,9 @@ impl Canvas {
     }
 
     fn erase(&mut self, columns: Range<usize>) {
+        if self.row() == 0 && columns.len() == self.grid.columns() && self.main.is_none() {
+            self.history.end_line();
+        }
         let blank = self.erased();
         self.part(columns.start, &blank);
         self.part(columns.end, &blank);

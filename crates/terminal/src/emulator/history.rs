@@ -52,6 +52,13 @@ impl History {
         }
     }
 
+    /// The line that went on into the screen does so no longer.
+    pub fn end_line(&mut self) {
+        if std::mem::take(&mut self.joint) != Joint::LineBreak {
+            self.extend_newest(LINE_BREAK);
+        }
+    }
+
     /// Writes the history and then the screen below it.
     pub fn paint(&self, screen: &Grid, out: &mut String) {
         out.reserve(self.bytes);

@@ -98,7 +98,11 @@ impl Emulator {
             }
             ("$q", " q") => setting(format!("{} q", self.settings().cursor_shape)),
             ("$q", _) => "\x1bP0$r\x1b\\".to_owned(),
-            ("+q", name) => format!("\x1bP0+r{name}\x1b\\"),
+            ("+q", names) if names.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b';') => {
+                format!("\x1bP0+r{names}\x1b\\")
+            }
+            // Repeating any other would let a file that is merely shown type into the terminal.
+            ("+q", _) => "\x1bP0+r\x1b\\".to_owned(),
             _ => return None,
         })
     }

@@ -37,6 +37,7 @@ impl Emulator {
         if !self.title.text.is_empty() {
             put!(replica.out, "\x1b]0;{}\x1b\\", self.title.text);
         }
+        replica.out.push_str(self.splitter.muffler());
         replica.out.into_bytes()
     }
 

@@ -110,7 +110,9 @@ impl<'a> Osc<'a> {
             Ok(first @ 10..=19) => (first..=19).map(|code| code.to_string()).zip(parts).collect(),
             _ => Vec::new(),
         };
-        colours.retain(|(_, colour)| colour.len() <= LONGEST_COLOUR && !colour.contains(char::is_control));
+        // A colour is typed back to whoever asks for it.
+        let is_harmless = |it: char| it.is_ascii_alphanumeric() || "#:/.?".contains(it);
+        colours.retain(|(_, colour)| colour.len() <= LONGEST_COLOUR && colour.chars().all(is_harmless));
         colours
     }
 }

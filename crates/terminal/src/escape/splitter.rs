@@ -59,6 +59,16 @@ impl Splitter {
         &self.held
     }
 
+    /// In the middle of a string that is being passed on in pieces, what makes a terminal that has missed its
+    /// start pass over the rest: an OSC with no meaning, or a privacy message.
+    pub fn muffler(&self) -> &'static str {
+        match self.state {
+            State::String | State::StringEscape if self.overlong && self.ends_at_bell => "\x1b]65535;",
+            State::String | State::StringEscape if self.overlong => "\x1b^",
+            _ => "",
+        }
+    }
+
     pub fn split(&mut self, mut bytes: &[u8], mut emit: impl FnMut(Token)) {
         while let Some(&byte) = bytes.first() {
             let taken = match self.state {

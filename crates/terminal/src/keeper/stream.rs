@@ -30,6 +30,9 @@ impl Keeper {
         for Peer { viewer, outbox, .. } in self.peers.values_mut() {
             let Some(viewer) = viewer else { continue };
             let most = if viewer.is_guest() { GUEST_LOST } else { LOST };
+            if outbox.backlog() == 0 {
+                viewer.snapshot_length = 0;
+            }
             viewer.lost |= outbox.backlog() > most + viewer.snapshot_length;
             if !viewer.lost {
                 outbox.send_frame(frame.clone());

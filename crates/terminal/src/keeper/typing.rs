@@ -59,7 +59,8 @@ impl Typing {
 
     /// An answer to a query, or a report.
     pub fn report(&mut self, bytes: &[u8]) {
-        if self.has_room() {
+        // Only the end of the person's paste lets these out, so they must leave room for it.
+        if self.has_room() && self.after_paste.len() + bytes.len() <= MOST_QUEUED / 2 {
             self.write(bytes);
         }
     }
@@ -163,5 +164,18 @@ impl Typing {
             self.queue.push_back(bytes.into());
             self.joinable = false;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_of_queries_during_a_paste_leaves_room_for_its_end() {
+        let mut typing = Typing::default();
+        typing.person(Stroke { kind: Kind::Paste { ends: false }, bytes: b"start".into() }, Instant::now());
+        (0..MOST_QUEUED).for_each(|_| typing.report(b"answer"));
+        assert!(typing.has_room());
     }
 }

@@ -28,7 +28,7 @@ pub struct Viewer {
     focused: bool,
     /// It has missed output.
     pub lost: bool,
-    /// Its last snapshot, which does not count against it, however long.
+    /// A snapshot that it has yet to take, which does not count against it, however long.
     pub snapshot_length: usize,
     /// It was asked for its colours again.
     recolouring: bool,
@@ -205,6 +205,8 @@ impl Keeper {
                     !self.peers.values().flat_map(|peer| &peer.viewer).any(|viewer| viewer.focused);
                 return self.tell_focus();
             }
+            // The clipboard, for a query that was spelled so as to get past the keeper.
+            Kind::Report if stroke.bytes.starts_with(b"\x1b]52;") => return,
             Kind::Report => {
                 if let Some(answer) = self.native_outer().learn(Sequence::parse(&stroke.bytes)) {
                     return self.take_answer(id, answer);

@@ -13,7 +13,7 @@ use crate::input::Decoder;
 use crate::protocol::Request;
 use crate::system;
 
-/// The key of [`super::DETACH_KEY`] that goes with Ctrl.
+/// With Ctrl. No agent that Tieline has a contract for binds that.
 const DETACH: u8 = b'\\';
 
 pub struct Keyboard {

@@ -24,9 +24,6 @@ use crate::client::Connection;
 use crate::protocol::{Event, Exit, Request};
 use crate::wire::{self, Reader, Writer};
 
-/// No agent that Tieline has a contract for binds it.
-pub const DETACH_KEY: &str = "Ctrl-\\";
-
 /// How long leaving waits for a keeper or a terminal that takes nothing.
 const LEAVING_TIME: Duration = Duration::from_secs(2);
 

@@ -19,6 +19,11 @@ fn history_joins_wrapped_lines_and_survives_the_alternate_screen() {
 }
 
 #[test]
+fn a_redrawn_screen_does_not_go_on_with_the_line_above_it() {
+    assert_eq!(after("twelve chars.\r\n\n\n\n\x1b[H\x1b[Jnew").history_text(), "twelve chars\nnew");
+}
+
+#[test]
 fn only_the_newest_rows_are_kept() {
     for (history_lines, oldest) in [(0, 96), (7, 89), (usize::MAX, 1)] {
         let mut emulator = Emulator::with_history(SIZE, OuterTerminal::default(), history_lines);

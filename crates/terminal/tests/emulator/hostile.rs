@@ -19,6 +19,16 @@ fn an_endless_sequence_is_passed_on_and_not_kept() {
 }
 
 #[test]
+fn a_viewer_that_comes_in_the_middle_of_a_picture_is_not_shown_its_code() {
+    for (start, end) in [("]1337;File=", "\x07"), ("_G", "\x1b\\")] {
+        let (mut emulator, mut viewer) = (after(&format!("\x1b{start}{}", "A".repeat(100_000))), after(""));
+        viewer.feed(&emulator.snapshot());
+        viewer.feed(&emulator.feed(format!("AAAA{end}ok").as_bytes()).passed);
+        assert_eq!(viewer.screen().text(), "ok", "{start}");
+    }
+}
+
+#[test]
 fn a_huge_count_does_no_more_than_a_screen_of_work() {
     for action in "@ABCDEFGHIJKLMPSTXZbdr".chars() {
         let emulator = after(&format!("x\x1b[99999999999999999999;65535{action}"));

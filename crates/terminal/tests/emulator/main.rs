@@ -51,6 +51,8 @@ fn queries_are_answered_and_kept_from_viewers() {
         ("", "\x1b]7501;?\x07", "\x1b]7501;?\x07"),
         ("\x1b[1;38;2;1;2;3m", "\x1bP$qm\x1b\\", "\x1bP1$r0;1;38;2;1;2;3m\x1b\\"),
         ("", "\x1bP+q4d73\x1b\\", "\x1bP0+r4d73\x1b\\"),
+        ("", "\x1bP+q\rrm x\r\x1b\\", "\x1bP0+r\x1b\\"),
+        ("\x1b]11;`rm x`\x07", "\x1b]11;?\x07", "\x1b]11;rgb:0000/0000/0000\x07"),
         ("", "\x1b]52;c;?\x07\x1b[21t\x1b]99;i=a:p=?;\x1b\\\x1b]1337;Capabilities\x1b\\", ""),
         ("", "\x1b_Gi=31,s=1,v=1,a=q,t=d,f=24;AAAA\x1b\\\x1bPtmux;\x1b\x1b[?2026$p\x1b\\", ""),
     ];
