@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use flate2::Compression;
@@ -11,7 +11,7 @@ use flate2::write::GzEncoder;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
-use crate::{binaries, cargo, licences, run};
+use crate::{binaries, cargo, licences, output, root, run};
 
 const DOCUMENTS: &str = "share/doc/tieline";
 /// Kept at their paths in the repository, so that the links between them hold.
@@ -22,10 +22,6 @@ const COMPLETIONS: [(&str, &str); 3] = [
     ("zsh", "share/zsh/site-functions/_tieline"),
     ("fish", "share/fish/vendor_completions.d/tieline.fish"),
 ];
-
-pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the repository")
-}
 
 pub fn make(binary: Option<PathBuf>) -> Result<()> {
     let notices = licences::notices()?;
@@ -100,11 +96,4 @@ fn with_folder(file: &Path) -> Result<&Path> {
 
 fn rustc_print(fact: &str) -> Result<String> {
     Ok(output(Command::new("rustc").args(["--print", fact]))?.trim_end().to_owned())
-}
-
-pub fn output(command: &mut Command) -> Result<String> {
-    let output =
-        command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot run {command:?}"))?;
-    ensure!(output.status.success(), "{command:?} failed ({})", output.status);
-    Ok(String::from_utf8(output.stdout)?)
 }

@@ -11,8 +11,7 @@ use spdx::{Expression, LicenseReq, ParseMode};
 use tieline_testkit::install;
 use walkdir::WalkDir;
 
-use crate::cargo;
-use crate::dist::{output, root};
+use crate::{cargo, output, root};
 
 /// Each asks no more of an unmodified copy than a notice that says where its source is.
 const ALLOWED: &[&str] = &[

@@ -38,6 +38,9 @@ pub struct Contract {
     /// For every terminal, since this agent may be started by hand in any.
     #[serde(default)]
     pub(crate) terminal_environment: BTreeMap<String, String>,
+    /// They name its files and hold no secret, so they may be written down for a restart.
+    #[serde(default)]
+    pub(crate) path_variables: Vec<String>,
     #[serde(deserialize_with = "milliseconds")]
     pub timing: Timing,
     pub screen: Rules,

@@ -27,6 +27,8 @@ struct Slot {
     recognise: Recognition,
     #[serde(default)]
     terminal_environment: BTreeMap<String, String>,
+    #[serde(default)]
+    path_variables: Vec<String>,
     #[serde(skip)]
     contract: OnceLock<Arc<Contract>>,
 }
@@ -56,8 +58,9 @@ impl Contracts {
                 Ok(contract) => {
                     let (kind, recognise) = (contract.kind.clone(), contract.recognise.clone());
                     let terminal_environment = contract.terminal_environment.clone();
+                    let path_variables = contract.path_variables.clone();
                     let contract = Arc::new(contract).into();
-                    by_kind.insert(kind, Slot { recognise, terminal_environment, contract });
+                    by_kind.insert(kind, Slot { recognise, terminal_environment, path_variables, contract });
                 }
                 Err(error) => errors.push(error),
             }
@@ -82,6 +85,18 @@ impl Contracts {
     pub fn terminal_environment(&self) -> impl Iterator<Item = (OsString, OsString)> {
         let variables = self.by_kind.values().flat_map(|slot| &slot.terminal_environment);
         variables.map(|(name, value)| (name.into(), value.into()))
+    }
+
+    pub fn is_path_variable(&self, name: &str) -> bool {
+        self.by_kind.values().flat_map(|slot| &slot.path_variables).any(|known| known == name)
+    }
+
+    /// The person's own, by the names of their files.
+    pub fn sources_in(folder: &Path) -> BTreeMap<String, String> {
+        let read = |file: PathBuf| {
+            Some((file.file_name()?.to_str()?.to_owned(), files::read_text(&file).unwrap_or_default()))
+        };
+        user_files(folder).into_iter().flatten().filter_map(read).collect()
     }
 
     pub fn built_in_source(kind: &str) -> Option<&'static str> {

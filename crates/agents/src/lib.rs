@@ -21,6 +21,7 @@ mod values;
 
 pub use contract::Contract;
 pub use contracts::{ContractError, Contracts};
+pub use files::read_text;
 pub use launch::{LaunchError, Prepared, Setup, shell_word};
 pub use running::Running;
-pub use transcript::{Entry, Excerpt, Passage, Role, Transcript, Voice};
+pub use transcript::{Entry, Excerpt, Role, Transcript, Utterance, Voice};

@@ -34,6 +34,10 @@ struct List {
 }
 
 impl Contract {
+    pub fn takes_model(&self, model: &str) -> bool {
+        self.with_model(vec![self.program().into()], model).is_some()
+    }
+
     /// `command` made to use `model`, unless it names one already. None if the agent has no option
     /// for it, or if `model` looks like an option itself.
     pub fn with_model(&self, mut command: Vec<OsString>, model: &str) -> Option<Vec<OsString>> {

@@ -6,14 +6,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use tieline_agents::Contracts;
 use tieline_hub::api::{TerminalState, TerminalView};
+use tieline_terminal::keeper::HISTORY_LINES;
 use tieline_testkit::fake::protocol::PROGRAM;
 use tieline_testkit::{Call, Fake, PANE_SIZE, World, install};
 
 use crate::window::Window;
 use crate::{Bench, usage};
-
-/// What Tieline keeps by default.
-pub const HISTORY_LINES: usize = 10_000;
 
 pub trait Host {
     fn world(&self) -> &World;

@@ -19,7 +19,13 @@ pub struct Figure {
 
 impl Figure {
     pub fn new(measure: impl Into<String>, tieline: impl Into<String>) -> Figure {
-        Figure { measure: measure.into(), tieline: tieline.into(), peer: String::new(), target: None, failure: None }
+        Figure {
+            measure: measure.into(),
+            tieline: tieline.into(),
+            peer: String::new(),
+            target: None,
+            failure: None,
+        }
     }
 
     pub fn beside(self, peer: impl Into<String>) -> Figure {

@@ -3,7 +3,7 @@
 use crate::text::harmless_line;
 use crate::{Code, Refusal, TerminalId};
 
-const NAME_LIMIT: usize = 64;
+pub const NAME_LIMIT: usize = 64;
 /// How the person appears where a terminal's address would.
 pub const PERSON: &str = "person";
 
@@ -70,7 +70,10 @@ pub fn resolve(target: &str, circles: &[&[Address]], valid: &[Address]) -> Resul
             "No other terminal is open; the person starts one with `tieline run`.".to_owned()
         }
         list if valid.iter().any(|address| address.project == target) => {
-            format!("Use one of: {}. To send to all agents of that project, write `{target}/`.", list.join(", "))
+            format!(
+                "Use one of: {}. To send to all agents of that project, write `{target}/`.",
+                list.join(", ")
+            )
         }
         list => format!("Use one of: {}.", list.join(", ")),
     };

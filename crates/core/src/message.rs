@@ -148,6 +148,15 @@ impl State {
         }
     }
 
+    pub fn is_held(&self) -> bool {
+        self.reason().is_some_and(Reason::is_hold)
+    }
+
+    /// Queued, and waiting only for its receiver.
+    pub fn is_free(&self) -> bool {
+        matches!(self, Self::Queued(reason) if !reason.is_hold())
+    }
+
     /// Delivery has yet to end, one way or the other.
     pub fn is_on_its_way(&self) -> bool {
         matches!(self, Self::Queued(_) | Self::Delivering(_) | Self::Unconfirmed(_))

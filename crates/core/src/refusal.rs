@@ -1,5 +1,7 @@
 //! A command that was not carried out: a stable code, the cause and the next step.
 
+use std::fmt::Display;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -73,5 +75,9 @@ pub enum Code {
 impl Refusal {
     pub fn new(code: Code, cause: impl Into<String>, next: impl Into<String>) -> Self {
         Self { code, cause: cause.into(), next: next.into() }
+    }
+
+    pub fn io(what: impl Display, error: impl Display) -> Self {
+        Self::new(Code::Io, format!("{what}: {error}."), "Mend that and try again.")
     }
 }

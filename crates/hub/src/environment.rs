@@ -2,27 +2,13 @@
 
 use std::ffi::{OsStr, OsString};
 
+use tieline_agents::Contracts;
+
 use crate::api::Environment;
 
 /// Where things are and who the user is. Most folders of settings go by the endings below.
-const HARMLESS: &[&str] = &[
-    "PATH",
-    "HOME",
-    "SHELL",
-    "USER",
-    "LOGNAME",
-    "LANG",
-    "LC_ALL",
-    "LC_CTYPE",
-    "TMPDIR",
-    "SSL_CERT_FILE",
-    "OPENCODE_CONFIG",
-    "OPENCODE_TUI_CONFIG",
-    "OPENCODE_DB",
-    "GEMINI_CLI_TRUSTED_FOLDERS_PATH",
-    "GEMINI_CLI_SYSTEM_SETTINGS_PATH",
-    "COPILOT_CUSTOM_INSTRUCTIONS_DIRS",
-];
+const HARMLESS: &[&str] =
+    &["PATH", "HOME", "SHELL", "USER", "LOGNAME", "LANG", "LC_ALL", "LC_CTYPE", "TMPDIR", "SSL_CERT_FILE"];
 const HARMLESS_ENDINGS: &[&str] = &["_HOME", "_DIR"];
 /// These, and all that start with one and `_`, describe the person's own terminal.
 const OF_OUTER_TERMINAL: &[&str] = &[
@@ -61,9 +47,12 @@ pub(crate) fn pairs(environment: &Environment) -> Vec<(OsString, OsString)> {
     environment.iter().map(|(name, value)| (name.into(), value.clone())).collect()
 }
 
-pub(crate) fn without_secrets(environment: &Environment) -> Environment {
-    let is_harmless =
-        |name: &str| HARMLESS.contains(&name) || HARMLESS_ENDINGS.iter().any(|end| name.ends_with(end));
+pub(crate) fn without_secrets(environment: &Environment, contracts: &Contracts) -> Environment {
+    let is_harmless = |name: &str| {
+        HARMLESS.contains(&name)
+            || HARMLESS_ENDINGS.iter().any(|end| name.ends_with(end))
+            || contracts.is_path_variable(name)
+    };
     environment.clone().into_iter().filter(|(name, _)| is_harmless(name)).collect()
 }
 

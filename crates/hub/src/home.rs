@@ -1,27 +1,22 @@
 //! Where one user's Tieline keeps everything.
 
 use std::ffi::OsString;
-use std::fs::{DirBuilder, Permissions};
-use std::io::Write;
-use std::os::fd::OwnedFd;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt, symlink};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
-use std::{env, fs, io};
+use std::{env, io};
 
 use etcetera::BaseStrategy;
-use rustix::fs::{Mode, OFlags};
-use rustix::io::Errno;
 use tieline_core::{Code, Refusal, TerminalId};
 
-use crate::client::is_absent;
+use crate::private::{open_in_temp, private_folder, relink};
+use crate::socket::is_absent;
 
 const VARIABLE: &str = "TIELINE_HOME";
 /// The second name of the binary, which has only the agent verbs.
 pub const VERBS_NAME: &str = "tieline-agent";
 /// The one place that agents' sandboxes document as writable. `TMPDIR` differs from shell to shell.
-const TEMP: &str = "/tmp";
+pub(crate) const TEMP: &str = "/tmp";
 /// A socket's path may be 104 bytes on macOS, and our longest file name takes about 25.
 const SOCKET_FOLDER_LIMIT: usize = 75;
 
@@ -200,52 +195,4 @@ pub(crate) fn own_binary() -> io::Result<&'static Path> {
         Some(path) => Ok(path),
         None => env::current_exe()?.canonicalize().map(|path| PATH.get_or_init(|| path).as_path()),
     }
-}
-
-pub(crate) fn private_folder(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path)?;
-    fs::set_permissions(path, Permissions::from_mode(0o700))
-}
-
-/// In one step, and for the user's eyes only.
-pub(crate) fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    private_folder(path.parent().expect("a file is in a folder"))?;
-    write_whole(path, bytes)
-}
-
-/// In one step, into a folder that is there.
-pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().expect("a file is in a folder"))?;
-    file.write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(io::Error::from)
-}
-
-/// Opens a folder of ours under the temp folder, making it if need be. Other users and sandboxed
-/// agents can write there, so no link is followed and every level must be ours alone.
-pub(crate) fn open_in_temp(path: &Path) -> io::Result<OwnedFd> {
-    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
-    let mut folder = rustix::fs::open(TEMP, flags, Mode::empty())?;
-    for name in path.strip_prefix(TEMP).map_err(io::Error::other)? {
-        match rustix::fs::mkdirat(&folder, name, Mode::RWXU) {
-            Ok(()) | Err(Errno::EXIST) => {}
-            Err(error) => return Err(error.into()),
-        }
-        folder = rustix::fs::openat(&folder, name, flags | OFlags::NOFOLLOW, Mode::empty())?;
-        let status = rustix::fs::fstat(&folder)?;
-        if status.st_uid != rustix::process::geteuid().as_raw() || status.st_mode & 0o077 != 0 {
-            return Err(io::Error::other(format!("{} is not private to you", path.display())));
-        }
-    }
-    Ok(folder)
-}
-
-/// In one step, since running agents use the link, and only if need be, since the disk may be full.
-pub(crate) fn relink(target: &Path, link: &Path) -> io::Result<()> {
-    if fs::read_link(link).is_ok_and(|current| current == target) {
-        return Ok(());
-    }
-    let fresh = link.with_extension(std::process::id().to_string());
-    symlink(target, &fresh)?;
-    fs::rename(fresh, link)
 }

@@ -30,15 +30,40 @@ pub(crate) async fn connect(home: &Home, id: TerminalId, generation: u32) -> Res
     in_time(Connection::open(&home.keeper_socket(id, generation))).await
 }
 
+/// With the screen, as text.
+pub async fn history(home: &Home, terminal: &TerminalView) -> Result<String, Refusal> {
+    match exchange(&mut reach(home, terminal).await?, Request::History).await? {
+        Some(Event::History(text)) => Ok(text),
+        _ => Err(just_ended()),
+    }
+}
+
 pub(crate) async fn screen_of(keeper: &mut Connection) -> Result<Screen, Refusal> {
+    match exchange(keeper, Request::Look).await? {
+        Some(Event::View(view)) => Ok(view.screen),
+        _ => Err(just_ended()),
+    }
+}
+
+/// For the answer to a `close`.
+pub fn check_closed(terminal: &TerminalView) -> Result<(), Refusal> {
+    if terminal.state == TerminalState::Closed {
+        return Ok(());
+    }
+    let cause = format!("{} has not closed: its keeper does not answer.", terminal.address());
+    Err(Refusal::new(Code::Io, cause, "It closes as soon as its keeper runs again."))
+}
+
+async fn exchange(keeper: &mut Connection, request: Request) -> Result<Option<Event>, Refusal> {
     in_time(async {
-        keeper.send(Request::Look).await?;
-        match keeper.receive().await? {
-            Some(Event::View(view)) => Ok(view.screen),
-            _ => Err(io::Error::other("it has just ended")),
-        }
+        keeper.send(request).await?;
+        keeper.receive().await
     })
     .await
+}
+
+fn just_ended() -> Refusal {
+    unreachable(&io::Error::other("it has just ended"))
 }
 
 async fn in_time<T>(exchange: impl Future<Output = io::Result<T>>) -> Result<T, Refusal> {

@@ -3,6 +3,7 @@
 
 pub mod api;
 pub mod artifact;
+mod blocking;
 pub mod client;
 mod engine;
 pub mod environment;
@@ -17,11 +18,13 @@ mod log;
 mod machine;
 mod outpost;
 mod page;
+mod private;
 mod push;
 pub mod secrets;
 mod server;
 mod settings;
 mod skill;
+mod socket;
 mod spool;
 mod succession;
 mod ticket;

@@ -23,9 +23,8 @@ use tokio_util::compat::{Compat, FuturesAsyncReadCompatExt, TokioAsyncReadCompat
 use tokio_util::io::InspectReader;
 pub use yamux::Mode;
 
-use crate::api::{CALL_LIMIT, Response, Verb};
+use crate::api::{CALL_LIMIT, Response, Verb, not_understood};
 use crate::machine::{Brief, Errand};
-use crate::server::not_understood;
 
 /// An outpost's first words. The number is raised by any change to what is said here that the
 /// version before could not read.

@@ -20,7 +20,7 @@ use web_push_native::{Auth, WebPushBuilder};
 
 use crate::Home;
 use crate::api::{Push, Subscription};
-use crate::home::write_private;
+use crate::private::write_private;
 
 /// How long a push waits for a phone that is off, and how long its signature holds.
 const LIFE: Duration = Duration::from_secs(12 * 60 * 60);

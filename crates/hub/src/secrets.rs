@@ -12,7 +12,7 @@ use tieline_terminal::screen::Screen;
 pub const MARKER: &str = "[masked secret]";
 
 /// Tokens of a known length: AWS, GitHub, Google, npm, Hugging Face, Shopify, DigitalOcean and age,
-/// and our own two, with which a reader could act as the peer or as the person.
+/// and our own, with which a reader could act as the peer or as the person.
 /// Where a format has a group, only that is secret.
 const FIXED_FORMATS: &[&str] = &[
     r"A[KS]IA[A-Z0-9]{16}",
@@ -28,6 +28,7 @@ const FIXED_FORMATS: &[&str] = &[
     r"AGE-SECRET-KEY-1[A-Z0-9]{58}",
     r"t-[0-9a-z]{8}\.([0-9a-f]{32})",
     r"token=([0-9a-f]{32})",
+    r"(?:pair=|The ?code ?)([0-9A-Z]{4}-[0-9A-Z]{4}-[0-9A-Z]{4})",
     r"[a-z][a-z0-9+]*://[\w.%-]*:([\w.%!*+=~^&-]+)@",
 ];
 
@@ -65,6 +66,11 @@ static OPEN: LazyLock<Regex> = LazyLock::new(|| any_at_start(OPEN_FORMATS));
 static BASE64: LazyLock<Regex> = LazyLock::new(|| pattern(r"[A-Za-z0-9+/=]{32,}"));
 static KEY_BEGINS: LazyLock<Regex> = LazyLock::new(|| pattern(r"BEGIN[A-Z0-9 ]*PRIVATE ?KEY[A-Z ]*-----"));
 static KEY_ENDS: LazyLock<Regex> = LazyLock::new(|| pattern(r"-----END[A-Z0-9 ]*PRIVATE ?KEY"));
+
+/// Every secret of ours has this shape, by which [`mask`] knows it.
+pub(crate) fn random_key() -> String {
+    format!("{:032x}", rand::random::<u128>())
+}
 
 pub fn mask(text: &str) -> String {
     let unwrapped = Unwrapped::new(text);

@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use tieline_agents::{Contracts, shell_word};
-use tieline_core::{Code, Refusal};
+use tieline_core::Refusal;
 use ts_rs::TS;
 
 use crate::api::Environment;
@@ -52,7 +52,7 @@ pub fn carry_out(
     let current = sealed(&TEXT.replace("{verbs}", &shell_word(&home.verbs())));
     let copy = |(path, agents): (PathBuf, _)| {
         let shown = path.to_string_lossy().into_owned();
-        let failed = |error| Refusal::new(Code::Io, format!("{shown}: {error}."), "Mend that and try again.");
+        let failed = |error| Refusal::io(&shown, error);
         Ok(SkillCopy { state: apply(action, &path, &current).map_err(failed)?, path: shown, agents })
     };
     places(contracts, environment).into_iter().map(copy).collect()

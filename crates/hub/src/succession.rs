@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 use tieline_terminal::keeper::Revival;
 
 use crate::Home;
-use crate::home::{own_binary, relink};
+use crate::home::own_binary;
 use crate::ledger::Ledger;
+use crate::private::relink;
 
 /// What makes the binary a hub.
 pub const HUB_ARGUMENT: &str = "hub";

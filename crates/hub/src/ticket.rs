@@ -1,6 +1,7 @@
 //! The secret that places a caller in a terminal. It lives in that terminal's environment and in
 //! the memory of its keeper and the hub, never on disk.
 
+use crate::secrets::random_key;
 use serde::{Deserialize, Serialize};
 use tieline_core::TerminalId;
 
@@ -13,7 +14,7 @@ pub struct Ticket(String);
 
 impl Ticket {
     pub(crate) fn issue(terminal: TerminalId) -> Self {
-        Self(format!("{terminal}.{:032x}", rand::random::<u128>()))
+        Self(format!("{terminal}.{}", random_key()))
     }
 
     pub(crate) fn from_environment() -> Option<Self> {

@@ -7,15 +7,13 @@ use std::{env, fs};
 
 use tieline_core::{BODY_LIMIT, Code, Refusal, body_too_large, check_body};
 
-use crate::report::io_failure;
-
 pub fn body(argument: OsString) -> Result<String, Refusal> {
     if argument != "-" {
         return text(argument.into_encoded_bytes());
     }
     let mut bytes = Vec::new();
     let read = io::stdin().take(BODY_LIMIT as u64 + 1).read_to_end(&mut bytes);
-    read.map_err(|error| io_failure("Standard input cannot be read", &error))?;
+    read.map_err(|error| Refusal::io("Standard input cannot be read", error))?;
     text(bytes)
 }
 
@@ -35,7 +33,7 @@ pub fn edited(body: &str) -> Result<Option<String>, Refusal> {
             Err(io::Error::other(format!("the editor ended with {status}")))
         }
     };
-    let edited = text(edit().map_err(|error| io_failure("Nothing was approved", &error))?)?;
+    let edited = text(edit().map_err(|error| Refusal::io("Nothing was approved", error))?)?;
     Ok(Some(edited.trim_end().to_owned()).filter(|edited| edited != body.trim_end()))
 }
 

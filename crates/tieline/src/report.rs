@@ -41,7 +41,7 @@ impl Report {
         match print(&output) {
             Ok(()) => self.acknowledge(client),
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
-            Err(error) => return Err(io_failure("The result cannot be printed", &error)),
+            Err(error) => return Err(Refusal::io("The result cannot be printed", error)),
         }
         Ok(self.status.into())
     }
@@ -52,10 +52,6 @@ impl Report {
             client.call::<()>(Verb::Printed { ids: self.delivers.clone() }).ok();
         }
     }
-}
-
-pub fn io_failure(what: &str, error: &dyn std::fmt::Display) -> Refusal {
-    Refusal::new(Code::Io, format!("{what}: {error}."), "Mend that and try again.")
 }
 
 pub fn refusal(refusal: &Refusal, json: bool) -> ExitCode {

@@ -9,7 +9,7 @@ use regex::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::entries::Passage;
+use super::entries::Utterance;
 use super::excerpt::{Cursor, Excerpt, Stretch};
 use super::lines::{self, Window};
 use super::seeker::Seeker;
@@ -128,7 +128,7 @@ impl Transcript {
 
 impl Record {
     fn has_begun(&self, file: &Path) -> bool {
-        let has_passage = |(_, record): (u64, Value)| self.passages(&record).next().is_some();
+        let has_passage = |(_, record): (u64, Value)| self.utterances(&record).next().is_some();
         file.metadata().is_ok_and(|it| it.len() > LOOK_BYTES)
             || Window::read(file)
                 .is_ok_and(|window| window.start > 0 || window.records().rev().any(has_passage))
@@ -136,12 +136,13 @@ impl Record {
 
     /// `records` come oldest first with their positions, and none before `start` was within reach.
     fn stretch(&self, start: u64, records: impl IntoIterator<Item = (u64, Value)>, after: u64) -> Stretch {
-        let mut stretch = Stretch { passages: Vec::new(), end: start, is_partial: after < start };
+        let mut stretch = Stretch { utterances: Vec::new(), end: start, is_partial: after < start };
         let mut seen = HashSet::new();
         for (position, record) in records {
             let key = select(&self.conversation.record_key, &record);
-            let is_first = |passage: &Passage| key.is_none() || seen.insert((key.clone(), passage.clone()));
-            stretch.passages.extend(self.passages(&record).filter(is_first).filter(|_| position > after));
+            let is_first =
+                |utterance: &Utterance| key.is_none() || seen.insert((key.clone(), utterance.clone()));
+            stretch.utterances.extend(self.utterances(&record).filter(is_first).filter(|_| position > after));
             stretch.end = stretch.end.max(position);
         }
         stretch

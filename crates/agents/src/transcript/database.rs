@@ -42,7 +42,8 @@ impl Database {
 
     pub fn read(&mut self, file: &Path, needle: &str, found: &Found) -> rusqlite::Result<Vec<Value>> {
         let began_ms = milliseconds(SystemTime::now());
-        let since_ms = if needle.is_empty() { found.started_ms.max(self.sifted_ms) } else { found.started_ms };
+        let since_ms =
+            if needle.is_empty() { found.started_ms.max(self.sifted_ms) } else { found.started_ms };
         self.is_behind = false;
         let outcome = self.look(file, needle, since_ms, found);
         if !needle.is_empty() || outcome.is_err() || self.is_behind {
@@ -51,7 +52,13 @@ impl Database {
         outcome
     }
 
-    fn look(&mut self, file: &Path, needle: &str, since_ms: i64, found: &Found) -> rusqlite::Result<Vec<Value>> {
+    fn look(
+        &mut self,
+        file: &Path,
+        needle: &str,
+        since_ms: i64,
+        found: &Found,
+    ) -> rusqlite::Result<Vec<Value>> {
         let connection = match &mut self.connection {
             Some(connection) => connection,
             closed => closed.insert(open(file, Duration::ZERO)?),

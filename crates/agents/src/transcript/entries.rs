@@ -27,7 +27,7 @@ pub enum Role {
 
 /// One part of a conversation, as a peer reads it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Passage {
+pub struct Utterance {
     pub role: Voice,
     pub text: String,
 }
@@ -52,7 +52,7 @@ pub(super) struct Rule {
     text: Vec<Selector>,
 }
 
-impl Passage {
+impl Utterance {
     /// What the model wrote itself proves nothing.
     pub(super) fn into_proof(self) -> Option<Entry> {
         let role = match self.role {
@@ -65,7 +65,7 @@ impl Passage {
 }
 
 impl Rule {
-    pub fn read(&self, record: &Value) -> Option<Passage> {
+    pub fn read(&self, record: &Value) -> Option<Utterance> {
         let line = |value: &Value| match self.role {
             Voice::ToolCall => Some(spell_out(value, STRINGS_WITHIN_STRINGS)),
             _ => value.as_str().map(str::to_owned),
@@ -73,7 +73,7 @@ impl Rule {
         let selected = self.text.iter().flat_map(|selector| selector.all(record));
         let lines: Vec<_> = selected.filter_map(line).filter(|line| !line.is_empty()).collect();
         (!lines.is_empty() && self.when.holds(record))
-            .then(|| Passage { role: self.role, text: lines.join("\n") })
+            .then(|| Utterance { role: self.role, text: lines.join("\n") })
     }
 }
 

@@ -4,15 +4,15 @@ use std::io;
 
 use serde::{Deserialize, Serialize};
 
-use super::entries::Passage;
+use super::entries::Utterance;
 
-/// Ends a passage of which only the start fits.
+/// Ends a utterance of which only the start fits.
 const CUT_MARK: &str = " […]";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Excerpt {
     /// Oldest first.
-    pub entries: Vec<Passage>,
+    pub entries: Vec<Utterance>,
     /// Given to the next reading, it leaves out all up to here.
     pub cursor: String,
     /// Something since the cursor, or since the start, was left out or cut short.
@@ -28,7 +28,7 @@ pub(super) struct Cursor {
 /// What a conversation holds after some position, as far back as one look reaches.
 #[derive(Default)]
 pub(super) struct Stretch {
-    pub passages: Vec<Passage>,
+    pub utterances: Vec<Utterance>,
     pub end: u64,
     pub is_partial: bool,
 }
@@ -48,16 +48,16 @@ impl Cursor {
 }
 
 impl Stretch {
-    /// The latest passages whose texts fit in `limit` bytes. The oldest of them may lose its end.
+    /// The latest utterances whose texts fit in `limit` bytes. The oldest of them may lose its end.
     pub fn excerpt(self, cursor: &Cursor, limit: usize) -> Excerpt {
         let (mut entries, mut room, mut omitted) = (Vec::new(), limit, self.is_partial);
-        for Passage { role, text } in self.passages.into_iter().rev() {
+        for Utterance { role, text } in self.utterances.into_iter().rev() {
             let Some(left) = room.checked_sub(text.len()) else {
-                entries.extend(start_of(&text, room).map(|text| Passage { role, text }));
+                entries.extend(start_of(&text, room).map(|text| Utterance { role, text }));
                 omitted = true;
                 break;
             };
-            entries.push(Passage { role, text });
+            entries.push(Utterance { role, text });
             room = left;
         }
         entries.reverse();

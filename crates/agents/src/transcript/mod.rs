@@ -23,7 +23,7 @@ use crate::Running;
 use conversation::Conversation;
 use database::Database;
 use entries::Rule;
-pub use entries::{Entry, Passage, Role, Voice};
+pub use entries::{Entry, Role, Utterance, Voice};
 pub use excerpt::Excerpt;
 use place::{Found, Place};
 use seeker::Seeker;
@@ -51,7 +51,7 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    fn passages(&self, record: &Value) -> impl Iterator<Item = Passage> {
+    fn utterances(&self, record: &Value) -> impl Iterator<Item = Utterance> {
         self.entries.iter().filter_map(move |rule| rule.read(record))
     }
 }
@@ -99,7 +99,8 @@ impl Transcript {
         if self.search(record) {
             records.extend(self.read(record, needle));
         }
-        let entries = records.iter().flat_map(|found| record.passages(found)).filter_map(Passage::into_proof);
+        let entries =
+            records.iter().flat_map(|found| record.utterances(found)).filter_map(Utterance::into_proof);
         entries.filter(|entry| entry.text.contains(needle)).collect()
     }
 

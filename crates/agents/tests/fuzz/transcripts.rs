@@ -44,7 +44,7 @@ fn assert_sound(mut fresh: Transcript, needle: &str, piecemeal: &[Entry], limit:
     assert_eq!(fresh.poll(needle), piecemeal);
     assert_eq!(piecemeal.last().unwrap().text, "m-3 later");
     let excerpt = fresh.read_since(None, limit).unwrap();
-    assert!(excerpt.entries.iter().map(|passage| passage.text.len()).sum::<usize>() <= limit);
+    assert!(excerpt.entries.iter().map(|utterance| utterance.text.len()).sum::<usize>() <= limit);
     assert!(excerpt.omitted || !excerpt.entries.is_empty());
     assert_eq!(fresh.read_since(Some(&excerpt.cursor), limit).unwrap().entries, []);
 }

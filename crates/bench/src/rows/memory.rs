@@ -4,10 +4,11 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::Result;
+use tieline_terminal::keeper::HISTORY_LINES;
 use tieline_testkit::PANE_SIZE;
 
 use crate::corpus::{self, Corpus};
-use crate::host::{self, HISTORY_LINES, Host};
+use crate::host::{self, Host};
 use crate::table::Figure;
 use crate::{Bench, usage};
 

@@ -7,9 +7,9 @@ use super::{Action, Courier, Time};
 use crate::{Composer, Evidence, MessageId, Reason, Route, Sight, Stance, State};
 
 /// The slowest echo measured is 240 ms. The rest is for a paused or swapping agent.
-pub const ECHO_DEADLINE: Duration = Duration::from_secs(15);
+const ECHO_DEADLINE: Duration = Duration::from_secs(15);
 /// The slowest first record measured took 6.5 s. Later proof still counts.
-pub const PROOF_DEADLINE: Duration = Duration::from_secs(15);
+const PROOF_DEADLINE: Duration = Duration::from_secs(15);
 /// The person's keys wait until the composer clears, lest they be read along with our Enter and
 /// turn it into a newline, but no longer than this.
 const RELEASE_DEADLINE: Duration = Duration::from_millis(500);

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use tieline_core::MessageId;
 use ts_rs::TS;
 
-use crate::page::terminal::Palette;
+use crate::page::pane::Palette;
+use crate::secrets::random_key;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Draft {
@@ -99,5 +100,5 @@ impl Draft {
 
 /// Without a key of the sender's a send gets its own, so that the call can always be repeated.
 pub fn key_or_fresh(key: Option<String>) -> String {
-    key.unwrap_or_else(|| format!("{:032x}", rand::random::<u128>()))
+    key.unwrap_or_else(random_key)
 }

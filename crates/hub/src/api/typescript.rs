@@ -7,7 +7,7 @@ use tieline_core::Refusal;
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::*;
-use crate::page::terminal::{FromPane, ToPane};
+use crate::page::pane::{FromPane, ToPane};
 
 const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../web/src/hub/generated.ts");
 const HEADING: &str = "// Generated from the hub's API by `UPDATE=1 cargo test -p tieline-hub`.\n\n\

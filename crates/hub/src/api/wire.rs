@@ -1,10 +1,12 @@
 //! A call and its response, which are each one line of JSON. An upgrade needs every version to read
 //! every other's, the command apart, so here fields are only ever added, with defaults.
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tieline_core::Refusal;
+use serde_json::Value;
+use tieline_core::{Code, Refusal};
 
-use super::Ticket;
+use super::{Command, PersonVerb, Ticket};
 use crate::succession::Candidate;
 
 /// An artifact of 25 MiB takes 34 as base64.
@@ -48,4 +50,18 @@ impl From<Refusal> for Response {
     fn from(refusal: Refusal) -> Self {
         Self::of(Err(refusal))
     }
+}
+
+/// It changes nothing, and succeeds only for the person.
+pub(crate) fn probe() -> Command {
+    PersonVerb::Mistakes.into()
+}
+
+pub(crate) fn not_understood(error: &dyn std::fmt::Display) -> Refusal {
+    let next = "If there are two versions of Tieline, the person should run the newer, and use only that.";
+    Refusal::new(Code::BadRequest, format!("The hub did not understand the call: {error}."), next)
+}
+
+pub(crate) fn understand<View: DeserializeOwned>(view: Value) -> Result<View, Refusal> {
+    serde_json::from_value(view).map_err(|error| not_understood(&error))
 }

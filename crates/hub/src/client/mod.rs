@@ -13,6 +13,7 @@ use tieline_core::{Code, Refusal, TerminalId};
 pub use self::start::report_start;
 use crate::api::{Call, Command, PersonVerb, Reply, Response, Ticket};
 use crate::launch::Caller;
+use crate::socket::is_absent;
 pub use crate::succession::HUB_ARGUMENT;
 use crate::succession::{self, Build, Candidate};
 use crate::{Home, spool};
@@ -70,7 +71,7 @@ impl Client {
             Failure::Lost(error) => self.unreachable(&error),
         })?;
         response.warnings.iter().for_each(|warning| (self.warn)(warning));
-        crate::server::understand(response.outcome?)
+        crate::api::understand(response.outcome?)
     }
 
     /// Stops the hub, if one runs, and returns its process id once it is gone. No keeper brings it back.
@@ -195,9 +196,4 @@ enum Failure {
 
 fn has_gone(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::UnexpectedEof | ErrorKind::ConnectionReset | ErrorKind::BrokenPipe)
-}
-
-/// Nothing listens at the socket.
-pub(crate) fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused | ErrorKind::NotADirectory)
 }

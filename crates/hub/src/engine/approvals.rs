@@ -125,7 +125,7 @@ impl Engine {
 
     /// A sender whose `--wait` is about to say so needs no note, unless the person has more to say.
     fn needs_telling(&self, message: &Message, because: Option<&str>) -> bool {
-        because.is_some() || !self.awaits_answer_to(message.id)
+        because.is_some() || !self.awaits_answer_to(message)
     }
 
     fn tell_of_rejection(

@@ -38,10 +38,7 @@ impl Engine {
     }
 
     pub(super) fn show(&self, caller: Party, id: MessageId) -> Outcome<MessageView> {
-        let message = self.own_message(caller, id)?;
-        if !message.is_readable_by(caller) {
-            return Err(message.not_readable().into());
-        }
+        let message = self.readable_message(caller, id)?;
         if caller == Party::Person {
             self.ledger.mark_read_by_person(id)?;
         }
@@ -118,6 +115,11 @@ impl Engine {
             _ => return Err(message.wrong_state("queued").into()),
         }
         self.status(caller, id)
+    }
+
+    pub(super) fn readable_message(&self, caller: Party, id: MessageId) -> Outcome<Message> {
+        let message = self.own_message(caller, id)?;
+        if message.is_readable_by(caller) { Ok(message) } else { Err(message.not_readable().into()) }
     }
 
     pub(super) fn own_message(&self, caller: Party, id: MessageId) -> Outcome<Message> {

@@ -123,7 +123,7 @@ impl Engine {
             Verb::FanOut(fan_out) => Answer::Later(self.fan_out(caller, fan_out)?),
             Verb::Round { id, wait } => Answer::Later(self.follow_round(caller, id, wait)?),
             Verb::Share(sharing) => Answer::Later(self.share(caller, sharing)?),
-            Verb::Fetch { id } => Answer::now(self.fetch(caller, id)?),
+            Verb::Fetch { id } => Answer::task(self.fetch(caller, id)?),
             Verb::Read { target, source, since } => self.read(caller, &target, source, since)?,
             Verb::Delegate(delegation) => Answer::Later(self.delegate(caller, delegation)?),
             Verb::Step => Answer::now(self.step(caller)?),

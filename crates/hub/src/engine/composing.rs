@@ -36,7 +36,7 @@ impl Engine {
         let mut sent: Vec<_> = self.sent_with(Party::Person, key)?.iter().map(|message| message.id).collect();
         if sent.is_empty() {
             self.check_composition(composition, &receivers)?;
-            let candidates = helpers.iter().map(|helper| self.candidate(helper, self.origin_in(*id)?));
+            let candidates = helpers.iter().map(|helper| self.candidate(helper, self.workplace_in(*id)?));
             let candidates: Vec<_> = candidates.collect::<Outcome<_>>()?;
             let is_round = receivers.len() + candidates.len() > 1;
             let mut post = |engine: &mut Self, message: Message| {
@@ -51,7 +51,7 @@ impl Engine {
             for candidate in candidates {
                 let task = self.keep_place(&candidate, Party::Person, text.clone())?;
                 post(self, task.clone())?;
-                self.start_helper(&Message { via: Some(*id), ..task }, &candidate.origin)?;
+                self.start_helper(&Message { via: Some(*id), ..task }, &candidate.workplace)?;
             }
             self.ledger.add_to_history(*id, source)?;
             if !keeps_draft {

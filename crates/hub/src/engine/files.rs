@@ -12,7 +12,7 @@ use super::{Engine, Outcome};
 use crate::Home;
 use crate::api::{Setting, Topic};
 use crate::ledger::{self, Kept};
-use crate::machine::{Local, contract_files};
+use crate::machine::Local;
 use crate::settings::{self, Settings};
 use crate::spool::Spools;
 
@@ -28,13 +28,13 @@ pub(super) struct Files {
     settings_text: Option<String>,
     settings_mistake: Option<String>,
     emptied_at: Option<Time>,
-    contract_files: BTreeMap<String, Vec<u8>>,
+    contract_files: BTreeMap<String, String>,
     contract_mistakes: Vec<ContractError>,
 }
 
 impl Files {
     pub fn new(home: &Home, spools: Spools, last_good: &str) -> (Self, Arc<Local>) {
-        let contract_files = contract_files(&home.contracts());
+        let contract_files = Contracts::sources_in(&home.contracts());
         let (local, contract_mistakes) = Local::new(home.clone(), spools);
         let files = Self {
             settings: Settings::parse(last_good).unwrap_or_default(),
@@ -134,7 +134,7 @@ impl Engine {
     }
 
     fn follow_contracts(&mut self) {
-        let files = contract_files(&self.home.contracts());
+        let files = Contracts::sources_in(&self.home.contracts());
         if files != self.files.contract_files {
             self.files.contract_mistakes = self.local.reload_contracts();
             (self.files.contracts, self.files.contract_files) = (self.local.contracts(), files);

@@ -105,7 +105,7 @@ impl Engine {
     fn keep_host(&mut self, host: Host) -> Outcome<HostView> {
         let entry = host.entry();
         self.check_host_name(&entry.name)?;
-        self.ledger.save_host(&entry)?;
+        self.ledger.save_host(&entry, &self.files.contracts)?;
         self.log_host(
             &entry.name,
             "added",
@@ -119,7 +119,7 @@ impl Engine {
     /// Its state has changed. With `is_news`, by more than the words of its problem.
     pub(crate) fn note_host(&mut self, name: &str, is_news: bool) -> Outcome<()> {
         let Some(host) = self.hosts.get(name) else { return Ok(()) };
-        self.ledger.save_host(&host.entry())?;
+        self.ledger.save_host(&host.entry(), &self.files.contracts)?;
         if is_news {
             let (state, problem) = host.state();
             let text = problem.map_or(format!("The host {name} is {state}."), |problem| problem.cause);

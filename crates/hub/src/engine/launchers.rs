@@ -11,10 +11,10 @@ use tieline_core::{Code, Refusal};
 use super::commands::Answer;
 use super::{Engine, Outcome};
 use crate::api::{AgentView, Environment, Launcher, LauncherView, NewTerminal, Recipe, Surroundings};
+use crate::blocking::blocking;
 use crate::environment;
 use crate::launch::{Launch, contract_of};
 use crate::machine::{Machine, Place};
-use crate::server::blocking;
 use crate::settings::Profile;
 
 impl Engine {
@@ -28,7 +28,7 @@ impl Engine {
             kind: contract.kind.clone(),
             name: contract.name.clone(),
             installed: machine.has_installed(contract, &self.site.environment),
-            takes_model: contract.with_model(vec![contract.program().into()], "model").is_some(),
+            takes_model: contract.takes_model("model"),
         };
         contracts.kinds().filter_map(|kind| contracts.get(kind)).map(view).collect()
     }

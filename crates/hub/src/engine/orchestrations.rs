@@ -40,12 +40,7 @@ impl Orchestrations {
         };
         let phase = match &message.state {
             // What waits for the person may wait for days.
-            state
-                if Need::of_message(state).is_some()
-                    || state.reason().is_some_and(|reason| reason.is_hold()) =>
-            {
-                None
-            }
+            state if Need::of_message(state).is_some() || state.is_held() => None,
             State::Queued(_) | State::Delivering(_) => Some(Phase::Travelling),
             State::Delivered(_) | State::Answered(_) if message.kind != Kind::Note => Some(Phase::WorkedOn),
             _ => Some(Phase::Over),

@@ -11,11 +11,11 @@ use tieline_core::{MessageId, Refusal, TerminalId};
 
 use super::{Engine, Inbox, unix_millis};
 use crate::api::HostState;
+use crate::blocking::blocking;
 use crate::launch::Caller;
 use crate::ledger::{self, KEYS_REMEMBERED_MILLIS};
-use crate::machine::shelves::{self, Sweep, named_in};
 use crate::machine::Errand;
-use crate::server::blocking;
+use crate::machine::shelves::{self, Sweep, named_in};
 
 /// Retention is counted in days. The wait also leaves time to mend a slip in the settings.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60 * 60);
@@ -70,7 +70,8 @@ async fn in_batches<Cursor: Serialize + DeserializeOwned + Send + 'static>(
 async fn sweep_machines(hub: &Inbox) -> Result<(), Refusal> {
     let retention = hub.ask(|engine| Ok(engine.files.settings.retention.clone())).await?;
     let keeps_all = retention.file_days.0 == 0 && retention.message_days.0 == 0;
-    let sweep = Sweep { retention, needed: if keeps_all { HashSet::new() } else { needed_files(hub).await? } };
+    let sweep =
+        Sweep { retention, needed: if keeps_all { HashSet::new() } else { needed_files(hub).await? } };
     let (here, hosts) =
         hub.ask(|engine| Ok((engine.machine(None)?, Vec::from_iter(engine.hosts.values().cloned())))).await?;
     for id in here.ask::<Vec<MessageId>>(Errand::Sweep(sweep.clone())).await? {
@@ -88,8 +89,9 @@ async fn sweep_machines(hub: &Inbox) -> Result<(), Refusal> {
 
 /// The folders of what an open message shares, and of every file that one or a draft names.
 async fn needed_files(hub: &Inbox) -> Result<HashSet<String>, Refusal> {
-    let mut needed: HashSet<String> =
-        hub.ask(|engine| Ok(engine.ledger.drafts()?.iter().flat_map(|text| named_in(text)).collect())).await?;
+    let mut needed: HashSet<String> = hub
+        .ask(|engine| Ok(engine.ledger.drafts()?.iter().flat_map(|text| named_in(text)).collect()))
+        .await?;
     let mut walk = Continue(None);
     while let Continue(after) = walk {
         let (found, next) = hub

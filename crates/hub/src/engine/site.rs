@@ -64,8 +64,10 @@ impl Engine {
             })?,
         };
         let token = self.site.keys.issue();
-        let (fingerprints, harmless) =
-            (self.site.keys.fingerprints(), environment::without_secrets(&environment));
+        let (fingerprints, harmless) = (
+            self.site.keys.fingerprints(),
+            environment::without_secrets(&environment, &self.files.contracts),
+        );
         let had_keys = environment.keys().any(|name| name.ends_with("_KEY") || name.ends_with("_TOKEN"));
         self.ledger.keep(Kept::Site, &Remembered { port, fingerprints, environment: harmless, had_keys })?;
         for host in self.hosts.values() {

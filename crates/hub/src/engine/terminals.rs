@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
-use tieline_core::address::{Address, check_name};
+use tieline_core::address::{Address, NAME_LIMIT, check_name};
 use tieline_core::{Code, Party, Refusal, TerminalId, Upset};
 use tieline_terminal::protocol::Request;
 
@@ -12,6 +12,7 @@ use super::seat::Seat;
 use super::waiting::Awaited;
 use super::{Engine, Outcome, fresh_id, unix_millis};
 use crate::api::{Arrival, Opening, Recipe, Reservation, TerminalView, Ticket, Topic};
+use crate::environment::without_secrets;
 use crate::keepers;
 use crate::ledger::{self, Saved, Terminal};
 use crate::machine::{Order, Place};
@@ -22,7 +23,11 @@ const START_DEADLINE: Duration = Duration::from_secs(60);
 /// `claude`, or else `claude-2`, and so on.
 pub(super) fn first_free_name(base: Option<&str>, is_free: impl Fn(&str) -> bool) -> String {
     let base = base.and_then(|base| check_name(base).ok()).unwrap_or("terminal".into());
-    let mut names = std::iter::once(base.clone()).chain((2..).map(|number| format!("{base}-{number}")));
+    let numbered = |number: u32| {
+        let ending = format!("-{number}");
+        String::from_iter(base.chars().take(NAME_LIMIT - ending.len())) + &ending
+    };
+    let mut names = std::iter::once(base.clone()).chain((2..).map(numbered));
     names.find(|name| is_free(name)).expect("names never run out")
 }
 
@@ -32,6 +37,7 @@ impl Engine {
         let machine = self.machine(Place::of(&opening.project_folder).host)?;
         let name = self.free_name(&opening)?;
         let Opening { project_folder, agent, recipe, environment, arrival, .. } = opening;
+        let recipe = Recipe { environment: without_secrets(&environment, &self.files.contracts), ..recipe };
         let predecessor = self.ledger.terminal_named(&project_folder, &name)?;
         let (id, generation) = match &predecessor {
             Some(closed) => (closed.address.id, closed.generation + 1),
@@ -58,6 +64,7 @@ impl Engine {
     }
 
     fn free_name(&mut self, opening: &Opening) -> Outcome<String> {
+        let chosen = opening.name.as_deref().map(check_name).transpose()?;
         let neighbours =
             self.seats.values().filter(|seat| seat.terminal.project_folder == opening.project_folder);
         for id in neighbours.filter(|seat| seat.has_ended()).map(Seat::id).collect::<Vec<_>>() {
@@ -69,14 +76,13 @@ impl Engine {
             let mut terminals = self.seats.values().map(|seat| &seat.terminal).chain(&kept);
             terminals.find(|it| it.project_folder == opening.project_folder && it.address.name == name)
         };
-        let Some(name) = &opening.name else {
+        let Some(name) = chosen else {
             let Recipe { command, profile, .. } = &opening.recipe;
             let program = command.first().and_then(|program| Path::new(program).file_name()?.to_str());
             let base = profile.as_deref().or(opening.agent.as_deref()).or(program);
             let spoken_for = self.names_spoken_for(&opening.project_folder)?;
             return Ok(first_free_name(base, |name| holder(name).is_none() && !spoken_for.contains(name)));
         };
-        let name = check_name(name)?;
         match holder(&name) {
             None => Ok(name),
             Some(Terminal { address, .. }) => {

@@ -74,8 +74,14 @@ impl Engine {
         Ok(())
     }
 
-    pub(super) fn awaits_answer_to(&self, id: MessageId) -> bool {
-        self.waiters.iter().any(|waiter| matches!(waiter.awaited, Awaited::Answer(asked, _) if asked == id))
+    pub(super) fn awaits_answer_to(&self, request: &Message) -> bool {
+        self.waiters.iter().any(|waiter| match waiter.awaited {
+            Awaited::Answer(asked, _) => asked == request.id,
+            Awaited::Round(round, wait) => {
+                wait.is_some() && request.round == Some(round) && waiter.caller == request.from
+            }
+            Awaited::Receipt(_) | Awaited::Closing(_) => false,
+        })
     }
 
     fn outcome(&mut self, caller: Party, awaited: Awaited, overdue: bool) -> ledger::Result<Option<Answer>> {

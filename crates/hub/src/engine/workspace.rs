@@ -13,7 +13,7 @@ use super::commands::plain;
 use super::history::EXCERPT;
 use super::{Engine, unix_millis};
 use crate::api::{LinkRow, MessageRow, MessageView, NeedView, Positions, SentView, Workspace};
-use crate::ledger::{self, Kept, LONGEST_LIST, Pile};
+use crate::ledger::{self, Kept, Pile};
 
 /// A burst of changes reaches the page as one, and still within a few frames.
 const PUBLISHING_INTERVAL: Duration = Duration::from_millis(40);
@@ -143,9 +143,7 @@ impl Engine {
             row.message.cut(if row.need.is_some() { TEXT_LIMIT } else { EXCERPT });
             Ok(row)
         };
-        let mut open = self.ledger.latest(Pile::Unanswered, LONGEST_LIST, row)?;
-        open.reverse();
-        open.extend(self.ledger.all_on_their_way(row)?);
+        let mut open = self.ledger.all_open(row)?;
         open.sort_by_key(|row| row.message.sent_at);
         // Some may have expired.
         let settled = self.audience.settled.iter().filter_map(|&id| self.ledger.message(id).transpose());

@@ -11,17 +11,18 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tieline_agents::Contracts;
 use tieline_core::{Code, Refusal, TerminalId};
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
 pub use self::ssh::check_target;
-use crate::api::{Environment, HostState, Response};
+use crate::api::{Environment, HostState, Response, understand};
 use crate::engine::{Inbox, Origin};
 use crate::ledger::HostEntry;
 use crate::line::{Channel, Line, Mode, Purpose};
-use crate::machine::{Errand, Local, Survey, contract_files};
-use crate::server::{Office, understand};
+use crate::machine::{Errand, Local, Survey};
+use crate::server::Turn;
 
 /// Between two tries. It doubles while they fail.
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
@@ -140,7 +141,7 @@ impl Host {
     }
 
     async fn survey(&self, line: &Line) -> Result<(), Refusal> {
-        let contracts = contract_files(&self.0.local.home.contracts());
+        let contracts = Contracts::sources_in(&self.0.local.home.contracts());
         let survey: Survey = self.ask_over(line, Errand::Survey { contracts }).await?;
         self.0.entry.send_modify(|entry| entry.survey = survey);
         Ok(())

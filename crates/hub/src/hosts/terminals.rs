@@ -12,12 +12,12 @@ use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::Host;
-use crate::api::{PersonVerb, TerminalView};
+use crate::api::{PersonVerb, TerminalView, understand};
 use crate::keepers;
 use crate::launch::{self, Caller, Launch};
 use crate::line::{Line, Purpose};
 use crate::machine::{Brief, Errand, News, Order};
-use crate::server::{accept, bind_anew, understand};
+use crate::socket::{accept, bind_anew};
 
 /// Before a lookout is asked for again over a line that still stands.
 const RETRY_PAUSE: Duration = Duration::from_secs(1);

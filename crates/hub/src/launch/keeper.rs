@@ -14,7 +14,8 @@ use tieline_terminal::viewer::FALLBACK_SIZE;
 
 use super::{Launch, contract_of};
 use crate::api::{Environment, Recipe, Reservation};
-use crate::home::{own_binary, private_folder};
+use crate::home::own_binary;
+use crate::private::private_folder;
 use crate::{Home, succession, ticket};
 
 /// What makes the binary a keeper.

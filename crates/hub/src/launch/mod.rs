@@ -125,7 +125,7 @@ pub(crate) async fn reserve(
         project_folder: Place { host: host.as_deref(), path: &project }.to_string(),
         name: name.clone(),
         agent: agent.as_deref().map(harmless_line),
-        recipe: Recipe { environment: environment::without_secrets(&recipe.environment), ..recipe.clone() },
+        recipe: Recipe { environment: Default::default(), ..recipe.clone() },
         environment: recipe.environment.clone(),
         arrival: *arrival,
     };

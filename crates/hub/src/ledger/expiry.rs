@@ -100,8 +100,7 @@ impl Ledger {
         mut visit: impl FnMut(Option<MessageId>, &str),
     ) -> Result<ControlFlow<(), OpenCursor>> {
         // In two parts, since SQLite would seek by the receiver alone.
-        let sql =
-            "SELECT id, body, receiver, position, artifact IS NOT NULL FROM messages
+        let sql = "SELECT id, body, receiver, position, artifact IS NOT NULL FROM messages
                    WHERE open AND receiver = ?1 AND position > ?2
                    UNION ALL
                    SELECT id, body, receiver, position, artifact IS NOT NULL FROM messages

@@ -1,6 +1,7 @@
 //! The other machines that the person has added.
 
 use rusqlite::{Row, params};
+use tieline_agents::Contracts;
 
 use super::{Ledger, Result, from_json, to_json};
 use crate::api::Environment;
@@ -25,8 +26,8 @@ impl Ledger {
         self.all("SELECT * FROM hosts", [], read)
     }
 
-    pub fn save_host(&self, host: &HostEntry) -> Result<()> {
-        let mut kept = environment::without_secrets(&host.environment);
+    pub fn save_host(&self, host: &HostEntry, contracts: &Contracts) -> Result<()> {
+        let mut kept = environment::without_secrets(&host.environment, contracts);
         // Without it a later hub could not log in by itself.
         kept.extend(host.environment.clone().remove_entry("SSH_AUTH_SOCK"));
         let (environment, survey) = (to_json(&kept)?, to_json(&host.survey)?);

@@ -104,12 +104,11 @@ impl Ledger {
         self.all(sql, [], |row| keep(read(row)?))
     }
 
-    /// All that are on their way, and the latest unanswered requests, without their texts.
-    pub fn all_open(&self) -> Result<Vec<Message>> {
-        let bare = |message| Ok(Message { body: String::new(), original_body: None, ..message });
-        let mut open = self.latest(Pile::Unanswered, LONGEST_LIST, bare)?;
+    /// All that are on their way, and the latest unanswered requests. Each is handed to `keep` as it is read.
+    pub fn all_open<T>(&self, keep: impl Fn(Message) -> Result<T>) -> Result<Vec<T>> {
+        let mut open = self.latest(Pile::Unanswered, LONGEST_LIST, &keep)?;
         open.reverse();
-        open.extend(self.all_on_their_way(bare)?);
+        open.extend(self.all_on_their_way(keep)?);
         Ok(open)
     }
 

@@ -8,7 +8,7 @@ use tieline_core::TerminalId;
 use tieline_core::text::harmless_line;
 
 use crate::api::{Check, Checkup, Environment, Ticket, VERBS_NAME, Verdict};
-use crate::home::open_in_temp;
+use crate::private::open_in_temp;
 use crate::{Home, environment, ticket};
 
 #[derive(Serialize, Deserialize)]

@@ -9,16 +9,16 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tieline_agents::{Excerpt, Running, Transcript};
+use tieline_agents::{Contracts, Excerpt, Running, Transcript};
 use tieline_core::{Code, Refusal, TerminalId};
 use tieline_terminal::protocol::Request;
 
 use super::shelves::{self, Sweep};
-use super::{Local, checks, contract_files, folders, is_installed};
-use crate::api::{Bytes, Environment, Reservation, Ticket};
-use crate::home::write_private;
+use super::{Local, checks, folders, is_installed};
+use crate::api::{Bytes, Environment, Reservation, Ticket, not_understood};
+use crate::blocking::blocking;
 use crate::launch::{self, Launch, contract_of};
-use crate::server::{blocking, not_understood};
+use crate::private::write_private;
 use crate::worktree::{self, Worktree};
 use crate::{environment, keepers};
 
@@ -26,7 +26,7 @@ use crate::{environment, keepers};
 #[derive(Serialize, Deserialize)]
 pub enum Errand {
     /// [`Survey`], once it has taken up the person's contracts.
-    Survey { contracts: BTreeMap<String, Vec<u8>> },
+    Survey { contracts: BTreeMap<String, String> },
     /// [`launch::Description`]
     Describe(Launch),
     /// The process ids of the keeper and its program.
@@ -154,15 +154,15 @@ impl Local {
         Ok((running, transcript, Ticket::from_memo(keeper.greeting().memo.clone())))
     }
 
-    fn survey(&self, contracts: &BTreeMap<String, Vec<u8>>) -> Result<Survey, Refusal> {
+    fn survey(&self, contracts: &BTreeMap<String, String>) -> Result<Survey, Refusal> {
         let folder = self.home.contracts();
-        let present = contract_files(&folder);
+        let present = Contracts::sources_in(&folder);
         if present != *contracts {
             let place =
                 |name: &String| -> PathBuf { folder.join(Path::new(name).file_name().unwrap_or_default()) };
             (present.keys().try_for_each(|name| fs::remove_file(place(name))))
                 .and_then(|()| {
-                    contracts.iter().try_for_each(|(name, text)| write_private(&place(name), text))
+                    contracts.iter().try_for_each(|(name, text)| write_private(&place(name), text.as_bytes()))
                 })
                 .map_err(|error| launch::unusable(&folder, &error))?;
             self.reload_contracts();

@@ -1,18 +1,14 @@
-//! Files for the page: choosing a folder, finding a project's files, and saving what is pasted.
+//! Files for the page: choosing a folder, and finding a project's files.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher};
-use tieline_core::{Code, Refusal};
+use tieline_core::Refusal;
 
 use crate::api::{FolderListing, FolderView};
-use crate::artifact::plain_name;
-use crate::home::private_folder;
 use crate::launch::unusable;
 
 const FILES_SHOWN: usize = 50;
@@ -49,5 +45,3 @@ pub fn best_matches(folder: &Path, query: &str) -> Vec<String> {
     });
     matches.into_iter().take(FILES_SHOWN).map(|(path, _)| path).collect()
 }
-
-/// Returns its path. Only the person can read it there.

@@ -1,8 +1,7 @@
 //! The machine that this process runs on.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
-use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use tieline_agents::{Contract, ContractError, Contracts, process};
@@ -84,14 +83,4 @@ impl Local {
 
 pub fn is_installed(contract: &Contract, environment: &Environment) -> bool {
     which::which_in(contract.program(), environment.get("PATH"), "/").is_ok()
-}
-
-/// The person's own contracts, by the names of their files.
-pub fn contract_files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let contracts = entries.filter(|entry| entry.path().extension() == Some("toml".as_ref()));
-    let read = |entry: fs::DirEntry| {
-        (entry.file_name().to_string_lossy().into_owned(), fs::read(entry.path()).unwrap_or_default())
-    };
-    contracts.map(read).collect()
 }

@@ -21,7 +21,7 @@ use super::resident::{Premises, Resident};
 use super::{Brief, Following, News, Order};
 use crate::Home;
 use crate::api::Ticket;
-use crate::client::is_absent;
+use crate::socket::is_absent;
 
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 /// How often the record is read: just after our Enter, and for other evidence.
@@ -206,7 +206,10 @@ impl<Tell: Fn(News)> Lookout<Tell> {
             }
             (self.resident, self.conversation) = (successor, None);
         }
-        let occupant = self.resident.as_ref().map(|it| it.describe(self.brief.launched_agent.is_some()));
+        let occupant = self
+            .resident
+            .as_ref()
+            .map(|it| it.describe(self.brief.launched_agent.is_some(), &self.contracts.borrow()));
         if let Some(recognised) = occupant.as_ref().filter(|occupant| !occupant.presumed) {
             self.brief.seen_agent = Some(recognised.kind.clone());
         }

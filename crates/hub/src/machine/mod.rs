@@ -23,13 +23,12 @@ use tokio::sync::mpsc::UnboundedSender;
 
 pub use self::checks::{Examination, check};
 pub use self::errands::{Agent, Errand, Survey};
-pub use self::local::{Local, contract_files, is_installed};
+pub use self::local::{Local, is_installed};
 pub use self::place::{Place, is_host_name};
 pub use self::watch::{Brief, Following, News, Occupant, Order};
-use crate::api::{Environment, TerminalView, Ticket};
+use crate::api::{Environment, TerminalView, Ticket, understand};
 use crate::hosts::Host;
 use crate::launch::{self, Caller, Launch};
-use crate::server::understand;
 
 #[derive(Clone)]
 pub enum Machine {

@@ -76,22 +76,22 @@ impl Premises<'_> {
 }
 
 impl Resident {
-    pub fn describe(&self, is_launched: bool) -> Occupant {
+    pub fn describe(&self, is_launched: bool, contracts: &Contracts) -> Occupant {
         Occupant {
             kind: self.running.contract.kind.clone(),
             pid: self.running.pid,
             presumed: self.presumed,
-            recipe: if is_launched { None } else { self.recipe() },
+            recipe: if is_launched { None } else { self.recipe(contracts) },
         }
     }
 
-    fn recipe(&self) -> Option<Recipe> {
+    fn recipe(&self, contracts: &Contracts) -> Option<Recipe> {
         let environment = environment::from_pairs(self.running.environment());
         Some(Recipe {
             command: self.running.command()?,
             // Where the command was typed: an option of its own may have moved the agent since.
             folder: environment.get("PWD").cloned().or_else(|| Some(self.running.folder()?.into()))?,
-            environment: environment::without_secrets(&environment),
+            environment: environment::without_secrets(&environment, contracts),
             profile: None,
         })
     }

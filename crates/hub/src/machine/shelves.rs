@@ -9,10 +9,10 @@ use std::time::SystemTime;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use tieline_core::{Code, MessageId, Refusal};
+use tieline_core::{MessageId, Refusal};
 
 use crate::artifact::plain_name;
-use crate::home::private_folder;
+use crate::private::private_folder;
 use crate::settings::Retention;
 use crate::{Home, log};
 
@@ -25,6 +25,7 @@ pub struct Sweep {
     pub needed: HashSet<String>,
 }
 
+/// Returns its path. Only the person can read it there.
 pub fn save_upload(uploads: &Path, name: &str, bytes: &[u8]) -> Result<String, Refusal> {
     let folder = uploads.join(format!("{:0UPLOAD_DIGITS$x}", rand::random::<u32>()));
     let path = folder.join(plain_name(name));
@@ -32,9 +33,9 @@ pub fn save_upload(uploads: &Path, name: &str, bytes: &[u8]) -> Result<String, R
         private_folder(&folder)?;
         File::options().write(true).create_new(true).mode(0o600).open(&path)?.write_all(bytes)
     };
-    write().map(|()| path.to_string_lossy().into_owned()).map_err(|error| {
-        Refusal::new(Code::Io, format!("The file cannot be saved: {error}."), "Mend that and try again.")
-    })
+    write()
+        .map(|()| path.to_string_lossy().into_owned())
+        .map_err(|error| Refusal::io("The file cannot be saved", error))
 }
 
 /// The folders that a text names. Only the end of a path is compared: its start may be quoted, escaped
@@ -52,11 +53,13 @@ pub fn sweep(home: &Home, Sweep { retention, needed }: &Sweep) -> Vec<MessageId>
         log::expire(&home.log(), cutoff);
     }
     let [by_age, with_message] = [retention.file_days, retention.message_days].map(|it| it.cutoff(now));
-    let shelves = [home.artifacts(), home.uploads()].into_iter().filter(|_| by_age.or(with_message).is_some());
+    let shelves =
+        [home.artifacts(), home.uploads()].into_iter().filter(|_| by_age.or(with_message).is_some());
     let mut doubtful = Vec::new();
     for entry in shelves.flat_map(fs::read_dir).flatten().flatten() {
         let (name, folder) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-        let is_before = |cutoff: Option<i64>| modified_at(&folder).zip(cutoff).is_some_and(|(at, it)| at < it);
+        let is_before =
+            |cutoff: Option<i64>| modified_at(&folder).zip(cutoff).is_some_and(|(at, it)| at < it);
         if needed.contains(&name) {
             // Its age starts afresh, so that none goes just as its message has been delivered.
             File::open(&folder).and_then(|folder| folder.set_modified(SystemTime::now())).ok();

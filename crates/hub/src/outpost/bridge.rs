@@ -13,11 +13,10 @@ use std::time::Duration;
 use serde_json::Value;
 use tieline_core::{Code, Refusal};
 
-use crate::api::Environment;
+use crate::api::{Environment, probe};
 use crate::client::Client;
 use crate::home::own_binary;
 use crate::line::{GREETING, PROTOCOL};
-use crate::server::probe;
 use crate::{Home, environment};
 
 /// What makes the binary a bridge or, with no id after it, print its environment.

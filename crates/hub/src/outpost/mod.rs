@@ -27,7 +27,7 @@ use self::outbox::Outbox;
 use crate::api::Ticket;
 use crate::line::Line;
 use crate::machine::Local;
-use crate::server::{accept, bind_anew};
+use crate::socket::{accept, bind_anew};
 use crate::spool::Spools;
 use crate::{Home, succession};
 

@@ -10,8 +10,8 @@ use tieline_core::{Code, Refusal, TerminalId, WAITING_LIMIT, check_body};
 use tokio::sync::watch;
 
 use crate::api::Verb;
-use crate::home::write_private;
 use crate::line::{Line, Purpose};
+use crate::private::write_private;
 
 /// Of all the files together, which may be artifacts.
 const SIZE_LIMIT: u64 = 256 << 20;

@@ -8,10 +8,9 @@ use tokio::net::UnixStream;
 use tokio::sync::mpsc;
 
 use super::Outpost;
-use crate::api::Response;
+use crate::api::{Response, understand};
 use crate::line::{Channel, Line, Mode, Purpose};
 use crate::machine::{Brief, Errand, News};
-use crate::server::understand;
 
 /// How much waiting news is abridged at once.
 const BACKLOG: usize = 1024;

@@ -12,6 +12,6 @@ pub(super) async fn serve(
     State(hub): State<Hub>,
     Path(id): Path<MessageId>,
 ) -> Result<impl IntoResponse, Refused> {
-    let bytes = hub.inbox.ask(move |engine| engine.fetch(Party::Person, id)).await?;
+    let bytes = hub.inbox.ask(move |engine| engine.fetch(Party::Person, id)).await?.await?;
     Ok(([(CONTENT_TYPE, "application/octet-stream"), (CONTENT_DISPOSITION, "attachment")], bytes.0))
 }

@@ -4,6 +4,7 @@
 //! is only the token's hash, and opens only the page's own files. What is stored is the hash of
 //! that in turn, so neither can be had by reading the ledger.
 
+use crate::secrets::random_key;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// A browser holds one token, which each sign-in replaces, so older ones are nobody's.
@@ -22,7 +23,7 @@ impl Keys {
     }
 
     pub fn issue(&self) -> String {
-        let token = format!("{:032x}", rand::random::<u128>());
+        let token = random_key();
         let mut fingerprints = self.lock();
         fingerprints.insert(0, hash(&cookie_for(&token)));
         fingerprints.truncate(REMEMBERED);

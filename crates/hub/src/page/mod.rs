@@ -8,7 +8,7 @@ mod events;
 mod files;
 mod guard;
 mod keys;
-pub(crate) mod terminal;
+pub(crate) mod pane;
 mod terminals;
 
 use std::io;
@@ -26,9 +26,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 pub use self::keys::Keys;
 use crate::Home;
-use crate::api::{CALL_LIMIT, Command};
+use crate::api::{CALL_LIMIT, Command, not_understood};
 use crate::engine::Inbox;
-use crate::server::not_understood;
 
 /// The subprotocol of our WebSockets. A browser can send no other header, so the token rides beside it.
 const PROTOCOL: &str = "tieline";

@@ -6,7 +6,7 @@ use axum::response::Response;
 use axum::{Extension, Json};
 use tieline_core::TerminalId;
 
-use super::{Answer, Hub, LONGEST_MESSAGE, PROTOCOL, Refused, terminal};
+use super::{Answer, Hub, LONGEST_MESSAGE, PROTOCOL, Refused, pane};
 use crate::api::{NewTerminal, PersonVerb, Surroundings, TerminalView};
 use crate::engine::Visitor;
 use crate::keepers;
@@ -43,6 +43,6 @@ pub(super) async fn view(
     let (role, line) =
         visitor.map(|Extension(visitor)| (Some(visitor.role), visitor.line)).unwrap_or_default();
     Ok(upgrade.protocols([PROTOCOL]).max_message_size(LONGEST_MESSAGE).on_upgrade(async move |socket| {
-        line.run_until_cancelled(terminal::bridge(socket, keeper, role)).await;
+        line.run_until_cancelled(pane::bridge(socket, keeper, role)).await;
     }))
 }

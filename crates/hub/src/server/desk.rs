@@ -9,10 +9,10 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::time::timeout;
 
+use super::Office;
 use super::turns::{SHORT_CALL, TRANSFER_DEADLINE, Turn};
-use super::{Office, not_understood, probe};
 use crate::Home;
-use crate::api::{CALL_LIMIT, Call, Command, PersonVerb, Reply, Response};
+use crate::api::{CALL_LIMIT, Call, Command, PersonVerb, Reply, Response, not_understood, probe};
 use crate::engine::Origin;
 use crate::succession::{self, Build, Candidate};
 

@@ -6,32 +6,28 @@ mod turns;
 
 use std::fs::{self, File, TryLockError};
 use std::io;
-use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
 use rustix::process::Signal;
-use serde::de::DeserializeOwned;
-use serde_json::Value;
 use tieline_core::{Code, Refusal};
-use tokio::net::{UnixListener, UnixStream};
+use tokio::net::UnixListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::{JoinHandle, JoinSet};
 
 use self::desk::Desk;
 pub(crate) use self::turns::{SHORT_CALL, Turn};
 use crate::Home;
-use crate::api::{Command, PersonVerb, Response};
+use crate::api::{Command, Response, probe};
 use crate::engine::{Engine, Input, Origin};
 use crate::home::own_binary;
 use crate::ledger::Ledger;
 use crate::outpost::Outpost;
+use crate::socket::{accept, bind_anew};
 use crate::succession::{self, Build};
 
 /// For the last responses to leave. A client that is slower than this asks the next hub.
 const FAREWELL: Duration = Duration::from_millis(500);
-/// Keeps a full table of file descriptors from turning the accept loop into a busy one.
-const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 
 /// What carries out the calls of a home: the engine, or an outpost.
 pub trait Office: Clone + Send + Sync + 'static {
@@ -83,23 +79,6 @@ pub fn serve(home: &Home, listening: impl FnOnce()) -> Result<(), Refusal> {
     })
 }
 
-/// For the holder of the lock, to whom a socket that is there was left by one that died.
-pub(crate) fn bind_anew(socket: &Path) -> io::Result<UnixListener> {
-    fs::remove_file(socket).ok();
-    UnixListener::bind(socket)
-}
-
-/// Waits out what keeps it from taking a connection.
-pub(crate) async fn accept(listener: &UnixListener) -> UnixStream {
-    loop {
-        match listener.accept().await {
-            Ok((stream, _)) => return stream,
-            Err(error) => tracing::warn!(%error, "cannot accept a client"),
-        }
-        tokio::time::sleep(ACCEPT_PAUSE).await;
-    }
-}
-
 async fn listen(
     desk: Arc<Desk<impl Office>>,
     listener: UnixListener,
@@ -127,23 +106,4 @@ async fn listen(
     tokio::time::timeout(FAREWELL, calls.join_all()).await.ok();
     tracing::info!("stopped");
     Ok(())
-}
-
-/// It changes nothing, and succeeds only for the person.
-pub(crate) fn probe() -> Command {
-    PersonVerb::Mistakes.into()
-}
-
-pub(crate) fn not_understood(error: &dyn std::fmt::Display) -> Refusal {
-    let next = "If there are two versions of Tieline, the person should run the newer, and use only that.";
-    Refusal::new(Code::BadRequest, format!("The hub did not understand the call: {error}."), next)
-}
-
-pub(crate) fn understand<View: DeserializeOwned>(view: Value) -> Result<View, Refusal> {
-    serde_json::from_value(view).map_err(|error| not_understood(&error))
-}
-
-/// For work with files and other programs, which must not hold up the terminals.
-pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    tokio::task::spawn_blocking(work).await.expect("the work does not panic")
 }

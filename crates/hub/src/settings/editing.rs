@@ -10,21 +10,23 @@ use toml_edit::{DocumentMut, Item, TableLike, Value};
 
 use super::retention::MOST_HISTORY_LINES;
 use super::{Mistake, Settings, read};
-use crate::home::write_whole;
+use crate::private::write_whole;
 
 pub fn set(path: &Path, key: &str, value: &str) -> Result<(), Refusal> {
-    let failed = |error: io::Error| {
-        Refusal::new(
-            Code::Io,
-            format!("{} cannot be changed: {error}.", path.display()),
-            "Mend that and try again.",
-        )
-    };
+    let failed = |error: io::Error| Refusal::io(format_args!("{} cannot be changed", path.display()), error);
     let mistaken = |mistake: Mistake| {
         Refusal::new(Code::BadSetting, format!("{}, {mistake}.", path.display()), "Mend that line first.")
     };
     let value = checked(key, value)?;
-    let text = edited(&read(path).map_err(failed)?, key, value).map_err(mistaken)?;
+    let text = read(path).map_err(failed)?;
+    if let Some(role) = key.strip_prefix("roles.").and_then(|key| key.strip_suffix(".model"))
+        && value.is_some()
+        && Settings::parse(&text).is_ok_and(|settings| !settings.roles.contains_key(role))
+    {
+        let next = format!("Set `roles.{role}.agent` first.");
+        return Err(Refusal::new(Code::BadSetting, format!("There is no role `{role}`."), next));
+    }
+    let text = edited(&text, key, value).map_err(mistaken)?;
     replace(path, &text).map_err(failed)
 }
 

@@ -1,6 +1,7 @@
 //! How much of the past is kept.
 
 use serde::{Deserialize, Serialize};
+use tieline_terminal::keeper::HISTORY_LINES;
 
 /// Each terminal holds its history in memory.
 pub(super) const MOST_HISTORY_LINES: u32 = 1_000_000;
@@ -33,7 +34,12 @@ impl Days {
 
 impl Default for Retention {
     fn default() -> Self {
-        Self { history_lines: 10_000, message_days: Days(0), file_days: Days(0), log_days: Days(90) }
+        Self {
+            history_lines: HISTORY_LINES as u32,
+            message_days: Days(0),
+            file_days: Days(0),
+            log_days: Days(90),
+        }
     }
 }
 

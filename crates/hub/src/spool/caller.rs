@@ -6,7 +6,8 @@ use std::{fs, io, thread};
 
 use super::{REQUEST, RESPONSE, publish, signed_part};
 use crate::api::{Command, Response, Ticket};
-use crate::home::open_in_temp;
+use crate::private::open_in_temp;
+use crate::secrets::random_key;
 
 /// A running hub takes a request within milliseconds, and one that crashed is back within a second or two.
 const PICK_UP: Duration = Duration::from_secs(5);
@@ -17,7 +18,7 @@ const FIRST_PAUSE: Duration = Duration::from_millis(2);
 const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 
 pub fn call(spool: &Path, ticket: &Ticket, command: &Command) -> io::Result<Response> {
-    let name = format!("{:032x}", rand::random::<u128>());
+    let name = random_key();
     let path = |extension| spool.join(&name).with_extension(extension);
     let json = serde_json::to_vec(command)?;
     let signature = ticket.sign(&signed_part(&name, &json)).to_hex();

@@ -16,10 +16,10 @@ use tokio::time::MissedTickBehavior;
 
 use super::{REQUEST, RESPONSE, TAKEN, publish, signed_part};
 use crate::Home;
-use crate::api::{CALL_LIMIT, Command, Response, Ticket};
+use crate::api::{CALL_LIMIT, Command, Response, Ticket, not_understood};
 use crate::engine::Origin;
-use crate::home::open_in_temp;
-use crate::server::{Office, SHORT_CALL, Turn, not_understood};
+use crate::private::open_in_temp;
+use crate::server::{Office, SHORT_CALL, Turn};
 
 /// For the spools that are not watched, such as one that a cleaner removed, before a caller gives up.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(4);

@@ -67,7 +67,7 @@ impl Host {
         self.site.until("the next outpost", || self.outpost_pid().filter(|pid| *pid != killed));
     }
 
-    pub(super) fn outposts(&self) -> PathBuf {
+    pub fn outposts(&self) -> PathBuf {
         self.home().join("tieline/outposts")
     }
 

@@ -21,7 +21,8 @@ pub fn run(client: &Client, command: Config) -> Outcome {
         }
         Config::Set { key, value } => {
             let setting: Setting = client.call(PersonVerb::Set { key, value })?;
-            let text = if setting.value == "" { format!("{} is unset.", setting.key) } else { line(&setting) };
+            let text =
+                if setting.value == "" { format!("{} is unset.", setting.key) } else { line(&setting) };
             Ok(Report::new(&setting, text))
         }
     }

@@ -1,5 +1,6 @@
 //! `host add`, `host ls` and `host rm`, and the entry point of what `ssh` runs on a host.
 
+use tieline_core::Refusal;
 use tieline_hub::Home;
 use tieline_hub::api::{HostView, PersonVerb, Surroundings};
 use tieline_hub::client::Client;
@@ -7,7 +8,7 @@ use tieline_hub::client::Client;
 use super::Outcome;
 use crate::cli::Host;
 use crate::render;
-use crate::report::{DONE, Report, io_failure};
+use crate::report::{DONE, Report};
 
 pub fn run(client: &Client, command: Host) -> Outcome {
     match command {
@@ -58,7 +59,7 @@ pub fn outpost(home: &Home, id: Option<u64>) -> Outcome {
     match id {
         Some(id) => tieline_hub::bridge(home, id)?,
         None => {
-            tieline_hub::print_environment().map_err(|error| io_failure("It cannot be printed", &error))?
+            tieline_hub::print_environment().map_err(|error| Refusal::io("It cannot be printed", error))?
         }
     }
     Ok(Report::silent(DONE))

@@ -2,6 +2,7 @@
 
 use jiff::tz::TimeZone;
 use serde_json::json;
+use tieline_core::Refusal;
 use tieline_hub::api::{HubView, LogEntry, PersonVerb};
 use tieline_hub::client::{Client, report_start};
 use tieline_hub::{Home, environment};
@@ -9,7 +10,7 @@ use tieline_hub::{Home, environment};
 use super::Outcome;
 use crate::cli::Up;
 use crate::render;
-use crate::report::{DONE, FAILED, Report, io_failure, warn};
+use crate::report::{DONE, FAILED, Report, warn};
 
 pub fn up(client: &Client, Up { no_open, port }: Up) -> Outcome {
     let hub: HubView = client.call(PersonVerb::Up { port, environment: environment::current() })?;
@@ -42,7 +43,7 @@ pub fn log(client: &Client, subject: Option<String>, limit: u32) -> Outcome {
 }
 
 pub fn serve(home: &Home) -> Outcome {
-    tieline_terminal::leave_session().map_err(|error| io_failure("The hub cannot start", &error))?;
+    tieline_terminal::leave_session().map_err(|error| Refusal::io("The hub cannot start", error))?;
     // A client that has stopped listening is no reason to stop.
     match tieline_hub::serve(home, || drop(report_start(Ok(())))) {
         Ok(()) => Ok(Report::silent(DONE)),

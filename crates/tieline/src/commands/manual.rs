@@ -5,10 +5,11 @@ use std::path::Path;
 
 use clap_complete::Shell;
 use serde_json::json;
+use tieline_core::Refusal;
 
 use super::Outcome;
 use crate::cli;
-use crate::report::{DONE, Report, io_failure};
+use crate::report::{DONE, Report};
 
 pub fn completions(shell: Shell) -> Outcome {
     let [whole, _] = cli::grammars();
@@ -26,7 +27,7 @@ pub fn completions(shell: Shell) -> Outcome {
 pub fn write_pages(folder: &Path) -> Outcome {
     let write = |grammar| clap_mangen::generate_to(grammar, folder);
     fs::create_dir_all(folder).and_then(|()| cli::grammars().into_iter().try_for_each(write)).map_err(
-        |error| io_failure(&format!("The manual pages cannot be written to {}", folder.display()), &error),
+        |error| Refusal::io(&format!("The manual pages cannot be written to {}", folder.display()), &error),
     )?;
     Ok(Report::silent(DONE))
 }

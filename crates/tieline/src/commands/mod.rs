@@ -19,7 +19,7 @@ use tieline_hub::client::Client;
 
 pub use self::hub::open_browser;
 use crate::cli::{AgentCommand, Command};
-use crate::report::{Report, io_failure};
+use crate::report::Report;
 use crate::{demo, mcp};
 
 pub type Outcome = Result<Report, Refusal>;
@@ -77,7 +77,7 @@ pub fn run(client: &Client, command: Command, json: bool) -> Outcome {
 /// Only the commands that need a runtime pay for one.
 fn block_on(command: impl Future<Output = Outcome>) -> Outcome {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(|error| io_failure("Tieline cannot start", &error))?;
+    let runtime = runtime.map_err(|error| Refusal::io("Tieline cannot start", error))?;
     let outcome = runtime.block_on(command);
     // A read of standard input may never return.
     runtime.shutdown_background();

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use tieline_core::{LinkId, MessageId, Need};
+use tieline_core::{Code, LinkId, MessageId, Need, Refusal};
 use tieline_hub::api::{Decided, MessageView, NeedView, PersonVerb, Verb, listed};
 use tieline_hub::client::Client;
 
@@ -42,6 +42,9 @@ fn row(need: &NeedView) -> String {
 pub fn approve(client: &Client, id: String, edit: bool, text: Option<OsString>) -> Outcome {
     let edited = match id.parse().ok().filter(|_| edit) {
         Some(id) => input::edited(&client.call::<MessageView>(Verb::Show { id })?.body.unwrap_or_default())?,
+        None if edit => {
+            return Err(Refusal::new(Code::Usage, "Only a message has a text to edit.", "Leave out --edit."));
+        }
         None => text.map(input::body).transpose()?,
     };
     // What a link is granted is what its terms are printed for.

@@ -11,7 +11,7 @@ use tieline_hub::launch::project_around;
 
 use super::{Outcome, terminals};
 use crate::render;
-use crate::report::{DONE, FAILED, Report, io_failure};
+use crate::report::{DONE, FAILED, Report};
 
 pub fn restart(client: &Client, target: String, fresh: bool) -> Outcome {
     let restarted: Restarted =
@@ -55,7 +55,7 @@ pub fn resume(client: &Client, project: Option<String>) -> Outcome {
 
 /// A project may be a folder below its git root.
 fn project_at(client: &Client, path: &str) -> Result<String, Refusal> {
-    let folder = Path::new(path).canonicalize().map_err(|error| io_failure(path, &error))?;
+    let folder = Path::new(path).canonicalize().map_err(|error| Refusal::io(path, &error))?;
     let (root, terminals) =
         (project_around(&folder)?, client.call::<Vec<TerminalView>>(PersonVerb::Terminals)?);
     let is_project = |folder: &&Path| terminals.iter().any(|it| Path::new(&it.project_folder) == *folder);

@@ -18,7 +18,7 @@ use super::Outcome;
 use super::link::{handed, post, receipt, receipt_status};
 use crate::cli::Share;
 use crate::render;
-use crate::report::{DONE, FAILED, Report, STILL_WAITING, io_failure};
+use crate::report::{DONE, FAILED, Report, STILL_WAITING};
 
 pub fn names_several(target: &str) -> bool {
     target.contains(',') || target.ends_with('/') || target.ends_with("/*")
@@ -130,7 +130,7 @@ pub fn fetch(client: &Client, id: MessageId, json: bool) -> Outcome {
     }
     match io::stdout().write_all(&bytes.0) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(io_failure("The artifact cannot be printed", &error))
+            Err(Refusal::io("The artifact cannot be printed", error))
         }
         _ => Ok(Report::silent(DONE)),
     }
@@ -167,6 +167,6 @@ pub fn delegate(
 
 fn project_here() -> Result<PathBuf, Refusal> {
     project_around(
-        &std::env::current_dir().map_err(|error| io_failure("This folder cannot be used", &error))?,
+        &std::env::current_dir().map_err(|error| Refusal::io("This folder cannot be used", error))?,
     )
 }

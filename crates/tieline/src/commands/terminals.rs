@@ -7,12 +7,12 @@ use serde_json::json;
 use tieline_agents::Contracts;
 use tieline_agents::screen::recording;
 use tieline_core::{Code, Refusal, Stance};
-use tieline_hub::api::{HostOpening, PersonVerb, TerminalState, TerminalView};
+use tieline_hub::api::{HostOpening, PersonVerb, TerminalView};
 use tieline_hub::client::Client;
 use tieline_hub::keepers::{self, unreachable};
 use tieline_hub::launch::{self, Launch};
 use tieline_terminal::client::Connection;
-use tieline_terminal::protocol::{Event, Exit, Request};
+use tieline_terminal::protocol::Exit;
 use tieline_terminal::viewer::{self, Console, Left};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::timeout;
@@ -20,7 +20,7 @@ use tokio::time::timeout;
 use super::Outcome;
 use crate::cli::Run;
 use crate::render;
-use crate::report::{DONE, Report, io_failure, say};
+use crate::report::{DONE, Report, say};
 
 /// Between two looks for a host that is cut off.
 const RETURN_PAUSE: Duration = Duration::from_millis(500);
@@ -80,9 +80,7 @@ pub async fn attach(client: &Client, target: String) -> Outcome {
 pub async fn screen(client: &Client, target: String, history: bool, record: bool) -> Outcome {
     let terminal: TerminalView = client.call(PersonVerb::Locate { target })?;
     let text = if history {
-        history_of(keepers::reach(client.home(), &terminal).await?)
-            .await
-            .map_err(|error| unreachable(&error))?
+        keepers::history(client.home(), &terminal).await?
     } else if record {
         let screen = keepers::look(client.home(), &terminal).await?;
         let (contracts, _) = Contracts::load(&client.home().contracts());
@@ -99,24 +97,13 @@ pub async fn screen(client: &Client, target: String, history: bool, record: bool
 
 pub fn close(client: &Client, target: String) -> Outcome {
     let terminal: TerminalView = client.call(PersonVerb::Close { target })?;
-    if terminal.state != TerminalState::Closed {
-        let cause = format!("{} has not closed: its keeper does not answer.", terminal.address());
-        return Err(Refusal::new(Code::Io, cause, "It closes as soon as its keeper runs again."));
-    }
+    keepers::check_closed(&terminal)?;
     Ok(Report::new(&terminal, format!("{} is closed.", terminal.address())))
 }
 
 pub fn keep() -> Outcome {
-    tieline_terminal::keeper::main().map_err(|error| io_failure("The keeper failed", &error))?;
+    tieline_terminal::keeper::main().map_err(|error| Refusal::io("The keeper failed", error))?;
     Ok(Report::silent(DONE))
-}
-
-async fn history_of(mut connection: Connection) -> io::Result<String> {
-    connection.send(Request::History).await?;
-    match connection.receive().await? {
-        Some(Event::History(text)) => Ok(text),
-        _ => Err(io::Error::other("it has just ended")),
-    }
 }
 
 async fn view(
@@ -129,7 +116,7 @@ async fn view(
     const SIGNALLED: i32 = 128;
     loop {
         let left = viewer::attach(connection, console).await;
-        match left.map_err(|error| io_failure("This terminal failed", &error))? {
+        match left.map_err(|error| Refusal::io("This terminal failed", error))? {
             Left::Exited(Exit::Code(code)) => return Ok(Report::silent(code as u8)),
             Left::Exited(Exit::Signal(signal)) => return Ok(Report::silent((SIGNALLED + signal) as u8)),
             Left::KeeperGone if terminal.host.is_none() => {
@@ -150,7 +137,7 @@ async fn view(
 async fn await_return(client: &Client, terminal: &TerminalView) -> Result<Option<Connection>, Refusal> {
     say(&format!("The connection to {} is cut. Waiting for it; Ctrl-C stops waiting.", terminal.address()));
     let mut interrupts =
-        signal(SignalKind::interrupt()).map_err(|error| io_failure("This terminal failed", &error))?;
+        signal(SignalKind::interrupt()).map_err(|error| Refusal::io("This terminal failed", error))?;
     while timeout(RETURN_PAUSE, interrupts.recv()).await.is_err() {
         if !client.home().wants_a_hub() {
             return Err(unreachable(&io::Error::other("the hub, which relays it, was stopped")));
@@ -164,7 +151,7 @@ async fn await_return(client: &Client, terminal: &TerminalView) -> Result<Option
 }
 
 fn probe() -> Result<Console, Refusal> {
-    viewer::probe().map_err(|error| io_failure("This terminal cannot be used", &error))
+    viewer::probe().map_err(|error| Refusal::io("This terminal cannot be used", error))
 }
 
 pub fn running(terminal: &TerminalView) -> String {

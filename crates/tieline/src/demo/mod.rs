@@ -8,13 +8,14 @@ mod stage;
 
 use clap::Args;
 use serde_json::json;
+use tieline_core::Refusal;
 use tieline_hub::client::Client;
 use tokio::signal::unix::{SignalKind, signal};
 
 use self::stage::Stage;
 use crate::cli::Up;
 use crate::commands::{Outcome, open_browser};
-use crate::report::{DONE, Report, io_failure};
+use crate::report::{DONE, Report};
 
 #[derive(Args)]
 pub struct Options {
@@ -29,10 +30,10 @@ pub struct Options {
 
 pub fn run(client: &Client, Options { up, scripted_agent, json }: Options) -> Outcome {
     if scripted_agent {
-        agent::run(client).map_err(|error| io_failure("The scripted agent stopped", &error))?;
+        agent::run(client).map_err(|error| Refusal::io("The scripted agent stopped", error))?;
         return Ok(Report::silent(DONE));
     }
-    let failed = |error| io_failure("The demo cannot start", &error);
+    let failed = |error| Refusal::io("The demo cannot start", error);
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
     runtime.block_on(async {
         // Caught from the start, so that an early Ctrl-C leaves nothing behind either.

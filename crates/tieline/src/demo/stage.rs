@@ -15,7 +15,7 @@ use tieline_core::Refusal;
 use tieline_hub::api::{HubView, TerminalState, TerminalView};
 
 use super::script::{CAST, CONFIRM_LINK, OPENING};
-use crate::report::{io_failure, warn};
+use crate::report::warn;
 
 /// The binary under a name that the contract recognises.
 const AGENT: [&str; 3] = ["scripted-player", "demo", "--scripted-agent"];
@@ -63,7 +63,7 @@ impl Stage {
     }
 
     fn tieline<View: DeserializeOwned>(&self, folder: &str, words: &[&str]) -> Result<View, Refusal> {
-        let failed = |error: &dyn std::fmt::Display| io_failure("A step of the demo failed", error);
+        let failed = |error: &dyn std::fmt::Display| Refusal::io("A step of the demo failed", error);
         let root = self.folder.path();
         let path = [root.join("bin").as_os_str(), "/usr/bin:/bin".as_ref()].join(":".as_ref());
         let mut command = Command::new(&self.binary);

@@ -33,18 +33,21 @@ pub struct Sending {
 }
 
 #[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct OneMessage {
     /// Such as m-7f3k2q9x.
     pub id: String,
 }
 
 #[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct AnyMessage {
     /// One message's id. Leave it out for all of yours.
     pub id: Option<String>,
 }
 
 #[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Requesting {
     /// NAME or PROJECT/NAME.
     pub target: String,
@@ -124,6 +127,9 @@ impl Sending {
 }
 
 pub fn waiting(wait: bool, timeout: Option<f64>) -> Result<Option<Wait>, Refusal> {
+    if timeout.is_some() && !wait {
+        return Err(usage("A timeout needs wait."));
+    }
     let timeout = timeout.map(|timeout| seconds(&timeout.to_string())).transpose();
     let timeout = timeout.map_err(|fault| usage(&format!("timeout: {fault}.")))?;
     Ok(wait.then_some(Wait { timeout }))

@@ -7,6 +7,7 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 use serde_json::json;
+use tieline_core::Refusal;
 use tieline_hub::api::Helper;
 use tieline_hub::client::Client;
 
@@ -16,12 +17,12 @@ use self::arguments::{
 };
 use crate::cli::{SETTLED_SHOWN, Share};
 use crate::commands::{Outcome, link, team};
-use crate::report::{DONE, FAILED, Report, io_failure};
+use crate::report::{DONE, FAILED, Report};
 
 type Context = RequestContext<RoleServer>;
 
 pub async fn serve(client: Client) -> Outcome {
-    let failed = |error: &dyn std::fmt::Display| io_failure("The MCP session failed", error);
+    let failed = |error: &dyn std::fmt::Display| Refusal::io("The MCP session failed", error);
     let tools = Tools(client.into_agent());
     let session = tools.serve(rmcp::transport::stdio()).await.map_err(|error| failed(&error))?;
     session.waiting().await.map_err(|error| failed(&error))?;
@@ -176,7 +177,7 @@ impl Tools {
             })
         });
         let (text, view, failed) =
-            match call.await.unwrap_or_else(|error| Err(io_failure("The tool failed", &error))) {
+            match call.await.unwrap_or_else(|error| Err(Refusal::io("The tool failed", error))) {
                 Ok(Report { json, text, status, .. }) => (text, json, status == FAILED),
                 Err(refusal) => (refusal.to_string(), json!({ "error": refusal }), true),
             };

@@ -19,7 +19,9 @@ fn a_mistyped_or_ambiguous_target_lists_the_candidates() {
         refused(ann.attempt(&["link", "send", "bbo", "x"]), "unknown_target")
             .ends_with("Use one of: docs/bob, shop/bob.")
     );
-    assert!(refused(ann.attempt(&["link", "send", "shop", "x"]), "unknown_target").ends_with("write `shop/`."));
+    assert!(
+        refused(ann.attempt(&["link", "send", "shop", "x"]), "unknown_target").ends_with("write `shop/`.")
+    );
     let ambiguous = refused(ann.attempt(&["link", "send", "bob", "x"]), "ambiguous_target");
     assert!(ambiguous.contains("docs/bob (t-") && ambiguous.contains("shop/bob (t-"));
     refused(ann.attempt(&["link", "send", "ann", "x"]), "own_terminal");

@@ -62,7 +62,8 @@ fn settled_messages_expire_with_all_that_is_theirs_and_open_ones_keep_what_they_
         assert_eq!(world.list(&["log", id(expired)]), [] as [Value; 0]);
     }
     assert_eq!((count(&world, "search('zebra')"), count(&world, "search('port')")), (0, 1));
-    let states = [&unanswered, &nudge, &note, &first_answer, &queued_reply].map(|kept| world.status(kept)["state"].clone());
+    let states = [&unanswered, &nudge, &note, &first_answer, &queued_reply]
+        .map(|kept| world.status(kept)["state"].clone());
     assert_eq!(states, ["delivered", "delivered", "delivered", "delivered", "queued"]);
     refused(ann.attempt(&send_keyed), "already_done");
     ann.finish();
@@ -78,7 +79,8 @@ fn files_and_the_log_expire_while_the_messages_stay() {
     let taken = world.reaches(&share(), "delivered");
     bob.work();
     let waiting = share();
-    let [named, forgotten, theirs] = ["0000000a", "0000000b", "photos"].map(|it| home.join("uploads").join(it));
+    let [named, forgotten, theirs] =
+        ["0000000a", "0000000b", "photos"].map(|it| home.join("uploads").join(it));
     [&named, &forgotten, &theirs].iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
     world.send("bob", &format!("Look at `{}/shot.png`.", named.display()));
     world.json(&["config", "set", "retention.file_days", "30"]);

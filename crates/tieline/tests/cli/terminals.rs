@@ -61,7 +61,9 @@ fn close_ends_the_program_and_the_name_comes_back_as_the_next_generation() {
     let first = world.terminal("bob").unwrap();
     assert_eq!(world.json(&["close", "bob"])["state"], "closed");
     assert!(!tieline_agents::process::is_alive(first["pid"].as_u64().unwrap() as u32));
-    assert!(refused(world.tieline(["attach", "bob", "--json"]), "terminal_closed").contains("tieline restart"));
+    assert!(
+        refused(world.tieline(["attach", "bob", "--json"]), "terminal_closed").contains("tieline restart")
+    );
     assert_eq!(world.list(&["log", "bob"]).last().unwrap()["event"], "closed");
     refused(world.tieline(["log", "bbo", "--json"]), "unknown_target");
 

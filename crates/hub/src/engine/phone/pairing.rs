@@ -14,6 +14,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::api::{DeviceRole, DeviceView, PairRequest, Paired, Pairing, PhoneView, Topic};
 use crate::engine::{Engine, Outcome, fresh_id, unix_millis};
 use crate::ledger::{self, Device};
+use crate::secrets::random_key;
 
 const CODE_LIFE: Duration = Duration::from_secs(5 * 60);
 /// No letter that could be read as a digit. Twelve of these are 60 bits.
@@ -140,7 +141,7 @@ impl Engine {
     pub(crate) fn pair(&mut self, PairRequest { code, name }: &PairRequest) -> Outcome<Paired> {
         let now = self.now();
         let role = self.phone.invitations.redeem(code, now, Timestamp::now())?;
-        let token = format!("{:032x}", rand::random::<u128>());
+        let token = random_key();
         let device = Device {
             id: fresh_id(|id| self.ledger.device(id))?,
             name: Some(preview(name, NAME_LIMIT))

@@ -5,14 +5,14 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use tieline_core::courier::Time;
-use tieline_core::{Code, DeviceId, Refusal};
+use tieline_core::{DeviceId, Refusal};
 
 use super::pairing::{device_view, not_paired};
 use crate::api::{OwnDevice, Push, Subscription};
+use crate::blocking::blocking;
 use crate::engine::{Effect, Engine, Outcome};
 use crate::ledger::{self, Device};
 use crate::push::{self, Delivery, Sender};
-use crate::server::blocking;
 
 /// Rows that come together make one push, and one that the person settles at once makes none.
 const GATHERING: Duration = Duration::from_secs(3);
@@ -47,13 +47,8 @@ impl Pushes {
 impl Engine {
     pub(crate) fn own_device(&self, id: DeviceId) -> Outcome<OwnDevice> {
         let device = self.ledger.device(id)?.ok_or_else(not_paired)?;
-        let key = push::Key::of(&self.home).map_err(|error| {
-            Refusal::new(
-                Code::Io,
-                format!("The key for notifications cannot be used: {error}."),
-                "Mend that and try again.",
-            )
-        })?;
+        let key = push::Key::of(&self.home)
+            .map_err(|error| Refusal::io("The key for notifications cannot be used", error))?;
         Ok(OwnDevice { device: device_view(&device), push_key: key.public() })
     }
 

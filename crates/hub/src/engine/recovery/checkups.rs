@@ -12,12 +12,12 @@ use crate::api::{
     Check, Checkup, Diagnosis, Environment, PersonVerb, SkillAction, SkillCopy, SkillState, Surroundings,
     Verdict,
 };
+use crate::blocking::blocking;
 use crate::engine::commands::Answer;
 use crate::engine::needs::{action, open_terminal};
 use crate::engine::seat::Seat;
 use crate::engine::{Engine, Outcome};
 use crate::machine::{Errand, Examination, Machine, check};
-use crate::server::blocking;
 use crate::{keepers, secrets, skill};
 
 impl Engine {
@@ -46,9 +46,10 @@ impl Engine {
                 let text = "No rule recognises it, so messages wait. A bug report has what a fix needs.";
                 Check { actions: vec![open_terminal(id)], ..check("Screen", Verdict::Failed, text) }
             }
-            Some(reason @ Reason::Dialog { .. }) => {
-                Check { actions: vec![open_terminal(id)], ..check("Screen", Verdict::Note, reason.to_string()) }
-            }
+            Some(reason @ Reason::Dialog { .. }) => Check {
+                actions: vec![open_terminal(id)],
+                ..check("Screen", Verdict::Note, reason.to_string())
+            },
             Some(reason @ (Reason::Starting | Reason::HostUnreachable)) => {
                 check("Screen", Verdict::Note, reason.to_string())
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tieline_core::{Code, Kind, Party, Reason, Refusal, State, TerminalId};
 
-use crate::api::{PersonVerb, Recipe, Removed, Surroundings, TerminalState, TerminalView, Topic};
+use crate::api::{PersonVerb, Recipe, Removed, Surroundings, Topic};
 use crate::engine::commands::Answer;
 use crate::engine::{Engine, Inbox, Outcome, unix_millis};
 use crate::ledger::{self, Terminal};
@@ -20,12 +20,7 @@ pub(super) fn is_long_closed(terminal: &Terminal) -> bool {
 }
 
 pub(super) async fn close(hub: &Inbox, id: TerminalId) -> Result<(), Refusal> {
-    let terminal: TerminalView = hub.order(PersonVerb::Close { target: id.into() }).await?;
-    if terminal.state != TerminalState::Closed {
-        let cause = format!("{} has not closed: its keeper does not answer.", terminal.address());
-        return Err(Refusal::new(Code::Io, cause, "It closes as soon as its keeper runs again."));
-    }
-    Ok(())
+    crate::keepers::check_closed(&hub.order(PersonVerb::Close { target: id.into() }).await?)
 }
 
 impl Engine {

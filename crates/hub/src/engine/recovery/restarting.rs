@@ -63,10 +63,13 @@ impl Engine {
         let Some(command) = command.filter(|_| by_hand.is_some() || terminal.launched_agent.is_some()) else {
             let (address, name) = (&terminal.address, &terminal.address.name);
             let cause = match contract.can_resume() {
-                true => format!("Tieline cannot tell how to start {address} again without repeating its first prompt."),
+                true => format!(
+                    "Tieline cannot tell how to start {address} again without repeating its first prompt."
+                ),
                 false => format!("The contract of {} does not say how to start it again.", contract.name),
             };
-            let next = format!("Close it and start it yourself, with `tieline run --name {name} -- COMMAND`.");
+            let next =
+                format!("Close it and start it yourself, with `tieline run --name {name} -- COMMAND`.");
             return Err(Refusal::new(Code::CannotResume, cause, next).into());
         };
         let launch = self.plan_again(

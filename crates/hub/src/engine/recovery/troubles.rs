@@ -12,7 +12,9 @@ use crate::ledger::{self, Terminal};
 
 impl Engine {
     pub(crate) fn troubles(&self) -> ledger::Result<Vec<Trouble>> {
-        let open = self.ledger.all_open()?;
+        let open = self
+            .ledger
+            .all_open(|message| Ok(Message { body: String::new(), original_body: None, ..message }))?;
         let mut unanswered = Vec::new();
         for request in open.iter().filter(|message| message.awaits_answer()) {
             if self.coming_reply(request.id)?.is_none() {
@@ -39,7 +41,7 @@ impl Engine {
             let Party::Terminal(receiver) = message.to else { continue };
             if let Some((text, mut actions)) = self.why_stuck(message, receiver)? {
                 // A held message is approved only where its text and its terms are shown.
-                let is_held = message.state.reason().is_some_and(Reason::is_hold);
+                let is_held = message.state.is_held();
                 let approves =
                     |it: &ActionView| matches!(it.command, Some(Command::Person(PersonVerb::Approve { .. })));
                 actions.extend(

@@ -10,9 +10,10 @@ use tieline_core::{Artifact, Code, Form, Kind, Message, MessageId, Party, Refusa
 use super::repeat_of;
 use crate::api::{Bytes, Sharing};
 use crate::artifact::{LIMIT, plain_name};
+use crate::blocking::blocking;
 use crate::engine::waiting::Awaited;
 use crate::engine::{Engine, Outcome};
-use crate::home::private_folder;
+use crate::private::private_folder;
 
 const TITLE_LIMIT: usize = 1024;
 const PIXELS: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
@@ -40,20 +41,17 @@ impl Engine {
         let path = self.artifact_path(&message).expect("it has an artifact");
         store(&path, &bytes).map_err(|error| {
             fs::remove_file(&path).ok();
-            Refusal::new(
-                Code::Io,
-                format!("The copy cannot be kept at {}: {error}.", path.display()),
-                "Mend that and try again.",
-            )
+            Refusal::io(format_args!("The copy cannot be kept at {}", path.display()), error)
         })?;
         Ok(Awaited::Receipt(self.post_over(link, &message, &key)?))
     }
 
-    pub(crate) fn fetch(&self, caller: Party, id: MessageId) -> Outcome<Bytes> {
-        let message = self.own_message(caller, id)?;
-        if !message.is_readable_by(caller) {
-            return Err(message.not_readable().into());
-        }
+    pub(crate) fn fetch(
+        &self,
+        caller: Party,
+        id: MessageId,
+    ) -> Outcome<impl Future<Output = Result<Bytes, Refusal>> + use<>> {
+        let message = self.readable_message(caller, id)?;
         let Some(path) = self.artifact_path(&message) else {
             return Err(Refusal::new(
                 Code::WrongState,
@@ -62,7 +60,7 @@ impl Engine {
             )
             .into());
         };
-        let lost = |error: io::Error| {
+        let lost = move |path: &Path, error: io::Error| {
             let (code, cause) = match error.kind() {
                 io::ErrorKind::NotFound => (
                     Code::Expired,
@@ -72,7 +70,7 @@ impl Engine {
             };
             Refusal::new(code, cause, "Ask for it to be shared again.")
         };
-        Ok(Bytes(fs::read(&path).map_err(lost)?))
+        Ok(blocking(move || fs::read(&path).map(Bytes).map_err(|error| lost(&path, error))))
     }
 
     pub(crate) fn artifact_path(&self, message: &Message) -> Option<PathBuf> {

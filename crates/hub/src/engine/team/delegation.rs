@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use tieline_agents::Contract;
 use tieline_core::text::harmless_line;
 use tieline_core::{Code, Message, Party, Reason, Refusal, State, TerminalId, check_body};
 
@@ -15,7 +14,7 @@ use crate::machine::Place;
 use crate::settings::Allow;
 
 /// Where a delegation comes from. None of it is the delegating agent's to choose.
-pub struct Origin {
+pub struct Workplace {
     pub project_folder: String,
     /// The top of the tree that the delegator works in.
     pub root: PathBuf,
@@ -28,15 +27,11 @@ pub struct Candidate {
     pub kind: String,
     pub model: Option<String>,
     pub wants_worktree: bool,
-    pub origin: Origin,
+    pub workplace: Workplace,
 }
 
 fn refused(cause: String, next: &str) -> Refusal {
     Refusal::new(Code::DelegationRefused, cause, next)
-}
-
-fn takes(contract: &Contract, model: &str) -> bool {
-    contract.with_model(vec![contract.program().into()], model).is_some()
 }
 
 impl Engine {
@@ -47,10 +42,10 @@ impl Engine {
             return Ok(self.receipt_or_answer(sender, id, wait));
         }
         check_body(&task)?;
-        let origin = match (sender, place) {
-            (Party::Terminal(id), _) => self.origin_in(id)?,
+        let workplace = match (sender, place) {
+            (Party::Terminal(id), _) => self.workplace_in(id)?,
             (Party::Person, Some((folder, environment))) => {
-                Origin { root: folder.clone().into(), project_folder: folder, environment }
+                Workplace { root: folder.clone().into(), project_folder: folder, environment }
             }
             (Party::Person, None) => {
                 return Err(Refusal::new(
@@ -61,7 +56,7 @@ impl Engine {
                 .into());
             }
         };
-        let candidate = self.candidate(&helper, origin)?;
+        let candidate = self.candidate(&helper, workplace)?;
         sender.terminal().map(|id| self.check_limits(id, &candidate)).transpose()?;
         if !anyway {
             self.check_none_is_open(sender, &candidate)?;
@@ -71,7 +66,7 @@ impl Engine {
         if asks {
             task.state = State::Queued(Reason::Delegation);
         } else {
-            self.start_helper(&task, &candidate.origin)?;
+            self.start_helper(&task, &candidate.workplace)?;
         }
         let id = self.post(&task, Some(&key))?;
         Ok(self.receipt_or_answer(sender, id, wait))
@@ -87,7 +82,7 @@ impl Engine {
 
     /// A helper gets what its delegator's terminal was opened with. A hub that came later knows only
     /// the part that is no secret, and lays it over that of `tieline up`.
-    pub(crate) fn origin_in(&self, id: TerminalId) -> Outcome<Origin> {
+    pub(crate) fn workplace_in(&self, id: TerminalId) -> Outcome<Workplace> {
         let terminal = self.terminal(id)?;
         let environment = match self.seats.get(&id).and_then(|seat| seat.environment.clone()) {
             Some(environment) => environment,
@@ -97,19 +92,23 @@ impl Engine {
                     .environment
             }
         };
-        Ok(Origin { root: terminal.root().to_owned(), project_folder: terminal.project_folder, environment })
+        Ok(Workplace {
+            root: terminal.root().to_owned(),
+            project_folder: terminal.project_folder,
+            environment,
+        })
     }
 
     pub(crate) fn candidate(
         &self,
         Helper { agent, worktree }: &Helper,
-        origin: Origin,
+        workplace: Workplace,
     ) -> Outcome<Candidate> {
         let (contracts, roles) = (&self.files.contracts, &self.files.settings.roles);
         let (kind, model) = roles.get(agent).map_or((agent, None), |role| (&role.agent, role.model.clone()));
-        let machine = self.machine(Place::of(&origin.project_folder).host)?;
+        let machine = self.machine(Place::of(&workplace.project_folder).host)?;
         let installed = |kind: &str| {
-            contracts.get(kind).filter(|contract| machine.has_installed(contract, &origin.environment))
+            contracts.get(kind).filter(|contract| machine.has_installed(contract, &workplace.environment))
         };
         let Some(contract) = installed(kind) else {
             let roles = roles
@@ -127,7 +126,7 @@ impl Engine {
             };
             return Err(Refusal::new(Code::UnknownAgent, cause, next).into());
         };
-        if model.as_ref().is_some_and(|model| !takes(contract, model)) {
+        if model.as_ref().is_some_and(|model| !contract.takes_model(model)) {
             let cause = format!(
                 "The model of the role `{}` cannot be given to {}.",
                 harmless_line(agent),
@@ -141,12 +140,12 @@ impl Engine {
             .into());
         }
         // On a host that shows when the worktree is made, and fails the task.
-        if *worktree && machine.is_local() && !origin.root.join(".git").exists() {
+        if *worktree && machine.is_local() && !workplace.root.join(".git").exists() {
             let cause =
-                format!("{} is no git repository, so it can have no worktree.", origin.root.display());
+                format!("{} is no git repository, so it can have no worktree.", workplace.root.display());
             return Err(Refusal::new(Code::Git, cause, "Delegate without a worktree.").into());
         }
-        Ok(Candidate { name: agent.clone(), kind: kind.clone(), model, wants_worktree: *worktree, origin })
+        Ok(Candidate { name: agent.clone(), kind: kind.clone(), model, wants_worktree: *worktree, workplace })
     }
 
     fn check_limits(&self, delegator: TerminalId, candidate: &Candidate) -> Outcome<()> {
@@ -198,8 +197,8 @@ impl Engine {
     fn check_none_is_open(&self, sender: Party, candidate: &Candidate) -> Result<(), Refusal> {
         let suitable = self.peers(sender).into_iter().find(|peer| {
             let is_alike = peer.agent.as_ref() == Some(&candidate.kind)
-                && peer.host.as_deref() == Place::of(&candidate.origin.project_folder).host
-                && self.seats[&peer.id].terminal.root() == candidate.origin.root;
+                && peer.host.as_deref() == Place::of(&candidate.workplace.project_folder).host
+                && self.seats[&peer.id].terminal.root() == candidate.workplace.root;
             is_alike
                 && peer.state == TerminalState::Idle
                 && !candidate.wants_worktree
@@ -222,7 +221,7 @@ impl Engine {
         let contract = self.files.contracts.get(kind);
         let name = contract.map_or(kind, |contract| &contract.name);
         let model = delegation.model.as_ref().or(self.files.settings.models.get(kind));
-        let model = model.filter(|model| contract.is_some_and(|contract| takes(contract, model)));
+        let model = model.filter(|model| contract.is_some_and(|contract| contract.takes_model(model)));
         let model =
             model.map(|model| format!(", with the model {}", harmless_line(model))).unwrap_or_default();
         let worktree = if delegation.wants_worktree { "a new git worktree of " } else { "" };

@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 use tieline_core::address::Address;
 use tieline_core::{Code, Kind, Message, MessageId, Party, Reason, Refusal, State, TerminalId};
 
-use super::delegation::{Candidate, Origin};
+use super::delegation::{Candidate, Workplace};
 use crate::api::{Arrival, PersonVerb, Recipe, Surroundings};
 use crate::engine::commands::plain;
 use crate::engine::terminals::first_free_name;
@@ -20,18 +20,18 @@ impl Engine {
     /// Returns the task, which has yet to be posted.
     pub(crate) fn keep_place(
         &mut self,
-        Candidate { name, kind, model, wants_worktree, origin }: &Candidate,
+        Candidate { name, kind, model, wants_worktree, workplace }: &Candidate,
         sender: Party,
         task: String,
     ) -> ledger::Result<Message> {
         let mut neighbours = [self.ledger.terminals()?, self.ledger.kept_places()?].concat();
-        neighbours.retain(|terminal| terminal.project_folder == origin.project_folder);
+        neighbours.retain(|terminal| terminal.project_folder == workplace.project_folder);
         let name = first_free_name(Some(name), |name| neighbours.iter().all(|it| it.address.name != name));
         let id = fresh_id(|id| self.ledger.terminal(id))?;
         let task = self.new_message(Kind::Request, sender, Party::Terminal(id), task)?;
 
-        let address = Address { id, project: Place::of(&origin.project_folder).name(), name };
-        let recipe = Recipe { folder: origin.root.clone().into(), ..Recipe::default() };
+        let address = Address { id, project: Place::of(&workplace.project_folder).name(), name };
+        let recipe = Recipe { folder: workplace.root.clone().into(), ..Recipe::default() };
         let delegation = Some(Delegated {
             by: sender.terminal(),
             task: task.id,
@@ -39,7 +39,7 @@ impl Engine {
             wants_worktree: *wants_worktree,
             worktree: None,
         });
-        let place = Terminal::new(address, origin.project_folder.clone(), 0, Some(kind.clone()), recipe);
+        let place = Terminal::new(address, workplace.project_folder.clone(), 0, Some(kind.clone()), recipe);
         self.ledger.save_terminal(&Terminal { delegation, closed_at: Some(unix_millis()), ..place })?;
         Ok(Message { state: State::Queued(Reason::Starting), ..task })
     }
@@ -63,15 +63,15 @@ impl Engine {
     }
 
     fn start_from_delegator(&mut self, task: &Message) -> ledger::Result<()> {
-        match task.from.terminal().or(task.via).map(|id| self.origin_in(id)) {
-            Some(Ok(origin)) => self.start_helper(task, &origin),
+        match task.from.terminal().or(task.via).map(|id| self.workplace_in(id)) {
+            Some(Ok(workplace)) => self.start_helper(task, &workplace),
             Some(Err(Failure::Ledger(error))) => Err(error),
             Some(Err(Failure::Refused(refusal))) => self.fail_task(task.id, refusal.cause).map(drop),
             None => self.fail_task(task.id, "The hub ended just before.".to_owned()).map(drop),
         }
     }
 
-    pub(crate) fn start_helper(&mut self, task: &Message, origin: &Origin) -> ledger::Result<()> {
+    pub(crate) fn start_helper(&mut self, task: &Message, workplace: &Workplace) -> ledger::Result<()> {
         let Party::Terminal(id) = task.to else { return Ok(()) };
         if let Some(lead) = task.from.terminal().or(task.via.filter(|&via| self.has_agent(via))) {
             for (from, to) in [(id, lead), (lead, id)] {
@@ -80,12 +80,12 @@ impl Engine {
                 self.save_link(&link)?;
             }
         }
-        let plan = match self.plan_helper(&self.terminal(id)?, origin) {
+        let plan = match self.plan_helper(&self.terminal(id)?, workplace) {
             Ok(plan) => Ok(plan),
             Err(Failure::Refused(refusal)) => Err(refusal),
             Err(Failure::Ledger(error)) => return Err(error),
         };
-        let (hub, task, environment) = (self.inbox.clone(), task.id, origin.environment.clone());
+        let (hub, task, environment) = (self.inbox.clone(), task.id, workplace.environment.clone());
         self.effects.push(Effect::Spawn(Box::pin(async move {
             let machine = plan.as_ref().ok().map(|plan| plan.machine.clone());
             let Err(refusal) = async { open(&hub, id, plan?).await }.await else { return };
@@ -97,7 +97,7 @@ impl Engine {
         Ok(())
     }
 
-    fn plan_helper(&self, place: &Terminal, origin: &Origin) -> Outcome<Plan> {
+    fn plan_helper(&self, place: &Terminal, workplace: &Workplace) -> Outcome<Plan> {
         let project = Place::of(&place.project_folder);
         let delegation = place.delegation.as_ref().expect("only a delegation keeps a place");
         let contract = contract_of(&self.files.contracts, place.last_agent().unwrap_or_default())?;
@@ -115,7 +115,7 @@ impl Engine {
             arrival: Arrival::Delegated,
             ..self.plan(project.host, recipe, &Surroundings::default())?
         };
-        launch.recipe.environment = environment::detached(&origin.environment, &launch.recipe.folder);
+        launch.recipe.environment = environment::detached(&workplace.environment, &launch.recipe.folder);
         let id = place.address.id;
         let worktree =
             (delegation.wants_worktree && delegation.worktree.is_none()).then(|| Errand::MakeWorktree {

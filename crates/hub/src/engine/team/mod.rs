@@ -1,6 +1,7 @@
 //! Working as a team: sending to several, reading a peer, sharing artifacts and delegating.
 
 mod artifacts;
+mod consent;
 mod delegation;
 mod helpers;
 mod keys;

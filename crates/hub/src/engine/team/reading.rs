@@ -1,17 +1,14 @@
-//! Reading a peer's conversation or screen, and the consent that it takes.
+//! Reading a peer's conversation or screen.
 
-use std::collections::BTreeSet;
-
-use tieline_agents::{Excerpt, Passage, Voice};
-use tieline_core::text::harmless;
-use tieline_core::{Code, Link, Party, Permission, Permissions, READING, Refusal, TerminalId};
+use tieline_agents::{Excerpt, Utterance, Voice};
+use tieline_core::{Code, Party, Refusal, TerminalId};
 use tieline_terminal::screen::Screen;
 
 use crate::api::{Reading, Remark, Source, Topic};
+use crate::blocking::blocking;
 use crate::engine::commands::Answer;
 use crate::engine::{Engine, Outcome};
 use crate::machine::Errand;
-use crate::server::blocking;
 use crate::{keepers, ledger, secrets};
 
 /// The reader pays for every byte, and some agents cut a longer tool result.
@@ -97,57 +94,6 @@ impl Engine {
         );
         Err(Refusal::new(Code::NotPermitted, cause, next).into())
     }
-
-    /// Nothing, unless some of `permissions` would newly let one end read the other.
-    pub(crate) fn consent(&self, link: &Link, permissions: Permissions) -> ledger::Result<Vec<String>> {
-        let new = (permissions & READING) - link.granted;
-        if new.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (reader, peer) = (self.terminal(link.from)?, self.name_of(Party::Terminal(link.to))?);
-        let contract = reader.last_agent().and_then(|kind| self.files.contracts.get(kind));
-        let (agent, reader) = (contract.map_or("its agent", |contract| &contract.name), reader.address);
-        let mut terms: Vec<String> = (new.iter())
-            .map(|permission| match permission {
-                Permission::ReadScreen => format!("{reader} will see whatever {peer} has on its screen, your drafts included."),
-                _ => format!("{reader} will see the conversation of {peer}: your prompts, its answers, its commands and their output, which may hold any file that it has read."),
-            })
-            .collect();
-        terms.push(format!("What it reads goes to the vendor of the model that {agent} uses. Well-known secret formats are masked, as a best effort."));
-        let beyond = self.along_grants(link, |link| (link.from, link.to))?;
-        terms.push(match beyond.is_empty() {
-            true => format!("{peer} itself can read no other terminal."),
-            false => {
-                format!("{peer} itself can read the work of {}, which may show there too.", beyond.join(", "))
-            }
-        });
-        let onlookers = self.along_grants(link, |link| (link.to, link.from))?;
-        if !onlookers.is_empty() {
-            terms.push(format!("What {reader} reads may show in turn to {}.", onlookers.join(", ")));
-        }
-        Ok(terms.iter().map(|term| harmless(term)).collect())
-    }
-
-    /// The terminals beyond `link`, following read grants the way that `ends` runs.
-    fn along_grants(
-        &self,
-        link: &Link,
-        ends: fn(&Link) -> (TerminalId, TerminalId),
-    ) -> ledger::Result<Vec<String>> {
-        let links = self.ledger.links()?;
-        let grants: Vec<_> =
-            links.iter().filter(|link| !link.granted.is_disjoint(READING)).map(ends).collect();
-        let (mut reached, mut frontier) = (BTreeSet::from([link.from, link.to]), vec![ends(link).1]);
-        let mut names = Vec::new();
-        while let Some(current) = frontier.pop() {
-            for &(_, next) in grants.iter().filter(|&&(start, next)| start == current && reached.insert(next))
-            {
-                names.push(self.name_of(Party::Terminal(next))?);
-                frontier.push(next);
-            }
-        }
-        Ok(names)
-    }
 }
 
 fn read_screen(terminal: String, screen: &Screen, since: Option<String>) -> Reading {
@@ -159,7 +105,7 @@ fn read_screen(terminal: String, screen: &Screen, since: Option<String>) -> Read
 }
 
 fn masked(terminal: String, Excerpt { entries, cursor, omitted }: Excerpt) -> Reading {
-    let masked = |it: Passage| Remark { role: role(it.role).to_owned(), text: secrets::mask(&it.text) };
+    let masked = |it: Utterance| Remark { role: role(it.role).to_owned(), text: secrets::mask(&it.text) };
     Reading {
         terminal,
         source: Source::Transcript,

@@ -1,7 +1,7 @@
 //! One send to several receivers, and the board of who has answered.
 
 use tieline_core::text::harmless_line;
-use tieline_core::{Code, Kind, Message, MessageId, Party, Refusal, State, TerminalId, check_body};
+use tieline_core::{Code, Kind, Message, MessageId, Party, Refusal, TerminalId, check_body};
 
 use super::{key_of_part, repeat_of};
 use crate::api::{FanOut, Round, Wait};
@@ -99,7 +99,7 @@ impl Engine {
         let asked = self.ledger.round(id)?;
         let (mut replies, mut incoming) = (Vec::new(), Vec::new());
         if waits {
-            let is_free = |it: &Message| matches!(&it.state, State::Queued(reason) if !reason.is_hold());
+            let is_free = |it: &Message| it.state.is_free();
             let waiting: Vec<Message> =
                 self.ledger.on_their_way_to(caller)?.into_iter().filter(is_free).collect();
             let is_over = |request: &Message| {

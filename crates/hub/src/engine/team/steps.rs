@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tieline_agents::Contract;
-use tieline_core::{Message, Party, State};
+use tieline_core::{Message, Party};
 
 use crate::api::Step;
 use crate::engine::Engine;
@@ -16,8 +16,7 @@ impl Engine {
     pub(crate) fn step(&mut self, caller: Party) -> ledger::Result<Step> {
         let Some(contract) = self.step_hook_of(caller) else { return Ok(Step::default()) };
         let (mut room, mut chosen) = (contract.step_limit().unwrap_or(usize::MAX), Vec::new());
-        let is_due =
-            |it: &&Message| it.now && matches!(&it.state, State::Queued(reason) if !reason.is_hold());
+        let is_due = |it: &&Message| it.now && it.state.is_free();
         for message in self.ledger.on_their_way_to(caller)?.iter().filter(is_due) {
             if let Some(size) = self.size_in_step(message)?.filter(|&size| size <= room) {
                 room -= size;

@@ -14,7 +14,7 @@ use tieline_core::{Code, Refusal};
 use tokio_rustls::TlsAcceptor;
 
 use crate::Home;
-use crate::home::write_private;
+use crate::private::write_private;
 use crate::settings::Phone;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);

@@ -1,0 +1,60 @@
+//! Files and folders that only the user can read, and that change in one step.
+
+use std::fs::{self, DirBuilder, Permissions};
+use std::io::{self, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt, symlink};
+use std::path::Path;
+
+use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
+
+use crate::home::TEMP;
+
+pub(crate) fn private_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)?;
+    fs::set_permissions(path, Permissions::from_mode(0o700))
+}
+
+/// In one step, and for the user's eyes only.
+pub(crate) fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    private_folder(path.parent().expect("a file is in a folder"))?;
+    write_whole(path, bytes)
+}
+
+/// In one step, into a folder that is there.
+pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(path.parent().expect("a file is in a folder"))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(io::Error::from)
+}
+
+/// Opens a folder of ours under the temp folder, making it if need be. Other users and sandboxed
+/// agents can write there, so no link is followed and every level must be ours alone.
+pub(crate) fn open_in_temp(path: &Path) -> io::Result<OwnedFd> {
+    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
+    let mut folder = rustix::fs::open(TEMP, flags, Mode::empty())?;
+    for name in path.strip_prefix(TEMP).map_err(io::Error::other)? {
+        match rustix::fs::mkdirat(&folder, name, Mode::RWXU) {
+            Ok(()) | Err(Errno::EXIST) => {}
+            Err(error) => return Err(error.into()),
+        }
+        folder = rustix::fs::openat(&folder, name, flags | OFlags::NOFOLLOW, Mode::empty())?;
+        let status = rustix::fs::fstat(&folder)?;
+        if status.st_uid != rustix::process::geteuid().as_raw() || status.st_mode & 0o077 != 0 {
+            return Err(io::Error::other(format!("{} is not private to you", path.display())));
+        }
+    }
+    Ok(folder)
+}
+
+/// In one step, since running agents use the link, and only if need be, since the disk may be full.
+pub(crate) fn relink(target: &Path, link: &Path) -> io::Result<()> {
+    if fs::read_link(link).is_ok_and(|current| current == target) {
+        return Ok(());
+    }
+    let fresh = link.with_extension(std::process::id().to_string());
+    symlink(target, &fresh)?;
+    fs::rename(fresh, link)
+}

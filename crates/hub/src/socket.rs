@@ -1,0 +1,33 @@
+//! Unix sockets whose listeners come and go.
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+use std::time::Duration;
+
+use tokio::net::{UnixListener, UnixStream};
+
+/// Keeps a full table of file descriptors from turning the accept loop into a busy one.
+const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
+
+/// For the holder of the lock, to whom a socket that is there was left by one that died.
+pub(crate) fn bind_anew(socket: &Path) -> io::Result<UnixListener> {
+    fs::remove_file(socket).ok();
+    UnixListener::bind(socket)
+}
+
+/// Waits out what keeps it from taking a connection.
+pub(crate) async fn accept(listener: &UnixListener) -> UnixStream {
+    loop {
+        match listener.accept().await {
+            Ok((stream, _)) => return stream,
+            Err(error) => tracing::warn!(%error, "cannot accept a client"),
+        }
+        tokio::time::sleep(ACCEPT_PAUSE).await;
+    }
+}
+
+/// Nothing listens at the socket.
+pub(crate) fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused | ErrorKind::NotADirectory)
+}
