@@ -14,6 +14,9 @@ done
 # These two hide the laptop's files and its spools.
 mount --rbind "$disk" "$root"
 mount --bind "$root/tmp" /tmp
+# Codex's sandbox masks a folder in /tmp under every path that the mount table gives it.
+mkdir -p "$disk/tmp"
+mount --bind /tmp "$disk/tmp"
 cd "$root"
 
 # As root, sshd would switch to users that this namespace does not have.
