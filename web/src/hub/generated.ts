@@ -90,7 +90,7 @@ export type Checkup = {
  */
 name: string, kind: string, terminal: Id | null, checks: Array<Check>, };
 
-export type Code = "usage" | "empty_body" | "body_too_large" | "not_utf8" | "unknown_target" | "ambiguous_target" | "own_terminal" | "terminal_closed" | "agent_exited" | "bad_name" | "name_taken" | "unknown_project" | "shell_command" | "port_taken" | "signed_out" | "forbidden" | "bad_code" | "too_many_attempts" | "already_done" | "certificate" | "command_not_found" | "cannot_start" | "unknown_agent" | "unknown_id" | "not_your_message" | "key_reused" | "not_approved" | "wrong_state" | "link_removed" | "not_permitted" | "link_full" | "quarantined" | "no_transcript" | "outside_project" | "too_large" | "git" | "delegation_refused" | "already_open" | "cannot_resume" | "person_only" | "agent_only" | "unknown_caller" | "bad_setting" | "bad_request" | "hub_unreachable" | "unknown_host" | "host_unreachable" | "host_key" | "host_login" | "host_program" | "host_incompatible" | "ledger" | "io";
+export type Code = "usage" | "empty_body" | "body_too_large" | "not_utf8" | "unknown_target" | "ambiguous_target" | "own_terminal" | "terminal_closed" | "agent_exited" | "bad_name" | "name_taken" | "unknown_project" | "shell_command" | "port_taken" | "signed_out" | "forbidden" | "bad_code" | "too_many_attempts" | "already_done" | "certificate" | "command_not_found" | "cannot_start" | "unknown_agent" | "unknown_id" | "not_your_message" | "key_reused" | "not_approved" | "wrong_state" | "link_removed" | "not_permitted" | "link_full" | "quarantined" | "no_transcript" | "outside_project" | "too_large" | "expired" | "git" | "delegation_refused" | "already_open" | "cannot_resume" | "person_only" | "agent_only" | "unknown_caller" | "bad_setting" | "bad_request" | "hub_unreachable" | "unknown_host" | "host_unreachable" | "host_key" | "host_login" | "host_program" | "host_incompatible" | "ledger" | "io";
 
 export type Command = { "anyone": Verb } | { "person": PersonVerb };
 
@@ -656,7 +656,7 @@ export type Upload = { path: string, };
 /**
  * For agents and the person. Each names the view that answers it.
  */
-export type Verb = "whoami" | "peers" | { "board": { settled: number, } } | { "status": { id: Id, } } | { "show": { id: Id, } } | "inbox" | { "printed": { ids: Array<Id>, } } | { "cancel": { id: Id, } } | { "request_link": { target: string, permissions: Array<Permission>, } };
+export type Verb = "whoami" | "peers" | { "board": { most: number, settled: number, } } | { "status": { id: Id, } } | { "show": { id: Id, } } | "inbox" | { "printed": { ids: Array<Id>, } } | { "cancel": { id: Id, } } | { "request_link": { target: string, permissions: Array<Permission>, } };
 
 export type Verdict = "ok" | "note" | "warning" | "failed";
 

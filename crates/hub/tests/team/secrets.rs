@@ -45,6 +45,9 @@ fn a_token_is_masked_and_its_neighbours_stay() {
     for frame in ["postgres://app:#@db/shop", "Authorization: Bearer #", "AWS_SECRET_ACCESS_KEY=#"] {
         assert_eq!(mask(&frame.replace('#', &random(40))), frame.replace('#', MARKER));
     }
+    for frame in ["open https://desk:7420/#pair=@\n", "The code @ pairs one device"] {
+        assert_eq!(mask(&frame.replace('@', "7KQ2-M9XD-4TRC")), frame.replace('@', MARKER));
+    }
 }
 
 #[test]

@@ -96,6 +96,18 @@ fn a_terminal_that_cannot_start_leaves_no_trace() {
 }
 
 #[test]
+fn a_name_that_gets_a_number_stays_within_the_limit() {
+    let world = world();
+    let program = world.home().join("n".repeat(64));
+    std::os::unix::fs::symlink("/bin/sh", &program).unwrap();
+    let open = || {
+        let call = world.command(world.project("shop"), ["run", "--detach", "--json", "--"]);
+        call.args([&program]).run().ok().json()["name"].take()
+    };
+    assert_eq!([open(), open()], ["n".repeat(64), "n".repeat(62) + "-2"]);
+}
+
+#[test]
 fn a_slip_on_the_command_line_is_a_usage_error() {
     let (world, bob) = single();
     for args in [

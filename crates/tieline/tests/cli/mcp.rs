@@ -41,6 +41,8 @@ fn the_agent_verbs_are_tools() {
         call("link_cancel", json!({ "id": id(&request) })),
         call("link_send", json!({ "target": "nobody", "text": "x" })),
         call("link_send", json!({ "text": "x" })),
+        call("link_send", json!({ "target": "bob", "text": "x", "timeout": 5 })),
+        call("link_send", json!({ "target": "bob", "text": "x", "noreply": true })),
     ]);
     let session = ann.run(&shell_line(client(&calls, "tieline-agent"))).ok().json();
 
@@ -59,6 +61,8 @@ fn the_agent_verbs_are_tools() {
         (true, "You did not send"),
         (true, "Use one of: shop/bob."),
         (true, "Give either target or reply_to"),
+        (true, "A timeout needs wait"),
+        (true, "unknown field `noreply`"),
     ];
     check(&session, &expected);
     world.reaches(&request, "answered");

@@ -48,6 +48,7 @@ fn the_person_may_edit_a_message_first() {
             .run()
     };
     refused(editing("false"), "io");
+    refused(world.tieline(["approve", id(&world.list(&["links"])[0]), "--edit", "--json"]), "usage");
     refused(world.tieline(["approve", id(&by_flag), "--text", " ", "--json"]), "empty_body");
     assert_eq!(bob.typed(), "");
 

@@ -57,5 +57,7 @@ fn an_unknown_key_or_a_wrong_value_changes_nothing() {
     let unknown = refused(world.tieline(["config", "set", "links.auto", "true", "--json"]), "bad_setting");
     assert!(unknown.contains("links.auto_approve, loop_guard.messages, loop_guard.minutes"));
     refused(world.tieline(["config", "set", "loop_guard.messages", "-3", "--json"]), "bad_setting");
+    let model = refused(world.tieline(["config", "set", "roles.tester.model", "x", "--json"]), "bad_setting");
+    assert!(model.contains("There is no role `tester`"), "{model}");
     assert!(!world.tieline_home().join("settings.toml").exists());
 }

@@ -84,6 +84,19 @@ fn a_wait_that_ends_early_hands_over_what_has_come_and_says_why() {
 }
 
 #[test]
+fn a_wait_that_says_the_person_gave_up_is_not_followed_by_a_note() {
+    let (world, ann, bob, cat) = trio();
+    ann.work();
+    let asking = waiting(&ann, "send shop/ 'Which port?'");
+    for request in [&bob, &cat].map(|agent| request_to(&world, agent, "Which port?")) {
+        world.json(&["reject", id(&request)]);
+    }
+    assert!(asking.wait().exits(1).stdout.contains("The person stopped waiting"));
+    let sent = world.json(&["link", "status"])["sent"].take();
+    assert!(sent.as_array().unwrap().iter().all(|note| note["to"] != "api/ann"), "{sent}");
+}
+
+#[test]
 fn a_key_gives_the_first_receipt_again_and_never_that_of_another_message() {
     let (world, ann, _bob, _cat) = trio();
     for name in ["plan", "other"] {
