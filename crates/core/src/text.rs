@@ -31,7 +31,12 @@ pub fn preview(text: &str, limit: usize) -> String {
 
 /// What survives any agent's wrapping, framing, tab expansion and normalisation.
 pub(crate) fn letters(text: &str) -> String {
-    text.nfc().filter(|character| character.is_alphanumeric()).collect()
+    let is_letter = |character: &char| character.is_alphanumeric();
+    if text.is_ascii() {
+        text.chars().filter(is_letter).collect()
+    } else {
+        text.nfc().filter(is_letter).collect()
+    }
 }
 
 fn spelled(character: char) -> String {

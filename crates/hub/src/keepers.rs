@@ -1,6 +1,7 @@
 //! Reaching a keeper as a viewer does. One on a host is behind the same socket, which the hub relays.
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tieline_core::{Code, Refusal, TerminalId};
@@ -40,7 +41,7 @@ pub async fn history(home: &Home, terminal: &TerminalView) -> Result<String, Ref
 
 pub(crate) async fn screen_of(keeper: &mut Connection) -> Result<Screen, Refusal> {
     match exchange(keeper, Request::Look).await? {
-        Some(Event::View(view)) => Ok(view.screen),
+        Some(Event::View(view)) => Ok(Arc::unwrap_or_clone(view.screen)),
         _ => Err(just_ended()),
     }
 }

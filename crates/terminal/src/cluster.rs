@@ -14,10 +14,11 @@ const WIDENING_MARKS: [char; 3] = ['\u{fe0f}', '\u{ff9e}', '\u{ff9f}'];
 /// Each cluster of `text`, with its columns.
 pub fn clusters(mut text: &str) -> impl Iterator<Item = (&str, usize)> {
     iter::from_fn(move || {
-        let ends = text.char_indices().map(|(start, character)| start + character.len_utf8());
-        let end = ends.take_while(|&end| continues(&text[..end]) || text[..end].chars().nth(1).is_none());
+        let mut characters = text.char_indices();
+        characters.next()?;
+        let next = characters.find(|&(start, it)| is_plain(it) || !continues(&text[..start + it.len_utf8()]));
         let cluster;
-        (cluster, text) = text.split_at(end.last()?);
+        (cluster, text) = text.split_at(next.map_or(text.len(), |(start, _)| start));
         Some((cluster, columns(cluster)))
     })
 }

@@ -2,6 +2,7 @@
 //! so add fields with defaults, and raise [`VERSION`] for anything else.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -32,6 +33,10 @@ pub enum Request {
     Watch {
         interval: Duration,
     },
+    /// Changes the interval of this connection's watch.
+    Pace {
+        interval: Duration,
+    },
     /// Holds the person's keys back until `Release` or the end of this connection, but none of them
     /// for longer than `hold`: then all are let through, and the lease is over.
     Lease {
@@ -39,7 +44,7 @@ pub enum Request {
     },
     Release,
     /// While on, the program is told that it has focus, whatever the viewers report.
-    /// Answered by a view. It ends with this connection.
+    /// Answered by a view if the program was unfocused. It ends with this connection.
     PretendFocus(bool),
     /// Answered by [`Event::Written`], or by [`Event::Refused`] and then a view.
     Write {
@@ -122,7 +127,7 @@ pub enum Exit {
 /// synchronized update.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct View {
-    pub screen: Screen,
+    pub screen: Arc<Screen>,
     /// The PTY's foreground process group. None while the person has the program suspended.
     pub foreground: Option<u32>,
     /// The program asked for focus reports, and the last one told it that it has lost focus.
@@ -146,7 +151,7 @@ pub struct Guard {
 impl View {
     /// Guards the given rows, and everything about the screen that is not a row.
     pub fn guard(&self, rows: Range<usize>) -> Guard {
-        let Screen { size, cursor, modes, title, status, rows: all } = &self.screen;
+        let Screen { size, cursor, modes, title, status, rows: all } = &*self.screen;
         let guarded: Vec<Row> = all.iter().take(rows.end).skip(rows.start).cloned().collect();
         let screen = Screen {
             size: *size,

@@ -47,25 +47,36 @@ pub struct Status {
 
 /// Spans follow one another from column 0. Trailing blanks of the default style are left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct Row {
     pub spans: Vec<Span>,
 }
 
 /// Neighbouring cells of one style.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Span {
+    #[serde(skip_serializing_if = "is_default")]
     pub column: u16,
     pub text: String,
+    #[serde(skip_serializing_if = "is_default")]
     pub style: Style,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Style {
+    #[serde(skip_serializing_if = "is_default")]
     pub foreground: Colour,
+    #[serde(skip_serializing_if = "is_default")]
     pub background: Colour,
+    #[serde(skip_serializing_if = "is_default")]
     pub bold: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub dim: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub italic: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub reverse: bool,
 }
 
@@ -80,8 +91,15 @@ pub enum Colour {
 impl Screen {
     /// The rows as lines, without trailing blanks or blank rows at the bottom.
     pub fn text(&self) -> String {
-        let lines: Vec<String> = self.rows.iter().map(|row| row.text().trim_end().to_owned()).collect();
-        lines.join("\n").trim_end().to_owned()
+        let mut text = String::new();
+        for row in &self.rows {
+            let start = text.len();
+            text.extend(row.spans.iter().map(|span| span.text.as_str()));
+            text.truncate(start + text[start..].trim_end().len());
+            text.push('\n');
+        }
+        text.truncate(text.trim_end().len());
+        text
     }
 }
 
@@ -89,4 +107,9 @@ impl Row {
     pub fn text(&self) -> String {
         self.spans.iter().map(|span| span.text.as_str()).collect()
     }
+}
+
+/// Names of fields would be most of a screen's bytes.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

@@ -1,20 +1,30 @@
-//! A rectangle of the screen as one string that patterns can search, with each character's place and style.
+//! A rectangle of the screen as one string that patterns can search, with each character's style.
 
 use std::ops::Range;
 
 use tieline_terminal::cluster::clusters;
-use tieline_terminal::screen::{Row, Screen, Span, Style};
+use tieline_terminal::screen::{Screen, Span, Style};
+
+const EVERY_COLUMN: Range<usize> = 0..usize::MAX;
 
 /// Rows joined by line feeds, each without its trailing spaces.
+#[derive(Default)]
 pub(super) struct Page {
     text: String,
-    glyphs: Vec<Glyph>,
+    /// In the order of `text`.
+    runs: Vec<Run>,
     /// Where each row lies in `text`.
     lines: Vec<Range<usize>>,
 }
 
+/// Characters that are drawn alike, up to the start of the next run.
+struct Run {
+    start: usize,
+    style: Style,
+    under_cursor: bool,
+}
+
 pub(super) struct Glyph {
-    offset: usize,
     pub character: char,
     pub style: Style,
     pub under_cursor: bool,
@@ -30,33 +40,42 @@ pub(super) struct Strip<'a> {
 
 impl Page {
     pub fn whole(screen: &Screen) -> Self {
-        Self::cut(screen, (0..screen.rows.len()).map(|row| (row, 0..usize::MAX)))
+        Self::cut(screen, (0..screen.rows.len()).map(|row| (row, EVERY_COLUMN)))
     }
 
     /// Takes the given columns of each given row.
     pub fn cut(screen: &Screen, rows: impl Iterator<Item = (usize, Range<usize>)>) -> Self {
         let cursor = (usize::from(screen.cursor.row), usize::from(screen.cursor.column));
-        let mut page = Self { text: String::new(), glyphs: Vec::new(), lines: Vec::new() };
+        let mut page = Self::default();
         for (row, columns) in rows {
             if !page.lines.is_empty() {
                 page.text.push('\n');
             }
             let start = page.text.len();
-            let within = cells(&screen.rows[row])
-                .take(inked(&screen.rows[row]))
-                .take_while(|cell| cell.0 < columns.end);
-            for (column, character, style) in within.filter(|cell| cell.0 >= columns.start) {
-                let under_cursor = (row, column) == cursor;
-                page.glyphs.push(Glyph { offset: page.text.len(), character, style, under_cursor });
-                page.text.push(character);
+            for span in &screen.rows[row].spans {
+                // Counting columns is most of the cost of reading a screen.
+                if columns == EVERY_COLUMN && row != cursor.0 {
+                    page.push(&span.text, span.style, false);
+                    continue;
+                }
+                let reached = cells(span).take_while(|(column, _)| *column < columns.end);
+                for (column, cluster) in reached.filter(|(column, _)| *column >= columns.start) {
+                    page.push(cluster, span.style, (row, column) == cursor);
+                }
             }
-            while page.text[start..].ends_with(' ') {
-                page.text.pop();
-                page.glyphs.pop();
-            }
-            page.lines.push(start..page.text.len());
+            let end = start + page.text[start..].trim_end_matches(' ').len();
+            page.text.truncate(end);
+            page.runs.truncate(page.runs.partition_point(|run| run.start < end));
+            page.lines.push(start..end);
         }
         page
+    }
+
+    fn push(&mut self, text: &str, style: Style, under_cursor: bool) {
+        if self.runs.last().is_none_or(|run| (run.style, run.under_cursor) != (style, under_cursor)) {
+            self.runs.push(Run { start: self.text.len(), style, under_cursor });
+        }
+        self.text.push_str(text);
     }
 
     pub fn height(&self) -> usize {
@@ -82,30 +101,22 @@ impl Page {
     }
 }
 
-impl<'a> Strip<'a> {
+impl Strip<'_> {
     /// The glyphs behind some bytes of `text`.
-    pub fn glyphs(&self, bytes: Range<usize>) -> &'a [Glyph] {
-        let index = |byte| self.page.glyphs.partition_point(|glyph| glyph.offset < self.offset + byte);
-        &self.page.glyphs[index(bytes.start)..index(bytes.end)]
+    pub fn glyphs(&self, bytes: Range<usize>) -> impl Iterator<Item = Glyph> {
+        let (runs, start) = (&self.page.runs, self.offset + bytes.start);
+        self.text[bytes].char_indices().filter_map(move |(offset, character)| {
+            let &Run { style, under_cursor, .. } =
+                runs[..runs.partition_point(|run| run.start <= start + offset)].last()?;
+            Some(Glyph { character, style, under_cursor })
+        })
     }
 }
 
-/// How many characters precede a row's trailing spaces. Some agents paint every cell of the screen.
-fn inked(row: &Row) -> usize {
-    let is_blank = |span: &Span| span.text.trim_end_matches(' ').is_empty();
-    let Some(last) = row.spans.iter().rposition(|span| !is_blank(span)) else { return 0 };
-    let before = row.spans[..last].iter().map(|span| span.text.chars().count()).sum::<usize>();
-    before + row.spans[last].text.trim_end_matches(' ').chars().count()
-}
-
-/// Each character of a row with its column and style. Those of one cluster share a column.
-pub(super) fn cells(row: &Row) -> impl Iterator<Item = (usize, char, Style)> {
-    row.spans.iter().flat_map(|span| {
-        let mut next = usize::from(span.column);
-        clusters(&span.text).flat_map(move |(cluster, width)| {
-            let column = next;
-            next += width;
-            cluster.chars().map(move |character| (column, character, span.style))
-        })
+/// Each cluster of a span, with its column.
+pub(super) fn cells(span: &Span) -> impl Iterator<Item = (usize, &str)> {
+    clusters(&span.text).scan(usize::from(span.column), |next, (cluster, width)| {
+        *next += width;
+        Some((*next - width, cluster))
     })
 }

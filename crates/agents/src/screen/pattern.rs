@@ -55,8 +55,8 @@ impl Pattern {
         let Some(styling) = self.style else { return true };
         let styled = found.name("styled").unwrap_or(found.get_match());
         // Agents that draw their own caret restyle the cell under it, so that cell proves nothing.
-        let telling = |glyph: &&Glyph| !glyph.under_cursor && !glyph.character.is_whitespace();
-        let mut glyphs = strip.glyphs(styled.range()).iter().filter(telling).peekable();
+        let telling = |glyph: &Glyph| !glyph.under_cursor && !glyph.character.is_whitespace();
+        let mut glyphs = strip.glyphs(styled.range()).filter(telling).peekable();
         glyphs.peek().is_some() && glyphs.all(|glyph| styling.fits(glyph.style))
     }
 }

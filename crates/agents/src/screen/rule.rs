@@ -105,7 +105,8 @@ impl Rule {
 fn is_cursor_restyled(screen: &Screen) -> bool {
     let style_at = |column: u16| {
         let row = screen.rows.get(usize::from(screen.cursor.row))?;
-        cells(row).find(|cell| cell.0 == usize::from(column)).map(|cell| cell.2)
+        let span = row.spans.iter().find(|span| cells(span).any(|cell| cell.0 == usize::from(column)))?;
+        Some(span.style)
     };
     let column = screen.cursor.column;
     style_at(column).unwrap_or_default() != style_at(column.saturating_sub(1)).unwrap_or_default()

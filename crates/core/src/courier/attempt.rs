@@ -97,9 +97,8 @@ impl Courier {
     }
 
     pub(super) fn advance_attempt(&mut self, now: Time) {
-        let (Some(attempt), Some(sight)) = (self.attempt.clone(), self.readiness.sight().cloned()) else {
-            return;
-        };
+        let Some(attempt) = self.attempt.clone() else { return };
+        let Some(sight) = self.readiness.sight().cloned() else { return };
         match attempt.step {
             Step::Pasting | Step::Entering { .. } => {}
             Step::AwaitingEcho { deadline, enter_at } => {

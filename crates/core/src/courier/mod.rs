@@ -33,7 +33,7 @@ pub enum Action {
     Look,
     /// Hold the person's keys back, or let them through again.
     Lease(bool),
-    /// Answer `true` with [`Courier::see`].
+    /// If the latest sight was unfocused, answer `true` with [`Courier::see`].
     PretendFocus(bool),
     /// Both writes are guarded by the latest sight. Answer with [`Courier::written`], or with
     /// [`Courier::refused`] and a new sight.

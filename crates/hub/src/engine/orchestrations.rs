@@ -1,6 +1,7 @@
 //! Which projects have agents talking right now, for the auto layout.
 
 use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
 
 use tieline_core::courier::Time;
 use tieline_core::layout::{Layout, Orchestration};
@@ -8,11 +9,16 @@ use tieline_core::{Kind, Message, MessageId, Need, State, TerminalId};
 
 use super::seat::Seat;
 
+/// Following more exchanges than this after every transaction would be much of the engine's work.
+const MANY: usize = 16;
+const PAUSE_AMONG_MANY: Duration = Duration::from_millis(50);
+
 #[derive(Default)]
 pub(super) struct Orchestrations {
     /// Oldest first.
     exchanges: Vec<Exchange>,
     by_project: HashMap<String, Orchestration>,
+    rests_until: Time,
 }
 
 /// A message between two terminals that is on its way, or that its receiver is working on.
@@ -57,6 +63,9 @@ impl Orchestrations {
     }
 
     pub fn follow(&mut self, seats: &BTreeMap<TerminalId, Seat>, now: Time) {
+        if now < self.rests_until {
+            return;
+        }
         let mut live: HashMap<&str, Vec<TerminalId>> = HashMap::new();
         for Exchange { ends, .. } in &self.exchanges {
             for seat in ends.iter().filter_map(|end| seats.get(end)) {
@@ -72,6 +81,9 @@ impl Orchestrations {
             Phase::WorkedOn => seats.get(&exchange.receiver).is_some_and(|seat| seat.courier.is_engaged(now)),
             Phase::Over => false,
         });
+        if self.exchanges.len() > MANY {
+            self.rests_until = now + PAUSE_AMONG_MANY;
+        }
     }
 
     pub fn overrule(&mut self, folder: &str) {

@@ -119,8 +119,10 @@ impl Seat {
             return Some(Order::Follow(following));
         }
         let interval = if self.courier.is_eager() { EAGER_INTERVAL } else { CALM_INTERVAL };
-        (self.watch_interval.replace(interval) != Some(interval))
-            .then_some(Order::Keeper(Request::Watch { interval }))
+        match self.watch_interval.replace(interval) {
+            None => Some(Order::Keeper(Request::Watch { interval })),
+            Some(before) => (before != interval).then_some(Order::Keeper(Request::Pace { interval })),
+        }
     }
 
     fn write(&self, keys: Keys) -> Order {

@@ -11,6 +11,9 @@ pub const LAYOUT: Flags = Flags::WRAPLINE
     .union(Flags::WIDE_CHAR_SPACER)
     .union(Flags::LEADING_WIDE_CHAR_SPACER);
 
+const PLAIN: (Color, Color, Flags) =
+    (Color::Named(NamedColor::Foreground), Color::Named(NamedColor::Background), Flags::empty());
+
 /// Writes the cell's grapheme cluster.
 #[inline]
 pub fn write(cell: &Cell, out: &mut String) {
@@ -31,17 +34,28 @@ pub fn glyphs(cells: &[Cell]) -> impl DoubleEndedIterator<Item = (usize, &Cell)>
 }
 
 pub fn row(cells: &[Cell]) -> Row {
-    let last = glyphs(cells).rfind(|(_, cell)| !is_blank(cell) || style(cell) != Style::default());
-    let mut spans: Vec<Span> = Vec::new();
-    for (column, cell) in glyphs(&cells[..last.map_or(0, |(column, _)| column + 1)]) {
-        let style = style(cell);
-        let span = match spans.last_mut() {
-            Some(span) if span.style == style => span,
-            _ => spans.push_mut(Span { column: column as u16, text: String::new(), style }),
-        };
-        write(cell, &mut span.text);
+    let is_unused = |cell: &Cell| is_blank(cell) && (look(cell) == PLAIN || style(cell) == Style::default());
+    let end = glyphs(cells).rfind(|(_, cell)| !is_unused(cell)).map_or(0, |(column, _)| column + 1);
+    let (mut spans, mut column) = (Vec::<Span>::new(), 0);
+    for run in cells[..end].chunk_by(|left, right| look(left) == look(right)) {
+        if let Some((offset, first)) = glyphs(run).next() {
+            let style = style(first);
+            let span = match spans.last_mut() {
+                Some(span) if span.style == style => span,
+                _ => spans.push_mut(Span { column: (column + offset) as u16, text: String::new(), style }),
+            };
+            span.text.reserve(run.len());
+            glyphs(run).for_each(|(_, cell)| write(cell, &mut span.text));
+        }
+        column += run.len();
     }
     Row { spans }
+}
+
+/// Cells with one look have one [`Style`], and this is far cheaper to compare.
+#[inline]
+fn look(cell: &Cell) -> (Color, Color, Flags) {
+    (cell.fg, cell.bg, cell.flags - LAYOUT)
 }
 
 fn style(cell: &Cell) -> Style {

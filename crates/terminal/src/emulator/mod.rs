@@ -16,6 +16,7 @@ mod text;
 mod title;
 
 use std::mem;
+use std::sync::Arc;
 
 use alacritty_terminal::index::Line;
 
@@ -40,6 +41,8 @@ pub struct Emulator {
     title: Title,
     reports: Reports,
     outer: OuterTerminal,
+    /// Dropped by whatever may change the screen.
+    latest_screen: Option<Arc<Screen>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -63,6 +66,7 @@ impl Emulator {
             title: Title::default(),
             reports: Reports::default(),
             outer,
+            latest_screen: None,
         };
         emulator.follow_outer_cursor();
         emulator
@@ -71,6 +75,7 @@ impl Emulator {
     /// Takes the program's output, cut anywhere. An unfinished sequence waits for the next call, but a
     /// synchronized update does not, so that queries inside one are answered.
     pub fn feed(&mut self, bytes: &[u8]) -> Fed {
+        self.latest_screen = None;
         let mut fed = Fed { replies: Vec::new(), passed: Vec::with_capacity(bytes.len()) };
         let mut splitter = mem::take(&mut self.splitter);
         splitter.split(bytes, |token| match token {
@@ -97,6 +102,7 @@ impl Emulator {
     }
 
     pub fn resize(&mut self, size: Size) {
+        self.latest_screen = None;
         self.canvas.resize(bounded(size));
     }
 
@@ -114,12 +120,26 @@ impl Emulator {
         }
     }
 
+    /// One delivery asks for the same screen several times.
+    pub(crate) fn shared_screen(&mut self) -> Arc<Screen> {
+        let screen = self.latest_screen.take().unwrap_or_else(|| self.screen().into());
+        self.latest_screen.insert(screen).clone()
+    }
+
     pub(crate) fn settings(&self) -> &Settings {
         &self.canvas.settings
     }
 
-    pub(crate) fn reports_mut(&mut self) -> &mut Reports {
-        &mut self.reports
+    /// Names the process group that the next status reports are taken to come from.
+    pub(crate) fn set_author(&mut self, group: Option<u32>) {
+        self.reports.author = group;
+    }
+
+    /// Forgets the reports whose author has ended. False if there were none.
+    pub(crate) fn forget_reports(&mut self, has_ended: impl Fn(u32) -> bool) -> bool {
+        let has_forgotten = self.reports.forget(has_ended);
+        self.latest_screen.take_if(|_| has_forgotten);
+        has_forgotten
     }
 
     pub(crate) fn outer(&self) -> &OuterTerminal {
@@ -132,6 +152,7 @@ impl Emulator {
 
     /// Moves the cursor to where the outer terminal last said that it was, so that reports agree.
     pub(crate) fn follow_outer_cursor(&mut self) {
+        self.latest_screen = None;
         self.canvas.move_to(self.outer.cursor_row.into(), self.outer.cursor_column.into());
     }
 

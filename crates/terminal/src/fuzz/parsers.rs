@@ -67,7 +67,7 @@ proptest! {
     fn a_garbled_event_is_an_error_or_an_event(output in anything(), damage in vec(any::<(Index, u8)>(), 0..4)) {
         let mut emulator = Emulator::new(SIZE, OuterTerminal::unknown());
         emulator.feed(&output);
-        let event = Event::View(Box::new(View { screen: emulator.screen(), ..View::default() }));
+        let event = Event::View(Box::new(View { screen: emulator.shared_screen(), ..View::default() }));
         let mut frame = BytesMut::from(wire::encode(&event));
         damage.iter().for_each(|(place, byte)| *place.get_mut(&mut frame) = *byte);
         match wire::decode::<Event>(Some(Ok(frame))) {

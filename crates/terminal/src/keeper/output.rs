@@ -11,6 +11,8 @@ pub const PIECE: usize = 32 * 1024;
 
 /// Several times what a PTY holds (68 KiB on Linux), so only a program that keeps writing exceeds it.
 const MOST_DRAINED: usize = 256 * 1024;
+/// Mostly there is nothing to drain, and clearing a large buffer would be all of the cost.
+const DRAINED_PIECE: usize = 4096;
 
 /// A synchronized update that stays open this long is shown as it is, as terminals do.
 const UPDATE_TIME: Duration = Duration::from_millis(150);
@@ -20,10 +22,12 @@ const UPDATE_END: &[u8] = b"\x1b[?2026l";
 impl Keeper {
     /// Takes all the output that is ready. False if there is no end to it.
     pub(super) fn drain(&mut self) -> bool {
-        let mut buffer = vec![0; MOST_DRAINED];
-        let length = self.program.read_ready(&mut buffer);
-        buffer[..length].chunks(PIECE).for_each(|piece| self.take_output(piece));
-        length < MOST_DRAINED
+        let mut buffer = [0; DRAINED_PIECE];
+        (0..MOST_DRAINED / DRAINED_PIECE).any(|_| {
+            let length = self.program.read_ready(&mut buffer);
+            self.take_output(&buffer[..length]);
+            length < DRAINED_PIECE
+        })
     }
 
     /// Stops at the last finished update to serve those who wait for one, since a program that draws
@@ -43,7 +47,7 @@ impl Keeper {
         if output.is_empty() {
             return;
         }
-        self.emulator.reports_mut().author = self.program.foreground();
+        self.emulator.set_author(self.program.foreground());
         let fed = self.emulator.feed(output);
         self.typing.report(&fed.replies);
         self.broadcast(fed.passed);

@@ -60,12 +60,16 @@ impl Keeper {
                 peer.watch = Some(Watch::new(interval));
                 self.send_view(id);
             }
+            Request::Pace { interval } => peer.watch.iter_mut().for_each(|watch| watch.interval = interval),
             Request::Lease { hold } => self.typing.lease(id, hold),
             Request::Release => self.typing.release(id),
             Request::PretendFocus(on) => {
                 peer.pretends_focus = on;
+                let was_unfocused = self.is_unfocused();
                 self.tell_focus();
-                self.send_view(id);
+                if was_unfocused {
+                    self.send_view(id);
+                }
             }
             Request::Write { guard, keys } => self.write(id, guard, keys),
             Request::Close => self.close(),

@@ -133,7 +133,7 @@ impl Keeper {
     pub(super) fn pass_input(&mut self) {
         while let Some(length) = self.typing.next_write().and_then(|bytes| self.program.write(bytes)) {
             self.typing.wrote(length);
-            self.sight.stir();
+            self.stir();
         }
     }
 
@@ -147,6 +147,7 @@ impl Keeper {
             self.emulator.abandon_update();
         }
         self.typing.expire(now);
+        let keys = self.typing.keys();
         // Keys go to the program before any time is spent on views. What waited for room follows them.
         loop {
             self.answer_requests();
@@ -160,8 +161,12 @@ impl Keeper {
             }
         }
         self.resync_viewers(false);
-        self.observe(now);
-        self.publish(now);
+        // The echo of a key is about to come, and would wait behind a view.
+        let is_typing = self.typing.keys() != keys && self.views_deadline().is_some_and(|due| now < due);
+        if !is_typing {
+            self.observe(now);
+            self.publish(now);
+        }
     }
 
     fn dismiss_gone(&mut self) {

@@ -9,17 +9,17 @@ use super::program::has_ended;
 use super::serve::Keeper;
 use crate::protocol::{Event, View};
 
-/// No event tells that a program read its input or changed the foreground job. So after any activity
-/// the keeper looks again at doubling intervals, from the first to the last of these.
-const FIRST_RECHECK: Duration = Duration::from_millis(4);
+/// No event tells that a program read a key or changed the foreground job. So after any activity the
+/// keeper looks again, at intervals that grow fourfold up to the last of these.
+const KEY_RECHECK: Duration = Duration::from_millis(8);
+const JOB_RECHECK: Duration = Duration::from_millis(128);
 const LAST_RECHECK: Duration = Duration::from_millis(512);
 
 pub struct Watch {
-    interval: Duration,
+    pub interval: Duration,
     /// The view that the client has, with its age rounded by [`comparable`].
     last: Option<View>,
-    /// `None` if the interval is for ever.
-    not_before: Option<Instant>,
+    shown_at: Instant,
     stale: bool,
 }
 
@@ -41,13 +41,7 @@ struct Facts {
 
 impl Watch {
     pub fn new(interval: Duration) -> Self {
-        Self { interval, last: None, not_before: None, stale: false }
-    }
-}
-
-impl Sight {
-    pub fn stir(&mut self) {
-        self.recheck = Some((Instant::now() + FIRST_RECHECK, FIRST_RECHECK));
+        Self { interval, last: None, shown_at: Instant::now(), stale: false }
     }
 }
 
@@ -57,7 +51,7 @@ impl Keeper {
         self.observe(now);
         let Facts { foreground, unfocused, keys, .. } = self.sight.facts;
         let since_last_key = self.typing.since_last_key(now);
-        View { screen: self.emulator.screen(), foreground, unfocused, keys, since_last_key }
+        View { screen: self.emulator.shared_screen(), foreground, unfocused, keys, since_last_key }
     }
 
     pub(super) fn send_view(&mut self, id: PeerId) {
@@ -68,8 +62,13 @@ impl Keeper {
     }
 
     pub(super) fn screen_changed(&mut self) {
-        self.sight.stir();
+        self.stir();
         self.mark_stale();
+    }
+
+    pub(super) fn stir(&mut self) {
+        let interval = if self.typing.has_unread_key() { KEY_RECHECK } else { JOB_RECHECK };
+        self.sight.recheck = Some((Instant::now() + interval, interval));
     }
 
     /// Reads the facts afresh, which is cheap.
@@ -78,7 +77,7 @@ impl Keeper {
             self.typing.caught_up(now);
         }
         // A program that is killed cannot clear its reports, and the next one would be judged by them.
-        if self.emulator.reports_mut().forget(has_ended) {
+        if self.emulator.forget_reports(has_ended) {
             self.mark_stale();
         }
         let facts = Facts {
@@ -95,7 +94,7 @@ impl Keeper {
         let is_awaited = facts.has_unread_key && self.peers.values().any(|peer| peer.watch.is_some());
         self.sight.recheck = match self.sight.recheck {
             Some((at, _)) if now < at => self.sight.recheck,
-            Some((_, interval)) if interval < LAST_RECHECK => Some((now + interval * 2, interval * 2)),
+            Some((_, interval)) if interval < LAST_RECHECK => Some((now + interval * 4, interval * 4)),
             _ => is_awaited.then_some((now + LAST_RECHECK, LAST_RECHECK)),
         };
     }
@@ -136,13 +135,14 @@ impl Keeper {
 
 /// A client that has not taken its last view gets no more until it has.
 fn due(peer: &Peer) -> Option<Instant> {
-    peer.watch.as_ref().filter(|watch| watch.stale && peer.outbox.backlog() == 0)?.not_before
+    let watch = peer.watch.as_ref().filter(|watch| watch.stale && peer.outbox.backlog() == 0)?;
+    watch.shown_at.checked_add(watch.interval)
 }
 
 fn show(peer: &mut Peer, view: View, now: Instant) {
     if let Some(watch) = &mut peer.watch {
         watch.last = Some(comparable(&view));
-        watch.not_before = now.checked_add(watch.interval);
+        watch.shown_at = now;
         watch.stale = false;
     }
     peer.outbox.send(&Event::View(Box::new(view)));

@@ -1,5 +1,6 @@
 //! Shows the program's output, and remembers what that did to the terminal in order to undo it.
 
+use std::cell::LazyCell;
 use std::io::{self, IsTerminal};
 
 use super::console::window_size;
@@ -42,8 +43,12 @@ impl Display {
     pub async fn show(&mut self, output: &[u8]) -> io::Result<()> {
         let had_title = self.marks.title.is_some();
         if self.is_terminal {
-            let rows = window_size().map_or(u16::MAX, |size| size.rows);
-            self.splitter.split(output, |token| self.marks.follow(token, rows));
+            let rows = LazyCell::new(|| window_size().map_or(u16::MAX, |size| size.rows));
+            self.splitter.split(output, |token| {
+                if let Token::Sequence(bytes) = token {
+                    self.marks.follow(bytes, *rows);
+                }
+            });
         }
         if self.marks.title.is_some() && !had_title {
             self.stdout.write(&[SAVE_TITLE.as_bytes(), output].concat()).await
@@ -87,8 +92,7 @@ impl Display {
 }
 
 impl Marks {
-    fn follow(&mut self, token: Token, rows: u16) {
-        let Token::Sequence(bytes) = token else { return };
+    fn follow(&mut self, bytes: &[u8], rows: u16) {
         let sequence = Sequence::parse(bytes);
         self.settings.follow(sequence, rows);
         self.pen = true;

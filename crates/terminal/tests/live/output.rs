@@ -100,7 +100,7 @@ async fn a_viewer_that_does_not_read_stalls_nobody_and_is_brought_up_to_date() {
     assert!(received < 200 * 50_000);
     let mut terminal = Emulator::new(SIZE, OuterTerminal::default());
     terminal.feed(&snapshot);
-    assert_eq!((terminal.screen(), terminal.history_text()), (view.screen, hub.history().await));
+    assert_eq!((terminal.screen().into(), terminal.history_text()), (view.screen, hub.history().await));
 }
 
 #[tokio::test]

@@ -101,17 +101,17 @@ impl DraftRow {
     fn finish(self) -> Row {
         let styled_width = self.styles.iter().map(|(columns, _)| columns.end() + 1).max().unwrap_or(0);
         let padding = " ".repeat(styled_width.saturating_sub(width(&self.text)));
-        let plain = Row { spans: vec![Span { text: self.text + &padding, ..Span::default() }] };
+        let plain = Span { text: self.text + &padding, ..Span::default() };
         let mut spans: Vec<Span> = Vec::new();
-        for (column, character, plain) in cells(&plain) {
+        for (column, cluster) in cells(&plain) {
             let style = self
                 .styles
                 .iter()
                 .find(|(columns, _)| columns.contains(&column))
-                .map_or(plain, |found| found.1);
+                .map_or(plain.style, |found| found.1);
             match spans.last_mut() {
-                Some(span) if span.style == style => span.text.push(character),
-                _ => spans.push(Span { column: column as u16, text: character.into(), style }),
+                Some(span) if span.style == style => span.text.push_str(cluster),
+                _ => spans.push(Span { column: column as u16, text: cluster.into(), style }),
             }
         }
         Row { spans }
