@@ -7,14 +7,14 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use procfs::process::{FDTarget, Process, Stat};
-use procfs::{Current, Uptime};
+use procfs::{Current, FromRead, Uptime};
 
 fn process(pid: u32) -> Option<Process> {
     Process::new(pid.try_into().ok()?).ok()
 }
 
 fn stat(pid: u32) -> Option<Stat> {
-    process(pid)?.stat().ok()
+    Stat::from_file(format!("/proc/{pid}/stat")).ok()
 }
 
 pub fn all() -> Vec<u32> {

@@ -76,11 +76,11 @@ impl Place {
             })
         };
         let base = PathBuf::from(glob::Pattern::escape(&folder.to_string_lossy()));
-        let matches = globs.iter().filter_map(|it| glob::glob(&base.join(it).to_string_lossy()).ok());
+        let matches = globs.iter().flat_map(|it| expand(base.join(it)));
         let has_header = |file: &Path| {
             header.as_ref().is_none_or(|it| lines::first(file).is_some_and(|first| it.holds(&first)))
         };
-        Some(matches.flatten().flatten().filter(|file| is_candidate(file) && has_header(file)).collect())
+        Some(matches.filter(|file| is_candidate(file) && has_header(file)).collect())
     }
 
     fn globs(&self, scope: &Scope<'_>, pid: u32) -> Vec<String> {
@@ -94,6 +94,14 @@ impl Place {
             scope.fill_glob(&self.path)
         };
         process::open_files(pid).iter().filter_map(glob_for).collect()
+    }
+}
+
+/// `glob` asks twice after every folder on the way, even where there is nothing to match.
+fn expand(pattern: PathBuf) -> Vec<PathBuf> {
+    match pattern.to_string_lossy() {
+        text if text.contains(['*', '?', '[']) => glob::glob(&text).into_iter().flatten().flatten().collect(),
+        _ => vec![pattern],
     }
 }
 

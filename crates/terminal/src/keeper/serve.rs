@@ -32,6 +32,9 @@ const FAREWELL_TIME: Duration = Duration::from_secs(60);
 /// Further clients wait to be accepted. Half of the files that macOS lets a process open.
 const MOST_PEERS: usize = 128;
 
+/// A yield costs a system call, and most turns end in a wait anyway.
+const TURNS_PER_YIELD: u8 = 16;
+
 pub struct Keeper {
     pub(super) program: Program,
     pub(super) emulator: Emulator,
@@ -91,13 +94,19 @@ impl Keeper {
 
     pub(super) async fn serve(mut self, socket: Socket, mut signals: Signals) -> io::Result<()> {
         let mut buffer = vec![0; PIECE];
+        let mut turns = (0..TURNS_PER_YIELD).cycle();
         let exit = loop {
+            let mut must_yield = turns.next() == Some(0);
             let paused_until = self.output_pause();
             let deadline = self.deadline().into_iter().chain(paused_until).min();
             let takes_output = paused_until.is_none() && !self.waits_for_pipe();
             let takes_peers = self.peers.len() < MOST_PEERS;
             tokio::select! {
-                length = self.program.read(&mut buffer), if takes_output => self.take_frames(&buffer[..length?]),
+                length = self.program.read(&mut buffer), if takes_output => {
+                    let output = &buffer[..length?];
+                    must_yield |= output.len() == PIECE;
+                    self.take_frames(output);
+                }
                 room = self.program.room(), if self.typing.next_write().is_some() => room?,
                 () = poll_fn(|context| poll_all(&mut self.peers, context, Peer::poll)) => {}
                 accepted = socket.listener.accept(), if takes_peers => if let Ok((stream, _)) = accepted {
@@ -116,7 +125,9 @@ impl Keeper {
             }
             self.settle();
             // Only here does the runtime learn what else is ready, while one source never runs dry.
-            tokio::task::yield_now().await;
+            if must_yield {
+                tokio::task::yield_now().await;
+            }
         };
         drop(socket);
         self.farewell(exit).await;

@@ -109,6 +109,7 @@ fn request() -> impl Strategy<Value = Request> {
     prop_oneof![
         4 => select(vec![Look, Release, History, Peek, Claim, Pipe, EndOfInput, PretendFocus(true)]),
         1 => time().prop_map(|interval| Watch { interval }),
+        1 => time().prop_map(|interval| Pace { interval }),
         1 => time().prop_map(|hold| Lease { hold }),
         1 => any::<String>().prop_map(write),
         2 => (any::<bool>(), size()).prop_map(|(has_size, size)| Attach { size: has_size.then_some(size), outer: None }),

@@ -70,6 +70,18 @@ async fn a_watcher_gets_the_last_view_whatever_its_interval() {
 }
 
 #[tokio::test]
+async fn a_quicker_pace_brings_the_change_that_was_held_back() {
+    let rig = Rig::new();
+    let mut hub = rig.start("read _ <cue; echo news; exec cat").await;
+    hub.send(Request::Watch { interval: crate::rig::FOR_EVER }).await;
+    assert!(matches!(hub.next().await, Event::View(view) if view.screen.text().is_empty()));
+    rig.cue().await;
+    while !hub.history().await.contains("news") {}
+    hub.send(Request::Pace { interval: std::time::Duration::ZERO }).await;
+    assert!(matches!(hub.next().await, Event::View(view) if view.screen.text() == "news"));
+}
+
+#[tokio::test]
 async fn a_view_follows_the_foreground_job() {
     let rig = Rig::new();
     let mut hub = rig.start("set -m; read _ <cue; (echo job; exec cat); exit").await;
