@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::emulator::OuterTerminal;
 use crate::screen::{Row, Screen, Size};
 
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The keeper's first words on every connection.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

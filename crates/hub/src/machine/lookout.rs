@@ -90,9 +90,16 @@ pub(super) async fn keep_watch(
         conversation_looks: None,
     };
     lookout.resident = lookout.on_premises(|premises| premises.last_resident());
-    let last = lookout.relay(keeper, orders).await.unwrap_or(News::Lost);
+    let last = lookout.relay(keeper, orders).await;
     lookout.read_record_to_its_end().await;
-    (lookout.tell)(last);
+    if let Err(error) = &last
+        && error.kind() == io::ErrorKind::InvalidData
+    {
+        // The next lookout would hear the same at once.
+        tracing::warn!(terminal = %lookout.brief.id, %error, "cannot understand the keeper");
+        tokio::time::sleep(RETRY_PAUSE).await;
+    }
+    (lookout.tell)(last.unwrap_or(News::Lost));
 }
 
 impl<Tell: Fn(News)> Lookout<Tell> {
