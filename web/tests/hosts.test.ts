@@ -84,7 +84,7 @@ test.runIf(process.platform === "linux")(
     await shows(row, "Connected");
     await stop();
     await ui.row(bob.name).click();
-    await screen.shows("has which port?");
+    await screen.shows("Tieline request");
     const [, upload = ""] = /`(\S+ports\.txt)`/.exec(await bob.waitForPrompt("which port")) ?? [];
     expect(await readFile(await host.onDisk(upload), "utf8")).toBe("8080");
     await bob.reply("which port", "It is 8080");

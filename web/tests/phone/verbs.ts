@@ -40,7 +40,7 @@ const COMPUTER: Command[] = [
   { anyone: "whoami" },
   { anyone: "peers" },
   { anyone: "inbox" },
-  { anyone: { board: { settled: 1 } } },
+  { anyone: { board: { most: 1, settled: 1 } } },
   { anyone: { printed: { ids: [] } } },
   { anyone: { request_link: { ...target, permissions: ["send"] } } },
   { person: "down" },
