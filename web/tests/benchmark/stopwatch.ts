@@ -38,11 +38,25 @@ export async function timeToPaint(page: Page, content: Content, act: () => Promi
         observer.observe(document.body);
       });
 
+    /** Asks for no frame. If one is due after a key, Chromium holds the socket's messages back for it. */
+    const arrival = (wanted: string) =>
+      new Promise<void>((resolve) => {
+        const check = () => {
+          if (!document.querySelector(selector)?.textContent.includes(wanted)) return;
+          observer.disconnect();
+          resolve();
+        };
+        const observer = new MutationObserver(check);
+        observer.observe(document.body, { subtree: true, childList: true, characterData: true });
+        check();
+      });
+
     async function time() {
       const { timeStamp } = await new Promise<Event>((resolve) => {
         for (const type of ["pointerdown", "keydown", "beforeinput"])
           addEventListener(type, resolve, { capture: true, once: true });
       });
+      if (text !== undefined) await arrival(text);
       for (let shown = false; !shown; await paint()) shown = await isShownInNextFrame();
       return performance.now() - timeStamp;
     }

@@ -7,11 +7,13 @@ use rusqlite::Connection;
 use tieline_testkit::Fake;
 
 use crate::host::{Host, Tieline};
-use crate::samples::millis;
+use crate::samples::{Samples, millis};
 use crate::table::Figure;
 use crate::{Bench, guest};
 
-const RUNS: &str = "41";
+/// The two ledgers take turns, so that a slow spell of the machine falls on both.
+const TURNS: usize = 15;
+const RUNS_PER_TURN: &str = "5";
 const LIMIT: Duration = Duration::from_millis(10);
 /// What still counts as flat: two timings of one command differ by nearly this much.
 const MOST_GROWTH: f64 = 1.25;
@@ -20,25 +22,30 @@ const COMMANDS: [&str; 4] =
 
 pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
     let (few, many) = bench.scale((100_000, 1_000_000), (1_000, 10_000));
+    let ledgers = [filled(bench, few)?, filled(bench, many)?];
+    let figure = |command: &str| {
+        let [small, large] =
+            ledgers.each_ref().map(|(tieline, agents)| move || time(tieline, &agents[0], command));
+        let turns = (0..TURNS).map(|_| Ok((small()?, large()?)));
+        let (before, after) = turns.collect::<Result<(Vec<_>, Vec<_>)>>()?;
+        let [before, after] = [before, after].map(|times| Samples::new(times).median());
+        let met = after < LIMIT && after <= before.mul_f64(MOST_GROWTH);
+        Ok(Figure::new(format!("`{command}` with {} messages", thousands(many)), millis(after))
+            .beside(format!("{} with {}", millis(before), thousands(few)))
+            .target(format!("under {} ms, and flat", LIMIT.as_millis()), met))
+    };
+    COMMANDS.into_iter().map(figure).collect()
+}
+
+fn filled(bench: &Bench, messages: u32) -> Result<(Tieline, Vec<Fake>)> {
     let tieline = Tieline::new(bench);
     let agents = tieline.agents(2, &[]);
     converse(&tieline, &agents[0], &agents[1])?;
-    let originals = count(&tieline.ledger()?)?;
-    let times_with = |messages: u32| {
-        tieline.world().tieline(["down"]).ok();
-        multiply(&tieline.ledger()?, originals, messages)?;
-        let times = COMMANDS.map(|command| time(&tieline, &agents[0], command));
-        ensure!(count(&tieline.ledger()?)? >= messages, "the hub did not keep the messages");
-        times.into_iter().collect::<Result<Vec<Duration>>>()
-    };
-    let (before, after) = (times_with(few)?, times_with(many)?);
-    let figures = COMMANDS.iter().zip(before.into_iter().zip(after)).map(|(command, (before, after))| {
-        let met = after < LIMIT && after <= before.mul_f64(MOST_GROWTH);
-        Figure::new(format!("`{command}` with {} messages", thousands(many)), millis(after))
-            .beside(format!("{} with {}", millis(before), thousands(few)))
-            .target(format!("under {} ms, and flat", LIMIT.as_millis()), met)
-    });
-    Ok(figures.collect())
+    tieline.world().tieline(["down"]).ok();
+    multiply(&tieline.ledger()?, count(&tieline.ledger()?)?, messages)?;
+    tieline.settle();
+    ensure!(count(&tieline.ledger()?)? >= messages, "the hub did not keep the messages");
+    Ok((tieline, agents))
 }
 
 /// Leaves settled messages of each kind, to and from both `ann` and the person.
@@ -106,8 +113,8 @@ fn copying(ledger: &Connection, table: &str, source: &str, changed: &[(&str, &st
 
 /// `tieline-agent` runs as the agent's tool, and `tieline` as the person.
 fn time(tieline: &Tieline, agent: &Fake, command: &str) -> Result<Duration> {
-    tieline.settle();
-    let (world, line) = (tieline.world(), guest::line(["time", RUNS].into_iter().chain(command.split(' ')))?);
+    let (world, line) =
+        (tieline.world(), guest::line(["time", RUNS_PER_TURN].into_iter().chain(command.split(' ')))?);
     let outcome = if command.starts_with("tieline-agent") {
         agent.run(&line)
     } else {
