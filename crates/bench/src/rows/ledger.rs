@@ -42,7 +42,8 @@ fn filled(bench: &Bench, messages: u32) -> Result<(Tieline, Vec<Fake>)> {
     let agents = tieline.agents(2, &[]);
     converse(&tieline, &agents[0], &agents[1])?;
     tieline.world().tieline(["down"]).ok();
-    multiply(&tieline.ledger()?, count(&tieline.ledger()?)?, messages)?;
+    let originals = count(&tieline.ledger()?)?;
+    multiply(&tieline.ledger()?, originals, messages)?;
     tieline.settle();
     ensure!(count(&tieline.ledger()?)? >= messages, "the hub did not keep the messages");
     Ok((tieline, agents))

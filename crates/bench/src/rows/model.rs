@@ -16,6 +16,8 @@ use crate::window::Window;
 use crate::{Bench, host};
 
 const NAME: &str = "bob";
+/// The send that starts the conversation, which is not counted.
+const FIRST: usize = 0;
 const ALLOWANCE: Duration = Duration::from_millis(20);
 /// Agents show their composer while they are still loading, and hcom's hooks report after that.
 const START_UP: Duration = Duration::from_secs(2);
@@ -26,12 +28,10 @@ const REST: Duration = Duration::from_millis(300);
 
 pub fn measure(bench: &Bench, kind: Kind) -> Result<Vec<Figure>> {
     // One home, since some agents unpack themselves into a new one. hcom is last, as it edits settings.
-    let (world, sends) = (&bench.world(), bench.scale(9, 2));
-    let (ours, prompts) = through_tieline(world, kind, sends).context("through Tieline")?;
+    let world = &bench.world();
+    let (ours, floor) = beside_the_floor(world, kind, bench.scale(21, 2))?;
     world.kill_everything();
-    let floor = bare(world, kind, sends, &prompts).context("on a bare PTY")?;
-    world.kill_everything();
-    let hcom = through_hcom(world, kind, sends).context("through hcom");
+    let hcom = through_hcom(world, kind, bench.scale(7, 2)).context("through hcom");
 
     let to_beat = hcom.as_ref().ok().filter(|hcom| floor < **hcom);
     let met = ours <= floor + ALLOWANCE && to_beat.is_none_or(|hcom| ours < *hcom);
@@ -43,35 +43,26 @@ pub fn measure(bench: &Bench, kind: Kind) -> Result<Vec<Figure>> {
     Ok(vec![figure.despite(hcom.err())])
 }
 
-fn through_tieline(world: &World, kind: Kind, sends: usize) -> Result<(Duration, Vec<String>)> {
+/// Two agents take turns, so that a slow spell of the machine falls on both.
+fn beside_the_floor(world: &World, kind: Kind, sends: usize) -> Result<(Duration, Duration)> {
     let launcher = world.command(world.project("shop"), ["run", "--name", NAME, "--"]);
-    let mut agent = Agent::start(world, kind, launcher)?;
-    let send = |_: &mut Agent, number| {
-        Ok(Some(world.command(world.home(), ["link", "send", NAME, &body(number)]).spawn()))
-    };
-    let time = agent.median(sends, send)?;
-    Ok((time, (0..=sends).map(|number| agent.model.wait_for_prompt(&body(number))).collect()))
-}
-
-/// Types the very envelopes that Tieline typed, as early as the agent allows.
-fn bare(world: &World, kind: Kind, sends: usize, prompts: &[String]) -> Result<Duration> {
+    let mut linked = Agent::start(world, kind, "shop", launcher)?;
     // These switch off background servers, so the agent runs as it does under Tieline.
     let variables = host::contracts(world).terminal_environment().collect::<Vec<_>>().into_iter();
-    let launcher = world.program(world.project("shop"), "env");
-    let mut agent =
-        Agent::start(world, kind, variables.fold(launcher, |call, (name, value)| call.env(name, value)))?;
-    agent.median(sends, |Agent { window, contract, .. }, number| {
-        let envelope = envelope_in(&prompts[number]).context("a prompt holds no envelope")?;
-        window.press(format!("\x1b[200~{envelope}\x1b[201~"))?;
-        let unwrapped = |text: &str| String::from_iter(text.split_whitespace());
-        let (envelope, margin) = (unwrapped(envelope), contract.timing.margin);
-        window.wait_until("the echo", |screen| match contract.screen.read(screen).stance {
-            Stance::Idle(Composer::Text(shown)) => unwrapped(&shown) == envelope,
-            stance => stance == Stance::Idle(Composer::Chip),
-        })?;
-        window.rest(margin)?;
-        window.press("\r").map(|()| None)
-    })
+    let launcher = world.program(world.project("bare"), "env");
+    let launcher = variables.fold(launcher, |call, (name, value)| call.env(name, value));
+    let mut bare = Agent::start(world, kind, "bare", launcher)?;
+
+    let mut turn = |number| -> Result<_> {
+        let send = world.command(world.home(), ["link", "send", NAME, &body(number)]);
+        let ours = linked.time(number, |_| Ok(Some(send.spawn()))).context("through Tieline")?;
+        let prompt = linked.model.wait_for_prompt(&body(number));
+        let envelope = envelope_in(&prompt).context("a prompt holds no envelope")?;
+        Ok((ours, bare.time(number, |agent| agent.submit(envelope)).context("on a bare PTY")?))
+    };
+    turn(FIRST)?;
+    let (ours, floor) = (1..=sends).map(turn).collect::<Result<(Vec<_>, Vec<_>)>>()?;
+    Ok((Samples::new(ours).median(), Samples::new(floor).median()))
 }
 
 fn through_hcom(world: &World, kind: Kind, sends: usize) -> Result<Duration> {
@@ -81,9 +72,12 @@ fn through_hcom(world: &World, kind: Kind, sends: usize) -> Result<Duration> {
     world.add_program(&install::hcom()?);
     let hcom = world.program(world.project("shop"), "hcom");
     // It names its agents itself, and a tag is how to address one that has no name yet.
-    let mut agent = Agent::start(world, kind, hcom.clone().env("HCOM_TAG", NAME))?;
+    let mut agent = Agent::start(world, kind, "shop", hcom.clone().env("HCOM_TAG", NAME))?;
     let send = hcom.args(["send", &format!("@{NAME}-"), "--from", "ann", "--"]);
-    agent.median(sends, |_, number| Ok(Some(send.clone().args([body(number)]).spawn())))
+    // Its own first message is left in the composer of a Gemini CLI that has had no turn.
+    agent.time(FIRST, |agent| agent.submit(&body(FIRST)))?;
+    let time = |index| agent.time(index + 1, |_| Ok(Some(send.clone().args([body(index + 1)]).spawn())));
+    Ok(Samples::take(sends, time)?.median())
 }
 
 fn body(number: usize) -> String {
@@ -112,10 +106,10 @@ struct Agent {
 
 impl Agent {
     /// Its command is appended to `launcher`.
-    fn start(world: &World, kind: Kind, launcher: Call) -> Result<Agent> {
+    fn start(world: &World, kind: Kind, project: &str, launcher: Call) -> Result<Agent> {
         let contract =
             host::contracts(world).get(kind.program()).context("the agent has no contract")?.clone();
-        let launch = world.real_with(kind, world.project("shop"), NAME);
+        let launch = world.real_with(kind, world.project(project), NAME);
         let (model, window) = (launch.model().clone(), Window::open(launch.call(launcher)));
         let ((begun, turns), mut numbers) = (mpsc::channel(), 0..);
         model.when("", move |_| {
@@ -130,23 +124,29 @@ impl Agent {
         Ok(agent)
     }
 
-    /// `send` sends the [`body`] of that number. The first is not counted: it starts the conversation.
-    fn median(
-        &mut self,
-        sends: usize,
-        send: impl Fn(&mut Agent, usize) -> Result<Option<Running>>,
-    ) -> Result<Duration> {
-        self.time(0, &send)?;
-        Ok(Samples::take(sends, |index| self.time(index + 1, &send))?.median())
+    /// Types it as early as the agent allows.
+    fn submit(&mut self, text: &str) -> Result<Option<Running>> {
+        let Agent { window, contract, .. } = self;
+        window.press(format!("\x1b[200~{text}\x1b[201~"))?;
+        let unwrapped = |text: &str| String::from_iter(text.split_whitespace());
+        let text = unwrapped(text);
+        window.wait_until("the echo", |screen| match contract.screen.read(screen).stance {
+            Stance::Idle(Composer::Text(shown)) => unwrapped(&shown) == text,
+            stance => stance == Stance::Idle(Composer::Chip),
+        })?;
+        window.rest(contract.timing.margin)?;
+        window.press("\r").map(|()| None)
     }
 
+    /// `send` sends the [`body`] of that number.
     fn time(
         &mut self,
         number: usize,
-        send: impl Fn(&mut Agent, usize) -> Result<Option<Running>>,
+        send: impl FnOnce(&mut Agent) -> Result<Option<Running>>,
     ) -> Result<Duration> {
+        self.window.rest(REST)?;
         let start = Instant::now();
-        let sender = send(self, number)?;
+        let sender = send(self)?;
         let mut heard = None;
         self.window.wait_until("the model to be prompted", |_| {
             heard = self.turns.try_recv().ok();
@@ -157,7 +157,6 @@ impl Agent {
         self.window.rest(TURN)?;
         gate.release();
         self.wait_until_idle(&answer(number))?;
-        self.window.rest(REST)?;
         if let Some(sender) = sender {
             sender.wait().ok();
         }
