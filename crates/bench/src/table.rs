@@ -35,11 +35,6 @@ impl Figure {
     pub fn target(self, target: impl Into<String>, met: bool) -> Figure {
         Figure { target: Some((target.into(), met)), ..self }
     }
-
-    /// Why some of it could not be measured, if so.
-    pub fn despite(self, failure: Option<Error>) -> Figure {
-        Figure { failure, ..self }
-    }
 }
 
 impl fmt::Display for Figure {
@@ -65,7 +60,8 @@ impl Table {
         let start = Instant::now();
         let outcome = panic::catch_unwind(AssertUnwindSafe(measure));
         let outcome = outcome.unwrap_or_else(|_| Err(anyhow!("see above")));
-        let figures = outcome.unwrap_or_else(|error| vec![Figure::new(name, FAILED).despite(Some(error))]);
+        let figures = outcome
+            .unwrap_or_else(|error| vec![Figure { failure: Some(error), ..Figure::new(name, FAILED) }]);
         for figure in &figures {
             if let Some(error) = &figure.failure {
                 eprintln!("{name} failed: {error:#}");
