@@ -47,7 +47,7 @@ pub fn resolve(target: &str, circles: &[&[Address]], valid: &[Address]) -> Resul
     let without_host = |it: &Address| {
         it.project.split_once(':').map(|(_, project)| format!("{project}/{}", it.name)).into_iter().collect()
     };
-    let forms: [&dyn Fn(&Address) -> Vec<String>; 2] = [&exactly, &without_host];
+    let forms = [exactly as fn(&Address) -> Vec<String>, without_host];
     for (forms, circle) in forms.iter().flat_map(|forms| circles.iter().map(move |circle| (forms, circle))) {
         let is_meant = |address: &&Address| forms(address).iter().any(|form| spellings.contains(&&**form));
         match circle.iter().filter(is_meant).collect::<Vec<_>>()[..] {

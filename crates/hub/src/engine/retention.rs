@@ -17,6 +17,9 @@ use crate::ledger::{self, KEYS_REMEMBERED_MILLIS};
 use crate::machine::Errand;
 use crate::machine::shelves::{self, Sweep, named_in};
 
+/// Where the next batch goes on, if there is one.
+type Progress<Cursor> = ledger::Result<ControlFlow<(), Cursor>>;
+
 /// Retention is counted in days. The wait also leaves time to mend a slip in the settings.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(60 * 60);
 /// A sweep leaves the engine alone for this many times as long as each batch took.
@@ -51,7 +54,7 @@ async fn sweep(hub: &Inbox) -> Result<(), Refusal> {
 /// Each batch is told where the one before it ended.
 async fn in_batches<Cursor: Serialize + DeserializeOwned + Send + 'static>(
     hub: &Inbox,
-    batch: fn(&mut Engine, Option<Cursor>) -> ledger::Result<ControlFlow<(), Cursor>>,
+    batch: fn(&mut Engine, Option<Cursor>) -> Progress<Cursor>,
 ) -> Result<(), Refusal> {
     let mut after = None;
     loop {

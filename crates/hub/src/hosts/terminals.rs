@@ -37,7 +37,10 @@ impl Host {
         let description = self.ask_over(&line, Errand::Describe(launch.clone())).await?;
         let reservation = launch::reserve(hub, &launch, description).await?;
         let TerminalView { id, generation, .. } = reservation.terminal;
-        let started = match line.call(&Purpose::Errand(Errand::Start { reservation, launch }.into())).await {
+        let started = match line
+            .call(&Purpose::Errand(Errand::Start { reservation: Box::new(reservation), launch }.into()))
+            .await
+        {
             Ok(response) => response.outcome.and_then(understand),
             Err(error) => {
                 // It may have started. Its lookout will tell.

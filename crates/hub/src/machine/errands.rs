@@ -30,7 +30,7 @@ pub enum Errand {
     /// [`launch::Description`]
     Describe(Launch),
     /// The process ids of the keeper and its program.
-    Start { reservation: Reservation, launch: Launch },
+    Start { reservation: Box<Reservation>, launch: Launch },
     /// For a terminal that no ledger knows as open.
     Close { id: TerminalId, generation: u32 },
     /// Its real path.

@@ -27,7 +27,7 @@ pub fn completions(shell: Shell) -> Outcome {
 pub fn write_pages(folder: &Path) -> Outcome {
     let write = |grammar| clap_mangen::generate_to(grammar, folder);
     fs::create_dir_all(folder).and_then(|()| cli::grammars().into_iter().try_for_each(write)).map_err(
-        |error| Refusal::io(&format!("The manual pages cannot be written to {}", folder.display()), &error),
+        |error| Refusal::io(format!("The manual pages cannot be written to {}", folder.display()), error),
     )?;
     Ok(Report::silent(DONE))
 }
