@@ -30,7 +30,7 @@ use crate::succession::{self, Build};
 const FAREWELL: Duration = Duration::from_millis(500);
 
 /// What carries out the calls of a home: the engine, or an outpost.
-pub trait Office: Clone + Send + Sync + 'static {
+pub(crate) trait Office: Clone + Send + Sync + 'static {
     /// `None` if it stops first.
     fn call(&self, origin: Origin, command: Command) -> impl Future<Output = Option<Response>> + Send;
 
