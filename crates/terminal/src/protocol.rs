@@ -20,9 +20,6 @@ pub struct Greeting {
     pub program_pid: u32,
     /// Whatever the launcher left for later hubs. It lives in the keeper's memory alone.
     pub memo: String,
-    /// It knows [`Request::Visit`], [`Request::Peek`] and [`Request::Claim`].
-    #[serde(default)]
-    pub takes_guests: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -623,7 +623,7 @@ branch: string | null, };
 /**
  * What a pane is told besides output.
  */
-export type ToPane = { "type": "size", columns: number, rows: number, is_yours: boolean, } | { "type": "reset" } | { "type": "heartbeat" } | { "type": "exited" } | { "type": "refused", cause: string, };
+export type ToPane = { "type": "size", columns: number, rows: number, is_yours: boolean, } | { "type": "reset" } | { "type": "heartbeat" } | { "type": "exited" };
 
 export type Told = { 
 /**

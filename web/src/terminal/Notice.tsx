@@ -7,11 +7,11 @@ import type { Status } from "./session";
 import styles from "./TerminalView.module.css";
 
 export function Notice({ status, onFit }: { status: Status; onFit: () => void }) {
-  if (status.refusal !== undefined || status.link === "lost") {
+  if (status.link === "lost") {
     return (
       <div className={styles.notice} role="status">
         <WifiOff size={13} />
-        {status.refusal ?? "Reconnecting…"}
+        Reconnecting…
       </div>
     );
   }

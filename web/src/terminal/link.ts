@@ -56,7 +56,7 @@ export class Link {
       }
       const message = JSON.parse(data) as ToPane;
       if (message.type === "heartbeat") acknowledge();
-      if (message.type === "exited" || message.type === "refused") this.close();
+      if (message.type === "exited") this.close();
       this.#listener.told(message);
     };
     socket.addEventListener("open", () => this.#opened(), { signal });

@@ -10,9 +10,8 @@ import { newScreen, RESET } from "./screen";
 const OVERDUE_MS = 7_000;
 
 export type Freshness =
-  | { link: "connecting" | "live" }
-  | { link: "stale"; since: number }
-  | { link: "ended"; refusal?: string };
+  | { link: "connecting" | "live" | "ended" }
+  | { link: "stale"; since: number };
 
 export class Mirror {
   readonly xterm = newScreen({ disableStdin: true, cursorInactiveStyle: "block" });
@@ -64,9 +63,6 @@ export class Mirror {
       case "size":
         // In its place in the output, which xterm.js draws in its own time.
         this.xterm.write("", () => this.xterm.resize(message.columns, message.rows));
-        break;
-      case "refused":
-        this.#report({ link: "ended", refusal: message.cause });
         break;
       case "exited":
         this.#report({ link: "ended" });

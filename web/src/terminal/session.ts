@@ -19,8 +19,6 @@ const REPORT = /^\[(?:[<M]|[IO]$)/;
 
 export interface Status {
   link: "connecting" | "live" | "lost" | "ended";
-  /** Why the hub cannot show this terminal. */
-  refusal?: string;
   /** The size in force, if another viewer has set it and it is not this pane's. */
   foreignSize?: string;
 }
@@ -117,10 +115,6 @@ export class Session {
           this.xterm.resize(message.columns, message.rows);
           this.#scale();
         });
-        break;
-      case "refused":
-        this.#host.changed({ refusal: message.cause });
-        this.end();
         break;
       case "exited":
         this.#onceDrawn(() => this.end());

@@ -90,21 +90,13 @@ pub enum ToPane {
     Reset,
     Heartbeat,
     Exited,
-    Refused {
-        cause: String,
-    },
 }
 
 type Page = SplitSink<WebSocket, Message>;
 
 /// A `device` never resizes the terminal, and types only if it has control.
 pub async fn bridge(socket: WebSocket, keeper: Connection, device: Option<DeviceRole>) {
-    let (mut page, frames) = socket.split();
-    if !keeper.greeting().takes_guests {
-        let cause = "This terminal was started by an older Tieline. Restart it to see it here.".to_owned();
-        tell(&mut page, &ToPane::Refused { cause }).await;
-        return;
-    }
+    let (page, frames) = socket.split();
     let (to_keeper, events) = keeper.split();
     let (requests, mut waiting) = mpsc::channel(MOST_WAITING);
     let (acknowledge, drawn) = watch::channel(0);

@@ -113,7 +113,6 @@ pub fn main() -> io::Result<()> {
             keeper_pid: std::process::id(),
             program_pid: program.id(),
             memo: spec.memo,
-            takes_guests: true,
         };
         let welcome = wire::encode(&Ok::<_, StartError>(&greeting));
         let mut keeper = Keeper::new(program, emulator, greeting);

@@ -100,7 +100,7 @@ export function LiveScreen({ terminal, onStale }: Props) {
 
 /** That it is stale is for the header to say. */
 function whyNotLive({ state, reason }: TerminalView, freshness: Freshness): string | undefined {
-  if (freshness.link === "ended") return freshness.refusal ?? "The program has ended.";
+  if (freshness.link === "ended") return "The program has ended.";
   if (state === "unreachable") return reason?.text;
   return freshness.link === "connecting" ? "Connecting…" : undefined;
 }
