@@ -29,10 +29,7 @@ const CONTROL: Command[] = [
   { person: { relink: target } },
   { person: { clear: target } },
   { person: { resume: { project: folder } } },
-  { person: { consent: { ...ends, permissions: ["read-screen"] } } },
   { person: { seen: terminal } },
-  { person: { editor: terminal } },
-  { person: { save_draft: { ...terminal, text: "" } } },
   { person: { compose: { ...terminal, text: "Hello", source: "Hello", mentions: [], key } } },
 ];
 
@@ -56,6 +53,9 @@ const COMPUTER: Command[] = [
   { person: { connect: { ...ends, mode: null, permissions: null } } },
   { person: { permit: { ...ends, permission: "send", granted: true } } },
   { person: { disconnect: ends } },
+  { person: { consent: { ...ends, permissions: ["read-screen"] } } },
+  { person: { editor: terminal } },
+  { person: { save_draft: { ...terminal, text: "" } } },
   { person: "troubles" },
   { person: { place: { positions: null } } },
   { person: { set_layout: { folder, layout: { arrangement: "single", panes: [], sizes: [] } } } },

@@ -44,10 +44,7 @@ fn least_role(command: &Command) -> Option<DeviceRole> {
             | Nudge { .. }
             | Relink { .. }
             | Clear { .. }
-            | Consent { .. }
             | Seen { .. }
-            | Editor { .. }
-            | SaveDraft { .. }
             | Compose(_),
         ) => Some(DeviceRole::Control),
         Command::Person(Resume { surroundings, .. }) if surroundings.environment.is_none() => {
