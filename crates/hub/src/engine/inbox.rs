@@ -33,7 +33,7 @@ pub enum Input {
         errand: Errand,
         responder: Responder,
     },
-    Question(Box<dyn FnOnce(&mut Engine) + Send>),
+    Question(Question),
     Stop,
 }
 
@@ -56,6 +56,8 @@ pub enum Origin {
 }
 
 type Errand = Box<dyn FnOnce(&mut Engine) -> Outcome<Answer> + Send>;
+
+pub(super) type Question = Box<dyn FnOnce(&mut Engine) + Send>;
 
 pub type Responder = oneshot::Sender<Response>;
 
@@ -130,7 +132,7 @@ impl Inbox {
         response.await.map_err(|_| stopping())?.outcome
     }
 
-    /// For what is no part of the API. It must write nothing: the answer does not wait for a commit.
+    /// For what is no part of the API. It is asked between two transactions, and must write nothing.
     pub async fn ask<T: Send + 'static>(
         &self,
         question: impl FnOnce(&mut Engine) -> Outcome<T> + Send + 'static,

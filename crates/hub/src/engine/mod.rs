@@ -45,6 +45,7 @@ use tieline_core::{Code, Id, Party, Refusal, TerminalId};
 use tokio::sync::mpsc::UnboundedSender;
 
 use self::files::Files;
+use self::inbox::Question;
 pub use self::inbox::{Inbox, Input, Origin, Responder};
 use self::orchestrations::Orchestrations;
 use self::phone::Phone;
@@ -76,6 +77,8 @@ enum Effect {
     Order(UnboundedSender<Order>, Order),
     /// Work that waits for programs or files, which the engine never does.
     Spawn(BoxFuture<'static, ()>),
+    /// Asked only now, so that its answer tells of nothing that a crash could undo.
+    Ask(Question),
 }
 
 /// Why a command ended early. A refusal comes before any change.
@@ -205,11 +208,12 @@ impl Engine {
         self.ledger.commit()?;
         self.waiters.iter_mut().for_each(|waiter| waiter.is_new = false);
         // A client or a keeper that has gone is no concern of the others.
-        for effect in self.effects.drain(..) {
+        for effect in std::mem::take(&mut self.effects) {
             match effect {
                 Effect::Respond { responder, response, .. } => drop(responder.send(response)),
                 Effect::Order(lookout, order) => drop(lookout.send(order)),
                 Effect::Spawn(task) => drop(tokio::spawn(task)),
+                Effect::Ask(question) => question(self),
             }
         }
         Ok(())
@@ -224,7 +228,7 @@ impl Engine {
                 let outcome = errand(self).map(|answer| (Party::Person, answer));
                 self.respond(outcome, responder)?;
             }
-            (Input::Question(question), _) => question(self),
+            (Input::Question(question), _) => self.effects.push(Effect::Ask(question)),
             (Input::Stop, _) => self.stopping = true,
         }
         Ok(())
