@@ -1,10 +1,13 @@
 //! The keeper: one process for each terminal, which holds the PTY and the screen model.
 
+mod colours;
 mod holder;
+mod keys;
 mod launch;
 mod outbox;
 mod output;
 mod peer;
+mod presence;
 mod program;
 mod requests;
 mod revival;
