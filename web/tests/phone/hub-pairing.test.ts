@@ -153,6 +153,9 @@ test("settings that cannot be served are refused with their cause", async ({ wor
   expect(await refusalOfPair(world)).toContain("phone.port");
   await world.set("phone.behind_proxy", "true");
   expect(await refusalOfPair(world)).toContain("phone.public_url");
+  expect(JSON.stringify(await world.tieline("log", "--json"))).not.toContain("phone.enabled");
+  await world.set("phone.behind_proxy", "false");
+  await keepToLoopback(world);
   await world.addSettings("[loop_guard]\nminutes = 'ten'");
   expect(await refusalOfPair(world)).toContain("settings.toml");
   expect(socketsForDevices(world)).toEqual([]);

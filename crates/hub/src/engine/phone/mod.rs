@@ -36,12 +36,11 @@ impl Engine {
     pub(super) fn follow_phone_settings(&mut self) {
         let (wanted, now) = (&self.files.settings.phone, self.now());
         if *wanted != self.phone.applied || (self.phone.problem.is_some() && self.phone.retry_at <= now) {
-            self.serve_devices();
+            self.serve_devices(wanted.clone());
         }
     }
 
-    fn serve_devices(&mut self) {
-        let wanted = self.files.settings.phone.clone();
+    fn serve_devices(&mut self, wanted: settings::Phone) {
         self.phone.server.take().into_iter().for_each(Server::stop);
         std::mem::take(&mut self.phone.lines).values().for_each(CancellationToken::cancel);
         let started =

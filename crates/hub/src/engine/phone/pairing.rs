@@ -15,6 +15,7 @@ use crate::api::{DeviceRole, DeviceView, PairRequest, Paired, Pairing, PhoneView
 use crate::engine::{Engine, Outcome, fresh_id, unix_millis};
 use crate::ledger::{self, Device};
 use crate::secrets::random_key;
+use crate::settings;
 
 const CODE_LIFE: Duration = Duration::from_secs(5 * 60);
 /// No letter that could be read as a digit. Twelve of these are 60 bits.
@@ -112,19 +113,13 @@ impl Engine {
     }
 
     pub(crate) fn invite(&mut self, role: DeviceRole) -> Outcome<Pairing> {
-        let was_enabled = self.files.settings.phone.enabled;
-        if !was_enabled {
-            self.set("phone.enabled", "true")?;
-        } else if self.phone.server.as_ref().is_none_or(|server| server.has_moved(&self.phone.applied)) {
-            self.serve_devices();
-        }
-        let Some(server) = &self.phone.server else {
-            let problem = self.phone.problem.clone().expect("what is enabled is served, or has a problem");
-            if !was_enabled {
-                self.set("phone.enabled", "false")?;
-            }
-            return Err(problem.into());
-        };
+        let enabled = self.enable_devices();
+        // After a refusal, what is served goes back to what the settings say.
+        self.follow_phone_settings();
+        enabled?;
+        let server = self.phone.server.as_ref().ok_or_else(|| {
+            Refusal::new(Code::BadSetting, "The phone's settings changed meanwhile.", "Try again.")
+        })?;
         let (code, expires_at) = self.phone.invitations.issue(role, Timestamp::now());
         let url = format!("{}/#pair={code}", server.url);
         let qr = QrCode::new(&url)
@@ -136,6 +131,21 @@ impl Engine {
             .build();
         let qr = qr.lines().map(str::to_owned).collect();
         Ok(Pairing { url, code, role, expires_at, qr, fingerprint: server.fingerprint.clone() })
+    }
+
+    /// The setting is changed only once it is known to work.
+    fn enable_devices(&mut self) -> Outcome<()> {
+        let wanted = settings::Phone { enabled: true, ..self.files.settings.phone.clone() };
+        if self.phone.server.as_ref().is_none_or(|server| server.has_moved(&wanted)) {
+            self.serve_devices(wanted);
+        }
+        if let Some(problem) = &self.phone.problem {
+            return Err(problem.clone().into());
+        }
+        if !self.files.settings.phone.enabled {
+            self.set("phone.enabled", "true")?;
+        }
+        Ok(())
     }
 
     pub(crate) fn pair(&mut self, PairRequest { code, name }: &PairRequest) -> Outcome<Paired> {
