@@ -36,7 +36,7 @@ pub enum Link {
     /// Show all that you sent and all that waits for you, or one message
     Status {
         id: Option<MessageId>,
-        /// How many of your settled messages to include
+        /// How many of your settled messages to include. Without --json, at most 10
         #[arg(long, default_value_t = SETTLED_SHOWN, conflicts_with = "id")]
         limit: u32,
     },
