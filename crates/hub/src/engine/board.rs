@@ -5,7 +5,7 @@ use tieline_core::{Code, Kind, Message, MessageId, Party, Reason, Refusal, State
 use super::history::EXCERPT;
 use super::{Engine, Outcome};
 use crate::api::{Board, MessageView};
-use crate::ledger::{self, Pile};
+use crate::ledger::{self, LONGEST_LIST, Pile};
 
 /// The texts on one board, in bytes. Once that is spent, the earlier messages show only their starts.
 const BOARD_TEXT_LIMIT: usize = 4 << 20;
@@ -45,20 +45,34 @@ impl Engine {
         Ok(self.message_view(&message, caller)?)
     }
 
-    /// Hands the caller's command what would otherwise be typed, or the person their unread replies.
+    pub(super) fn take_inbox(&mut self, caller: Party) -> ledger::Result<Vec<MessageView>> {
+        match caller {
+            Party::Person => self.take_oldest_unread(),
+            Party::Terminal(_) => self.take_waiting(caller, |_| true),
+        }
+    }
+
+    /// The person may have any number of unread replies, and asks until none is left.
+    fn take_oldest_unread(&self) -> ledger::Result<Vec<MessageView>> {
+        let (mut taken, mut size) = (Vec::new(), 0);
+        for id in self.ledger.oldest_unread(LONGEST_LIST)? {
+            if size >= BOARD_TEXT_LIMIT {
+                break;
+            }
+            self.ledger.mark_read_by_person(id)?;
+            size += text_size(taken.push_mut(self.message_view(&self.message(id)?, Party::Person)?));
+        }
+        Ok(taken)
+    }
+
+    /// Hands the caller's command what would otherwise be typed. Nothing is typed for the person.
     pub(super) fn take_waiting(
         &mut self,
         caller: Party,
         wanted: impl Fn(&Message) -> bool,
     ) -> ledger::Result<Vec<MessageView>> {
         let mut taken = Vec::new();
-        let Party::Terminal(terminal) = caller else {
-            for message in self.ledger.open_to(caller)?.into_iter().filter(wanted) {
-                self.ledger.mark_read_by_person(message.id)?;
-                taken.push(self.message_view(&message, caller)?);
-            }
-            return Ok(taken);
-        };
+        let Party::Terminal(terminal) = caller else { return Ok(taken) };
         for Message { id, .. } in self.ledger.on_their_way_to(caller)?.into_iter().filter(wanted) {
             if let Some(envelope) = self.drive(terminal, |courier, now| courier.hand_over(id, now))?.flatten()
             {
@@ -90,10 +104,7 @@ impl Engine {
     }
 
     pub(super) fn take_requests(&mut self, caller: Party) -> ledger::Result<Vec<MessageView>> {
-        match caller {
-            Party::Person => Ok(Vec::new()),
-            Party::Terminal(_) => self.take_waiting(caller, |message| message.kind == Kind::Request),
-        }
+        self.take_waiting(caller, |message| message.kind == Kind::Request)
     }
 
     pub(super) fn printed(&mut self, caller: Party, ids: &[MessageId]) -> ledger::Result<()> {

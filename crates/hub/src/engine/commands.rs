@@ -130,7 +130,7 @@ impl Engine {
             Verb::Board { most, settled } => Answer::now(self.board(caller, most, settled)?),
             Verb::Status { id } => Answer::now(self.status(caller, id)?),
             Verb::Show { id } => Answer::now(self.show(caller, id)?),
-            Verb::Inbox => Answer::now(self.take_waiting(caller, |_| true)?),
+            Verb::Inbox => Answer::now(self.take_inbox(caller)?),
             Verb::Printed { ids } => Answer::now(self.printed(caller, &ids)?),
             Verb::Cancel { id } => Answer::now(self.cancel(caller, id)?),
             Verb::RequestLink { target, permissions } => {

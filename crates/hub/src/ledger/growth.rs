@@ -71,8 +71,8 @@ fn add_story(ledger: &Ledger, story: u64) -> Result<()> {
     ledger.add_action(&story.to_string(), story as i64)
 }
 
-/// All that runs at a start, for a call, for the page or as a chore. Only the person's inbox, and a terminal that
-/// comes or goes, read all of their open messages.
+/// All that runs at a start, for a call, for the page or as a chore. Only a terminal that comes or goes
+/// reads all of its open messages.
 fn run_every_query(ledger: &Ledger) -> Result<()> {
     let (ann, bob, id) = (TerminalId::from_bits(ANN), TerminalId::from_bits(BOB), MessageId::from_bits(0));
     ledger.terminals()?;
@@ -89,6 +89,7 @@ fn run_every_query(ledger: &Ledger) -> Result<()> {
     ledger.save_state(&message)?;
     ledger.save_edit(&message)?;
     ledger.mark_read_by_person(id)?;
+    ledger.oldest_unread(LIMIT)?;
     ledger.replies_to(id)?;
     ledger.round(id)?;
     ledger.notices(Notice::Nudge(id))?;

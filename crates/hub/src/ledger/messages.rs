@@ -194,6 +194,12 @@ impl Ledger {
         self.run(sql, params![message.body, message.original_body, message.id.to_string()])
     }
 
+    /// Of the replies to the person.
+    pub fn oldest_unread(&self, limit: u32) -> Result<Vec<MessageId>> {
+        let sql = "SELECT id FROM messages WHERE open AND receiver = ? ORDER BY position LIMIT ?";
+        self.all(sql, params![PERSON, limit], |row| parsed(row, 0))
+    }
+
     /// Returns whether it was theirs to read, and unread.
     pub fn mark_read_by_person(&self, id: MessageId) -> Result<bool> {
         let sql = "UPDATE messages SET open = 0 WHERE id = ? AND receiver = ? AND open RETURNING 1";

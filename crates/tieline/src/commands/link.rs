@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 
 use serde::de::DeserializeOwned;
+use tieline_core::address::PERSON;
 use tieline_core::{Code, Kind, MessageId, Permissions, Refusal, StateName};
 use tieline_hub::api::{
     Board, Draft, FanOut, Helper, Identity, LinkView, MessageView, Purpose, Receipt, Step, Taken,
@@ -143,7 +144,7 @@ pub fn receipt_status(message: &MessageView) -> u8 {
 }
 
 fn prospect(Receipt { message, incoming }: &Receipt) -> &'static str {
-    if message.from == tieline_core::address::PERSON {
+    if message.from == PERSON {
         "The answer will be in `tieline link inbox`."
     } else if incoming.is_empty() {
         "Do not send it again or poll: the answer will arrive as a new prompt once you end your turn."
@@ -176,7 +177,14 @@ pub fn status(client: &Client, id: MessageId) -> Outcome {
 }
 
 pub fn inbox(client: &Client) -> Outcome {
-    let messages: Vec<MessageView> = client.call(Verb::Inbox)?;
+    let mut messages: Vec<MessageView> = client.call(Verb::Inbox)?;
+    // The person's come some at a time. Those that now count as read are printed even if a later call fails.
+    while messages.last().is_some_and(|message| message.to == PERSON)
+        && let Ok(more) = client.call::<Vec<MessageView>>(Verb::Inbox)
+        && !more.is_empty()
+    {
+        messages.extend(more);
+    }
     let texts: Vec<String> = messages.iter().map(render::whole).collect();
     let text = if texts.is_empty() { "No message is waiting.".to_owned() } else { texts.join("\n\n") };
     Ok(Report { delivers: handed(&messages), ..Report::new(&messages, text) })

@@ -53,3 +53,26 @@ fn the_board_shows_the_latest_of_many_and_the_starts_of_long_ones() {
     let text = world.tieline(["link", "status"]).ok().stdout;
     assert!(text.matches("request m-").count() == 50 && text.contains("has earlier ones"), "{text}");
 }
+
+#[test]
+fn the_persons_inbox_prints_every_unread_reply_once_and_in_order() {
+    let (world, bob) = single();
+    let asked = world.send("bob", "Which port?");
+    world.reaches(&asked, "delivered");
+    bob.reply(&asked, "8080");
+    world.json(&["down"]);
+    let ledger = rusqlite::Connection::open(world.tieline_home().join("ledger.sqlite")).unwrap();
+    let copying = "
+        WITH RECURSIVE copies (copy) AS (SELECT 1 UNION ALL SELECT copy + 1 FROM copies WHERE copy < 520)
+        INSERT INTO messages (id, kind, sender, receiver, sent_at, state, on_its_way, open, approved, typed, body)
+        SELECT printf('m-%08d', copy), kind, sender, receiver, sent_at + copy, state, 0, 1, 0, 0,
+               iif(copy <= 6, printf('%.*c', 1 << 20, 'x'), body)
+        FROM copies, (SELECT * FROM messages WHERE kind = 'reply')";
+    ledger.execute(copying, []).unwrap();
+
+    let inbox = world.json(&["link", "inbox"]);
+    let copies: Vec<&str> = inbox.as_array().unwrap().iter().skip(1).map(id).collect();
+    assert_eq!(copies, Vec::from_iter((1..=520).map(|copy| format!("m-{copy:08}"))));
+    assert_eq!(inbox[6]["body"].as_str().unwrap().len(), 1 << 20);
+    assert_eq!(world.json(&["link", "inbox"]), serde_json::json!([]));
+}
