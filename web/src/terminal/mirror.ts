@@ -10,8 +10,7 @@ import { newScreen, RESET } from "./screen";
 const OVERDUE_MS = 7_000;
 
 export type Freshness =
-  | { link: "connecting" | "live" | "ended" }
-  | { link: "stale"; since: number };
+  { link: "connecting" | "live" | "ended" } | { link: "stale"; since: number };
 
 export class Mirror {
   readonly xterm = newScreen({ disableStdin: true, cursorInactiveStyle: "block" });
