@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
+import { setTimeout } from "node:timers/promises";
 
 import type { LinkView, PhoneView } from "../../src/hub/generated";
 import { openControl } from "../control/control";
@@ -7,6 +8,9 @@ import { expect, test } from "../support";
 import { Screen } from "../terminal/screen";
 import { invite, keepToLoopback } from "./device";
 import { pairedPhone, PHONE, phoneOn, tap, UNTRUSTED } from "./handset";
+
+/** Claude Code silently ignores keys for a dialog's first 150 ms. The rest is for a busy machine. */
+const DIALOG_DEAF_MS = 1000;
 
 test("a phone pairs, approves a message into a real agent, mentions it and answers its dialog", async ({
   world,
@@ -64,6 +68,7 @@ test("a phone pairs, approves a message into a real agent, mentions it and answe
   await page.goBack();
   await page.getByRole("article", { name: "Question" }).getByRole("button").tap();
   await (await Screen.live(page, "claude")).shows("Do you want to proceed?");
+  await setTimeout(DIALOG_DEAF_MS);
   const approved = path.join(await world.project("shop"), "approved");
   expect(existsSync(approved)).toBe(false);
   await tap(phone.keys, "Enter");
