@@ -186,6 +186,36 @@ test("search reaches as far back as history is kept", async ({ world, openPage }
   expect(await screen.input.evaluate((input) => input === document.activeElement)).toBe(true);
 });
 
+test("agents' symbols need no font of the system, and keep their row in line", async ({
+  world,
+  openPage,
+  allowError,
+}) => {
+  const [symbols, letters] = ["⌕⎇⎿⏵⏸⏺⬝", "abcdefg"];
+  const row = (start: string, end: string) => String.raw`${start}\e[1m${end}\e[m\r\n`;
+  const { screen, page } = await recorder(
+    world,
+    openPage,
+    row(symbols, "upper") + row(letters, "lower"),
+  );
+  const [upper, lower] = [await screen.boxOf("upper"), await screen.boxOf("lower")];
+  expect(Math.abs(upper.x - lower.x)).toBeLessThan(1);
+
+  // The inspector fetches each style sheet again, from the hub, which has only its own.
+  if (process.env.TIELINE_PAGE) allowError(/Refused to apply style/);
+  const browser = await page.context().newCDPSession(page);
+  await browser.send("DOM.enable");
+  await browser.send("CSS.enable");
+  const fontsOfFirstRow = async () => {
+    const { root } = await browser.send("DOM.getDocument");
+    const first = { nodeId: root.nodeId, selector: ".xterm-rows > div" };
+    const { nodeId } = await browser.send("DOM.querySelector", first);
+    const { fonts } = await browser.send("CSS.getPlatformFontsForNode", { nodeId });
+    return fonts.map((font) => (font.isCustomFont ? "the page's" : font.familyName));
+  };
+  await expect.poll(async () => new Set(await fontsOfFirstRow())).toEqual(new Set(["the page's"]));
+});
+
 test("a GPU is used where there is one, and the DOM once it is lost", async ({ world, page }) => {
   await script(world, recording());
   await page.addInitScript(() => {
