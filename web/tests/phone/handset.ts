@@ -15,8 +15,11 @@ export const PHONE: BrowserContextOptions = {
   ignoreHTTPSErrors: true,
 };
 
-/** What Chromium notes when it refuses a service worker under the generated certificate. */
-export const UNTRUSTED = /SSL certificate error/;
+/**
+ * What Chromium notes when it refuses a service worker under the generated certificate. It names the
+ * certificate only if a connection was free: one that it opens for the script fails in the handshake.
+ */
+export const UNTRUSTED = /An (SSL certificate|unknown) error occurred when fetching the script/;
 
 export async function pairedPhone(world: World, tabs: Tabs, role: DeviceRole, options = PHONE) {
   tabs.allow(UNTRUSTED);
