@@ -2,8 +2,8 @@
 
 import type { Locator, Page, Route } from "playwright-core";
 
-/** What the browser notes while the hub is away. */
-export const HUB_AWAY = /WebSocket|ERR_CONNECTION|ERR_EMPTY_RESPONSE/;
+/** What the browser notes while the hub is away. Which error depends on how far a request had got. */
+export const HUB_AWAY = /WebSocket|net::ERR_/;
 
 /** Lets a test hold back, lose or repeat the page's calls of one verb, until it calls what is returned. */
 export async function intercept(page: Page, verb: string, handle: (route: Route) => unknown) {
