@@ -12,6 +12,15 @@ impl Samples {
         (0..count).map(sample).collect::<Result<_>>().map(Samples::new)
     }
 
+    /// Of two things that take turns, so that a slow spell of the machine falls on both.
+    pub fn take_turns(
+        count: usize,
+        turn: impl FnMut(usize) -> Result<(Duration, Duration)>,
+    ) -> Result<(Samples, Samples)> {
+        let (first, second) = (0..count).map(turn).collect::<Result<_>>()?;
+        Ok((Samples::new(first), Samples::new(second)))
+    }
+
     pub fn new(mut samples: Vec<Duration>) -> Samples {
         assert!(!samples.is_empty(), "nothing was timed");
         samples.sort();

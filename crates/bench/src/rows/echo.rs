@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::Bench;
 use crate::corpus::{self, Corpus};
-use crate::host::{self, Host};
+use crate::host::{self, Host, Tieline, Tmux};
 use crate::samples::{Samples, millis};
 use crate::table::Figure;
 use crate::window::Window;
@@ -18,9 +18,10 @@ const PARROT: &str = "stty raw -echo; printf 'parrot>'; exec cat";
 const FLOOD_BYTES: usize = 1_000_000;
 
 pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
-    let (tieline, tmux) = host::each(bench, |host| time(host, bench.scale(2000, 200)))?;
+    let keys = bench.scale(2000, 200);
+    let (quiet, flooded) = (when_quiet(bench, keys)?, host::each(bench, |host| in_a_flood(host, keys))?);
     let mut figures = Vec::new();
-    for ((ours, theirs), when) in tieline.iter().zip(&tmux).zip(["", " while another terminal floods"]) {
+    for ((ours, theirs), when) in [(quiet, ""), (flooded, " while another terminal floods")] {
         for (percent, name) in [(50, "median"), (99, "p99")] {
             let (ours, theirs) = (ours.percentile(percent), theirs.percentile(percent));
             let figure = Figure::new(format!("Key to echo{when}, {name}"), millis(ours));
@@ -31,22 +32,29 @@ pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
     Ok(figures)
 }
 
-/// Quiet, and then in a flood.
-fn time(host: &dyn Host, keys: usize) -> Result<[Samples; 2]> {
-    let flooder = &host.agents(1, &[])[0];
-    host.launcher("parrot").args(["sh", "-c", PARROT]).run().ok();
-    let mut window = host.attach("parrot", "parrot>")?;
-    let mut letters = ('a'..='z').cycle();
-    let mut sample = |_| echo(&mut window, letters.next().expect("a cycle has no end"));
-    let quiet = Samples::take(keys, &mut sample)?;
+fn when_quiet(bench: &Bench, keys: usize) -> Result<(Samples, Samples)> {
+    let (tieline, tmux) = (Tieline::new(bench), Tmux::new(bench)?);
+    let (mut ours, mut theirs) = (parrot(&tieline)?, parrot(&tmux)?);
+    Samples::take_turns(keys, |number| Ok((echo(&mut ours, number)?, echo(&mut theirs, number)?)))
+}
 
+fn in_a_flood(host: &dyn Host, keys: usize) -> Result<Samples> {
+    let flooder = &host.agents(1, &[])[0];
+    let mut window = parrot(host)?;
     let pour = corpus::pour(&Corpus::Plain.write(&host.world().home(), FLOOD_BYTES)?);
     let _flood = flooder.tool(&format!("while {pour}; do : >\"$HOME/flooding\"; done")).spawn();
     host.world().until("the flood", || host.world().home().join("flooding").exists().then_some(()));
-    Ok([quiet, Samples::take(keys, sample)?])
+    Samples::take(keys, |number| echo(&mut window, number))
 }
 
-fn echo(window: &mut Window, key: char) -> Result<Duration> {
+fn parrot(host: &dyn Host) -> Result<Window> {
+    host.launcher("parrot").args(["sh", "-c", PARROT]).run().ok();
+    host.attach("parrot", "parrot>")
+}
+
+/// Each key differs from the one before, so that its echo can be told.
+fn echo(window: &mut Window, number: usize) -> Result<Duration> {
+    let key = ('a'..='z').cycle().nth(number).expect("a cycle has no end");
     window.rest(PAUSE)?;
     let (bytes, start) = (key.to_string(), Instant::now());
     window.press(bytes)?;

@@ -11,7 +11,6 @@ use crate::samples::{Samples, millis};
 use crate::table::Figure;
 use crate::{Bench, guest};
 
-/// The two ledgers take turns, so that a slow spell of the machine falls on both.
 const TURNS: usize = 15;
 const RUNS_PER_TURN: &str = "5";
 const LIMIT: Duration = Duration::from_millis(10);
@@ -26,9 +25,8 @@ pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
     let figure = |command: &str| {
         let [small, large] =
             ledgers.each_ref().map(|(tieline, agents)| move || time(tieline, &agents[0], command));
-        let turns = (0..TURNS).map(|_| Ok((small()?, large()?)));
-        let (before, after) = turns.collect::<Result<(Vec<_>, Vec<_>)>>()?;
-        let [before, after] = [before, after].map(|times| Samples::new(times).median());
+        let (before, after) = Samples::take_turns(TURNS, |_| Ok((small()?, large()?)))?;
+        let (before, after) = (before.median(), after.median());
         let met = after < LIMIT && after <= before.mul_f64(MOST_GROWTH);
         Ok(Figure::new(format!("`{command}` with {} messages", thousands(many)), millis(after))
             .beside(format!("{} with {}", millis(before), thousands(few)))

@@ -44,7 +44,6 @@ pub fn measure(bench: &Bench, kind: Kind) -> Result<Vec<Figure>> {
     Ok(vec![figure])
 }
 
-/// Two agents take turns, so that a slow spell of the machine falls on both.
 fn beside_the_floor(world: &World, kind: Kind, sends: usize) -> Result<(Duration, Duration)> {
     let launcher = world.command(world.project("shop"), ["run", "--name", NAME, "--"]);
     let mut linked = Agent::start(world, kind, "shop", launcher)?;
@@ -62,8 +61,8 @@ fn beside_the_floor(world: &World, kind: Kind, sends: usize) -> Result<(Duration
         Ok((ours, bare.time(number, |agent| agent.submit(envelope)).context("on a bare PTY")?))
     };
     turn(FIRST)?;
-    let (ours, floor) = (1..=sends).map(turn).collect::<Result<(Vec<_>, Vec<_>)>>()?;
-    Ok((Samples::new(ours).median(), Samples::new(floor).median()))
+    let (ours, floor) = Samples::take_turns(sends, |index| turn(index + 1))?;
+    Ok((ours.median(), floor.median()))
 }
 
 fn through_hcom(world: &World, kind: Kind, sends: usize) -> Result<Duration> {
