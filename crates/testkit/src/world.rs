@@ -61,6 +61,18 @@ impl World {
         self.site.tieline_home()
     }
 
+    /// The folder of the hub's socket and the keepers', while a hub is up.
+    #[track_caller]
+    pub fn sockets(&self) -> PathBuf {
+        let folders = ["run", "temp"].map(|name| self.tieline_home().join(name).canonicalize());
+        folders.into_iter().flatten().find(|folder| folder.join("hub.sock").exists()).expect("a hub")
+    }
+
+    #[track_caller]
+    pub fn hub_socket(&self) -> PathBuf {
+        self.sockets().join("hub.sock")
+    }
+
     /// Empty until a hub has started.
     pub fn hub_log(&self) -> String {
         self.site.hub_log().unwrap_or_default()

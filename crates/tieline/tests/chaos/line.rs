@@ -15,12 +15,6 @@ use crate::member::Member;
 /// Only a hub that hangs takes this long.
 const DEADLINE: Duration = Duration::from_secs(120);
 
-/// The folder of the hub's socket and the keepers'.
-pub fn sockets(world: &World) -> PathBuf {
-    let folders = ["run", "temp"].map(|name| world.tieline_home().join(name).canonicalize());
-    folders.into_iter().flatten().find(|folder| folder.join("hub.sock").exists()).expect("a hub")
-}
-
 pub struct Line<'a> {
     world: &'a World,
     socket: PathBuf,
@@ -31,7 +25,7 @@ pub struct Call<'a>(pub Option<&'a Member>, pub Command);
 
 impl<'a> Line<'a> {
     pub fn to(world: &'a World) -> Self {
-        Self { world, socket: sockets(world).join("hub.sock") }
+        Self { world, socket: world.hub_socket() }
     }
 
     /// Makes them all at once, and repeats each that a hub did not live to answer.

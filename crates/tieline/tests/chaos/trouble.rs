@@ -5,8 +5,6 @@ use std::path::PathBuf;
 use rustix::process::{Pid, Signal, kill_process};
 use tieline_testkit::{Fake, World};
 
-use crate::line::sockets;
-
 pub trait Trouble: Send + Sync {
     /// Starts the agent with that number. Returns it with the folder of its machine's sockets.
     fn start(&self, world: &World, number: usize, keeps_record: bool) -> (Fake, PathBuf);
@@ -32,7 +30,7 @@ pub struct Kills;
 impl Trouble for Kills {
     fn start(&self, world: &World, number: usize, keeps_record: bool) -> (Fake, PathBuf) {
         let launch = world.fake_with(world.project("chaos"), &format!("a{number}"));
-        (if keeps_record { launch } else { launch.without_transcript() }.detached(), sockets(world))
+        (if keeps_record { launch } else { launch.without_transcript() }.detached(), world.sockets())
     }
 
     fn is_exposed(&self, _: usize) -> bool {

@@ -61,9 +61,7 @@ fn a_terminal_that_ended_while_no_hub_ran_is_found_closed() {
 fn a_hub_whose_socket_was_removed_makes_way_for_another() {
     let world = world();
     let first = world.json(&["up", "--no-open"]);
-    for folder in ["run", "temp"] {
-        fs::remove_file(world.tieline_home().join(folder).join("hub.sock")).ok();
-    }
+    fs::remove_file(world.hub_socket()).unwrap();
     assert_ne!(world.json(&["up", "--no-open"])["pid"], first["pid"]);
 }
 

@@ -10,12 +10,12 @@ fn many_oversized_calls_at_once_leave_memory_bounded_and_delivery_going() {
 
     let (world, bob) = single();
     let hub = world.json(&["up", "--no-open"])["pid"].clone();
-    let connect = |folder| UnixStream::connect(world.tieline_home().join(folder).join("hub.sock"));
+    let socket = world.hub_socket();
     let oversized = vec![b' '; 40 << 20];
     std::thread::scope(|scope| {
         for _ in 0..16 {
             scope.spawn(|| {
-                let mut stream = connect("run").or_else(|_| connect("temp")).unwrap();
+                let mut stream = UnixStream::connect(&socket).unwrap();
                 stream.write_all(&oversized).expect_err("the hub stops reading");
                 let refusal = BufReader::new(stream).lines().next().unwrap().unwrap();
                 assert!(refusal.contains("longer than 36 MiB"), "{refusal}");

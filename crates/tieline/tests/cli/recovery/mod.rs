@@ -18,8 +18,7 @@ use crate::*;
 /// A verb that only the page has, to a hub that is up.
 #[track_caller]
 fn call(world: &World, verb: Value) -> Value {
-    let connect = |folder| UnixStream::connect(world.tieline_home().join(folder).join("hub.sock"));
-    let mut hub = connect("run").or_else(|_| connect("temp")).unwrap();
+    let mut hub = UnixStream::connect(world.hub_socket()).unwrap();
     writeln!(hub, "{}", json!({ "as_agent": false, "command": { "person": verb } })).unwrap();
     let response = BufReader::new(hub).lines().next().expect("a response").unwrap();
     let outcome = serde_json::from_str::<Value>(&response).unwrap()["outcome"].take();

@@ -96,8 +96,7 @@ fn garbage_on_the_socket_is_refused_and_no_odd_command_ends_the_hub() {
     world.wait_for_state("bob", "blocked");
     let (ticket, before) = (Spool::of(&world, &ann).ticket, state(&world));
     let dial = |call: &[u8]| {
-        let connect = |folder| UnixStream::connect(world.tieline_home().join(folder).join("hub.sock"));
-        let mut stream = connect("run").or_else(|_| connect("temp")).unwrap();
+        let mut stream = UnixStream::connect(world.hub_socket()).unwrap();
         stream.write_all(&[call, b"\n"].concat()).unwrap();
         stream
     };
