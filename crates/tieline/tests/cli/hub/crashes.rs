@@ -1,7 +1,10 @@
-//! A hub or a keeper is killed.
+//! A hub or a keeper is killed, or goes wrong.
 
+use std::io::{Read, Write};
 use std::os::unix::fs::symlink;
+use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use super::*;
 
@@ -73,4 +76,47 @@ fn a_killed_keeper_costs_only_its_terminal() {
     assert_eq!(hubs(&world).len(), 1);
     kill_hub(&world);
     world.until("the next keeper to bring the hub back", || hubs(&world).get(1).copied());
+}
+
+#[test]
+fn a_keeper_that_talks_nonsense_is_dialled_at_intervals_and_its_messages_wait() {
+    let (world, _ann, bob) = pair();
+    let socket = world.sockets().join(format!("{}.1.sock", id(&world.terminal("bob").unwrap())));
+    let greeting = first_frame(UnixStream::connect(&socket).unwrap());
+    let moved = socket.with_extension("real");
+    world.json(&["down"]);
+    fs::rename(&socket, &moved).unwrap();
+    let stand_in = UnixListener::bind(&socket).unwrap();
+    stand_in.set_nonblocking(true).unwrap();
+    let message = world.send("bob", "hello");
+
+    // Each line stays open, so that only the nonsense can end it.
+    let answer_with_nonsense = || {
+        let (mut line, _) = world.until("the hub to dial", || stand_in.accept().ok());
+        let answered_at = Instant::now();
+        line.write_all(&[framed(&greeting), framed(b"nonsense")].concat()).unwrap();
+        (answered_at, line)
+    };
+    let (first, second) = (answer_with_nonsense(), answer_with_nonsense());
+    assert!(second.0 - first.0 >= Duration::from_secs(1), "the hub dialled again without a pause");
+    assert!(world.hub_log().contains("cannot understand the keeper"));
+    world.reaches(&world.send("ann", "still there?"), "delivered");
+    assert_eq!(world.status(&message)["state"], "queued");
+
+    fs::rename(&moved, &socket).unwrap();
+    drop(stand_in);
+    world.reaches(&message, "delivered");
+    assert_eq!(bob.count("hello"), 1);
+}
+
+fn first_frame(mut keeper: UnixStream) -> Vec<u8> {
+    let mut length = [0; 4];
+    keeper.read_exact(&mut length).unwrap();
+    let mut frame = vec![0; u32::from_be_bytes(length) as usize];
+    keeper.read_exact(&mut frame).unwrap();
+    frame
+}
+
+fn framed(bytes: &[u8]) -> Vec<u8> {
+    [&(bytes.len() as u32).to_be_bytes(), bytes].concat()
 }
