@@ -1,10 +1,15 @@
 //! A hub or a keeper is killed, or goes wrong.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::os::unix::fs::symlink;
-use std::os::unix::net::{UnixListener, UnixStream};
+use std::os::unix::net::UnixListener;
 use std::path::Path;
 use std::time::{Duration, Instant};
+
+use tieline_terminal::client::Connection;
+use tokio::runtime::Runtime;
+use tokio_util::bytes::BytesMut;
+use tokio_util::codec::{Encoder, LengthDelimitedCodec};
 
 use super::*;
 
@@ -82,7 +87,11 @@ fn a_killed_keeper_costs_only_its_terminal() {
 fn a_keeper_that_talks_nonsense_is_dialled_at_intervals_and_its_messages_wait() {
     let (world, _ann, bob) = pair();
     let socket = world.sockets().join(format!("{}.1.sock", id(&world.terminal("bob").unwrap())));
-    let greeting = first_frame(UnixStream::connect(&socket).unwrap());
+    let greeting = Runtime::new().unwrap().block_on(Connection::open(&socket)).unwrap().greeting().clone();
+    let mut answer = BytesMut::new();
+    for frame in [rmp_serde::to_vec_named(&greeting).unwrap(), b"nonsense".to_vec()] {
+        LengthDelimitedCodec::new().encode(frame.as_slice(), &mut answer).unwrap();
+    }
     let moved = socket.with_extension("real");
     world.json(&["down"]);
     fs::rename(&socket, &moved).unwrap();
@@ -94,7 +103,7 @@ fn a_keeper_that_talks_nonsense_is_dialled_at_intervals_and_its_messages_wait() 
     let answer_with_nonsense = || {
         let (mut line, _) = world.until("the hub to dial", || stand_in.accept().ok());
         let answered_at = Instant::now();
-        line.write_all(&[framed(&greeting), framed(b"nonsense")].concat()).unwrap();
+        line.write_all(&answer).unwrap();
         (answered_at, line)
     };
     let (first, second) = (answer_with_nonsense(), answer_with_nonsense());
@@ -107,16 +116,4 @@ fn a_keeper_that_talks_nonsense_is_dialled_at_intervals_and_its_messages_wait() 
     drop(stand_in);
     world.reaches(&message, "delivered");
     assert_eq!(bob.count("hello"), 1);
-}
-
-fn first_frame(mut keeper: UnixStream) -> Vec<u8> {
-    let mut length = [0; 4];
-    keeper.read_exact(&mut length).unwrap();
-    let mut frame = vec![0; u32::from_be_bytes(length) as usize];
-    keeper.read_exact(&mut frame).unwrap();
-    frame
-}
-
-fn framed(bytes: &[u8]) -> Vec<u8> {
-    [&(bytes.len() as u32).to_be_bytes(), bytes].concat()
 }
