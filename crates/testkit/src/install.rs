@@ -17,7 +17,8 @@ pub(crate) fn cache() -> Result<PathBuf> {
     Ok(etcetera::choose_base_strategy()?.cache_dir().join("tieline-tests"))
 }
 
-/// The `node_modules` folder of the six agents that come from npm.
+/// The `node_modules` folder of the six agents that come from npm. Its `.bin` also has the Node.js 22
+/// that pi needs, so the machine's own may be older.
 pub fn npm_agents() -> Result<PathBuf> {
     let lockfile = include_str!("../agents/package-lock.json");
     let folder = cache()?.join(format!("agents-{}", fingerprint(lockfile)));

@@ -83,6 +83,7 @@ impl Stage {
         let node_folder = install::node()?.parent().context("Node.js is in no folder")?.to_owned();
         // npx looks for a program in the folders above its own.
         symlink(&modules, site.root.join("node_modules"))?;
+        // The pinned Node.js in `.bin` comes first. The machine's folder adds npm and npx.
         let path = site.path(&[modules.join(".bin"), node_folder]);
         Ok(Stage { _seat: take_seat()?, server: Server::start()?, path })
     }
@@ -176,6 +177,12 @@ impl RealLaunch<'_> {
     pub fn via(mut self, launcher: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
         self.words.splice(..0, launcher.into_iter().map(|word| word.as_ref().to_owned()));
         self
+    }
+
+    /// Starts it with these words, and not with its program's name.
+    pub fn command(mut self, words: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        self.words.clear();
+        self.args(words)
     }
 
     /// It has not seen its project before. Start it with [`spawn`](Self::spawn).

@@ -124,7 +124,7 @@ impl SignIn<'_> {
                 let provider = json!({
                     "baseUrl": v1,
                     "api": "openai-completions",
-                    "apiKey": KEY_VARIABLE,
+                    "apiKey": format!("${KEY_VARIABLE}"),
                     "models": [{ "id": MODEL_NAME }, { "id": OTHER_MODEL }],
                 });
                 vec![
@@ -157,7 +157,8 @@ impl SignIn<'_> {
             }
             Kind::Gemini => (".gemini/trustedFolders.json", json!({ project: "TRUST_FOLDER" })),
             Kind::Copilot => (".copilot/config.json", json!({ "trustedFolders": [project] })),
-            Kind::OpenCode | Kind::Pi | Kind::Aider => return None,
+            Kind::Pi => (".pi/agent/trust.json", json!({ project: true })),
+            Kind::OpenCode | Kind::Aider => return None,
         })
     }
 }
