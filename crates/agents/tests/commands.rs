@@ -37,6 +37,11 @@ fn options_stay_and_a_prompt_goes_however_it_was_given() {
             "opencode ../app -m a/b --session=ID --pure",
         ),
         ("pi", "pi @notes.md -nc fix 'and test' -t read", "pi -t read --session ID -nc"),
+        (
+            "pi",
+            "pi -na fix -xt bash -n work --tui-mode regular --use-theme light --agent-dir here",
+            "pi -xt bash -n work --tui-mode regular --use-theme light --agent-dir here --session ID -na",
+        ),
     ]);
 }
 
@@ -49,6 +54,7 @@ fn an_earlier_choice_of_conversation_or_worktree_goes() {
         ("codex", "codex --worktree fork --last --search -i a.png", &format!("codex {resume} --search")),
         ("opencode", "opencode -c app -s OLD --fork", "opencode app --session=ID"),
         ("pi", "pi --session OLD --session-dir here", "pi --session-dir here --session ID"),
+        ("pi", "pi --session-id OLD --fork OLDER", "pi --session ID"),
     ]);
 }
 

@@ -102,6 +102,8 @@ fn subcommands_that_open_no_conversation_run_as_typed() {
         ("codex", "codex -c a=b login", true),
         ("codex", "codex --remote=unix:// hello", true),
         ("pi", "pi install thing", true),
+        ("pi", "pi auth login", true),
+        ("pi", "pi --agent-dir here mcp list", true),
         ("scribe", "scribe --model x", true),
         ("codex", "codex resume --last", false),
         ("codex", "codex -p review", false),

@@ -29,7 +29,8 @@ fn an_agent_is_recognised_through_runners_and_interpreters() {
         ("uvx --python 3.12 --from scribe-chat scribe", "scribe"),
         ("uvx scribe-chat==1.2", "scribe"),
         ("node --max-old-space-size=8192 /usr/bin/gemini", "gemini"),
-        ("node -r ./trace.js /lib/node_modules/@mariozechner/pi-coding-agent/dist/cli.js", "pi"),
+        ("node -r ./trace.js /lib/node_modules/@earendil-works/pi-coding-agent/dist/bundle/cli.js", "pi"),
+        ("npx -y @earendil-works/pi-coding-agent@1.11.0", "pi"),
         ("/venv/bin/python3.12 /venv/bin/scribe", "scribe"),
         ("python -m scribe", "scribe"),
     ] {

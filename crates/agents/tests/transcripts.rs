@@ -247,6 +247,15 @@ fn pi_started_by_hand_is_found_among_this_folders_sessions() {
 }
 
 #[test]
+fn pi_started_by_hand_is_found_in_the_session_folder_that_its_settings_name() {
+    let home = Scratch::new();
+    home.write(".pi/agent/settings.json", r#"{ "sessionDir": "talks" }"#);
+    let mut agent = Agent::start("pi", "echo", &home);
+    home.write("talks/1.jsonl", &held_in(&home.path, PI));
+    agent.expect_the_recording();
+}
+
+#[test]
 fn pi_with_our_extension_is_found_by_its_own_record_alone() {
     let home = Scratch::new();
     let mut agent = Agent::start("pi", "echo", &home);
