@@ -5,6 +5,7 @@
 mod hosts;
 mod launch;
 mod now;
+mod pi;
 mod resume;
 mod sandbox;
 mod stories;
