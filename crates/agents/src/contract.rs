@@ -16,6 +16,8 @@ use crate::models::Model;
 use crate::recognition::Recognition;
 use crate::restart::Resume;
 use crate::screen::Rules;
+use crate::submit::Submit;
+use crate::tools::Tools;
 use crate::transcript::Record;
 use crate::values::{Scope, Values};
 
@@ -54,6 +56,8 @@ pub struct Contract {
     pub(crate) resume: Option<Resume>,
     pub(crate) model: Option<Model>,
     pub(crate) step: Option<Step>,
+    pub(crate) submit: Option<Submit>,
+    pub(crate) tools: Option<Tools>,
 }
 
 /// The `[step]` table, which says that `[launch]` makes the agent run `link inbox --step` after each tool step.
@@ -68,6 +72,11 @@ pub(crate) struct Step {
 impl Contract {
     pub fn has_transcript(&self) -> bool {
         self.transcript.is_some()
+    }
+
+    /// Whether its transcript tells how each turn ended.
+    pub fn has_turns(&self) -> bool {
+        self.transcript.as_ref().is_some_and(|record| record.has_turns())
     }
 
     /// Whether the agent asks for messages after each tool step. Started by hand, none does.

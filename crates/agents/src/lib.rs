@@ -15,7 +15,10 @@ mod restart;
 mod runners;
 mod running;
 pub mod screen;
+mod seeker;
 mod selector;
+mod submit;
+mod tools;
 mod transcript;
 mod values;
 
@@ -24,4 +27,6 @@ pub use contracts::{ContractError, Contracts};
 pub use files::read_text;
 pub use launch::{LaunchError, Prepared, Setup, shell_word};
 pub use running::Running;
+pub use submit::SubmitKey;
+pub use tools::ToolUse;
 pub use transcript::{Entry, Excerpt, Role, Transcript, Utterance, Voice};

@@ -27,6 +27,12 @@ impl Selector {
     pub fn all<'a>(&self, document: &'a Value) -> Vec<&'a Value> {
         self.0.query(document).all()
     }
+
+    /// The names under which the selected values stand in their objects.
+    pub fn names(&self, document: &Value) -> Vec<String> {
+        let found = self.0.query_located(document);
+        found.locations().filter_map(|path| Some(path.last()?.as_name()?.to_owned())).collect()
+    }
 }
 
 impl Condition {

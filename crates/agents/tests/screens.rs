@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use tieline_agents::Contracts;
 use tieline_agents::screen::recording::{self, ParseError};
-use tieline_agents::screen::{Finding, Rules};
+use tieline_agents::screen::{Finding, Reading, Rules};
 use tieline_core::{Composer, Stance};
 use tieline_terminal::emulator::{Emulator, OuterTerminal};
 use tieline_terminal::screen::{Cursor, Row, Screen, Size, Span};
@@ -71,7 +71,7 @@ impl Recording {
 fn each_recording_reads_as_it_expects() {
     let mut faults = Vec::new();
     for recording in recordings() {
-        let read = recording::describe(&recording.stance());
+        let read = recording::heading(&recording.rules.read(&recording.screen));
         if read != recording.expectation() {
             let findings = recording.rules.explain(&recording.screen);
             let (file, expected) = (recording.file.display(), recording.expectation());
@@ -215,8 +215,10 @@ fn a_mistake_in_the_rules_names_its_line() {
 #[test]
 fn a_recording_saved_with_a_bom_and_crlf_reads_the_same() {
     let screen = made_up("認証 é", "style 2: 4-5 bold colour3 on-#102030");
-    let saved =
-        format!("\u{feff}{}", recording::with_expectation(&screen, &holding("a\nb")).replace('\n', "\r\n"));
+    let saved = format!(
+        "\u{feff}{}",
+        recording::with_expectation(&screen, &Reading::of(holding("a\nb"), 0..0)).replace('\n', "\r\n")
+    );
     assert_eq!(recording::parse(&saved), Ok(screen));
 }
 

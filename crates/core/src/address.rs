@@ -37,6 +37,10 @@ pub fn check_name(name: &str) -> Result<String, Refusal> {
     Err(Refusal::new(Code::BadName, fault, "Choose another with --name."))
 }
 
+pub fn is_person(target: &str) -> bool {
+    target.trim().trim_start_matches('@') == PERSON
+}
+
 /// Finds `name`, `project/name` or an id in the first of the circles that has a match, so that a
 /// near terminal is not made ambiguous by a far one. A project elsewhere is `host:name`, and
 /// its host may be left out where nothing else fits. `valid` is what an unknown target is told.

@@ -1,23 +1,31 @@
 //! The words that carry a message into an agent, and how to know them again in its record.
 
+use std::fmt::Display;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::text::{harmless, letters, preview};
+use crate::text::{harmless, harmless_line, letters, preview};
 use crate::{Kind, Message, MessageId, Notice};
 
 /// One turn's text. Every agent measured takes this much whole; one turns 20 KB into a file.
 pub const TURN_LIMIT: usize = 16 * 1024;
 /// Every envelope holds this, so a record without it need not be parsed.
 pub const MARK: &str = "Tieline ";
-/// Keeps the frame under 400 bytes whatever the names are.
+/// The tool that answers a message, where a launch has given the agent one.
+pub const REPLY_TOOL: &str = "link_reply";
+/// Keeps the frame small whatever the names are.
 const ADDRESS_LIMIT: usize = 80;
-/// Letters compared at each end: the frame's own, and some of the body's.
+/// Letters compared at each end of the body.
 const END_LENGTH: usize = 200;
 
 /// Enough of a question for an agent that never saw it to make sense of the answer.
 const QUESTION_LENGTH: usize = 1000;
+
+/// A final message is sent only if the transcript shows that the agent was told so in these words.
+const PRINTED_IS_SENT: &str = "Otherwise your final message is sent as the answer, \
+                               if this had the turn to itself and you await nothing else.";
+const PRINTED_IS_NOT_SENT: &str = "Text you print does not reach the sender.";
 
 static COMMAND: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\A/[\w:-]+ ").expect("a valid pattern"));
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
@@ -28,16 +36,23 @@ static OPENING: LazyLock<Regex> = LazyLock::new(|| {
 pub struct Envelope {
     id: MessageId,
     text: String,
+    /// The letters at the start and at the end of the body. The words round it are left out of the
+    /// proof, since they may change with the receiver's mode while a delivery is under way.
+    body_ends: [String; 2],
     /// The person's own prompt, with no words round it.
     is_bare: bool,
 }
 
 /// What depends on the two ends rather than on the message.
 pub struct Wording<'a> {
-    /// The sending terminal's address; `None` for the person.
-    pub sender: Option<&'a str>,
+    /// `None` for the person.
+    pub sender: Option<Sender<'a>>,
     /// `tieline-agent`, spelled so that it runs as it stands in the receiver.
     pub verbs: &'a str,
+    /// The receiver has [`REPLY_TOOL`], and would run it unasked.
+    pub has_reply_tool: bool,
+    /// The receiver's final message is sent if it sends no answer.
+    pub sends_printed: bool,
     /// For a reply to what the person asked from the receiving terminal.
     pub question: Option<&'a str>,
     /// Where its artifact is kept, if that is on the receiver's machine.
@@ -46,69 +61,134 @@ pub struct Wording<'a> {
     pub escape: &'a dyn Fn(&str) -> String,
 }
 
-impl Envelope {
-    pub fn new(message: &Message, wording: &Wording) -> Self {
-        let Wording { sender, verbs, question, copy, escape } = wording;
-        let Message { id, kind, .. } = *message;
-        if message.is_own_prompt() {
-            // The space closes any picker that the last word opened, and disarms a final backslash.
-            return Self { id, text: harmless(message.body.trim()) + " ", is_bare: true };
+/// The agent that sent a message.
+#[derive(Clone, Copy)]
+pub struct Sender<'a> {
+    pub address: &'a str,
+    /// Where the paths in its words start from.
+    pub folder: &'a str,
+    /// The branch of the git worktree that it works in.
+    pub branch: Option<&'a str>,
+}
+
+impl<'a> Wording<'a> {
+    /// From the person, to an agent that has only its shell.
+    pub fn new(verbs: &'a str) -> Self {
+        Self {
+            sender: None,
+            verbs,
+            has_reply_tool: false,
+            sends_printed: false,
+            question: None,
+            copy: None,
+            escape: &str::to_owned,
         }
-        let sender = match sender {
-            Some(address) => format!("the agent {}", escape(start_of(address, ADDRESS_LIMIT))),
+    }
+
+    fn opening(&self, message: &Message) -> String {
+        let Message { id, kind, .. } = message;
+        let sender = match self.sender {
+            Some(sender) => format!("the agent {}", (self.escape)(start_of(sender.address, ADDRESS_LIMIT))),
             None if message.notice.is_some() => "Tieline itself".to_owned(),
             None => "the person".to_owned(),
         };
-        let edited = if message.original_body.is_some() { ", edited by the person" } else { "" };
         let answering = message.reply_to.map(|asked| format!(", answering {asked}")).unwrap_or_default();
-        let opening = format!("{MARK}{kind} {id} from {sender}{answering}{edited}:");
+        let printed = if message.printed { " with what it printed at the end of its turn" } else { "" };
+        let edited = if message.original_body.is_some() { ", edited by the person" } else { "" };
+        format!("{MARK}{kind} {id} from {sender}{answering}{printed}{edited}:")
+    }
 
-        let answer = |to: MessageId| format!("`{verbs} link send --reply-to {to} '<your answer>'`.");
-        let wanted = |to| format!("Text you print does not reach the sender. Answer with {}", answer(to));
-        let invitation = match (message.notice, kind) {
-            (Some(Notice::Nudge(request)), _) => wanted(request),
+    fn closing(&self, message: &Message) -> String {
+        let (id, verbs) = (message.id, self.verbs);
+        let mut closing = String::new();
+        if let Some(artifact) = &message.artifact {
+            let copy = match self.copy {
+                Some(copy) => format!("a read-only copy is at {}", (self.escape)(&harmless(copy))),
+                None => "with `> FILE` saves it.".to_owned(),
+            };
+            let artifact = (self.escape)(&artifact.to_string());
+            closing += &format!("It shares {artifact}. `{verbs} link fetch {id}` prints it, and {copy}\n");
+        }
+        if let Some(Notice::Nudge(request)) = message.notice {
+            closing += &format!("`{verbs} link show {request}` prints it. ");
+        }
+        if let Some(Sender { folder, branch, .. }) = self.sender.filter(|sender| !sender.folder.is_empty()) {
+            let branch = branch.map(|branch| format!(", on the branch {branch}")).unwrap_or_default();
+            closing += &(self.escape)(&harmless_line(&format!("The sender works in {folder}{branch}. ")));
+        }
+        format!("{closing}{} {}", self.invitation(message), ending(id))
+    }
+
+    fn invitation(&self, message: &Message) -> String {
+        let (id, verbs) = (message.id, self.verbs);
+        match (message.notice, message.kind) {
+            (Some(Notice::Nudge(request)), _) => self.asking_for_answer(request),
             (Some(Notice::CatchUp), _) => {
                 format!(
-                    "`{verbs} link show ID` prints a request, and `{verbs} link send --reply-to ID '<your answer>'` answers it."
+                    "`{verbs} link show ID` prints a request. Answer it with {}.",
+                    self.ways_to_answer("ID")
                 )
             }
-            (Some(Notice::Unanswered(_) | Notice::Returned), _) => "No answer is wanted.".to_owned(),
-            (None, Kind::Request) => wanted(id),
+            (Some(Notice::Unanswered(_) | Notice::Failed(_) | Notice::Returned), _) => {
+                "No answer is wanted.".to_owned()
+            }
+            (None, Kind::Request) => self.asking_for_answer(id),
             (None, Kind::Note) if message.via.is_some() => {
-                format!("Respond here, as to any prompt. There is no need for {}", answer(id))
+                format!("Respond here, as to any prompt. There is no need for {}.", self.ways_to_answer(id))
             }
             (None, Kind::Note | Kind::Reply) => {
-                format!("No answer is wanted. If one is vital, use {}", answer(id))
+                format!("No answer is wanted. If one is vital, use {}.", self.ways_to_answer(id))
             }
-        };
-        let pointer = match (&message.artifact, message.notice) {
-            (Some(artifact), _) => {
-                let copy = match copy {
-                    Some(copy) => format!("a read-only copy is at {}", escape(&harmless(copy))),
-                    None => "with `> FILE` saves it.".to_owned(),
-                };
-                let artifact = escape(&artifact.to_string());
-                format!("It shares {artifact}. `{verbs} link fetch {id}` prints it, and {copy}\n")
-            }
-            (_, Some(Notice::Nudge(request))) => format!("`{verbs} link show {request}` prints it. "),
-            _ => String::new(),
-        };
-        let closing = format!("{pointer}{invitation} {}", ending(id));
+        }
+    }
+
+    fn asking_for_answer(&self, request: MessageId) -> String {
+        let answer = format!("Answer with {}.", self.ways_to_answer(request));
+        if self.sends_printed {
+            format!("{answer} {PRINTED_IS_SENT}")
+        } else {
+            format!("{PRINTED_IS_NOT_SENT} {answer}")
+        }
+    }
+
+    fn ways_to_answer(&self, id: impl Display) -> String {
+        let command = format!("`{} link send --reply-to {id} '<your answer>'`", self.verbs);
+        if self.has_reply_tool { format!("the {REPLY_TOOL} tool, or else {command}") } else { command }
+    }
+}
+
+impl Envelope {
+    pub fn new(message: &Message, wording: &Wording) -> Self {
+        let id = message.id;
+        if message.is_own_prompt() {
+            // The space closes any picker that the last word opened, and disarms a final backslash.
+            let text = harmless(message.body.trim()) + " ";
+            return Self { id, text, body_ends: Default::default(), is_bare: true };
+        }
+        let (opening, closing) = (wording.opening(message), wording.closing(message));
 
         let room = TURN_LIMIT.saturating_sub(opening.len() + closing.len() + 2);
         // Twice the room is enough to know that it overflows, even with every line break a CRLF.
         let body = harmless(start_of(message.body.trim_end(), 2 * TURN_LIMIT));
-        let mut body = escape(&match question.map(|question| preview(question, QUESTION_LENGTH)) {
+        let mut body = (wording.escape)(&match wording.question {
             Some(question) => {
+                let question = preview(question, QUESTION_LENGTH);
                 format!("The person asked it, from this terminal: {question}\nIts answer: {body}")
             }
             None => body,
         });
+        let body_ends;
         if body.len() > room {
-            let rest = format!("\n[Cut. `{verbs} link show {id}` prints it all.]");
-            body = start_of(&body, room.saturating_sub(rest.len())).to_owned() + &rest;
+            let rest = format!("\n[Cut. `{} link show {id}` prints it all.]", wording.verbs);
+            body.truncate(start_of(&body, room.saturating_sub(rest.len())).len());
+            // Where it is cut depends on the words round it.
+            let [start, _] = ends_of(&body);
+            body_ends = [start, letters(&rest)];
+            body += &rest;
+        } else {
+            body_ends = ends_of(&body);
         }
-        Self { id, text: format!("{opening}\n{body}\n{closing}"), is_bare: false }
+        Self { id, text: format!("{opening}\n{body}\n{closing}"), body_ends, is_bare: false }
     }
 
     pub fn text(&self) -> &str {
@@ -126,17 +206,13 @@ impl Envelope {
 
     /// Both ends of this very envelope are in the prompt, and not as a quotation inside another.
     pub fn is_in_prompt(&self, prompt: &str) -> bool {
-        let ours: Vec<char> = letters(&self.text).chars().collect();
         if self.is_bare {
+            let (ours, prompt) = (letters(&self.text), letters(prompt));
             // An agent may wrap a long paste in words of its own. One short line could be part of anything.
-            let may_be_wrapped = self.text.contains('\n') || ours.len() >= END_LENGTH;
-            let (ours, prompt) = (String::from_iter(&ours), letters(prompt));
+            let may_be_wrapped = self.text.contains('\n') || ours.chars().count() >= END_LENGTH;
             return prompt == ours || (may_be_wrapped && !ours.is_empty() && prompt.contains(&ours));
         }
-        let length = END_LENGTH.min(ours.len());
-        let (head, tail) =
-            (String::from_iter(&ours[..length]), String::from_iter(&ours[ours.len() - length..]));
-        self.copies_in(prompt).map(letters).any(|copy| copy.starts_with(&head) && copy.ends_with(&tail))
+        self.copies_in(prompt).map(letters).any(|copy| self.body_ends.iter().all(|end| copy.contains(end)))
     }
 
     /// A command's output may be JSON, whose escapes add letters, so only the two marks are compared.
@@ -147,6 +223,35 @@ impl Envelope {
     fn copies_in<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
         outermost(text).filter(|(id, _)| *id == self.id).map(|(_, copy)| copy)
     }
+}
+
+/// Text that only the transcript which got this prompt holds, if the prompt has an envelope.
+pub fn fingerprint(prompt: &str) -> Option<String> {
+    ids_in(prompt).next().map(ending)
+}
+
+pub(crate) fn ids_in(text: &str) -> impl Iterator<Item = MessageId> {
+    outermost(text).map(|(id, _)| id)
+}
+
+/// The messages in a prompt whose envelopes say that a final message is sent as the answer.
+pub(crate) fn promising_to_send_printed(prompt: &str) -> Vec<MessageId> {
+    let promises = |(id, copy): &(MessageId, &str)| {
+        letters(copy).ends_with(&letters(&format!("{PRINTED_IS_SENT} {}", ending(*id))))
+    };
+    outermost(prompt).filter(promises).map(|(id, _)| id).collect()
+}
+
+/// Whether a prompt holds anything but envelopes.
+pub(crate) fn has_other_words(prompt: &str) -> bool {
+    let visible = |text: &str| text.chars().filter(|character| !character.is_whitespace()).count();
+    outermost(prompt).map(|(_, copy)| visible(copy)).sum::<usize>() < visible(prompt)
+}
+
+fn ends_of(body: &str) -> [String; 2] {
+    let letters: Vec<char> = letters(body).chars().collect();
+    let length = END_LENGTH.min(letters.len());
+    [&letters[..length], &letters[letters.len() - length..]].map(String::from_iter)
 }
 
 /// A body cannot know its own id, so the first matching ending is the true one.

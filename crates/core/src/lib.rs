@@ -11,10 +11,12 @@ mod link;
 mod message;
 mod need;
 pub mod notice;
+pub mod printed;
 mod reason;
 mod refusal;
 mod sight;
 pub mod text;
+pub mod turn;
 
 pub use artifact::{Artifact, Form};
 pub use envelope::Envelope;

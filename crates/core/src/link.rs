@@ -135,13 +135,15 @@ impl Link {
 
     /// An agent sends a message, which asks for the link if need be. It never asks the person again
     /// for what they withheld: that takes an explicit request.
-    pub fn request_for_message(&mut self, needed: Permission, auto_approve: bool) -> Result<(), Refusal> {
-        if self.granted.contains(needed) {
+    pub fn request_for_message(&mut self, needed: Permissions, auto_approve: bool) -> Result<(), Refusal> {
+        if self.granted.is_superset(needed) {
             return Ok(());
         }
-        if self.withheld.contains(needed) && self.withheld != Permissions::all() {
-            let cause = format!("The person withheld the `{needed}` permission on this link.");
-            let next = format!("Ask for it with `link request TARGET --for {needed}`.");
+        if let Some(withheld) = (self.withheld & needed).iter().next()
+            && self.withheld != Permissions::all()
+        {
+            let cause = format!("The person withheld the `{withheld}` permission on this link.");
+            let next = format!("Ask for it with `link request TARGET --for {withheld}`.");
             return Err(Refusal::new(Code::NotPermitted, cause, next));
         }
         self.request(needed | (Permission::Send - self.withheld), auto_approve)
@@ -255,9 +257,9 @@ impl Link {
     }
 
     pub fn passage(&self, message: &Message) -> Passage {
-        let needed = message.permission();
-        if !self.granted.contains(needed) {
-            return if self.requested.contains(needed) {
+        let missing = message.permissions() - self.granted;
+        if !missing.is_empty() {
+            return if self.requested.is_superset(missing) {
                 Passage::Held(self.quarantined_because().unwrap_or(Reason::LinkRequested))
             } else {
                 Passage::Closed

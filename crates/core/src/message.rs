@@ -6,7 +6,9 @@ use ts_rs::TS;
 
 use crate::envelope::TURN_LIMIT;
 use crate::text::harmless;
-use crate::{Artifact, Code, MessageId, Notice, Passage, Permission, Reason, Refusal, TerminalId};
+use crate::{
+    Artifact, Code, MessageId, Notice, Passage, Permission, Permissions, Reason, Refusal, TerminalId,
+};
 
 pub const BODY_LIMIT: usize = 1024 * 1024;
 
@@ -30,7 +32,7 @@ pub struct Message {
     pub sent_at: i64,
     /// It goes in the person's name, but the words are Tieline's.
     pub notice: Option<Notice>,
-    /// The body is then its title.
+    /// The file that goes with it.
     pub artifact: Option<Artifact>,
     /// The first of the messages that one send made for several receivers.
     pub round: Option<MessageId>,
@@ -38,6 +40,8 @@ pub struct Message {
     pub now: bool,
     /// Why nobody waits for this request's answer any more. One may still come.
     pub closed: Option<Reason>,
+    /// Its sender sent no answer, and this is the final message of its turn.
+    pub printed: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -86,7 +90,7 @@ pub enum Evidence {
     Fetched,
     Reply,
     Person,
-    /// A reply to the person needs no more than to be on their board.
+    /// A message to the person needs no more than to be on their board.
     Board,
 }
 
@@ -184,15 +188,18 @@ impl Message {
             round: None,
             now: false,
             closed: None,
+            printed: false,
         }
     }
 
     /// What its link must grant.
-    pub fn permission(&self) -> Permission {
-        match self.kind {
-            Kind::Request => Permission::Ask,
-            _ if self.artifact.is_some() => Permission::ShareArtifact,
-            Kind::Note | Kind::Reply => Permission::Send,
+    pub fn permissions(&self) -> Permissions {
+        match (self.kind, &self.artifact) {
+            (Kind::Request, None) => Permission::Ask.into(),
+            (Kind::Request, Some(_)) => Permission::Ask | Permission::ShareArtifact,
+            (Kind::Reply, Some(_)) => Permission::Send | Permission::ShareArtifact,
+            (Kind::Note, Some(_)) => Permission::ShareArtifact.into(),
+            (Kind::Note | Kind::Reply, None) => Permission::Send.into(),
         }
     }
 
@@ -292,7 +299,7 @@ pub fn body_too_large() -> Refusal {
     Refusal::new(
         Code::BodyTooLarge,
         "The message is over 1 MiB.",
-        "Put it in a file and send the file's path.",
+        "Put it in a file, and send that with --attach.",
     )
 }
 

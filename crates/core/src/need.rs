@@ -19,10 +19,18 @@ pub enum Need {
     Delegation,
     /// Messages wait on a quarantined link whose ends are both open again.
     Quarantine,
+    /// An agent's turn ended in an error, and messages to it are held.
+    TurnFailed,
+    /// A message waits because its receiver's submit key cannot be pressed.
+    SubmitKey,
+    /// An agent has asked the person.
+    Request,
+    /// A reply or a note to the person.
+    Unread,
 }
 
 impl Need {
-    /// A message that waits for a link is covered by the link's own row.
+    /// A message that waits for a link, or behind a failed turn, is covered by the row of that.
     pub fn of_message(state: &State) -> Option<Self> {
         match state {
             State::Queued(Reason::Approval | Reason::Exited) => Some(Self::Approval),
@@ -30,6 +38,7 @@ impl Need {
             State::Queued(Reason::LoopGuard { .. }) => Some(Self::LoopGuard),
             State::Queued(Reason::NoContract | Reason::UnknownScreen) => Some(Self::SubmitNow),
             State::Queued(Reason::GaveUp { .. }) => Some(Self::GaveUp),
+            State::Queued(Reason::NoSubmitKey { .. }) => Some(Self::SubmitKey),
             State::Unconfirmed(_) => Some(Self::Unconfirmed),
             _ => None,
         }
@@ -37,7 +46,7 @@ impl Need {
 
     /// Each thing that the person can do, with its label.
     pub fn actions(self) -> &'static [(&'static str, Decision)] {
-        use Decision::{Approve, Attach, Clear, Received, Reject, Relink, Resend};
+        use Decision::{Answer, Approve, Attach, Clear, Received, Reject, Relink, Resend};
         match self {
             Self::LinkRequest | Self::Delegation => &[("Approve", Approve), ("Reject", Reject)],
             Self::Approval | Self::LoopGuard => &[("Submit", Approve), ("Reject", Reject)],
@@ -46,6 +55,10 @@ impl Need {
             Self::Unconfirmed => &[("Mark received", Received), ("Send again", Resend), ("Dismiss", Reject)],
             Self::Dialog => &[("Open", Attach)],
             Self::Quarantine => &[("Relink", Relink), ("Clear", Clear)],
+            Self::TurnFailed => &[("Try again", Approve), ("Open", Attach)],
+            Self::SubmitKey => &[("Cancel", Reject)],
+            Self::Request => &[("Answer", Answer), ("Dismiss", Reject)],
+            Self::Unread => &[("Mark read", Received)],
         }
     }
 }
@@ -63,4 +76,6 @@ pub enum Decision {
     Relink,
     #[strum(to_string = "relink --clear")]
     Clear,
+    #[strum(to_string = "link send --reply-to")]
+    Answer,
 }

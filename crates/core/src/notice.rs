@@ -15,6 +15,8 @@ pub enum Notice {
     Nudge(MessageId),
     /// To the asker of this request.
     Unanswered(MessageId),
+    /// To the asker of this request, whose receiver's turn failed.
+    Failed(MessageId),
     CatchUp,
     /// To the sender of what a host stored and the hub then refused.
     Returned,
@@ -41,6 +43,13 @@ pub fn receiver_left(request: MessageId, receiver: &str) -> String {
 
 pub fn never_answered(request: MessageId, receiver: &str, reason: &crate::Reason) -> String {
     format!("Your request {request} to {receiver} can no longer be answered. {reason}")
+}
+
+pub fn turn_failed(request: MessageId, receiver: &str, reason: &crate::Reason) -> String {
+    format!(
+        "{receiver} cannot answer your request {request} for now. {reason}\nThe person has been told. The \
+         request stays open, so do not send it again: if that agent recovers, its answer will arrive."
+    )
 }
 
 /// It does quote the text, which became no message and would otherwise be lost.

@@ -32,6 +32,12 @@ pub enum Reason {
     LoopGuard { messages: u32, minutes: u32 },
     NoContract,
     GaveUp { last: Box<Reason> },
+    TurnFailed { words: String },
+    NoSubmitKey { cause: String },
+
+    // A message to the person waits for them.
+    AsksPerson,
+    Unread,
 
     // A link request waits.
     AutoApproveOff,
@@ -118,6 +124,13 @@ impl fmt::Display for Reason {
                 let (first, rest) = last.split_at(1);
                 &format!("Tieline stopped trying after {minutes} minutes: {}{rest}", first.to_lowercase())
             }
+            Self::TurnFailed { words } => &format!("The agent's turn failed: {words}"),
+            Self::NoSubmitKey { cause } => {
+                &format!("Nothing is typed, since Tieline cannot press this agent's submit key: {cause}.")
+            }
+
+            Self::AsksPerson => "The agent waits for the person's answer.",
+            Self::Unread => "The person has yet to read it.",
 
             Self::AutoApproveOff => "Auto-approve is off, so this link request waits for the person.",
             Self::ReadAccess => "Auto-approve is on — this one waits because it asks for read access.",

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::turn::FailedTurn;
+
 /// What a terminal's program is doing, as far as its screen and its own status tell.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Stance {
@@ -73,6 +75,11 @@ pub struct Sight {
     /// Grows with each key of the person's that reaches the agent.
     pub keys: u64,
     pub since_last_key: Option<Duration>,
+    #[serde(default)]
+    pub failure: Option<FailedTurn>,
+    /// Why the key that submits its composer cannot be pressed.
+    #[serde(default)]
+    pub no_submit_key: Option<String>,
 }
 
 impl Sight {
@@ -85,6 +92,8 @@ impl Sight {
         unfocused: false,
         keys: 0,
         since_last_key: None,
+        failure: None,
+        no_submit_key: None,
     };
 }
 

@@ -6,6 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use tieline_agents::read_text;
 use tieline_core::{Code, Refusal};
 
 use crate::api::Environment;
@@ -178,4 +179,17 @@ fn remove_folder(source: &Repository, folder: &Path) -> Result<(), Refusal> {
 
 fn remove_branch(source: &Repository, branch: &str) -> Result<(), Refusal> {
     run(&mut source.git(&["branch", "--delete", "--force", "--", branch])).map(drop)
+}
+
+/// The branch of the linked worktree that holds `folder`. It is read from git's files, since it is asked often.
+pub fn branch_around(folder: &Path) -> Option<String> {
+    let top = folder.ancestors().find(|above| above.join(".git").exists())?;
+    let link = read_text(&top.join(".git")).ok()?;
+    let private = top.join(link.strip_prefix("gitdir: ")?.trim_end());
+    // A submodule's `.git` is such a link too, but to a repository of its own.
+    if !private.join("commondir").exists() {
+        return None;
+    }
+    let head = read_text(&private.join("HEAD")).ok()?;
+    Some(head.strip_prefix("ref: refs/heads/")?.trim_end().to_owned())
 }

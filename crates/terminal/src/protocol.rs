@@ -20,6 +20,9 @@ pub struct Greeting {
     pub program_pid: u32,
     /// Whatever the launcher left for later hubs. It lives in the keeper's memory alone.
     pub memo: String,
+    /// It understands [`Keys::Encoded`].
+    #[serde(default)]
+    pub presses_any_key: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -88,6 +91,8 @@ pub enum Keys {
     Paste(String),
     /// Encoded for the program's keyboard mode, in a write of its own.
     Enter,
+    /// Another key, as a terminal would send it.
+    Encoded(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -20,7 +20,7 @@ mod world;
 pub use call::{Call, Outcome, Running, shell_line};
 pub use fake::{Fake, FakeLaunch, RunningTool, ToolCall};
 pub use install::mcp_client_command;
-pub use model::{Gate, Message, Model, Request, Turn, reply_command};
+pub use model::{Gate, Message, Model, Request, Turn, asked_id, reply_command};
 pub use pane::{PANE_SIZE, Pane};
 pub use real::{Kind, Real, RealLaunch};
 #[cfg(target_os = "linux")]

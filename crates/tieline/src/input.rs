@@ -37,7 +37,7 @@ pub fn edited(body: &str) -> Result<Option<String>, Refusal> {
     Ok(Some(edited.trim_end().to_owned()).filter(|edited| edited != body.trim_end()))
 }
 
-fn text(bytes: Vec<u8>) -> Result<String, Refusal> {
+pub fn text(bytes: Vec<u8>) -> Result<String, Refusal> {
     // First, since the cut may have split a character.
     if bytes.len() > BODY_LIMIT {
         return Err(body_too_large());
@@ -47,7 +47,7 @@ fn text(bytes: Vec<u8>) -> Result<String, Refusal> {
             "The message is not UTF-8 text: byte {} is invalid.",
             error.utf8_error().valid_up_to() + 1
         );
-        Refusal::new(Code::NotUtf8, cause, "Convert it to UTF-8, or send the file's path.")
+        Refusal::new(Code::NotUtf8, cause, "Convert it to UTF-8, or send the file with --attach.")
     })?;
     check_body(&text).map(|()| text)
 }

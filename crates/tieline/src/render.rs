@@ -6,6 +6,7 @@ use tieline_core::text::preview;
 use tieline_hub::api::{ActionView, LinkView, MessageView, TerminalView, listed};
 
 const PREVIEW_LENGTH: usize = 60;
+const TERMINAL_HEADING: &str = "TERMINAL\tAGENT\tSTATE\tID";
 
 /// Rows of tab-separated cells, aligned. With no rows it is `otherwise`.
 pub fn table(heading: &str, rows: impl IntoIterator<Item = String>, otherwise: &str) -> String {
@@ -29,10 +30,19 @@ pub fn indented(text: &str) -> String {
 }
 
 pub fn terminals(terminals: &[TerminalView], otherwise: &str) -> String {
+    table(TERMINAL_HEADING, terminals.iter().map(terminal_row), otherwise)
+}
+
+pub fn peers(peers: &[TerminalView]) -> String {
     let row = |it: &TerminalView| {
-        format!("{}\t{}\t{}\t{}", it.address(), it.agent.as_deref().unwrap_or("-"), it.state, it.id)
+        let branch = it.branch.as_ref().map(|branch| format!(" (branch {branch})")).unwrap_or_default();
+        format!("{}\t{}{branch}", terminal_row(it), it.folder)
     };
-    table("TERMINAL\tAGENT\tSTATE\tID", terminals.iter().map(row), otherwise)
+    table(&format!("{TERMINAL_HEADING}\tFOLDER"), peers.iter().map(row), "No other agent is open.")
+}
+
+fn terminal_row(it: &TerminalView) -> String {
+    format!("{}\t{}\t{}\t{}", it.address(), it.agent.as_deref().unwrap_or("-"), it.state, it.id)
 }
 
 pub fn links<'a>(links: impl IntoIterator<Item = &'a LinkView>) -> String {
@@ -67,7 +77,8 @@ pub fn artifact(message: &MessageView) -> Option<String> {
 pub fn heading(message: &MessageView) -> String {
     let edited = if message.original_body.is_some() { ", edited by the person" } else { "" };
     let from = if message.is_notice { "Tieline" } else { &message.from };
-    format!("{} {} from {from} to {}{edited}", message.kind, message.id, message.to)
+    let printed = if message.printed { "printed " } else { "" };
+    format!("{printed}{} {} from {from} to {}{edited}", message.kind, message.id, message.to)
 }
 
 /// Where it stands, and why or on what evidence.

@@ -304,7 +304,11 @@ is_cut?: boolean,
  */
 is_notice: boolean, 
 /**
- * The body is then its title.
+ * Its sender sent no answer, and this is the final message of its turn.
+ */
+printed: boolean, 
+/**
+ * The file that goes with it.
  */
 artifact: Artifact | null, 
 /**
@@ -318,7 +322,7 @@ envelope?: string | null, };
 
 export type Mode = "auto" | "confirm";
 
-export type Need = "link_request" | "approval" | "loop_guard" | "submit_now" | "gave_up" | "unconfirmed" | "dialog" | "delegation" | "quarantine";
+export type Need = "link_request" | "approval" | "loop_guard" | "submit_now" | "gave_up" | "unconfirmed" | "dialog" | "delegation" | "quarantine" | "turn_failed" | "submit_key" | "request" | "unread";
 
 /**
  * A row of Needs you, about one message, link or terminal.
@@ -391,7 +395,7 @@ palette?: Palette, } } | { "remove": { target: string, } } | { "relink": { targe
 /**
  * Of a link request, those that the person was shown. Any asked for since go on waiting.
  */
-only?: Array<Permission>, } } | { "reject": { id: string, because: string | null, } } | { "received": { id: Id, } } | { "resend": { id: Id, } } | { "nudge": { id: Id, } } | { "consent": { from: string, to: string, permissions: Array<Permission>, } } | { "activity": ActivityQuery } | { "conversation": { id: Id, } } | { "place": { positions: Record<TerminalId, [number, number]> | null, } } | { "skill": { action: SkillAction, 
+only?: Array<Permission>, } } | { "reject": { id: string, because: string | null, } } | { "received": { id: Id, } } | { "try_again": { id: Id, } } | { "answer": { id: Id, text: string, } } | { "resend": { id: Id, } } | { "nudge": { id: Id, } } | { "consent": { from: string, to: string, permissions: Array<Permission>, } } | { "activity": ActivityQuery } | { "conversation": { id: Id, } } | { "place": { positions: Record<TerminalId, [number, number]> | null, } } | { "skill": { action: SkillAction, 
 /**
  * The colours of the page that will show it.
  */
@@ -470,7 +474,11 @@ is_cut?: boolean,
  */
 is_notice: boolean, 
 /**
- * The body is then its title.
+ * Its sender sent no answer, and this is the final message of its turn.
+ */
+printed: boolean, 
+/**
+ * The file that goes with it.
  */
 artifact: Artifact | null, 
 /**
@@ -524,7 +532,11 @@ resumable: boolean,
  */
 delegated_by: string | null, 
 /**
- * The branch of the git worktree that was made for it.
+ * Where its program works, on its own machine.
+ */
+folder: string, 
+/**
+ * The branch of the git worktree that it works in, unless that is a repository's main one.
  */
 branch: string | null, };
 
@@ -616,7 +628,11 @@ resumable: boolean,
  */
 delegated_by: string | null, 
 /**
- * The branch of the git worktree that was made for it.
+ * Where its program works, on its own machine.
+ */
+folder: string, 
+/**
+ * The branch of the git worktree that it works in, unless that is a repository's main one.
  */
 branch: string | null, };
 

@@ -5,7 +5,7 @@
 mod system;
 
 use rustix::process::{Pid, getpgid};
-pub(crate) use system::{all, command, environment, folder, open_files, started};
+pub(crate) use system::{all, children, command, environment, folder, open_files, started};
 
 /// `pid` itself, then its parent, and so on up. Empty if there is no such process.
 pub fn ancestors(pid: u32) -> Vec<u32> {

@@ -11,6 +11,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
+use tieline_core::turn::Signs;
 use tieline_core::{Composer, Stance};
 use tieline_terminal::screen::Screen;
 
@@ -46,6 +47,18 @@ pub struct Rules {
     resuming: Vec<Rule>,
     idle: Vec<Rule>,
     empty: Vec<Rule>,
+    /// A subagent or other work goes on, whose result the agent will be woken for.
+    #[serde(default)]
+    background: Vec<Rule>,
+    /// Shells run in the background. The group `count` says how many.
+    #[serde(default)]
+    shells: Vec<Rule>,
+    /// The turn is stuck on an error. The group `words` is the agent's own account of it.
+    #[serde(default)]
+    error: Vec<Rule>,
+    /// A mode in which the launch's tools would not run unasked.
+    #[serde(default)]
+    no_tools: Vec<Rule>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,6 +66,16 @@ pub struct Reading {
     pub stance: Stance,
     /// What a guarded write must find unchanged: the composer and its frame, or with no composer every row.
     pub rows: Range<usize>,
+    pub signs: Signs,
+    /// The agent's mode lets the launch's tools run unasked.
+    pub allows_tools: bool,
+}
+
+impl Reading {
+    /// For a terminal whose screen no rules were asked about.
+    pub fn of(stance: Stance, rows: Range<usize>) -> Self {
+        Self { stance, rows, signs: Signs::default(), allows_tools: true }
+    }
 }
 
 /// What one rule sees on a screen.
@@ -68,7 +91,27 @@ impl Rules {
         let screen = &self.without_ornaments(screen);
         let scene = self.scene(screen);
         let rows = scene.composer.as_ref().map_or(0..screen.rows.len(), |found| found.framed_rows.clone());
-        Reading { stance: self.stance(&scene), rows }
+        let allows_tools = !self.no_tools.iter().any(|rule| rule.matches(&scene));
+        let stance = self.stance(&scene);
+        Reading { signs: self.signs(&scene, &stance), stance, rows, allows_tools }
+    }
+
+    /// During a turn, the background's work cannot be told from the turn's own.
+    fn signs(&self, scene: &Scene<'_>, stance: &Stance) -> Signs {
+        let count = |rule: &Rule| {
+            let shown = rule.capture(scene, "count").and_then(|count| count.parse().ok());
+            shown.unwrap_or_else(|| rule.tasks(scene.screen).count().max(1))
+        };
+        let words = |rule: &Rule| rule.capture(scene, "words").unwrap_or_else(|| rule.name.clone());
+        let error = self.error.iter().find(|rule| rule.matches(scene)).map(words);
+        if *stance == Stance::Working {
+            return Signs { error, ..Signs::default() };
+        }
+        Signs {
+            has_background_tasks: self.background.iter().any(|rule| rule.matches(scene)),
+            background_shells: self.shells.iter().find(|rule| rule.matches(scene)).map_or(0, count),
+            error,
+        }
     }
 
     pub(crate) fn may_be_resuming(&self, screen: &Screen) -> bool {
@@ -106,6 +149,10 @@ impl Rules {
             ("resuming", &self.resuming),
             ("idle", &self.idle),
             ("empty", &self.empty),
+            ("background", &self.background),
+            ("shells", &self.shells),
+            ("error", &self.error),
+            ("no_tools", &self.no_tools),
         ];
         for (table, rules) in tables {
             findings.extend(rules.iter().map(|rule| {

@@ -17,8 +17,10 @@ const QUOTE_CHARACTERS: usize = 72;
 pub(super) struct Rule {
     pub name: String,
     status: Option<Expression>,
+    kind: Option<Expression>,
     message: Option<Expression>,
     any_status: Option<Expression>,
+    task_status: Option<Expression>,
     title: Option<Expression>,
     cursor_visible: Option<bool>,
     cursor_restyled: Option<bool>,
@@ -59,6 +61,32 @@ impl Rule {
         self.all_checks(scene, |check| check.holds)
     }
 
+    /// What the group of that name takes in one of the conditions, if the rule matches.
+    pub fn capture(&self, scene: &Scene<'_>, group: &str) -> Option<String> {
+        if !self.matches(scene) {
+            return None;
+        }
+        let composer = scene.composer.as_ref();
+        let message = scene.screen.status.get("").and_then(|status| status.message.as_deref());
+        let in_message =
+            self.message.as_ref().zip(message).and_then(|(Expression(it), text)| it.captures(text));
+        let places = [
+            (&self.above, composer.map(Found::above)),
+            (&self.below, composer.map(Found::below)),
+            (&self.screen, Some(scene.page.from(0))),
+        ];
+        let on_screen = places.into_iter().filter_map(|(pattern, strip)| pattern.as_ref()?.find(strip?));
+        let mut found = in_message.into_iter().chain(on_screen);
+        found.find_map(|captures| Some(captures.name(group)?.as_str().to_owned()))
+    }
+
+    /// The state of each report with an id that `task_status` fits.
+    pub fn tasks<'a>(&'a self, screen: &'a Screen) -> impl Iterator<Item = &'a str> {
+        let tasks = screen.status.iter().filter(|(id, _)| !id.is_empty());
+        let fits = |state: &&str| self.task_status.as_ref().is_some_and(|Expression(it)| it.is_match(state));
+        tasks.map(|(_, status)| status.state.as_str()).filter(fits)
+    }
+
     pub fn checks<'a>(&'a self, scene: &'a Scene<'_>) -> Vec<Check<'a>> {
         let mut checks = Vec::new();
         self.all_checks(scene, |check| {
@@ -78,11 +106,14 @@ impl Rule {
         });
         let main = screen.status.get("");
         let main_state = main.map_or("", state);
+        let kind = main.and_then(|status| status.kind.as_deref()).unwrap_or("");
         let message = main.and_then(|status| status.message.as_deref()).unwrap_or("");
         let mut passes = |check: Option<Check<'a>>| check.is_none_or(&mut accept);
         passes(value("status", &self.status, Some(main_state)))
+            && passes(value("kind", &self.kind, Some(kind)))
             && passes(value("message", &self.message, Some(message)))
             && passes(value("any_status", &self.any_status, any_state.or(Some(main_state))))
+            && passes(value("task_status", &self.task_status, self.tasks(screen).next().or(Some(""))))
             && passes(value("title", &self.title, Some(&screen.title)))
             && passes(flag("cursor_visible", self.cursor_visible, || screen.cursor.visible))
             && passes(flag("cursor_restyled", self.cursor_restyled, || is_cursor_restyled(screen)))

@@ -12,8 +12,8 @@ use serde_json::Value;
 use super::entries::Utterance;
 use super::excerpt::{Cursor, Excerpt, Stretch};
 use super::lines::{self, Window};
-use super::seeker::Seeker;
 use super::{LOOK_BYTES, Record, Transcript, database, place};
+use crate::seeker::Seeker;
 use crate::selector::Selector;
 use crate::values::optional_regex;
 
@@ -39,7 +39,8 @@ pub(super) struct Conversation {
     record_time: Option<Selector>,
 }
 
-enum Current {
+#[derive(Clone, PartialEq)]
+pub(super) enum Current {
     File(PathBuf),
     Rows { database: PathBuf, id: String },
 }
@@ -48,6 +49,12 @@ impl Transcript {
     /// Takes note of the terminal's title, in which some agents name their conversation.
     pub fn set_title(&mut self, title: &str) {
         title.clone_into(&mut self.title);
+    }
+
+    /// Takes note of text that was typed into this agent alone, by which its conversation can be told
+    /// from that of another agent in the same folder.
+    pub fn set_pasted(&mut self, text: String) {
+        self.pasted = Some(text);
     }
 
     /// Whether the agent's record has been located. Most agents make none before the first prompt.
@@ -90,7 +97,7 @@ impl Transcript {
     }
 
     /// Fails rather than guess between two agents: a peer may read only the one that it was granted.
-    fn locate(&mut self) -> io::Result<Option<Current>> {
+    pub(super) fn locate(&mut self) -> io::Result<Option<Current>> {
         match self.likeliest()? {
             Some((_, false)) if self.seeker.running.has_twin() => Err(io::Error::other(format!(
                 "another {} works in the same folder, and their conversations cannot be told apart",
@@ -115,13 +122,21 @@ impl Transcript {
             found.files.retain(|file| lines::holds(file, &mark));
             found.are_shared = false;
         }
+        let has_pasted = |file: &&PathBuf| self.pasted.as_ref().is_some_and(|it| lines::holds(file, it));
+        if found.are_shared
+            && let Some(own) = found.files.iter().find(has_pasted)
+            && self.seeker.running.has_twin()
+        {
+            return Ok(Some((Current::File(own.clone()), true)));
+        }
         let Some(file) = found.files.iter().max_by_key(|file| conversation.last_use(file)).cloned() else {
             return Ok(None);
         };
         let Some(query) = &conversation.id_query else {
             return Ok(Some((Current::File(file), !found.are_shared)));
         };
-        let row = database::conversation(&file, query, &found, &self.title).map_err(io::Error::other)?;
+        let row = database::conversation(&file, query, &found, &self.title, self.pasted.as_deref())
+            .map_err(io::Error::other)?;
         Ok(row.map(|(id, is_known)| (Current::Rows { database: file, id }, is_known)))
     }
 }
@@ -139,7 +154,7 @@ impl Record {
         let mut stretch = Stretch { utterances: Vec::new(), end: start, is_partial: after < start };
         let mut seen = HashSet::new();
         for (position, record) in records {
-            let key = select(&self.conversation.record_key, &record);
+            let key = self.conversation.key_of(&record);
             let is_first =
                 |utterance: &Utterance| key.is_none() || seen.insert((key.clone(), utterance.clone()));
             stretch.utterances.extend(self.utterances(&record).filter(is_first).filter(|_| position > after));
@@ -150,6 +165,10 @@ impl Record {
 }
 
 impl Conversation {
+    pub fn key_of(&self, record: &Value) -> Option<String> {
+        select(&self.record_key, record)
+    }
+
     fn id(&self, file: &Path) -> Option<String> {
         match &self.id_in_path {
             Some(pattern) => Some(pattern.captures(file.to_str()?)?.get(1)?.as_str().to_owned()),

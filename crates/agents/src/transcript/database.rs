@@ -118,10 +118,12 @@ pub(super) fn conversation(
     query: &str,
     found: &Found,
     title: &str,
+    pasted: Option<&str>,
 ) -> rusqlite::Result<Option<(String, bool)>> {
     let connection = open(file, LOCK_WAIT)?;
     let mut statement = connection.prepare(query)?;
-    let used = used(&statement, [(":title", &title as &dyn ToSql)].into_iter().chain(found.parameters()));
+    let offered = [(":title", &title as &dyn ToSql), (":pasted", &pasted)];
+    let used = used(&statement, offered.into_iter().chain(found.parameters()));
     statement.query_row(&*used, |row| Ok((row.get(0)?, row.get(1)?))).optional()
 }
 
@@ -144,6 +146,23 @@ pub(super) fn latest(
     }
     look.records.reverse();
     Ok((start, look.records))
+}
+
+/// The first records of a conversation from that time on, each with its key.
+pub(super) fn since(
+    file: &Path,
+    query: &str,
+    conversation: &str,
+    since_ms: i64,
+) -> rusqlite::Result<Vec<(String, Value)>> {
+    let connection = open(file, LOCK_WAIT)?;
+    let mut statement = connection.prepare(query)?;
+    let used = used(&statement, [(":conversation", &conversation as &dyn ToSql), (":since_ms", &since_ms)]);
+    let (mut rows, mut look) = (statement.query(&*used)?, Look::default());
+    while let Some(row) = rows.next()?
+        && look.take(row.get(0)?, row)
+    {}
+    Ok(look.records)
 }
 
 type Parameter<'a> = (&'a str, &'a dyn ToSql);

@@ -70,11 +70,20 @@ impl Rule {
             Voice::ToolCall => Some(spell_out(value, STRINGS_WITHIN_STRINGS)),
             _ => value.as_str().map(str::to_owned),
         };
-        let selected = self.text.iter().flat_map(|selector| selector.all(record));
-        let lines: Vec<_> = selected.filter_map(line).filter(|line| !line.is_empty()).collect();
-        (!lines.is_empty() && self.when.holds(record))
-            .then(|| Utterance { role: self.role, text: lines.join("\n") })
+        let text = selected_text(&self.text, record, line)?;
+        self.when.holds(record).then_some(Utterance { role: self.role, text })
     }
+}
+
+/// What the selectors find in a record, a line for each. None if they find no text.
+pub(super) fn selected_text(
+    selectors: &[Selector],
+    record: &Value,
+    line: impl Fn(&Value) -> Option<String>,
+) -> Option<String> {
+    let selected = selectors.iter().flat_map(|selector| selector.all(record));
+    let lines: Vec<_> = selected.filter_map(line).filter(|line| !line.is_empty()).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
 /// With no JSON escapes, which would hide a secret from whoever masks it.

@@ -52,13 +52,24 @@ pub(super) struct Window {
 
 impl Window {
     pub fn read(path: &Path) -> io::Result<Window> {
+        Window::read_from(path, 0)
+    }
+
+    /// Leaves out the lines before `position`, unless the file has since become shorter than that.
+    pub fn read_from(path: &Path, position: u64) -> io::Result<Window> {
         let file = File::open(path)?;
-        let offset = file.metadata()?.len().saturating_sub(LOOK_BYTES);
+        let length = file.metadata()?.len();
+        let offset = length.saturating_sub(LOOK_BYTES).max(if position <= length { position } else { 0 });
         let bytes = read(&file, offset, LOOK_BYTES)?;
         let backwards = memrchr_iter(b'\n', &bytes).map(|at| at + 1).chain([0]);
         let mut bounds: Vec<_> = backwards.take(LOOK_RECORDS + 1).collect();
         bounds.reverse();
         Ok(Window { start: offset + bounds[0] as u64, offset, bytes, bounds })
+    }
+
+    /// Where its last whole line ends.
+    pub fn end(&self) -> u64 {
+        self.offset + self.bounds[self.bounds.len() - 1] as u64
     }
 
     /// Each with the position of its end. A line that is cut is not JSON.

@@ -7,8 +7,8 @@ mod entries;
 mod excerpt;
 mod lines;
 mod place;
-mod seeker;
 mod tail;
+mod turns;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -20,14 +20,15 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::Running;
+use crate::seeker::Seeker;
 use conversation::Conversation;
 use database::Database;
 use entries::Rule;
 pub use entries::{Entry, Role, Utterance, Voice};
 pub use excerpt::Excerpt;
 use place::{Found, Place};
-use seeker::Seeker;
 use tail::Tail;
+use turns::{Progress, Turns};
 
 /// After a search for files, we rest this many times as long as it took. A search through years of
 /// sessions then costs a tenth of a core at most, and a quick one is repeated at every poll.
@@ -48,9 +49,14 @@ pub(crate) struct Record {
     entries: Vec<Rule>,
     #[serde(default)]
     conversation: Conversation,
+    turns: Option<Turns>,
 }
 
 impl Record {
+    pub fn has_turns(&self) -> bool {
+        self.turns.is_some()
+    }
+
     fn utterances(&self, record: &Value) -> impl Iterator<Item = Utterance> {
         self.entries.iter().filter_map(move |rule| rule.read(record))
     }
@@ -67,6 +73,11 @@ pub struct Transcript {
     title: String,
     /// The latest file in which something was seen to have been said.
     begun: Option<PathBuf>,
+    /// Text that was typed into this agent alone.
+    pasted: Option<String>,
+    /// A poll has found other files since the steps were last read.
+    has_moved: bool,
+    progress: Option<Progress>,
 }
 
 enum Reader {
@@ -84,6 +95,9 @@ impl Transcript {
             next_search: Instant::now(),
             title: String::new(),
             begun: None,
+            pasted: None,
+            has_moved: true,
+            progress: None,
         })
     }
 
@@ -97,6 +111,7 @@ impl Transcript {
         // The files known so far are read first: the agent may have just left one.
         let mut records = self.read(record, needle);
         if self.search(record) {
+            self.has_moved = true;
             records.extend(self.read(record, needle));
         }
         let entries =

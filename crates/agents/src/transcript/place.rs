@@ -8,8 +8,8 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::lines;
-use super::seeker::Seeker;
 use crate::process;
+use crate::seeker::Seeker;
 use crate::selector::Condition;
 use crate::values::{Scope, blank, optional_regex};
 

@@ -5,7 +5,7 @@ mod source;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -17,10 +17,10 @@ use toml::de::{DeTable, DeValue};
 
 use crate::contracts::Fault;
 use crate::files;
-use crate::options::Wanted;
+use crate::options::{Wanted, before_operands};
 use crate::selector::Selector;
 use filter::Filter;
-use source::{Origin, Source};
+use source::{Origin, Query, Source};
 
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\$\{([^|}]*)((?:\|[^|}]*)*)\}").expect("the pattern is a constant"));
@@ -106,16 +106,40 @@ impl Scope<'_> {
             Origin::Option { wanted, .. } => {
                 wanted.find(self.arguments).into_iter().rfind(|given| given.value.starts_with(&begins))?.value
             }
-            Origin::File { file, select } => {
-                let settings = read_settings(&self.folder().join(fill(file)?))?;
-                let select = Selector::try_from(fill(select)?).ok()?;
-                let text = |found: &Value| found.as_str().map_or_else(|| found.to_string(), str::to_owned);
-                let found: Vec<_> = select.all(&settings).into_iter().map(text).collect();
-                (!found.is_empty()).then(|| found.join(","))?
+            Origin::Flag(spellings) => {
+                before_operands(self.arguments).iter().find(|word| spellings.contains(word))?.clone()
+            }
+            Origin::File { file, query } => self.select(&self.folder().join(fill(file)?), query, open)?,
+            Origin::Files { value, query } => {
+                let sources = self.values.0.get(value).filter(|_| !open.contains(&value.as_str()))?;
+                let open = &[open, &[value.as_str()]].concat();
+                let paths = sources.iter().filter_map(|source| self.draw(source, open));
+                let mut files = paths.flat_map(|path| latest_first(self.folder().join(path)));
+                files.find_map(|file| self.select(&file, query, open))?
             }
         };
         value.starts_with(&begins).then_some(value)
     }
+
+    fn select(&self, file: &Path, query: &Query, open: &[&str]) -> Option<String> {
+        let settings = read_settings(file)?;
+        let select = Selector::try_from(self.fill_within(&query.select, str::to_owned, open)?).ok()?;
+        let text = |found: &Value| found.as_str().map_or_else(|| found.to_string(), str::to_owned);
+        let found: Vec<_> = if query.names {
+            select.names(&settings)
+        } else {
+            select.all(&settings).into_iter().map(text).collect()
+        };
+        (!found.is_empty()).then(|| found.join(","))
+    }
+}
+
+/// The file itself, or the files of a folder such as `settings.d`, where a later name overrides an earlier.
+fn latest_first(path: PathBuf) -> Vec<PathBuf> {
+    let Ok(entries) = path.read_dir() else { return vec![path] };
+    let mut files: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+    files.sort_by(|one, other| other.cmp(one));
+    files
 }
 
 /// A file that is missing or broken yields nothing; it is the agent's to complain about.
@@ -151,7 +175,7 @@ pub(crate) fn check_placeholders(contract: &DeTable<'_>) -> Result<(), Fault> {
             || defined.is_some_and(|values| values.contains_key(name))
     };
     let mut unchecked: Vec<&Spanned<DeValue<'_>>> =
-        ["skills_folder", "values", "launch", "transcript", "resume", "model", "step"]
+        ["skills_folder", "values", "launch", "transcript", "resume", "model", "step", "submit", "tools"]
             .iter()
             .filter_map(|table| contract.get(*table))
             .collect();

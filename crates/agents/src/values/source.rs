@@ -21,8 +21,28 @@ pub(super) struct Source {
 #[derive(Debug)]
 pub(super) enum Origin {
     Text(String),
-    Option { wanted: Wanted, take: bool },
-    File { file: String, select: String },
+    Option {
+        wanted: Wanted,
+        take: bool,
+    },
+    /// The spellings of an option that takes no value.
+    Flag(Vec<String>),
+    File {
+        file: String,
+        query: Query,
+    },
+    /// The first of the files that yields something. Each source of that value names one, or a folder of them.
+    Files {
+        value: String,
+        query: Query,
+    },
+}
+
+#[derive(Debug)]
+pub(super) struct Query {
+    pub select: String,
+    /// Yields the keys of what is selected, and not the values.
+    pub names: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -30,10 +50,13 @@ pub(super) enum Origin {
 struct Table {
     text: Option<String>,
     option: Option<Vec<String>>,
+    flag: Option<Vec<String>>,
     key: Option<String>,
     take: bool,
     file: Option<String>,
+    files: Option<String>,
     select: Option<String>,
+    names: bool,
     when: String,
     unless: Option<String>,
     begins: String,
@@ -43,18 +66,25 @@ impl TryFrom<toml::Value> for Source {
     type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Source, String> {
-        let Table { text, option, key, take, file, select, when, unless, begins } = match value {
-            toml::Value::String(text) => Table { text: Some(text), ..Table::default() },
-            table => Table::deserialize(table).map_err(|error| error.message().to_owned())?,
-        };
-        let origin = match (text, option, file, select) {
-            (Some(text), None, None, None) => Origin::Text(text),
-            (None, Some(spellings), None, None) => Origin::Option { wanted: Wanted { spellings, key }, take },
-            (None, None, Some(file), Some(select)) => {
-                Selector::try_from(blank(&select))?;
-                Origin::File { file, select }
+        let Table { text, option, flag, key, take, file, files, select, names, when, unless, begins } =
+            match value {
+                toml::Value::String(text) => Table { text: Some(text), ..Table::default() },
+                table => Table::deserialize(table).map_err(|error| error.message().to_owned())?,
+            };
+        select.as_ref().map(|select| Selector::try_from(blank(select))).transpose()?;
+        let origin = match (text, option, flag, file, files, select.map(|select| Query { select, names })) {
+            (Some(text), None, None, None, None, None) => Origin::Text(text),
+            (None, Some(spellings), None, None, None, None) => {
+                Origin::Option { wanted: Wanted { spellings, key }, take }
             }
-            _ => return Err("a source needs one of `text`, `option`, or `file` with `select`".to_owned()),
+            (None, None, Some(spellings), None, None, None) => Origin::Flag(spellings),
+            (None, None, None, Some(file), None, Some(query)) => Origin::File { file, query },
+            (None, None, None, None, Some(value), Some(query)) => Origin::Files { value, query },
+            _ => {
+                let cause =
+                    "a source needs one of `text`, `option`, `flag`, or `file` or `files` with `select`";
+                return Err(cause.to_owned());
+            }
         };
         Ok(Source { origin, when, unless, begins })
     }

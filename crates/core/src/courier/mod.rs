@@ -149,14 +149,27 @@ impl Courier {
         self.readiness.obstacle(now)
     }
 
+    /// Why the agent's latest turn failed, if it has done nothing since.
+    pub fn failure(&self) -> Option<Reason> {
+        self.readiness.failure()
+    }
+
+    /// The person has dismissed it. Later sights must leave it out.
+    pub fn forget_failure(&mut self, now: Time) {
+        self.readiness.forget_failure();
+        self.look();
+        self.advance(now);
+    }
+
     /// In a turn, in a dialog that may be part of one, or about to start one.
     pub fn is_engaged(&self, now: Time) -> bool {
         self.attempt.is_some() || self.readiness.is_engaged(now)
     }
 
-    /// A dialog or a message here waits for the person.
+    /// A dialog, a failed turn or a message here waits for the person.
     pub fn needs_person(&self) -> bool {
         matches!(self.readiness.stance(), Stance::Dialog { .. })
+            || self.failure().is_some()
             || self.entries.iter().any(|entry| Need::of_message(&entry.parcel.state).is_some())
     }
 

@@ -24,38 +24,46 @@ impl Courier {
             return;
         }
 
-        let obstacle = self.readiness.obstacle(now);
         if !matches!(self.readiness.stance(), Stance::Idle(_) | Stance::Unknown | Stance::NoContract) {
             // Submit now was about the screen that the person saw, not about some later draft.
             self.entries.iter_mut().for_each(|entry| entry.forced = false);
         }
         let mut ready = Vec::new();
         for entry in self.entries.clone().iter().filter(|entry| entry.is_trying()) {
-            match self.wait_of(entry, obstacle.as_ref().filter(|_| !entry.forced), now) {
+            match self.wait_of(entry, now) {
                 None => ready.push(entry.clone()),
                 Some(reason) => self.wait(entry, reason, now),
             }
         }
         if !ready.is_empty() {
             let (ids, text) = one_turn(&ready);
-            self.begin_attempt(ids, text, obstacle.is_some(), now);
+            self.begin_attempt(ids, text, self.readiness.obstacle_on_screen(now).is_some(), now);
         }
     }
 
-    fn wait_of(&mut self, entry: &Entry, obstacle: Option<&Reason>, now: Time) -> Option<Reason> {
+    fn obstacle_to(&self, entry: &Entry, now: Time) -> Option<Reason> {
+        if entry.forced {
+            self.readiness.no_submit_key()
+        } else if entry.parcel.envelope.is_bare() {
+            // The person's own prompt is how they mend a failure.
+            self.readiness.obstacle_on_screen(now).or_else(|| self.readiness.no_submit_key())
+        } else {
+            self.readiness.obstacle(now)
+        }
+    }
+
+    fn wait_of(&mut self, entry: &Entry, now: Time) -> Option<Reason> {
         let redrawn_at =
             self.pretending_since.zip(self.readiness.sight()).map(|(since, sight)| since + sight.timing.echo);
         // The first copy may have gone in just now, and be on its way to the record.
         let recorded_at =
             entry.parcel.typed.then(|| self.readiness.engaged_until().max(entry.since) + RECORD_LAG);
         let pending = |time: Option<Time>, by: Time| Some((Reason::InLine, time.filter(|&time| by < time)?));
-        let (reason, look_at) = match obstacle {
+        let (reason, look_at) = match self.obstacle_to(entry, now) {
             Some(reason @ (Reason::UnknownScreen | Reason::OtherView { .. })) => {
-                pending(redrawn_at, now).unwrap_or((reason.clone(), now + LOOK_INTERVAL))
+                pending(redrawn_at, now).unwrap_or((reason, now + LOOK_INTERVAL))
             }
-            Some(reason) => {
-                (reason.clone(), self.readiness.verdict_changes_at(now).unwrap_or(now + LOOK_INTERVAL))
-            }
+            Some(reason) => (reason, self.readiness.verdict_changes_at(now).unwrap_or(now + LOOK_INTERVAL)),
             None => self.readiness.lull().or(pending(recorded_at, self.record_known_until(now)))?,
         };
         self.look_by(look_at);
@@ -63,9 +71,10 @@ impl Courier {
     }
 
     fn wait(&mut self, entry: &Entry, reason: Reason, now: Time) {
+        use Reason::{HostUnreachable, NoContract, NoSubmitKey, TurnFailed, Working};
         let id = entry.parcel.id;
         let gives_up_at = entry.since + PATIENCE;
-        if matches!(reason, Reason::Working | Reason::NoContract | Reason::HostUnreachable) {
+        if matches!(reason, Working | NoContract | TurnFailed { .. } | NoSubmitKey { .. } | HostUnreachable) {
             // Neither a long turn, the person's decision nor a laptop's sleep has a limit.
             self.entry(id).into_iter().for_each(|entry| entry.since = now);
         } else if gives_up_at <= now && reason != Reason::InLine {

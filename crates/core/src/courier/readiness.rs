@@ -77,8 +77,29 @@ impl Readiness {
         self.turn_expected_until.is_some()
     }
 
-    /// What the screen shows to be in the way.
+    /// A dialog comes before a failure, since it is what the person must deal with first.
     pub fn obstacle(&self, now: Time) -> Option<Reason> {
+        match self.obstacle_on_screen(now) {
+            dialog @ Some(Reason::Dialog { .. }) => dialog,
+            on_screen => self.failure().or(on_screen).or_else(|| self.no_submit_key()),
+        }
+    }
+
+    pub fn failure(&self) -> Option<Reason> {
+        Some(Reason::TurnFailed { words: self.sight.as_ref()?.failure.as_ref()?.words.clone() })
+    }
+
+    pub fn forget_failure(&mut self) {
+        if let Some(sight) = &mut self.sight {
+            sight.failure = None;
+        }
+    }
+
+    pub fn no_submit_key(&self) -> Option<Reason> {
+        Some(Reason::NoSubmitKey { cause: self.sight.as_ref()?.no_submit_key.clone()? })
+    }
+
+    pub fn obstacle_on_screen(&self, now: Time) -> Option<Reason> {
         Some(match self.stance() {
             Stance::Idle(_) if !self.is_settled(now) => Reason::Starting,
             Stance::Idle(Composer::Empty) => return None,

@@ -15,10 +15,7 @@ pub static ENVELOPES: LazyLock<[Envelope; MESSAGES]> = LazyLock::new(|| {
     std::array::from_fn(|number| {
         let to = Party::Terminal(TerminalId::from_bits(1));
         let message = Message::new(id(number), Kind::Note, Party::Person, to, "hi".to_owned(), 0);
-        Envelope::new(
-            &message,
-            &Wording { sender: None, question: None, verbs: "t", copy: None, escape: &str::to_owned },
-        )
+        Envelope::new(&message, &Wording::new("t"))
     })
 });
 

@@ -53,6 +53,8 @@ impl Keeper {
             // The echo time covers the start of a turn.
             since_last_key: (agent.has_unread_key() || agent.phase == Phase::Submitted { by_person: true })
                 .then_some(Duration::ZERO),
+            failure: None,
+            no_submit_key: None,
         }
     }
 

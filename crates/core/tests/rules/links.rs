@@ -33,7 +33,7 @@ fn auto_approve_grants_all_but_reading() {
 fn a_waiting_request_for_reading_does_not_hold_up_a_message() {
     let mut link = unlinked();
     link.request(Send | ReadScreen, true).unwrap();
-    link.request_for_message(Ask, true).unwrap();
+    link.request_for_message(Ask.into(), true).unwrap();
     assert_eq!((link.granted, link.requested), (Send | Ask, ReadScreen.into()));
 }
 
@@ -60,7 +60,7 @@ fn no_sequence_of_agents_requests_undoes_the_persons_word() {
         let mut link = before.clone();
         for permission in Permissions::all() {
             link.request(permission.into(), true).ok();
-            link.request_for_message(permission, true).ok();
+            link.request_for_message(permission.into(), true).ok();
             link.open_for_reply();
             link.auto_approve();
         }
@@ -92,7 +92,7 @@ fn granting_or_revoking_one_permission_leaves_other_requests_waiting() {
     link.permit(Permission::ReadScreen, true);
     link.permit(Permission::Send, false);
     assert_eq!((link.granted, link.requested), (Permission::ReadScreen.into(), Permission::Ask.into()));
-    assert!(link.request_for_message(Permission::Send, true).is_err());
+    assert!(link.request_for_message(Permission::Send.into(), true).is_err());
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn changing_the_mode_of_a_link_that_only_read_grants_nothing_after_a_quarantine(
     let mut link = connected(Mode::Auto, Some(Permission::ReadScreen.into()));
     link.quarantine(link.to, None, closed());
     link.connect(Some(Mode::Confirm), None);
-    assert!(link.granted.is_empty() && link.request_for_message(Permission::Send, true).is_err());
+    assert!(link.granted.is_empty() && link.request_for_message(Permission::Send.into(), true).is_err());
 }
 
 #[test]
@@ -153,8 +153,8 @@ fn clearing_a_link_leaves_the_persons_word_standing() {
     link.quarantine(link.to, None, closed());
     link.clear();
     assert_eq!(link.state(), None);
-    assert!(link.request_for_message(Permission::Ask, true).is_err());
-    link.request_for_message(Permission::Send, true).unwrap();
+    assert!(link.request_for_message(Permission::Ask.into(), true).is_err());
+    link.request_for_message(Permission::Send.into(), true).unwrap();
     assert_eq!(link.passage(&message(1, Kind::Note, "x")), Passage::Held(Reason::Approval));
 }
 

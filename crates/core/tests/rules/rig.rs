@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use tieline_core::courier::{Action, Courier, Parcel, Time};
-use tieline_core::envelope::Wording;
+use tieline_core::envelope::{Sender, Wording};
 use tieline_core::*;
 
 pub const TIMING: Timing =
@@ -16,17 +16,10 @@ pub fn message(number: u64, kind: Kind, body: &str) -> Message {
     Message::new(MessageId::from_bits(number), kind, from, to, body.to_owned(), 0)
 }
 
+pub const SENDER: Sender = Sender { address: "acme-api/claude", folder: "/src/acme-api", branch: None };
+
 pub fn envelope(message: &Message) -> Envelope {
-    Envelope::new(
-        message,
-        &Wording {
-            sender: Some("acme-api/claude"),
-            question: None,
-            verbs: "tieline-agent",
-            copy: None,
-            escape: &str::to_owned,
-        },
-    )
+    Envelope::new(message, &Wording { sender: Some(SENDER), ..Wording::new("tieline-agent") })
 }
 
 pub fn holding(text: &str) -> Stance {
@@ -84,6 +77,8 @@ impl Rig {
             unfocused: false,
             keys: 0,
             since_last_key: None,
+            failure: None,
+            no_submit_key: None,
         };
         adjust(&mut sight);
         let mut rig = Self {

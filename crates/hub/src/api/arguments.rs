@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use tieline_core::MessageId;
 use ts_rs::TS;
 
+use super::Bytes;
 use crate::page::pane::Palette;
 use crate::secrets::random_key;
 
@@ -20,14 +21,35 @@ pub struct Draft {
     /// It may reach a working agent between two tool steps.
     #[serde(default)]
     pub now: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attachment: Option<Attachment>,
+}
+
+/// The caller has read the file itself, inside its own sandbox.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Attachment {
+    pub name: String,
+    pub bytes: Bytes,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Purpose {
-    Request { target: String, wait: Option<Wait> },
-    Note { target: String },
-    Reply { to: MessageId },
+    Request {
+        target: String,
+        wait: Option<Wait>,
+    },
+    Note {
+        target: String,
+    },
+    Reply {
+        to: MessageId,
+    },
+    /// A reply that wants an answer in turn.
+    FollowUp {
+        to: MessageId,
+        wait: Option<Wait>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -92,9 +114,18 @@ impl Surroundings {
     }
 }
 
+impl Purpose {
+    pub fn wait(&self) -> Option<Wait> {
+        match self {
+            Self::Request { wait, .. } | Self::FollowUp { wait, .. } => *wait,
+            Self::Note { .. } | Self::Reply { .. } => None,
+        }
+    }
+}
+
 impl Draft {
     pub fn new(purpose: Purpose, body: String, key: Option<String>) -> Self {
-        Self { purpose, body, key: key_or_fresh(key), now: false }
+        Self { purpose, body, key: key_or_fresh(key), now: false, attachment: None }
     }
 }
 

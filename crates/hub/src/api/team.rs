@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tieline_core::{MessageId, Permission};
 use ts_rs::TS;
 
-use super::{MessageView, Wait};
+use super::{Attachment, MessageView, Wait};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FanOut {
@@ -16,6 +16,8 @@ pub struct FanOut {
     pub wants_answers: bool,
     pub now: bool,
     pub wait: Option<Wait>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attachment: Option<Attachment>,
 }
 
 /// The board of one send to several receivers.
@@ -89,13 +91,12 @@ impl TryFrom<String> for Bytes {
     }
 }
 
-/// The caller has read the file itself, inside its own sandbox.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Sharing {
     pub target: String,
     pub title: String,
-    pub name: String,
-    pub bytes: Bytes,
+    #[serde(flatten)]
+    pub attachment: Attachment,
     pub key: String,
 }
 

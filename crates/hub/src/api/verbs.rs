@@ -71,6 +71,9 @@ pub enum Verb {
     Show {
         id: MessageId,
     },
+    /// [`Owed`]
+    #[ts(skip)]
+    Owed,
     /// [`MessageView`]s, to be printed and then reported as `Printed`.
     Inbox,
     /// [`Step`]: what was sent with `--now`, for an agent's hook between two tool steps.
@@ -218,9 +221,18 @@ pub enum PersonVerb {
         id: String,
         because: Option<String>,
     },
-    /// [`MessageView`]
+    /// [`MessageView`]. For a message to the person this is Mark read.
     Received {
         id: MessageId,
+    },
+    /// [`TerminalView`]. Its failed turn no longer holds messages back.
+    TryAgain {
+        id: TerminalId,
+    },
+    /// [`Receipt`] of the person's reply to an agent's request.
+    Answer {
+        id: MessageId,
+        text: String,
     },
     /// [`Receipt`]
     Resend {
@@ -349,8 +361,8 @@ impl Verb {
 
     fn wait(&self) -> Option<Wait> {
         match self {
-            Self::Send(Draft { purpose: Purpose::Request { wait, .. }, .. })
-            | Self::FanOut(FanOut { wait, .. })
+            Self::Send(draft) => draft.purpose.wait(),
+            Self::FanOut(FanOut { wait, .. })
             | Self::Round { wait, .. }
             | Self::Delegate(Delegation { wait, .. }) => *wait,
             _ => None,
@@ -361,11 +373,13 @@ impl Verb {
 impl Command {
     /// Carried out twice, it does no more than once. A send has its key for that.
     pub(crate) fn is_repeatable(&self) -> bool {
-        use PersonVerb::{Approve, Down, Nudge, OpenOnHost, Resend, Reserve, Restart};
+        use PersonVerb::{Answer, Approve, Down, Nudge, OpenOnHost, Resend, Reserve, Restart, TryAgain};
         !matches!(
             self,
             Self::Person(
                 Approve { .. }
+                    | Answer { .. }
+                    | TryAgain { .. }
                     | Resend { .. }
                     | Nudge { .. }
                     | Restart { .. }

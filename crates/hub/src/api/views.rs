@@ -48,7 +48,10 @@ pub struct TerminalView {
     pub resumable: bool,
     /// The address of the terminal that delegated to it, or `person`.
     pub delegated_by: Option<String>,
-    /// The branch of the git worktree that was made for it.
+    /// Where its program works, on its own machine.
+    #[serde(default)]
+    pub folder: String,
+    /// The branch of the git worktree that it works in, unless that is a repository's main one.
     pub branch: Option<String>,
 }
 
@@ -66,6 +69,7 @@ pub enum TerminalState {
     Idle,
     Draft,
     Working,
+    /// It shows a dialog, its turn failed, or its submit key cannot be pressed.
     Blocked,
     OtherView,
     Unknown,
@@ -100,7 +104,10 @@ pub struct MessageView {
     pub is_cut: bool,
     /// The words are Tieline's, such as a nudge, though it goes in the person's name.
     pub is_notice: bool,
-    /// The body is then its title.
+    /// Its sender sent no answer, and this is the final message of its turn.
+    #[serde(default)]
+    pub printed: bool,
+    /// The file that goes with it.
     pub artifact: Option<Artifact>,
     /// The first of the messages that one send made for several receivers.
     pub round: Option<MessageId>,
@@ -140,6 +147,14 @@ pub struct Board {
     pub waiting: Vec<MessageView>,
     /// Earlier messages were left out.
     pub more: bool,
+}
+
+/// The requests that an agent has been given and has yet to answer.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Owed {
+    pub requests: Vec<MessageId>,
+    /// There is just one, and no message has reached the agent since.
+    pub is_unmistakable: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]

@@ -20,16 +20,23 @@ use crate::{Home, spool};
 
 /// For a hub to start, or for an old one to let go of its lock.
 const START_DEADLINE: Duration = Duration::from_secs(20);
+/// A keeper brings back a hub that has crashed within a second or two.
+const REVIVAL_DEADLINE: Duration = Duration::from_secs(5);
 const RETRY_PAUSE: Duration = Duration::from_millis(10);
 /// How many hubs are asked in turn, if each goes away. The call itself may be what ends them.
 const MOST_HUBS: usize = 4;
 /// Beyond the wait that the command itself asks for.
 const ANSWER_DEADLINE: Duration = Duration::from_secs(60);
 
+/// A launch's tools run outside the sandbox that has just denied a command.
+const USE_THE_TOOLS: &str = "If you have the tools link_reply and link_send, use them.";
+
 #[derive(Clone)]
 pub struct Client {
     home: Home,
     as_agent: bool,
+    /// It neither starts a hub nor writes to a spool.
+    uses_only_the_socket: bool,
     warn: fn(&str),
 }
 
@@ -38,7 +45,7 @@ impl Client {
     pub fn new(home: Home, as_agent: bool, warn: fn(&str)) -> Self {
         // A client may run for days, and must know its own build from a later one.
         Build::own().ok();
-        Self { home, as_agent, warn }
+        Self { home, as_agent, uses_only_the_socket: false, warn }
     }
 
     pub fn home(&self) -> &Home {
@@ -48,6 +55,11 @@ impl Client {
     /// From here on it is never taken for the person, whatever the binary was called.
     pub fn into_agent(self) -> Self {
         Self { as_agent: true, ..self }
+    }
+
+    /// For a caller that an agent's sandbox does not confine, and which must therefore do nothing but talk.
+    pub fn using_only_the_socket(self) -> Self {
+        Self { uses_only_the_socket: true, ..self }
     }
 
     /// Whether this process runs in that terminal, by its own account.
@@ -110,7 +122,7 @@ impl Client {
     }
 
     fn exchange(&self, command: &Command) -> Result<Response, Failure> {
-        let deadline = Instant::now() + START_DEADLINE;
+        let began = Instant::now();
         let mut offers_itself = !self.as_agent && !matches!(command, Command::Person(PersonVerb::Down));
         loop {
             match UnixStream::connect(self.home.hub_socket()) {
@@ -123,10 +135,20 @@ impl Client {
                         }
                     }
                 }
+                Err(error) if self.uses_only_the_socket => {
+                    if !is_absent(&error) || began.elapsed() > REVIVAL_DEADLINE {
+                        let next = "Nothing was sent. Ask the person to run `tieline up`.";
+                        return Err(Failure::Refused(Refusal {
+                            next: next.into(),
+                            ..self.unreachable(&error)
+                        }));
+                    }
+                    std::thread::sleep(RETRY_PAUSE);
+                }
                 Err(error) if error.kind() == ErrorKind::PermissionDenied => {
                     return self.over_spool(command, &error).map_err(Failure::Refused);
                 }
-                Err(error) if is_absent(&error) && Instant::now() < deadline => {
+                Err(error) if is_absent(&error) && began.elapsed() < START_DEADLINE => {
                     start::hub(&self.home).map_err(Failure::Refused)?;
                 }
                 Err(error) => return Err(Failure::Refused(self.unreachable(&error))),
@@ -158,7 +180,9 @@ impl Client {
         else {
             let cause =
                 format!("The hub's socket is denied here ({denial}), and this is no Tieline terminal.");
-            let next = "Run it in an agent that `tieline run` started, with its environment intact.";
+            let next = format!(
+                "{USE_THE_TOOLS} Otherwise, run this in an agent that `tieline run` started, with its environment intact."
+            );
             return Err(Refusal::new(Code::UnknownCaller, cause, next));
         };
         let spool = self.home.spool(terminal);
@@ -167,7 +191,9 @@ impl Client {
                 "This sandbox denies sockets, and the call through {} failed: {error}.",
                 spool.display()
             );
-            let next = "Ask the person to run `tieline up`, or to let the sandbox write to that folder.";
+            let next = format!(
+                "{USE_THE_TOOLS} Otherwise, ask the person to run `tieline up`, or to let the sandbox write to that folder."
+            );
             Refusal::new(Code::HubUnreachable, cause, next)
         })
     }

@@ -101,6 +101,14 @@ impl Engine {
                 self.tell_of_rejection(link.from, &rejected, because)?;
                 Ok(Decided::Link(self.link_view(&link)?))
             }
+            Subject::Message(request) if request.awaits_answer() && request.to == Party::Person => {
+                self.close_request(request.clone(), Reason::Dismissed)?;
+                if let Some(asker) = request.from.terminal().filter(|_| self.needs_telling(&request, because))
+                {
+                    self.tell(asker, &format!("I will not answer your request {}.", request.id), because)?;
+                }
+                Ok(Decided::Message(Box::new(self.status(Party::Person, request.id)?)))
+            }
             Subject::Message(request) if request.awaits_answer() => {
                 self.close_request(request.clone(), Reason::StoppedWaiting)?;
                 self.tell_of_stopping(&request, because)?;
@@ -162,6 +170,7 @@ impl Engine {
     pub(super) fn mark_received(&mut self, id: MessageId) -> Outcome<MessageView> {
         let message = self.find_message(id)?;
         match message.state {
+            _ if message.to == Party::Person => return self.show(Party::Person, id),
             State::Unconfirmed(_) => {}
             State::Queued(_) if message.typed => {}
             _ => return Err(message.wrong_state("unconfirmed").into()),

@@ -4,7 +4,7 @@ use tieline_core::{Code, Kind, Message, MessageId, Party, Reason, Refusal, State
 
 use super::history::EXCERPT;
 use super::{Engine, Outcome};
-use crate::api::{Board, MessageView};
+use crate::api::{Board, MessageView, Owed};
 use crate::ledger::{self, LONGEST_LIST, Pile};
 
 /// The texts on one board, in bytes. Once that is spent, the earlier messages show only their starts.
@@ -31,6 +31,18 @@ impl Engine {
         sent.extend(open);
         sent.sort_by_key(|message| message.sent_at);
         Ok(Board { sent, waiting, more })
+    }
+
+    pub(super) fn owed(&self, caller: Party) -> ledger::Result<Owed> {
+        // A request is proven a moment after the agent has begun on it.
+        let is_owed = |it: &Message| {
+            it.awaits_answer() || (it.kind == Kind::Request && matches!(it.state, State::Delivering(_)))
+        };
+        let owed =
+            self.ledger.latest(Pile::OpenTo(caller), LONGEST_LIST, |it| Ok(is_owed(&it).then_some(it.id)))?;
+        let requests: Vec<MessageId> = owed.into_iter().rev().flatten().collect();
+        let latest = caller.terminal().and_then(|id| self.seats.get(&id)?.latest_message);
+        Ok(Owed { is_unmistakable: latest.is_some_and(|latest| requests == [latest]), requests })
     }
 
     pub(super) fn status(&self, caller: Party, id: MessageId) -> Outcome<MessageView> {

@@ -114,6 +114,18 @@ impl Engine {
         Ok(self.open_seat(terminal.address.id)?.id())
     }
 
+    /// An open terminal or, for an agent, the person.
+    pub(super) fn resolve_receiver(&self, caller: Party, target: &str) -> Outcome<Party> {
+        match caller {
+            _ if !address::is_person(target) => self.resolve_open(caller, target).map(Party::Terminal),
+            Party::Terminal(_) => Ok(Party::Person),
+            Party::Person => {
+                Err(Refusal::new(Code::OwnTerminal, "You are the person.", "`link peers` lists the agents.")
+                    .into())
+            }
+        }
+    }
+
     /// For an id that a caller gave.
     pub(super) fn known(&self, id: TerminalId) -> Outcome<TerminalId> {
         let unknown = || {

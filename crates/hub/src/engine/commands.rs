@@ -7,7 +7,7 @@ use tieline_core::{Code, Party, Refusal};
 
 use super::waiting::{Awaited, Waiter};
 use super::{Effect, Engine, Failure, Origin, Outcome, Responder, unix_millis};
-use crate::api::{Command, PersonVerb, Response, Verb};
+use crate::api::{Command, Draft, PersonVerb, Purpose, Response, Verb};
 use crate::ledger;
 use crate::skill;
 
@@ -130,6 +130,7 @@ impl Engine {
             Verb::Board { most, settled } => Answer::now(self.board(caller, most, settled)?),
             Verb::Status { id } => Answer::now(self.status(caller, id)?),
             Verb::Show { id } => Answer::now(self.show(caller, id)?),
+            Verb::Owed => Answer::now(self.owed(caller)?),
             Verb::Inbox => Answer::now(self.take_inbox(caller)?),
             Verb::Printed { ids } => Answer::now(self.printed(caller, &ids)?),
             Verb::Cancel { id } => Answer::now(self.cancel(caller, id)?),
@@ -181,6 +182,10 @@ impl Engine {
             PersonVerb::Approve { id, edited, only } => self.approve(&id, edited, only)?,
             PersonVerb::Reject { id, because } => Answer::now(self.reject(&id, because.as_deref())?),
             PersonVerb::Received { id } => Answer::now(self.mark_received(id)?),
+            PersonVerb::Answer { id, text } => {
+                Answer::Later(self.send(Party::Person, Draft::new(Purpose::Reply { to: id }, text, None))?)
+            }
+            PersonVerb::TryAgain { id } => Answer::now(self.try_again(id)?),
             PersonVerb::Resend { id } => Answer::Later(self.resend(id)?),
             PersonVerb::Nudge { id } => Answer::Later(self.nudge(id)?),
             PersonVerb::Consent { from, to, permissions } => {

@@ -130,6 +130,12 @@ impl Engine {
         if self.files.settings.links.auto_approve && !before.links.auto_approve {
             self.auto_approve_waiting_links()?;
         }
+        if self.files.settings.autopilot.send_printed != before.autopilot.send_printed {
+            // The envelopes say whether a final message is sent.
+            for id in self.seats.keys().copied().collect::<Vec<_>>() {
+                self.review_messages_to(id)?;
+            }
+        }
         Ok(())
     }
 

@@ -79,6 +79,7 @@ impl Engine {
         {
             messages.extend(self.ledger.notices(Notice::Nudge(id))?);
             messages.extend(self.ledger.notices(Notice::Unanswered(id))?);
+            messages.extend(self.ledger.notices(Notice::Failed(id))?);
             messages.extend(self.ledger.replies_to(id)?);
             next += 1;
         }
@@ -96,7 +97,7 @@ impl Engine {
 
 fn subject_of(message: &Message) -> Option<MessageId> {
     match message.notice {
-        Some(Notice::Nudge(request) | Notice::Unanswered(request)) => Some(request),
+        Some(Notice::Nudge(request) | Notice::Unanswered(request) | Notice::Failed(request)) => Some(request),
         _ => message.reply_to,
     }
 }
@@ -105,8 +106,9 @@ fn subject_of(message: &Message) -> Option<MessageId> {
 fn markdown(messages: &[Told]) -> String {
     let mut text = "# Conversation\n".to_owned();
     for Told { row, timeline } in messages {
-        let MessageView { id, kind, from, to, body, original_body, artifact, .. } = &row.message;
-        write!(text, "\n## {kind} {id} from {} to {}\n\n", span(from), span(to)).ok();
+        let MessageView { id, kind, from, to, body, original_body, artifact, printed, .. } = &row.message;
+        let printed = if *printed { "printed " } else { "" };
+        write!(text, "\n## {printed}{kind} {id} from {} to {}\n\n", span(from), span(to)).ok();
         text += &block(body.as_deref().unwrap_or_default());
         text.extend(
             artifact.iter().map(|artifact| format!("It shares {}.\n\n", span(&artifact.to_string()))),

@@ -13,7 +13,7 @@ use super::seat::Seat;
 use super::{Engine, Input};
 use crate::api::Ticket;
 use crate::ledger::{self, Terminal};
-use crate::machine::{Brief, News, Occupant, Order};
+use crate::machine::{Brief, Details, News, Occupant, Order};
 
 /// One frozen keeper must not keep a new hub from answering.
 const ADOPTION_DEADLINE: Duration = Duration::from_secs(2);
@@ -58,10 +58,18 @@ impl Engine {
                 self.greet(id, ticket, keeper_pid, program_pid)
             }
             News::Occupied { occupant, departure } => self.change_occupant(id, occupant, departure),
-            News::Seen { sight, judgement, as_of } => {
-                seat.judgement = Some(judgement);
+            News::Seen { mut sight, judgement, as_of, details, finished } => {
                 seat.activity.see(&sight);
-                self.see(id, sight, as_of)
+                sight.failure.take_if(|failure| Some(failure.at) == seat.terminal.dismissed_failure);
+                let failure = sight.failure.clone();
+                self.note_details(id, details)?;
+                if let Some(turn) = finished {
+                    self.send_printed_answer(id, &turn)?;
+                }
+                // Only now, since a write that the steps above led to rests on the sight before.
+                self.seats.entry(id).and_modify(|seat| seat.judgement = Some(judgement));
+                self.see(id, sight, as_of)?;
+                self.note_failure(id, failure)
             }
             News::Recorded(Entry { role: Role::Prompt, text }) => {
                 self.drive(id, |courier, now| courier.prompt_recorded(&text, now)).map(drop)
@@ -103,6 +111,20 @@ impl Engine {
         })?;
         // Its launcher ended, or lost the connection, before it could report.
         if was_unreported { self.announce_opening(&terminal) } else { Ok(()) }
+    }
+
+    fn note_details(&mut self, id: TerminalId, details: Details) -> ledger::Result<()> {
+        let Some(seat) = self.seats.get_mut(&id) else { return Ok(()) };
+        let before = std::mem::replace(&mut seat.details, details);
+        if seat.details.has_background_tasks {
+            self.autopilot.stir(id);
+        }
+        // The envelopes name the tool only while it would run unasked.
+        if before.has_reply_tool != seat.details.has_reply_tool {
+            self.review_messages_to(id)
+        } else {
+            Ok(())
+        }
     }
 
     fn see(&mut self, id: TerminalId, sight: Sight, as_of: Time) -> ledger::Result<()> {
@@ -149,6 +171,7 @@ impl Engine {
     pub(super) fn vacate(&mut self, id: TerminalId, upset: Upset) -> ledger::Result<()> {
         self.seats.entry(id).and_modify(|seat| seat.conversation = None);
         self.change_terminal(id, |terminal| terminal.agent_pid = None)?;
+        self.dismiss_failure(id)?;
         self.quarantine_links_of(id, upset)?;
         self.drive(id, |courier, _| courier.close())?;
         self.cancel_delegations_of(id)?;

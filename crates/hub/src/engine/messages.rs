@@ -1,7 +1,9 @@
 //! Keeps each message's state, its link's verdict and its receiver's courier in step.
 
+use std::borrow::Cow;
+
 use tieline_core::courier::Parcel;
-use tieline_core::envelope::Wording;
+use tieline_core::envelope::{Sender, Wording};
 use tieline_core::{
     Code, Envelope, Kind, Message, MessageId, Notice, Party, Passage, Reason, Refusal, State, TerminalId,
 };
@@ -47,7 +49,8 @@ impl Engine {
         };
         let from = if message.notice.is_some() { "Tieline".to_owned() } else { self.name_of(message.from)? };
         let to = self.name_of(message.to)?;
-        let text = format!("The {kind} from {from} to {to} is {}{detail}", state.name());
+        let printed = if message.printed { "printed " } else { "" };
+        let text = format!("The {printed}{kind} from {from} to {to} is {}{detail}", state.name());
         self.ledger.log_step(*id, state.name(), &text, &state.sentence())?;
 
         if !message.is_open() {
@@ -134,7 +137,7 @@ impl Engine {
     pub(super) fn envelope(&self, message: &Message, seat: &Seat) -> ledger::Result<Envelope> {
         let contract = seat.agent().and_then(|kind| self.files.contracts.get(kind));
         let pid = seat.occupant.as_ref().map(|occupant| occupant.pid);
-        let sender = message.from.terminal().map(|_| self.name_of(message.from)).transpose()?;
+        let sender = message.from.terminal().map(|id| self.describe_sender(id, seat)).transpose()?;
         let asked = message.reply_to.map(|asked| self.message(asked)).transpose()?;
         let copy = self.artifact_path(message).filter(|_| seat.machine.is_local());
         let copy = copy.as_ref().map(|path| path.to_string_lossy());
@@ -143,7 +146,14 @@ impl Engine {
                 .as_ref()
                 .filter(|asked| asked.reply_channel() == Some(seat.id()))
                 .map(|asked| &*asked.body),
-            sender: sender.as_deref(),
+            sender: sender.as_ref().map(|(address, folder, branch)| Sender {
+                address,
+                folder,
+                branch: branch.as_deref(),
+            }),
+            has_reply_tool: seat.details.has_reply_tool,
+            sends_printed: self.files.settings.autopilot.send_printed
+                && contract.is_some_and(|it| it.has_turns()),
             copy: copy.as_deref(),
             verbs: &contract
                 .map_or(crate::api::VERBS_NAME.to_owned(), |it| it.verbs_command(&seat.machine.verbs())),
@@ -154,5 +164,24 @@ impl Engine {
             },
         };
         Ok(Envelope::new(message, &wording))
+    }
+
+    /// Its address, folder and branch. The folder names its machine if that is not the receiver's.
+    fn describe_sender(
+        &self,
+        id: TerminalId,
+        receiver: &Seat,
+    ) -> ledger::Result<(String, String, Option<String>)> {
+        let sender = match self.seats.get(&id) {
+            Some(seat) => Cow::Borrowed(&seat.terminal),
+            None => Cow::Owned(self.terminal(id)?),
+        };
+        let (folder, branch) = self.folder_and_branch(&sender);
+        let folder = match sender.host() {
+            host if host == receiver.terminal.host() || folder.is_empty() => folder,
+            Some(host) => format!("{folder} on the machine {host}"),
+            None => format!("{folder} on the person's own machine"),
+        };
+        Ok((sender.address.to_string(), folder, branch))
     }
 }

@@ -2,16 +2,22 @@
 
 use std::fmt::Display;
 
-use tieline_core::{Decision, Link, Message, Need, Party, Reason, State};
+use tieline_core::{Decision, Kind, Link, Message, Need, Party, Reason, State};
 
 use super::Engine;
 use crate::api::{ActionView, Command, MessageRow, NeedView, PersonVerb, Verb};
-use crate::ledger;
+use crate::ledger::{self, Pile};
+
+/// Of each text that the page shows in a receipt or in Needs you. `link show` has the rest.
+pub(super) const TEXT_LIMIT: usize = 4096;
+/// How many requests to the person are listed, and how many unread messages. Earlier ones move up as
+/// these are settled.
+const MOST_FOR_THE_PERSON: u32 = 50;
 
 impl Engine {
     pub(super) fn needs(&self) -> ledger::Result<Vec<NeedView>> {
         let mut rows = self.stored_needs()?;
-        rows.extend(self.dialogs());
+        rows.extend(self.needs_of_terminals());
         Ok(rows)
     }
 
@@ -41,45 +47,86 @@ impl Engine {
             });
         }
         rows.extend(self.ledger.all_on_their_way(|message| self.need_of(&message))?.into_iter().flatten());
+        rows.extend(self.for_the_person(|message| self.need_of(&message))?.into_iter().flatten());
         Ok(rows)
     }
 
+    /// The latest requests that await their answer and the latest of what they have not read, oldest first.
+    pub(super) fn for_the_person<T>(
+        &self,
+        keep: impl Fn(Message) -> ledger::Result<T>,
+    ) -> ledger::Result<Vec<T>> {
+        let mut messages =
+            self.ledger.latest(Pile::OpenTo(Party::Person), MOST_FOR_THE_PERSON, |message| {
+                (message.kind != Kind::Request).then(|| keep(message)).transpose()
+            })?;
+        messages
+            .extend(self.ledger.latest(Pile::AskedOfPerson, MOST_FOR_THE_PERSON, |it| keep(it).map(Some))?);
+        Ok(messages.into_iter().rev().flatten().collect())
+    }
+
+    fn need_and_reason(&self, message: &Message) -> ledger::Result<Option<(Need, Reason)>> {
+        if message.to != Party::Person {
+            return Ok(Need::of_message(&message.state).zip(message.state.reason().cloned()));
+        }
+        Ok(if message.kind == Kind::Request {
+            let is_unanswered = message.awaits_answer() && self.coming_reply(message.id)?.is_none();
+            is_unanswered.then_some((Need::Request, Reason::AsksPerson))
+        } else {
+            (!self.ledger.has_step(message.id, "read")?).then_some((Need::Unread, Reason::Unread))
+        })
+    }
+
     fn need_of(&self, message: &Message) -> ledger::Result<Option<NeedView>> {
-        let Some((need, reason)) = Need::of_message(&message.state).zip(message.state.reason()) else {
-            return Ok(None);
-        };
+        let Some((need, reason)) = self.need_and_reason(message)? else { return Ok(None) };
+        let mut view = self.message_view(message, Party::Person)?;
+        if message.to == Party::Person {
+            // Nothing is approved on the strength of this text, and `link show` has the rest.
+            view.cut(TEXT_LIMIT);
+        }
         Ok(Some(NeedView {
-            message: Some(self.message_view(message, Party::Person)?),
+            message: Some(view),
             terms: if need == Need::Delegation { self.terms_of_delegation(message)? } else { Vec::new() },
-            ..row(message.id, need, reason, self.actions_on(message))
+            ..row(message.id, need, &reason, self.actions_for(message, Some(need)))
         }))
     }
 
-    pub(super) fn dialogs(&self) -> impl Iterator<Item = NeedView> {
+    /// A dialog, or else a failed turn.
+    pub(super) fn needs_of_terminals(&self) -> impl Iterator<Item = NeedView> {
         self.seats.values().filter_map(|seat| {
-            let reason =
-                seat.courier.obstacle(self.now()).filter(|it| matches!(it, Reason::Dialog { .. }))?;
+            let (id, reason) = (seat.id(), seat.courier.obstacle(self.now())?);
+            let need = match reason {
+                Reason::Dialog { .. } => Need::Dialog,
+                Reason::TurnFailed { .. } => Need::TurnFailed,
+                _ => return None,
+            };
+            let actions = need.actions().iter().map(|&(label, decision)| match decision {
+                Decision::Approve => {
+                    action(label, PersonVerb::TryAgain { id }, format_args!("{decision} {id}"))
+                }
+                _ => open_terminal(id),
+            });
             let terminal = Some(self.terminal_view(&seat.terminal));
-            Some(NeedView {
-                terminal,
-                ..row(seat.id(), Need::Dialog, &reason, vec![open_terminal(seat.id())])
-            })
+            Some(NeedView { terminal, ..row(id, need, &reason, actions.collect()) })
         })
     }
 
     pub(super) fn message_row(&self, message: &Message) -> ledger::Result<MessageRow> {
-        Ok(MessageRow {
-            message: self.message_view(message, Party::Person)?,
-            need: Need::of_message(&message.state),
-            actions: self.actions_on(message),
-        })
+        let need = self.need_and_reason(message)?.map(|(need, _)| need);
+        let actions = self.actions_for(message, need);
+        Ok(MessageRow { message: self.message_view(message, Party::Person)?, need, actions })
     }
 
+    /// For a message to an agent.
     pub(super) fn actions_on(&self, message: &Message) -> Vec<ActionView> {
-        let offered: &[_] = match Need::of_message(&message.state) {
+        self.actions_for(message, Need::of_message(&message.state))
+    }
+
+    fn actions_for(&self, message: &Message, need: Option<Need>) -> Vec<ActionView> {
+        let offered: &[_] = match need {
             Some(need) => need.actions(),
             None if matches!(message.state, State::Queued(_)) => &[("Cancel", Decision::Reject)],
-            None if !message.awaits_answer() => &[],
+            None if !message.awaits_answer() || message.to == Party::Person => &[],
             None if self.check_nudge(message).is_ok() => {
                 &[("Nudge", Decision::Nudge), ("Stop waiting", Decision::Reject)]
             }
@@ -122,6 +169,10 @@ fn message_action(label: &str, decision: Decision, message: &Message) -> ActionV
     let verb = match decision {
         Decision::Reject if message.from == Party::Person && matches!(message.state, State::Queued(_)) => {
             return action(label, Verb::Cancel { id }, format_args!("link cancel {id}"));
+        }
+        Decision::Answer => {
+            let verb = PersonVerb::Answer { id, text: String::new() };
+            return action(label, verb, format_args!("{decision} {id} TEXT"));
         }
         Decision::Approve => PersonVerb::Approve { id: id.into(), edited: None, only: None },
         Decision::Received => PersonVerb::Received { id },

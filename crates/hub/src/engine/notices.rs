@@ -35,6 +35,10 @@ impl Engine {
             );
         }
         self.check_present(receiver)?;
+        if let Some(failure) = self.failure_holding(request) {
+            let next = format!("Mend that, and try again with `tieline approve {receiver}`.");
+            return Err(Refusal::new(Code::WrongState, failure.to_string(), next).into());
+        }
         if let Some(asker) = request.from.terminal() {
             self.check_not_quarantined(&self.link(asker, receiver)?)?;
             if self.link(receiver, asker)?.withheld.contains(Permission::Send) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tieline_core::courier::Time;
 use tieline_core::layout::{Layout, Orchestration};
-use tieline_core::{Kind, Message, MessageId, Need, State, TerminalId};
+use tieline_core::{Kind, Message, MessageId, Need, Reason, State, TerminalId};
 
 use super::seat::Seat;
 
@@ -47,6 +47,7 @@ impl Orchestrations {
         let phase = match &message.state {
             // What waits for the person may wait for days.
             state if Need::of_message(state).is_some() || state.is_held() => None,
+            State::Queued(Reason::TurnFailed { .. }) => None,
             State::Queued(_) | State::Delivering(_) => Some(Phase::Travelling),
             State::Delivered(_) | State::Answered(_) if message.kind != Kind::Note => Some(Phase::WorkedOn),
             _ => Some(Phase::Over),
@@ -55,7 +56,7 @@ impl Orchestrations {
             (Some(index), Some(phase)) => self.exchanges[index].phase = phase,
             (Some(index), None) => drop(self.exchanges.remove(index)),
             (None, Some(phase @ Phase::Travelling)) if sender != receiver => {
-                let ends = if message.kind == Kind::Reply { [receiver, sender] } else { [sender, receiver] };
+                let ends = if message.reply_to.is_some() { [receiver, sender] } else { [sender, receiver] };
                 self.exchanges.push(Exchange { message: message.id, ends, receiver, phase });
             }
             (None, _) => {}

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tieline_core::courier::{Action, Courier, Time};
-use tieline_core::{Sight, TerminalId};
+use tieline_core::{MessageId, Sight, State, TerminalId};
 use tieline_terminal::protocol::{Keys, Request};
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -11,7 +11,7 @@ use super::activity::Activity;
 use super::{Effect, Engine};
 use crate::api::{Environment, Ticket};
 use crate::ledger::{self, Terminal};
-use crate::machine::{Agent, Following, Machine, Occupant, Order};
+use crate::machine::{Agent, Details, Following, Machine, Occupant, Order};
 
 /// How often a changing screen is reported: while a message waits on it, and otherwise.
 const EAGER_INTERVAL: Duration = Duration::from_millis(2);
@@ -42,6 +42,11 @@ pub(super) struct Seat {
     pub conversation: Option<String>,
     /// Of the courier's latest sight.
     pub judgement: Option<u64>,
+    pub details: Details,
+    /// The time of the failed turn that holds its messages back.
+    pub failed_at: Option<i64>,
+    /// The last that was given to its agent.
+    pub latest_message: Option<MessageId>,
     /// What the lookout was last told to do.
     watch_interval: Option<Duration>,
     following: Option<Following>,
@@ -64,6 +69,9 @@ impl Seat {
             environment: None,
             conversation: None,
             judgement: None,
+            details: Details::default(),
+            failed_at: None,
+            latest_message: None,
             watch_interval: None,
             following: None,
         }
@@ -156,6 +164,9 @@ impl Engine {
             }
             let order = match seat.courier.poll_action() {
                 Some(Action::Record(id, state)) => {
+                    if matches!(state, State::Delivering(_)) {
+                        seat.latest_message = Some(id);
+                    }
                     self.record(self.message(id)?, state)?;
                     continue;
                 }

@@ -7,7 +7,7 @@ use tieline_core::{
     WAITING_LIMIT, check_body,
 };
 
-use super::team::repeat_of;
+use super::team::{carries, describe, repeat_of};
 use super::waiting::Awaited;
 use super::{Engine, Outcome, fresh_id, unix_millis};
 use crate::api::{Draft, LONGEST_DEFAULT_WAIT, Purpose, Wait};
@@ -19,50 +19,56 @@ const CAUTIOUS_WAIT: Duration = Duration::from_secs(25);
 impl Engine {
     pub(super) fn send(&mut self, sender: Party, draft: Draft) -> Outcome<Awaited> {
         let id = match self.sent_with(sender, &draft.key)?.first() {
-            Some(first) => repeat_of(first, self.was_sent_for(first, &draft.purpose))?,
+            Some(first) => repeat_of(first, self.was_sent_for(first, &draft))?,
             None => self.admit(sender, &draft)?,
         };
-        let wait = if let Purpose::Request { wait, .. } = draft.purpose { wait } else { None };
-        Ok(self.receipt_or_answer(sender, id, wait))
+        Ok(self.receipt_or_answer(sender, id, draft.purpose.wait()))
     }
 
     pub(super) fn receipt_or_answer(&self, sender: Party, id: MessageId, wait: Option<Wait>) -> Awaited {
         wait.map_or(Awaited::Receipt(id), |wait| Awaited::Answer(id, self.patience(sender, wait)))
     }
 
-    fn was_sent_for(&self, first: &Message, purpose: &Purpose) -> bool {
-        match purpose {
-            Purpose::Reply { to } => {
-                self.question(*to, first.from).is_ok_and(|asked| first.reply_to == Some(asked.id))
-            }
+    fn was_sent_for(&self, first: &Message, draft: &Draft) -> bool {
+        let answers = |to: &MessageId, kind| {
+            let asked = self.question(*to, first.from);
+            first.kind == kind && asked.is_ok_and(|asked| first.reply_to == Some(asked.id))
+        };
+        let is_alike = match &draft.purpose {
+            Purpose::Reply { to } => answers(to, Kind::Reply),
+            Purpose::FollowUp { to, .. } => answers(to, Kind::Request),
             Purpose::Request { target, .. } => self.was_sent_alone(first, Kind::Request, target),
-            Purpose::Note { target } => {
-                first.artifact.is_none() && self.was_sent_alone(first, Kind::Note, target)
-            }
-        }
+            Purpose::Note { target } => self.was_sent_alone(first, Kind::Note, target),
+        };
+        is_alike && carries(first, draft.attachment.as_ref())
     }
 
-    fn admit(&mut self, from: Party, Draft { purpose, body, key, now }: &Draft) -> Outcome<MessageId> {
+    fn admit(&mut self, from: Party, draft: &Draft) -> Outcome<MessageId> {
+        let Draft { purpose, body, key, now, attachment } = draft;
         check_body(body)?;
-        let (kind, to, asked) = match purpose {
-            Purpose::Request { target, .. } => {
-                (Kind::Request, Party::Terminal(self.resolve_open(from, target)?), None)
-            }
-            Purpose::Note { target } => (Kind::Note, Party::Terminal(self.resolve_open(from, target)?), None),
-            Purpose::Reply { to } => {
-                let asked = self.question(*to, from)?;
-                // With no agent there to read it, the answer goes to the person's board.
-                let channel = asked.reply_channel().filter(|&id| self.has_agent(id));
-                (Kind::Reply, channel.map_or(asked.from, Party::Terminal), Some(asked))
+        let new = |kind, target| -> Outcome<Message> {
+            Ok(self.new_message(kind, from, self.resolve_receiver(from, target)?, body.clone())?)
+        };
+        let mut message = match purpose {
+            Purpose::Request { target, .. } => new(Kind::Request, target)?,
+            Purpose::Note { target } => new(Kind::Note, target)?,
+            Purpose::Reply { to } => self.new_reply(Kind::Reply, &self.question(*to, from)?, body.clone())?,
+            Purpose::FollowUp { to, .. } => {
+                self.new_reply(Kind::Request, &self.question(*to, from)?, body.clone())?
             }
         };
-        let reply_to = asked.as_ref().map(|asked| asked.id);
-        let mut message = Message { reply_to, now: *now, ..self.new_message(kind, from, to, body.clone())? };
+        message.now = *now;
+        message.artifact = attachment.as_ref().map(describe).transpose()?;
         let link = self.check_way(&mut message)?;
-        if let Some(asked) = asked {
-            self.proven_by_reply(asked)?;
-        }
+        self.store_attachment(&message, attachment.as_ref())?;
         Ok(self.post_over(link, &message, key)?)
+    }
+
+    /// An answer to the person goes to the agent in the terminal that they asked from, if there is one.
+    pub(super) fn new_reply(&self, kind: Kind, asked: &Message, body: String) -> ledger::Result<Message> {
+        let channel = asked.reply_channel().filter(|&id| self.has_agent(id));
+        let to = channel.map_or(asked.from, Party::Terminal);
+        Ok(Message { reply_to: Some(asked.id), ..self.new_message(kind, asked.to, to, body)? })
     }
 
     /// An answer to a nudge is meant for its request.
@@ -78,22 +84,25 @@ impl Engine {
     /// Gives a new message its first state. Returns the link as it leaves it, where it needs one.
     pub(super) fn check_way(&self, message: &mut Message) -> Outcome<Option<Link>> {
         let Party::Terminal(receiver) = message.to else {
+            if message.reply_to.is_none() {
+                self.check_room_on_board(message.from)?;
+            }
             message.state = State::Delivered(Evidence::Board);
             return Ok(None);
         };
-        match message.kind {
+        match message.reply_to {
             // An answer is kept for an asker that may yet be resumed.
-            Kind::Reply if self.terminal(receiver)?.is_removed => {
+            Some(_) if self.terminal(receiver)?.is_removed => {
                 let cause =
                     format!("{} was removed, so nobody is left to answer.", self.name_of(message.to)?);
                 return Err(Refusal::new(Code::TerminalClosed, cause, "Tell the person instead.").into());
             }
-            Kind::Reply => self.check_room(message.from, receiver)?,
-            Kind::Request | Kind::Note => self.check_receiver(message.from, receiver)?,
+            Some(_) => self.check_room(message.from, receiver)?,
+            None => self.check_receiver(message.from, receiver)?,
         }
         let Some(sender) = message.from.terminal() else { return Ok(None) };
         let mut link = self.link(sender, receiver)?;
-        link.request_for_message(message.permission(), self.files.settings.links.auto_approve)?;
+        link.request_for_message(message.permissions(), self.files.settings.links.auto_approve)?;
         if let Some(reason) = self.loop_guard(sender, receiver)? {
             message.state = State::Queued(reason);
         }
@@ -106,6 +115,9 @@ impl Engine {
         message: &Message,
         key: &str,
     ) -> ledger::Result<MessageId> {
+        if let Some(asked) = message.reply_to {
+            self.proven_by_reply(self.message(asked)?)?;
+        }
         link.iter().try_for_each(|link| self.save_link(link))?;
         self.post(message, Some(key))
     }
@@ -140,6 +152,14 @@ impl Engine {
         Ok(())
     }
 
+    fn check_room_on_board(&self, from: Party) -> Outcome<()> {
+        if self.ledger.count_waiting_for_person(from, WAITING_LIMIT)? >= WAITING_LIMIT {
+            let cause = format!("{WAITING_LIMIT} of your messages already wait for the person.");
+            return Err(Refusal::new(Code::LinkFull, cause, "Wait for them to be read.").into());
+        }
+        Ok(())
+    }
+
     fn loop_guard(&self, sender: TerminalId, receiver: TerminalId) -> ledger::Result<Option<Reason>> {
         let limit = &self.files.settings.loop_guard;
         let (messages, minutes) = (limit.messages.get(), limit.minutes.get());
@@ -157,6 +177,7 @@ impl Engine {
 
     fn proven_by_reply(&mut self, asked: Message) -> ledger::Result<()> {
         self.withdraw_notices(Notice::Nudge(asked.id))?;
+        self.withdraw_notices(Notice::Failed(asked.id))?;
         let proven = State::Delivered(Evidence::Reply);
         match asked.state {
             State::Delivered(_) | State::Answered(_) => self.ledger.mark_read_by_person(asked.id).map(drop),

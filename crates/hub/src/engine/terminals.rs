@@ -46,7 +46,8 @@ impl Engine {
         let model = agent.as_ref().and_then(|kind| self.files.settings.models.get(kind)).cloned();
         let address = Address { id, project: Place::of(&project_folder).name(), name };
         let mut terminal = Terminal::new(address, project_folder, generation, agent, recipe);
-        if let Some(Terminal { saved, delegation, .. }) = predecessor.clone() {
+        if let Some(Terminal { saved, delegation, dismissed_failure, .. }) = predecessor.clone() {
+            terminal.dismissed_failure = dismissed_failure;
             let saved = saved.filter(|_| arrival == Arrival::Resumed);
             (terminal.saved, terminal.delegation) =
                 (saved.map(|saved| Saved { recipe: None, ..saved }), delegation);

@@ -2,11 +2,13 @@
 
 use jiff::Timestamp;
 use tieline_core::address::PERSON;
-use tieline_core::{Link, LinkState, Message, Party, Reason, State};
+use tieline_core::text::harmless_line;
+use tieline_core::{Kind, Link, LinkState, Message, Party, Reason, State};
 
 use super::Engine;
 use crate::api::{Identity, LinkView, MessageView, TerminalState, TerminalView};
 use crate::ledger::{self, Terminal};
+use crate::machine::WorkingFolder;
 
 impl Engine {
     pub(super) fn name_of(&self, party: Party) -> ledger::Result<String> {
@@ -40,11 +42,14 @@ impl Engine {
             (_, Some(Reason::Starting)) => TerminalState::Starting,
             (_, Some(Reason::Draft)) => TerminalState::Draft,
             (_, Some(Reason::Working)) => TerminalState::Working,
-            (_, Some(Reason::Dialog { .. })) => TerminalState::Blocked,
+            (_, Some(Reason::Dialog { .. } | Reason::TurnFailed { .. } | Reason::NoSubmitKey { .. })) => {
+                TerminalState::Blocked
+            }
             (_, Some(Reason::OtherView { .. })) => TerminalState::OtherView,
             (_, Some(_)) => TerminalState::Unknown,
         };
         let (host, pid) = (terminal.host(), seat.and(terminal.program_pid));
+        let (folder, branch) = self.folder_and_branch(terminal);
         TerminalView {
             id: terminal.address.id,
             name: terminal.address.name.clone(),
@@ -67,15 +72,29 @@ impl Engine {
                 .delegation
                 .as_ref()
                 .and_then(|it| self.name_of(it.by.map_or(Party::Person, Party::Terminal)).ok()),
-            branch: terminal.worktree().map(|worktree| worktree.branch.clone()),
+            folder,
+            branch,
         }
     }
 
-    /// With its reply: the first that was delivered, or else the latest.
+    /// Where its agent is seen to work, or else where it was started.
+    pub(super) fn folder_and_branch(&self, terminal: &Terminal) -> (String, Option<String>) {
+        let seen = self.seats.get(&terminal.address.id).and_then(|seat| seat.details.folder.clone());
+        seen.map_or_else(
+            || {
+                let folder = harmless_line(&terminal.recipe.folder.to_string_lossy());
+                (folder, terminal.worktree().map(|worktree| worktree.branch.clone()))
+            },
+            |WorkingFolder { path, branch }| (path, branch),
+        )
+    }
+
+    /// With its reply: the first that was delivered, or else the latest. One that the agent sent itself
+    /// takes the place of what it only printed.
     pub(super) fn message_view(&self, message: &Message, reader: Party) -> ledger::Result<MessageView> {
         let replies = self.ledger.replies_to(message.id)?;
-        let reply =
-            replies.iter().find(|reply| matches!(reply.state, State::Delivered(_))).or(replies.last());
+        let delivered = replies.iter().filter(|reply| reply.state.evidence().is_some());
+        let reply = delivered.min_by_key(|reply| reply.printed).or(replies.last());
         let reply = reply.map(|reply| self.bare_view(reply, reader).map(Box::new)).transpose()?;
         Ok(MessageView { reply, ..self.bare_view(message, reader)? })
     }
@@ -96,6 +115,7 @@ impl Engine {
             original_body: message.original_body.clone().filter(|_| reader != message.to),
             is_cut: false,
             is_notice: message.notice.is_some(),
+            printed: message.printed,
             artifact: message.artifact.clone().filter(|_| message.is_readable_by(reader)),
             round: message.round,
             reply_to: message.reply_to,
@@ -109,6 +129,11 @@ impl Engine {
         Ok(match &message.state {
             State::Queued(Reason::Working) if message.now => {
                 Some(self.size_in_step(message)?.map_or(Reason::NoStepHook, |_| Reason::NextStep))
+            }
+            State::Delivered(_) if message.closed.is_none() => self.failure_holding(message),
+            // A `--wait` ends before the courier has had its look.
+            State::Queued(Reason::InLine) if message.kind == Kind::Request => {
+                self.failure_holding(message).or(Some(Reason::InLine))
             }
             state => state.reason().or(message.closed.as_ref()).cloned(),
         })

@@ -50,11 +50,14 @@ pub(super) fn is_decided(message: &Message) -> bool {
     !matches!(message.state, State::Queued(Reason::InLine) | State::Delivering(_))
 }
 
-pub(super) fn may_yet_be_answered(request: &Message) -> bool {
-    matches!(request.state, State::Queued(_) | State::Delivering(_)) || request.awaits_answer()
-}
-
 impl Engine {
+    /// It may yet be answered, and no failed turn of its receiver's stands in the way.
+    pub(super) fn is_worth_waiting_for(&self, request: &Message) -> bool {
+        let is_open =
+            matches!(request.state, State::Queued(_) | State::Delivering(_)) || request.awaits_answer();
+        is_open && self.failure_holding(request).is_none()
+    }
+
     pub(super) fn serve_waiters(&mut self) -> ledger::Result<()> {
         self.waiters.retain(|waiter| !waiter.responder.is_closed());
         let (now, touched) = (self.now(), std::mem::take(&mut self.touched));
@@ -111,7 +114,7 @@ impl Engine {
             incoming = self.take_requests(caller)?;
         }
         let asked = self.message(id)?;
-        if reply.is_none() && incoming.is_empty() && may_yet_be_answered(&asked) && !overdue {
+        if reply.is_none() && incoming.is_empty() && self.is_worth_waiting_for(&asked) && !overdue {
             return Ok(None);
         }
         self.autopilot.told(id);

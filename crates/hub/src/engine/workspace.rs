@@ -11,6 +11,7 @@ use tokio::sync::watch;
 
 use super::commands::plain;
 use super::history::EXCERPT;
+use super::needs::TEXT_LIMIT;
 use super::{Engine, unix_millis};
 use crate::api::{LinkRow, MessageRow, MessageView, NeedView, Positions, SentView, Workspace};
 use crate::ledger::{self, Kept, Pile};
@@ -24,8 +25,6 @@ const LONGEST_REST: Duration = Duration::from_millis(250);
 /// For each open terminal. Those that are still open are shown however old they are.
 const RECEIPTS: u32 = 6;
 const SETTLED: usize = 30;
-/// Of each text in a receipt or in Needs you. `link show` has the rest.
-const TEXT_LIMIT: usize = 4096;
 const TRAFFIC_MILLIS: i64 = 60 * 60 * 1000;
 
 #[derive(Default)]
@@ -112,7 +111,7 @@ impl Engine {
         let stored = stored.map_or_else(|| self.stored(as_of), Ok)?;
         let Stored { receipts, mut needs, open, settled, links, .. } =
             self.audience.stored.insert(stored).clone();
-        needs.extend(self.dialogs());
+        needs.extend(self.needs_of_terminals());
         let (terminals, all_links, agents) =
             (self.ledger.terminals()?, self.ledger.links()?, self.agent_views());
         let project = |project| self.project_view(project, &terminals, &all_links);
@@ -144,6 +143,7 @@ impl Engine {
             Ok(row)
         };
         let mut open = self.ledger.all_open(row)?;
+        open.extend(self.for_the_person(row)?);
         open.sort_by_key(|row| row.message.sent_at);
         // Some may have expired.
         let settled = self.audience.settled.iter().filter_map(|&id| self.ledger.message(id).transpose());

@@ -16,7 +16,7 @@ use crate::api::{PersonVerb, TerminalView, understand};
 use crate::keepers;
 use crate::launch::{self, Caller, Launch};
 use crate::line::{Line, Purpose};
-use crate::machine::{Brief, Errand, News, Order};
+use crate::machine::{Brief, Errand, News, Order, WorkingFolder};
 use crate::socket::{accept, bind_anew};
 
 /// Before a lookout is asked for again over a line that still stands.
@@ -126,9 +126,19 @@ async fn relay_lookout(
 fn harmless(mut news: News) -> News {
     match &mut news {
         News::Occupied { occupant: Some(occupant), .. } => occupant.kind = harmless_line(&occupant.kind),
-        News::Seen { sight: Sight { stance, timing, since_last_key, .. }, .. } => {
+        News::Seen { sight, details, .. } => {
+            let Sight { stance, timing, since_last_key, failure, no_submit_key, .. } = sight;
+            let mut texts: Vec<&mut String> = no_submit_key.iter_mut().collect();
             if let Stance::Dialog { question: words } | Stance::OtherView { name: words } = stance {
-                *words = harmless_line(words);
+                texts.push(words);
+            }
+            texts.extend(failure.as_mut().map(|failure| &mut failure.words));
+            if let Some(WorkingFolder { path, branch }) = &mut details.folder {
+                texts.push(path);
+                texts.extend(branch);
+            }
+            for text in texts {
+                *text = harmless_line(text);
             }
             for time in
                 [&mut timing.settle, &mut timing.echo, &mut timing.margin].into_iter().chain(since_last_key)

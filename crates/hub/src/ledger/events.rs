@@ -28,6 +28,10 @@ impl Ledger {
         )
     }
 
+    pub fn has_step(&self, id: MessageId, event: &str) -> Result<bool> {
+        self.exists("SELECT 1 FROM events WHERE subject = ? AND event = ?", [&id.to_string(), event])
+    }
+
     /// Makes a message's first step its entry in Activity, which is found by `text`.
     pub fn feature(&self, id: MessageId, text: &str) -> Result<()> {
         let sql = "UPDATE events SET topic = ?2

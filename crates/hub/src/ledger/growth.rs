@@ -90,6 +90,7 @@ fn run_every_query(ledger: &Ledger) -> Result<()> {
     ledger.save_edit(&message)?;
     ledger.mark_read_by_person(id)?;
     ledger.oldest_unread(LIMIT)?;
+    ledger.has_step(id, "read")?;
     ledger.replies_to(id)?;
     ledger.round(id)?;
     ledger.notices(Notice::Nudge(id))?;
@@ -100,13 +101,16 @@ fn run_every_query(ledger: &Ledger) -> Result<()> {
         ledger.has_expired_send(from, "new")?;
         ledger.on_their_way_to(from)?;
         ledger.count_on_their_way(from, party(BOB))?;
+        ledger.count_waiting_for_person(from, LIMIT)?;
         ledger.has_waiting_for(&Reason::Approval, from, party(BOB))?;
         ledger.count_sent_since(from, party(BOB), i64::MAX)?;
         for pile in [Pile::OpenFrom(from), Pile::OpenTo(from), Pile::SettledFrom(from)] {
             ledger.latest(pile, LIMIT, Ok)?;
         }
     }
-    for pile in [Pile::Settled, Pile::Unanswered, Pile::ArrivedVia(ann), Pile::ArrivedVia(bob)] {
+    for pile in
+        [Pile::Settled, Pile::Unanswered, Pile::AskedOfPerson, Pile::ArrivedVia(ann), Pile::ArrivedVia(bob)]
+    {
         ledger.latest(pile, LIMIT, Ok)?;
     }
 

@@ -14,14 +14,14 @@ macro_rules! select {
     ($rest:literal) => {
         concat!(
             "SELECT id, kind, sender, receiver, via, reply_to, round, sent_at, state, approved, typed, now,
-                    notice, artifact, closed, original_body, body FROM messages ",
+                    notice, artifact, closed, original_body, body, printed FROM messages ",
             $rest
         )
     };
 }
 
-/// Messages of which there may be any number, so that only the latest are ever listed. A reply to the
-/// person counts as open until they have read it.
+/// Messages of which there may be any number, so that only the latest are ever listed. A reply or a note
+/// to the person counts as open until they have read it.
 #[derive(Clone, Copy)]
 pub enum Pile {
     OpenFrom(Party),
@@ -30,6 +30,8 @@ pub enum Pile {
     Settled,
     /// Delivered requests that await their answers.
     Unanswered,
+    /// Agents' requests that await the person's answer.
+    AskedOfPerson,
     /// From that terminal's Agent Input, and no longer on their way.
     ArrivedVia(TerminalId),
 }
@@ -86,6 +88,13 @@ impl Ledger {
                 ),
                 None,
             ),
+            Pile::AskedOfPerson => (
+                select!(
+                    "INDEXED BY requests_to_the_person WHERE open AND receiver = 'person' AND kind = 'request'
+                     ORDER BY position DESC LIMIT ?2"
+                ),
+                None,
+            ),
             Pile::ArrivedVia(terminal) => (
                 select!("WHERE via = ?1 AND on_its_way = 0 ORDER BY position DESC LIMIT ?2"),
                 Some(Party::Terminal(terminal)),
@@ -126,6 +135,14 @@ impl Ledger {
         Ok(self.one(sql, [stored(from), stored(to)], |row| row.get(0))?.unwrap_or(0))
     }
 
+    /// The requests and notes from one sender that wait for the person, counted up to `limit`.
+    pub fn count_waiting_for_person(&self, from: Party, limit: u32) -> Result<u32> {
+        let sql = "SELECT count(*) FROM (
+                       SELECT 1 FROM messages INDEXED BY messages_for_the_person
+                       WHERE open AND receiver = 'person' AND reply_to IS NULL AND sender = ? LIMIT ?)";
+        Ok(self.one(sql, params![stored(from), limit], |row| row.get(0))?.unwrap_or(0))
+    }
+
     pub fn has_waiting_for(&self, reason: &Reason, from: Party, to: Party) -> Result<bool> {
         let sql = "SELECT 1 FROM messages INDEXED BY messages_on_their_way
                    WHERE on_its_way AND sender = ? AND receiver = ? AND state ->> '$.detail.code' = ?";
@@ -151,8 +168,8 @@ impl Ledger {
         self.run(
             "INSERT INTO messages
                  (id, kind, sender, receiver, via, reply_to, key, sent_at, state, on_its_way, open, approved,
-                  typed, now, round, notice, artifact, body)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  typed, now, round, notice, artifact, body, printed)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 message.id.to_string(),
                 message.kind.to_string(),
@@ -172,6 +189,7 @@ impl Ledger {
                 to_optional_json(&message.notice)?,
                 to_optional_json(&message.artifact)?,
                 message.body,
+                message.printed,
             ],
         )
     }
@@ -194,16 +212,18 @@ impl Ledger {
         self.run(sql, params![message.body, message.original_body, message.id.to_string()])
     }
 
-    /// Of the replies to the person.
+    /// Of the messages to the person. A request that they have read stays open until they answer it.
     pub fn oldest_unread(&self, limit: u32) -> Result<Vec<MessageId>> {
-        let sql = "SELECT id FROM messages WHERE open AND receiver = ? ORDER BY position LIMIT ?";
+        let sql = "SELECT id FROM messages WHERE open AND receiver = ?
+                   AND NOT EXISTS (SELECT 1 FROM events WHERE subject = messages.id AND event = 'read')
+                   ORDER BY position LIMIT ?";
         self.all(sql, params![PERSON, limit], |row| parsed(row, 0))
     }
 
     /// Returns whether it was theirs to read, and unread.
     pub fn mark_read_by_person(&self, id: MessageId) -> Result<bool> {
-        let sql = "UPDATE messages SET open = 0 WHERE id = ? AND receiver = ? AND open RETURNING 1";
-        let was_unread = self.exists(sql, [&id.to_string(), PERSON])?;
+        let sql = "UPDATE messages SET open = (kind = 'request') WHERE id = ? AND receiver = ? AND open RETURNING 1";
+        let was_unread = self.exists(sql, [&id.to_string(), PERSON])? && !self.has_step(id, "read")?;
         if was_unread {
             // Its age counts from its last step.
             self.log_step(id, "read", "The person read it.", "You read it.")?;
@@ -246,5 +266,6 @@ fn read(row: &Row) -> Result<Message> {
         closed: from_optional_json(row, 14)?,
         original_body: row.get(15)?,
         body: row.get(16)?,
+        printed: row.get(17)?,
     })
 }

@@ -32,6 +32,8 @@ pub struct Terminal {
     pub saved: Option<Saved>,
     pub delegation: Option<Delegated>,
     pub is_removed: bool,
+    /// The time of the failed turn that no longer holds messages back.
+    pub dismissed_failure: Option<i64>,
 }
 
 /// What it takes to bring back the agent that last ran in a terminal.
@@ -78,6 +80,7 @@ impl Terminal {
             saved: None,
             delegation: None,
             is_removed: false,
+            dismissed_failure: None,
         }
     }
 
@@ -140,10 +143,11 @@ impl Ledger {
 
     pub fn save_terminal(&self, terminal: &Terminal) -> Result<()> {
         self.run(
-            "INSERT INTO terminals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
+            "INSERT INTO terminals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)
              ON CONFLICT (id) DO UPDATE
              SET (name, generation, launched_agent, seen_agent, agent_pid, keeper_pid, program_pid, closed_at,
-                  recipe, saved, delegation, removed) = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
+                  recipe, saved, delegation, removed, dismissed_failure)
+                 = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
             params![
                 terminal.address.id.to_string(),
                 terminal.project_folder,
@@ -156,7 +160,11 @@ impl Ledger {
                 terminal.keeper_pid,
                 terminal.program_pid,
                 terminal.closed_at,
-                to_json(&terminal.recipe)?, to_optional_json(&terminal.saved)?, to_optional_json(&terminal.delegation)?, terminal.is_removed,
+                to_json(&terminal.recipe)?,
+                to_optional_json(&terminal.saved)?,
+                to_optional_json(&terminal.delegation)?,
+                terminal.is_removed,
+                terminal.dismissed_failure,
             ],
         )
     }
@@ -187,5 +195,6 @@ fn read(row: &Row) -> Result<Terminal> {
         saved: from_optional_json(row, "saved")?,
         delegation: from_optional_json(row, "delegation")?,
         is_removed: row.get("removed")?,
+        dismissed_failure: row.get("dismissed_failure")?,
     })
 }

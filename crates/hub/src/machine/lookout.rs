@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use tieline_agents::screen::Reading;
 use tieline_agents::{Contracts, process};
 use tieline_core::courier::{Awaited, RECORD_LAG, Time};
 use tieline_core::{Sight, Stance, Timing, Upset};
@@ -35,6 +36,8 @@ struct Lookout<Tell> {
     tell: Tell,
     brief: Brief,
     program_pid: u32,
+    /// The keeper may be of an earlier version, which presses only Enter.
+    presses_any_key: bool,
     files: PathBuf,
     contracts: watch::Receiver<Arc<Contracts>>,
     resident: Option<Resident>,
@@ -77,6 +80,7 @@ pub(super) async fn keep_watch(
         files: home.files(brief.id),
         brief,
         program_pid,
+        presses_any_key: greeting.presses_any_key,
         contracts,
         resident: None,
         latest: None,
@@ -109,8 +113,11 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         mut orders: UnboundedReceiver<Order>,
     ) -> io::Result<News> {
         loop {
-            let deadline =
-                self.next_reading().into_iter().chain(self.conversation_looks.map(|it| it.1)).min();
+            let turns = self.resident.as_ref().and_then(|resident| resident.turns.deadline());
+            let deadline = [self.next_reading(), self.conversation_looks.map(|it| it.1), turns]
+                .into_iter()
+                .flatten()
+                .min();
             tokio::select! {
                 event = keeper.receive() => match event? {
                     Some(Event::View(view)) => self.see(&view).await,
@@ -132,14 +139,19 @@ impl<Tell: Fn(News)> Lookout<Tell> {
                     keeper.send(Request::Look).await?;
                 }
                 () = async { sleep_until(deadline.expect("it is awaited only if there is one")).await },
-                    if deadline.is_some() => self.do_what_is_due(),
+                    if deadline.is_some() => if self.do_what_is_due() {
+                        keeper.send(Request::Look).await?;
+                    },
             }
         }
     }
 
     async fn obey(&mut self, order: Order) -> Option<Request> {
         match order {
-            Order::Look { at } => self.looked_at = at,
+            Order::Look { at } => {
+                self.looked_at = at;
+                self.resident.iter_mut().for_each(|resident| resident.prepare_for_delivery(&self.files));
+            }
             Order::Follow(following) => {
                 // What is now awaited has yet to happen, and a look or a paste reads the record anyway.
                 (self.following, self.record_read_at) = (following, Instant::now());
@@ -152,9 +164,9 @@ impl<Tell: Fn(News)> Lookout<Tell> {
                 } else if matches!(keys, Keys::Paste(_)) {
                     self.read_record();
                 }
-                if let Some((_, guard)) = self.latest.as_ref().filter(|(judgement, _)| *judgement == judged) {
+                if let Some(write) = self.guarded(judged, keys) {
                     self.is_writing = true;
-                    return Some(Request::Write { guard: guard.clone(), keys });
+                    return Some(write);
                 }
                 (self.tell)(News::Refused);
             }
@@ -166,6 +178,25 @@ impl<Tell: Fn(News)> Lookout<Tell> {
             }
         }
         Some(Request::Look)
+    }
+
+    /// None if the terminal no longer reads as it did in that sight.
+    fn guarded(&mut self, judged: u64, keys: Keys) -> Option<Request> {
+        let (_, guard) = self.latest.clone().filter(|(judgement, _)| *judgement == judged)?;
+        let Some(resident) = &mut self.resident else { return Some(Request::Write { guard, keys }) };
+        let keys = match keys {
+            Keys::Paste(text) => {
+                // A turn may have failed too quickly for the screen to show it.
+                resident.read_turns(false);
+                if resident.turns.needs_screen() {
+                    return None;
+                }
+                resident.expect_prompt(&text);
+                Keys::Paste(text)
+            }
+            Keys::Enter | Keys::Encoded(_) => resident.submit_keys(self.presses_any_key).ok()?,
+        };
+        Some(Request::Write { guard, keys })
     }
 
     fn report_write(&mut self, outcome: News) {
@@ -188,10 +219,18 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         if self.as_of != self.looked_at && !self.is_writing {
             self.read_record();
         }
-        let (sight, guard) = self.sight(view);
+        let every_row = 0..view.screen.rows.len();
+        let (reading, finished) = match &mut self.resident {
+            Some(resident) => resident.read(view, &self.files),
+            None if self.brief.seen_agent.is_some() => (Reading::of(Stance::Exited, every_row), None),
+            None => (Reading::of(Stance::NoContract, every_row), None),
+        };
+        let details = self.resident.as_ref().map(|resident| resident.details(&reading)).unwrap_or_default();
+        let sight = self.sight(view, reading.stance);
         let judgement = self.judge(&sight);
-        (self.latest, self.was_engaged) = (Some((judgement, guard)), sight.stance.is_engaged());
-        (self.tell)(News::Seen { sight, judgement, as_of: self.as_of });
+        (self.latest, self.was_engaged) =
+            (Some((judgement, view.guard(reading.rows))), sight.stance.is_engaged());
+        (self.tell)(News::Seen { sight, judgement, as_of: self.as_of, details, finished });
     }
 
     async fn follow_resident(&mut self, view: &View) {
@@ -228,16 +267,10 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         look(&Premises { brief, program_pid: self.program_pid, contracts, files: &self.files })
     }
 
-    fn sight(&self, view: &View) -> (Sight, Guard) {
-        let every_row = 0..view.screen.rows.len();
-        let (stance, rows) = match &self.resident {
-            Some(resident) => resident.read(view),
-            None if self.brief.seen_agent.is_some() => (Stance::Exited, every_row),
-            None => (Stance::NoContract, every_row),
-        };
+    fn sight(&self, view: &View, stance: Stance) -> Sight {
         let contract = self.resident.as_ref().map(|resident| &resident.running.contract);
         let text = view.screen.text();
-        let sight = Sight {
+        Sight {
             stance,
             timing: contract.map_or(Timing::CAUTIOUS, |contract| contract.timing),
             keeps_record: contract.is_some_and(|contract| contract.has_transcript()),
@@ -246,8 +279,12 @@ impl<Tell: Fn(News)> Lookout<Tell> {
             unfocused: view.unfocused,
             keys: view.keys,
             since_last_key: view.since_last_key,
-        };
-        (sight, view.guard(rows))
+            failure: self.resident.as_ref().and_then(|resident| resident.turns.failure()),
+            no_submit_key: self
+                .resident
+                .as_ref()
+                .and_then(|resident| resident.submit_keys(self.presses_any_key).err()),
+        }
     }
 
     /// Two sights with one judgement allow the same writes. Round a recognised composer the screen may
@@ -255,8 +292,8 @@ impl<Tell: Fn(News)> Lookout<Tell> {
     fn judge(&self, sight: &Sight) -> u64 {
         let mut hasher = DefaultHasher::new();
         let unread = (!matches!(sight.stance, Stance::Idle(_))).then_some(&sight.text);
-        (&sight.stance, sight.keys, unread, self.resident.as_ref().map(|it| it.running.pid))
-            .hash(&mut hasher);
+        let pid = self.resident.as_ref().map(|it| it.running.pid);
+        (&sight.stance, sight.keys, unread, pid, &sight.failure, &sight.no_submit_key).hash(&mut hasher);
         hasher.finish()
     }
 
@@ -269,15 +306,27 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         Some(self.record_read_at + pause)
     }
 
-    fn do_what_is_due(&mut self) {
+    /// Returns whether the hub should be given a new sight.
+    fn do_what_is_due(&mut self) -> bool {
         let now = Instant::now();
         if self.next_reading().is_some_and(|due| due <= now) {
             self.read_record();
         }
-        if let Some((left, _)) = self.conversation_looks.take_if(|(_, due)| *due <= now) {
+        let slow_look = self.conversation_looks.take_if(|(_, due)| *due <= now);
+        if let Some((left, _)) = slow_look {
             self.conversation_looks = (left > 1).then(|| (left - 1, now + CONVERSATION_PAUSE));
             self.follow_conversation();
         }
+        let Some(resident) = &mut self.resident else { return false };
+        let mut has_changed = false;
+        if slow_look.is_some() {
+            resident.read_turns(true);
+            has_changed = resident.refresh(&self.files);
+        }
+        if resident.turns.deadline().is_some_and(|due| due <= now) {
+            resident.poll_turns();
+        }
+        has_changed || resident.turns.needs_screen()
     }
 
     /// Takes one look, and returns whether that left nothing unread.

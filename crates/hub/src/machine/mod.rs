@@ -10,6 +10,7 @@ mod lookout;
 mod place;
 mod resident;
 pub mod shelves;
+mod turns;
 mod watch;
 
 use std::path::{Path, PathBuf};
@@ -25,7 +26,7 @@ pub use self::checks::{Examination, check};
 pub use self::errands::{Agent, Errand, Survey};
 pub use self::local::{Local, is_installed};
 pub use self::place::{Place, is_host_name};
-pub use self::watch::{Brief, Following, News, Occupant, Order};
+pub use self::watch::{Brief, Details, Following, News, Occupant, Order, WorkingFolder};
 use crate::api::{Environment, TerminalView, Ticket, understand};
 use crate::hosts::Host;
 use crate::launch::{self, Caller, Launch};

@@ -1,22 +1,30 @@
 //! Which agent is in a terminal right now. One may be launched with it, started by hand in its
 //! shell, hidden behind a wrapper, or gone while its last screen still shows.
 
-use std::ops::Range;
 use std::path::Path;
 
-use tieline_agents::{Contracts, Entry, Running, Transcript, process};
-use tieline_core::Stance;
-use tieline_core::envelope::MARK;
-use tieline_terminal::protocol::View;
+use tieline_agents::screen::Reading;
+use tieline_agents::{Contracts, Entry, Running, SubmitKey, ToolUse, Transcript, process};
+use tieline_core::envelope::{self, MARK};
+use tieline_core::text::harmless_line;
+use tieline_core::turn::FinishedTurn;
+use tieline_core::{Composer, Stance};
+use tieline_terminal::protocol::{Keys, View};
 
-use super::{Brief, Occupant};
+use super::turns::Turns;
+use super::{Brief, Details, Occupant, WorkingFolder};
 use crate::api::Recipe;
-use crate::environment;
+use crate::{environment, worktree};
 
 /// An [`Occupant`] as its own machine knows it.
 pub(super) struct Resident {
     pub running: Running,
     pub transcript: Option<Transcript>,
+    pub turns: Turns,
+    folder: Option<WorkingFolder>,
+    tool_use: ToolUse,
+    submit_key: SubmitKey,
+    was_ready: bool,
     /// A first reading also returns what was there long before.
     has_read: bool,
     /// Its process group, which must be the terminal's foreground one for keys to reach it.
@@ -71,7 +79,21 @@ impl Premises<'_> {
 
     fn settle(&self, running: Running, group: u32, presumed: bool) -> Resident {
         let transcript = Transcript::follow(&running, self.files);
-        Resident { running, transcript, has_read: false, group, presumed }
+        let folder = working_folder(&running);
+        let (tool_use, submit_key) = (running.tool_use(self.files), running.submit_key(self.files));
+        let turns = Turns::new();
+        Resident {
+            running,
+            transcript,
+            turns,
+            folder,
+            tool_use,
+            submit_key,
+            was_ready: false,
+            has_read: false,
+            group,
+            presumed,
+        }
     }
 }
 
@@ -101,6 +123,7 @@ impl Resident {
         if let Some(contract) = contracts.get(&self.running.contract.kind) {
             self.running.contract = contract.clone();
             (self.transcript, self.has_read) = (Transcript::follow(&self.running, files), false);
+            (self.turns, self.submit_key) = (Turns::new(), self.running.submit_key(files));
         }
     }
 
@@ -116,12 +139,88 @@ impl Resident {
         self.transcript.as_ref().is_some_and(Transcript::is_behind)
     }
 
-    /// The stance, and the rows that it rests on.
-    pub fn read(&self, view: &View) -> (Stance, Range<usize>) {
+    /// Also returns the turn whose end this view shows.
+    pub fn read(&mut self, view: &View, files: &Path) -> (Reading, Option<FinishedTurn>) {
         if view.foreground != Some(self.group) {
-            return (Stance::OtherView { name: "the background".to_owned() }, 0..0);
+            return (Reading::of(Stance::OtherView { name: "the background".to_owned() }, 0..0), None);
         }
         let reading = self.running.read(&view.screen);
-        (reading.stance, reading.rows)
+        let is_ready = reading.stance == Stance::Idle(Composer::Empty);
+        if !std::mem::replace(&mut self.was_ready, is_ready) && is_ready {
+            self.prepare_for_delivery(files);
+        }
+        let Some(transcript) = &mut self.transcript else { return (reading, None) };
+        let (stance, finished) = self.turns.see(transcript, reading.stance.clone(), reading.signs.clone());
+        (Reading { stance, ..reading }, finished)
     }
+
+    pub fn details(&self, reading: &Reading) -> Details {
+        Details {
+            folder: self.folder.clone(),
+            has_reply_tool: match self.tool_use {
+                ToolUse::Never => false,
+                ToolUse::ByMode => reading.allows_tools,
+                ToolUse::Always => true,
+            },
+            has_background_tasks: reading.signs.has_background_tasks,
+        }
+    }
+
+    /// Looks again at what its screen does not show, and returns whether that has changed.
+    pub fn refresh(&mut self, files: &Path) -> bool {
+        let before = (self.folder.take(), self.tool_use, self.submit_key.clone());
+        self.folder = working_folder(&self.running);
+        self.tool_use = ToolUse::Never;
+        self.prepare_for_delivery(files);
+        before != (self.folder.clone(), self.tool_use, self.submit_key.clone())
+    }
+
+    /// Looks at what may have changed with no sign on the screen, and is needed for typing a message.
+    pub fn prepare_for_delivery(&mut self, files: &Path) {
+        // An agent starts its tools' server at about the time that it first looks ready.
+        if self.tool_use == ToolUse::Never {
+            self.tool_use = self.running.tool_use(files);
+        }
+        if self.running.follows_key_settings() {
+            self.submit_key = self.running.submit_key(files);
+        }
+    }
+
+    /// What submits its composer, or why that cannot be pressed.
+    pub fn submit_keys(&self, keeper_presses_any_key: bool) -> Result<Keys, String> {
+        match self.submit_key.clone() {
+            SubmitKey::Enter => Ok(Keys::Enter),
+            SubmitKey::Other(key) if keeper_presses_any_key => Ok(Keys::Encoded(key)),
+            SubmitKey::Other(_) => {
+                Err("it is not Enter, and this terminal must be restarted to press another".into())
+            }
+            SubmitKey::Unknown(cause) => Err(cause),
+        }
+    }
+
+    pub fn read_turns(&mut self, may_have_moved: bool) {
+        if let Some(transcript) = &mut self.transcript {
+            self.turns.read(transcript, may_have_moved);
+        }
+    }
+
+    pub fn poll_turns(&mut self) {
+        if let Some(transcript) = &mut self.transcript {
+            self.turns.poll(transcript);
+        }
+    }
+
+    /// This text is about to be pasted.
+    pub fn expect_prompt(&mut self, text: &str) {
+        self.turns.expect_turn();
+        if let Some((transcript, fingerprint)) = self.transcript.as_mut().zip(envelope::fingerprint(text)) {
+            transcript.set_pasted(fingerprint);
+        }
+    }
+}
+
+fn working_folder(running: &Running) -> Option<WorkingFolder> {
+    let folder = running.folder()?;
+    let branch = worktree::branch_around(&folder).map(|branch| harmless_line(&branch));
+    Some(WorkingFolder { path: harmless_line(&folder.to_string_lossy()), branch })
 }

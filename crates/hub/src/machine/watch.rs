@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tieline_agents::Entry;
 use tieline_core::courier::{Awaited, Time};
+use tieline_core::turn::FinishedTurn;
 use tieline_core::{Sight, TerminalId, Upset};
 use tieline_terminal::protocol::{Keys, Request};
 
@@ -61,6 +62,11 @@ pub enum News {
         judgement: u64,
         /// The time of the latest look. The record has been read since.
         as_of: Time,
+        #[serde(default)]
+        details: Details,
+        /// The turn whose end this sight shows, with secrets masked.
+        #[serde(default)]
+        finished: Option<FinishedTurn>,
     },
     Recorded(Entry),
     Conversation(String),
@@ -72,6 +78,23 @@ pub enum News {
     Lost,
     /// The last news: there is no keeper any more, or there never was one.
     Gone,
+}
+
+/// What is known of the agent beside whether it is ready.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Details {
+    pub folder: Option<WorkingFolder>,
+    /// It has the tool that answers a message, and would run it unasked.
+    pub has_reply_tool: bool,
+    pub has_background_tasks: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WorkingFolder {
+    pub path: String,
+    /// Only in a git worktree other than its repository's main one.
+    pub branch: Option<String>,
 }
 
 /// The agent in a terminal.

@@ -3,6 +3,7 @@
 use std::io;
 
 use futures_util::{StreamExt, stream};
+use tieline_core::TerminalId;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::sync::mpsc;
@@ -86,11 +87,20 @@ impl Outpost {
             _ => {}
         });
         let news = news.ready_chunks(BACKLOG).flat_map(|backlog| stream::iter(abridge(backlog)));
+        let news = news.then(|news| self.after_stored_sends(id, news)).boxed();
         let obey = |order| {
             orders.send(order).ok();
             None::<()>
         };
         channel.converse(news, obey).await.map(drop)
+    }
+
+    /// A turn must not seem to have ended without its answer while that is still stored here.
+    async fn after_stored_sends(&self, terminal: TerminalId, news: News) -> News {
+        if matches!(news, News::Seen { finished: Some(_), .. }) {
+            self.0.outbox.emptied_of(terminal).await;
+        }
+        news
     }
 }
 
@@ -98,7 +108,10 @@ impl Outpost {
 fn abridge(mut backlog: Vec<News>) -> Vec<News> {
     backlog.reverse();
     backlog.dedup_by(|earlier, later| {
-        matches!((earlier, later), (News::Seen { sight, .. }, News::Seen { sight: next, .. }) if sight.stance == next.stance)
+        matches!(
+            (earlier, later),
+            (News::Seen { sight, finished: None, .. }, News::Seen { sight: next, .. }) if sight.stance == next.stance
+        )
     });
     backlog.reverse();
     backlog

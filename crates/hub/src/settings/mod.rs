@@ -72,10 +72,12 @@ pub struct LoopGuard {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Autopilot {
+    /// A turn's final message is sent as the answer that its agent did not send.
+    pub send_printed: bool,
     pub nudge: bool,
     pub tell_asker: bool,
     pub relink: bool,
-    /// How long an agent is idle, or gone, before the first two act.
+    /// How long an agent is idle before a nudge, or gone before its askers are told.
     pub idle_seconds: NonZeroU32,
 }
 
@@ -109,6 +111,7 @@ pub struct Role {
 impl Default for Autopilot {
     fn default() -> Self {
         Self {
+            send_printed: true,
             nudge: true,
             tell_asker: true,
             relink: false,

@@ -109,6 +109,7 @@ pub fn main() -> io::Result<()> {
         std::env::set_current_dir("/")?;
         spec.revival.into_iter().for_each(Revival::enlist);
         let greeting = Greeting {
+            presses_any_key: true,
             version: VERSION,
             keeper_pid: std::process::id(),
             program_pid: program.id(),

@@ -121,6 +121,7 @@ fn encode(keys: &Keys, settings: &Settings) -> Vec<u8> {
     match keys {
         Keys::Enter if settings.kitty_flags() & REPORT_ALL_KEYS != 0 => b"\x1b[13u".to_vec(),
         Keys::Enter => b"\r".to_vec(),
+        Keys::Encoded(key) => key.clone().into_bytes(),
         Keys::Paste(text) => {
             // Any other control could end the paste or act as a key.
             let text = text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\r' | '\t'), "\u{fffd}");

@@ -117,6 +117,8 @@ impl Agent {
                 self.in_transcript(|transcript| transcript.record("assistant", text))?;
             }
             Cue::Work(working) => self.in_turn = *working,
+            Cue::Interrupt => self.end_turn("interrupted", "")?,
+            Cue::Fail(words) => self.end_turn("failed", words)?,
             Cue::WorkOnNextPrompt => self.quirks.work_on_next_prompt = true,
             Cue::Stall => self.stall(true)?,
             Cue::Resume => self.stall(false)?,
@@ -147,11 +149,15 @@ impl Agent {
 
     pub fn draw(&mut self) -> Result<()> {
         self.turn_end.take_if(|end| *end <= Instant::now());
+        let working = self.in_turn || self.turn_end.is_some() || self.tools_running > 0;
+        if !working {
+            self.end_turn("finished", "")?;
+        }
         let scene = Scene {
             view: &self.view,
             history: &self.history,
             draft: self.draft_text(|text| format!("[Pasted {} characters]", text.chars().count())),
-            working: self.in_turn || self.turn_end.is_some() || self.tools_running > 0,
+            working,
             cursor_visible: !self.lacks_focus(),
         };
         let frame = scene.frame(rustix::termios::tcgetwinsize(io::stdin())?);
@@ -247,6 +253,11 @@ impl Agent {
         self.history.push(format!("❯ {prompt:.LONGEST_SHOWN_PASTE$}"));
         self.note(Fact::Prompt(prompt.clone()))?;
         self.in_transcript(|transcript| transcript.record("prompt", &prompt))
+    }
+
+    fn end_turn(&mut self, outcome: &str, text: &str) -> Result<()> {
+        self.in_turn = false;
+        self.in_transcript(|transcript| transcript.end_turn(outcome, text))
     }
 
     fn draft_text(&self, chip: impl Fn(&str) -> String) -> String {

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::PathBuf;
+use std::time::UNIX_EPOCH;
 use std::{env, mem, process};
 
 use anyhow::{Context, Result, ensure};
@@ -12,6 +13,7 @@ pub struct Transcript {
     file: File,
     started: u32,
     held: bool,
+    has_open_turn: bool,
     unwritten: String,
 }
 
@@ -22,7 +24,7 @@ impl Transcript {
             ensure!(path(id)?.metadata().is_ok_and(|file| file.len() > 0), "there is no conversation {id}");
         }
         let file = enter(resumed.unwrap_or(&new_id(1)))?;
-        Ok(Transcript { file, started: 1, held: false, unwritten: String::new() })
+        Ok(Transcript { file, started: 1, held: false, has_open_turn: false, unwritten: String::new() })
     }
 
     pub fn start_anew(&mut self) -> Result<()> {
@@ -32,8 +34,19 @@ impl Transcript {
     }
 
     pub fn record(&mut self, kind: &str, text: &str) -> Result<()> {
-        self.unwritten += &format!("{}\n", json!({ "type": kind, "text": text }));
+        let at = UNIX_EPOCH.elapsed()?.as_millis() as u64;
+        self.unwritten += &format!("{}\n", json!({ "type": kind, "text": text, "at": at }));
+        self.has_open_turn = true;
         self.hold(self.held)
+    }
+
+    /// Records how the turn ended, if anything has been recorded since the last one did.
+    pub fn end_turn(&mut self, outcome: &str, text: &str) -> Result<()> {
+        if self.has_open_turn {
+            self.record(outcome, text)?;
+        }
+        self.has_open_turn = false;
+        Ok(())
     }
 
     pub fn hold(&mut self, held: bool) -> Result<()> {

@@ -183,6 +183,16 @@ impl Fake {
         self.cue(Cue::Work(false));
     }
 
+    /// Ends its turn as the person's Escape would.
+    pub fn interrupt(&self) {
+        self.cue(Cue::Interrupt);
+    }
+
+    /// Ends its turn with an error in these words.
+    pub fn fail(&self, words: &str) {
+        self.cue(Cue::Fail(words.to_owned()));
+    }
+
     /// Reads nothing until [`resume`](Self::resume).
     pub fn stall(&self) {
         self.cue(Cue::Stall);

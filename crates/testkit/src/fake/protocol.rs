@@ -31,6 +31,8 @@ pub enum Cue {
     Say(String),
     Work(bool),
     WorkOnNextPrompt,
+    Interrupt,
+    Fail(String),
     Stall,
     Resume,
     OnNextPaste(Mishap),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 pub(crate) use server::Server;
-pub use turn::{Gate, Turn, reply_command};
+pub use turn::{Gate, Turn, asked_id, reply_command};
 
 use crate::site::Site;
 

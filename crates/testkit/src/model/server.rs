@@ -15,12 +15,12 @@ use axum::routing::post;
 use axum::{Json, Router};
 use futures_util::{StreamExt, stream};
 use parking_lot::Mutex;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::net::TcpListener;
 use tokio::runtime::{self, Runtime};
 
 use super::api::{self, Answer, Api};
-use super::turn::Turn;
+use super::turn::{Act, Turn};
 use super::{Model, Script};
 use crate::site::Site;
 
@@ -84,12 +84,16 @@ async fn serve(
     let (request, tools) = api::read(api, uri.path(), &body);
     let is_side_request = account.offers_tools && tools.is_empty();
     let turn = if is_side_request { Turn::say("{}") } else { account.script.lock().answer(request) };
-    let (text, call) = match turn.command {
+    let (text, call) = match turn.act {
         None => (turn.words, None),
-        Some(command) => match api::shell_call(&tools, &command, turn.outside_sandbox) {
-            Some(call) => (turn.words, Some(call)),
-            None => (format!("\n```bash\n{command}\n```\n"), None),
-        },
+        Some(Act::Run { command, outside_sandbox }) => {
+            match api::shell_call(&tools, &command, outside_sandbox) {
+                Some(call) => (turn.words, Some(call)),
+                None => (format!("\n```bash\n{command}\n```\n"), None),
+            }
+        }
+        Some(Act::Call { tool, arguments }) => (turn.words, Some(api::call(&tools, &tool, arguments))),
+        Some(Act::Fail { status, words }) => return Ok(failure(status, &words)),
     };
     let answer = Answer { number: accounts.answers.fetch_add(1, Ordering::Relaxed), text, call };
     let released = turn.gate.map(|gate| gate.0.cancelled_owned());
@@ -100,6 +104,14 @@ async fn serve(
         released.await;
     }
     Ok(Json(api.whole(&answer)).into_response())
+}
+
+/// In a shape that all four APIs' clients take their words from.
+fn failure(status: u16, words: &str) -> Response {
+    let status = StatusCode::from_u16(status).expect("the script gives an HTTP status");
+    let code = if status == StatusCode::TOO_MANY_REQUESTS { "insufficient_quota" } else { "refused" };
+    let error = json!({ "type": "error", "error": { "type": code, "code": code, "message": words } });
+    (status, [("x-should-retry", "false")], Json(error)).into_response()
 }
 
 fn streamed(

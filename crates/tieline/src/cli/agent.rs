@@ -21,7 +21,11 @@ pub enum AgentCommand {
     #[command(subcommand)]
     Link(Link),
     /// Offer these verbs as MCP tools on standard input and output
-    Mcp,
+    Mcp {
+        /// Only link_reply, link_send and link_peers, which touch no file and start no program
+        #[arg(long)]
+        messaging: bool,
+    },
 }
 
 #[derive(Subcommand)]
@@ -30,7 +34,7 @@ pub enum Link {
     Peers,
     /// Send a request, a note or a reply
     #[command(
-        override_usage = "link send [OPTIONS] <TARGET> <TEXT>\n       link send --reply-to <ID> <TEXT>"
+        override_usage = "link send [OPTIONS] <TARGET> <TEXT>\n       link send [OPTIONS] --reply-to <ID> <TEXT>"
     )]
     Send(Send),
     /// Show all that you sent and all that waits for you, or one message
@@ -83,18 +87,30 @@ pub enum Link {
 
 #[derive(Args)]
 pub struct Send {
-    /// The receiver, several as A,B, or all of a project as PROJECT/; left out with --reply-to
+    /// The receiver, `person`, several as A,B, or all of a project as PROJECT/; left out with --reply-to
     #[arg(allow_hyphen_values = true)]
-    pub target: OsString,
+    pub target: Option<OsString>,
     /// The message; `-` reads standard input
-    #[arg(allow_hyphen_values = true, required_unless_present = "reply_to", conflicts_with = "reply_to")]
+    #[arg(allow_hyphen_values = true, conflicts_with_all = ["reply_to", "file"])]
     pub text: Option<OsString>,
+    /// Take the message from this file instead
+    #[arg(long, value_name = "PATH")]
+    pub file: Option<PathBuf>,
     /// Answer this message
-    #[arg(long, value_name = "ID", conflicts_with = "wait")]
+    #[arg(long, value_name = "ID")]
     pub reply_to: Option<MessageId>,
+    /// With --reply-to: the answer wants an answer in turn
+    #[arg(long, conflicts_with = "no_reply")]
+    pub ask: bool,
     /// Send a note, which wants no answer
     #[arg(long, conflicts_with = "wait")]
     pub no_reply: bool,
+    /// Send a copy of this file along, from your own project or the temp folder
+    #[arg(long, value_name = "FILE")]
+    pub attach: Option<PathBuf>,
+    /// Send the working tree's diff against HEAD along, untracked files included
+    #[arg(long, conflicts_with = "attach")]
+    pub diff: bool,
     /// Reach a working agent after its next tool step, if it can be
     #[arg(long)]
     pub now: bool,

@@ -125,7 +125,7 @@ pub enum Command {
     Links,
     /// List what needs you
     Pending,
-    /// Approve a link request or a delegation, or Submit a message
+    /// Approve a link request or a delegation, Submit a message, or Try again after a failed turn
     Approve {
         /// As `pending` shows it
         id: String,
@@ -144,7 +144,7 @@ pub enum Command {
         #[arg(long, value_name = "TEXT")]
         because: Option<String>,
     },
-    /// Mark an unconfirmed message as received
+    /// Mark an unconfirmed message as received, or one to you as read
     Received { id: MessageId },
     /// Send an unconfirmed message again, or keep trying one that was given up
     Resend { id: MessageId },

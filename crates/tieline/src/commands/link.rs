@@ -4,14 +4,14 @@ use std::ffi::OsString;
 
 use serde::de::DeserializeOwned;
 use tieline_core::address::PERSON;
-use tieline_core::{Code, Kind, MessageId, Permissions, Refusal, StateName};
+use tieline_core::{Code, Kind, MessageId, Permissions, Reason, Refusal, StateName};
 use tieline_hub::api::{
     Board, Draft, FanOut, Helper, Identity, LinkView, MessageView, Purpose, Receipt, Step, Taken,
     TerminalView, Verb,
 };
 use tieline_hub::client::Client;
 
-use super::{Outcome, team};
+use super::{Outcome, files, team};
 use crate::cli::{Delegate, Link, SETTLED_SHOWN, Send};
 use crate::report::{DONE, FAILED, Report, STILL_WAITING, UNCONFIRMED};
 use crate::{input, render};
@@ -23,7 +23,7 @@ const SETTLED_IN_TEXT: u32 = 10;
 pub fn run(client: &Client, command: Link, json: bool) -> Outcome {
     match command {
         Link::Peers => peers(client),
-        Link::Send(arguments) => send(client, draft(arguments)?),
+        Link::Send(arguments) => send(client, draft(client, arguments)?),
         Link::Status { id: None, limit } if json => board_in_json(client, limit),
         Link::Status { id: None, limit } => board(client, limit),
         Link::Status { id: Some(id), .. } => status(client, id),
@@ -58,20 +58,42 @@ pub fn whoami(client: &Client) -> Outcome {
 
 pub fn peers(client: &Client) -> Outcome {
     let peers: Vec<TerminalView> = client.call(Verb::Peers)?;
-    Ok(Report::new(&peers, render::terminals(&peers, "No other agent is open.")))
+    Ok(Report::new(&peers, render::peers(&peers)))
 }
 
-fn draft(Send { target, text, reply_to, no_reply, now, waiting, key }: Send) -> Result<Draft, Refusal> {
-    for word in [Some(&target), text.as_ref()].into_iter().flatten() {
-        refuse_mistyped_flag(word)?;
-    }
-    let name = target.to_string_lossy().into_owned();
+fn draft(client: &Client, send: Send) -> Result<Draft, Refusal> {
+    let Send { target, text, file, reply_to, ask, no_reply, attach, diff, now, waiting, key } = send;
+    let usage = |cause: &str| Refusal::new(Code::Usage, cause, "Add --help to see the usage.");
+    let mut words = [target, text].into_iter().flatten();
+    words.clone().try_for_each(|word| refuse_mistyped_flag(&word))?;
+
+    let wait = waiting.wanted();
     let purpose = match reply_to {
+        Some(to) if ask => Purpose::FollowUp { to, wait },
+        Some(_) if wait.is_some() => {
+            return Err(usage("A reply has no answer to --wait for, unless you add --ask."));
+        }
         Some(to) => Purpose::Reply { to },
-        None if no_reply => Purpose::Note { target: name },
-        None => Purpose::Request { target: name, wait: waiting.wanted() },
+        None if ask => {
+            return Err(usage("--ask goes with --reply-to. Any other message asks unless it is --no-reply."));
+        }
+        None => {
+            let target = words.next().ok_or_else(|| usage("Name a <TARGET>, or give --reply-to."))?;
+            let target = target.to_string_lossy().into_owned();
+            if no_reply { Purpose::Note { target } } else { Purpose::Request { target, wait } }
+        }
     };
-    Ok(Draft { now, ..Draft::new(purpose, input::body(text.unwrap_or(target))?, key) })
+    let body = match (words.next(), file) {
+        (Some(text), None) => input::body(text)?,
+        (None, Some(file)) => input::text(files::read(client, &file)?.bytes.0)?,
+        _ => return Err(usage("Give the message either as <TEXT> or with --file.")),
+    };
+    let attachment = match attach {
+        Some(file) => Some(files::read(client, &file)?),
+        None if diff => Some(files::diff(client)?),
+        None => None,
+    };
+    Ok(Draft { now, attachment, ..Draft::new(purpose, body, key) })
 }
 
 /// A text may start with a dash, as a list does. One that is nothing but a flag is a slip.
@@ -87,14 +109,13 @@ fn refuse_mistyped_flag(word: &OsString) -> Result<(), Refusal> {
 }
 
 pub fn send(client: &Client, draft: Draft) -> Outcome {
-    let (target, wants_answers, wait) = match draft.purpose.clone() {
-        Purpose::Request { target, wait } => (target, true, wait),
-        Purpose::Note { target } => (target, false, None),
-        Purpose::Reply { .. } => Default::default(),
-    };
-    if team::names_several(&target) {
-        let Draft { body, key, now, .. } = draft;
-        return team::fan_out(client, FanOut { targets: target, body, key, wants_answers, now, wait });
+    let wait = draft.purpose.wait();
+    if let Purpose::Request { target, .. } | Purpose::Note { target } = &draft.purpose
+        && team::names_several(target)
+    {
+        let (targets, wants_answers) = (target.clone(), matches!(draft.purpose, Purpose::Request { .. }));
+        let Draft { body, key, now, attachment, .. } = draft;
+        return team::fan_out(client, FanOut { targets, body, key, wants_answers, now, wait, attachment });
     }
     post(client, Verb::Send(draft), wait.is_some(), receipt)
 }
@@ -123,6 +144,10 @@ pub fn receipt(receipt: &Receipt, waited: bool) -> Report {
     let answer = team::answer_to(message).filter(|_| waited);
     let (mut text, status) = match (answer, receipt_status(message)) {
         (Some(answer), _) => (render::whole(answer), DONE),
+        (None, DONE) if message.kind == Kind::Request && is_held_by_failure(message) => {
+            let prospect = "It stays open and the person has been told, so do not send it again.";
+            (format!("{}\n{prospect}", render::status(message)), if waited { FAILED } else { DONE })
+        }
         (None, DONE) if message.kind == Kind::Request && message.open => {
             let text = format!("{}\n{}", render::status(message), prospect(receipt));
             (text, if waited { STILL_WAITING } else { DONE })
@@ -133,6 +158,11 @@ pub fn receipt(receipt: &Receipt, waited: bool) -> Report {
     text.extend(receipt.incoming.iter().map(|incoming| format!("\n\n{}", render::whole(incoming))));
     let delivers = handed(answer.into_iter().chain(&receipt.incoming));
     Report { status, delivers, ..Report::new(receipt, text) }
+}
+
+pub fn is_held_by_failure(message: &MessageView) -> bool {
+    let failure = Reason::TurnFailed { words: String::new() };
+    message.reason.as_ref().is_some_and(|reason| reason.code == failure.code())
 }
 
 pub fn receipt_status(message: &MessageView) -> u8 {

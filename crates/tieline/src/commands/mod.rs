@@ -2,6 +2,7 @@
 
 mod config;
 mod doctor;
+mod files;
 mod hosts;
 mod hub;
 pub mod link;
@@ -39,7 +40,7 @@ pub fn run(client: &Client, command: Command, json: bool) -> Outcome {
         Command::Relink { id, clear } => recovery::relink(client, id, clear),
         Command::Agent(AgentCommand::Whoami) => link::whoami(client),
         Command::Agent(AgentCommand::Link(command)) => link::run(client, command, json),
-        Command::Agent(AgentCommand::Mcp) => block_on(mcp::serve(client.clone())),
+        Command::Agent(AgentCommand::Mcp { messaging }) => block_on(mcp::serve(client.clone(), messaging)),
         Command::Connect { from, to, mode, permissions } => {
             links::connect(client, from, to, mode, permissions)
         }

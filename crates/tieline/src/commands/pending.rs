@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use tieline_core::{Code, LinkId, MessageId, Need, Refusal};
-use tieline_hub::api::{Decided, MessageView, NeedView, PersonVerb, Verb, listed};
+use tieline_hub::api::{Decided, MessageView, NeedView, PersonVerb, TerminalView, Verb, listed};
 use tieline_hub::client::Client;
 
 use super::Outcome;
@@ -40,6 +40,10 @@ fn row(need: &NeedView) -> String {
 }
 
 pub fn approve(client: &Client, id: String, edit: bool, text: Option<OsString>) -> Outcome {
+    if let Ok(id) = id.parse() {
+        let terminal: TerminalView = client.call(PersonVerb::TryAgain { id })?;
+        return Ok(Report::new(&terminal, format!("Messages to {} are no longer held.", terminal.address())));
+    }
     let edited = match id.parse().ok().filter(|_| edit) {
         Some(id) => input::edited(&client.call::<MessageView>(Verb::Show { id })?.body.unwrap_or_default())?,
         None if edit => {

@@ -1,7 +1,6 @@
 //! Teamwork: a send to several and its `round`, `read`, `share`, `fetch` and `delegate`.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
 
 use serde_json::json;
 use tieline_core::{BODY_LIMIT, Code, Kind, MessageId, Refusal, StateName};
@@ -9,13 +8,11 @@ use tieline_hub::api::{
     Bytes, Delegation, FanOut, Helper, Identity, MessageView, Reading, Receipt, Round, Sharing, Source, Verb,
     Wait, key_or_fresh,
 };
-use tieline_hub::artifact::{self, Content};
 use tieline_hub::client::Client;
 use tieline_hub::environment;
-use tieline_hub::launch::project_around;
 
-use super::Outcome;
-use super::link::{handed, post, receipt, receipt_status};
+use super::link::{handed, is_held_by_failure, post, receipt, receipt_status};
+use super::{Outcome, files};
 use crate::cli::Share;
 use crate::render;
 use crate::report::{DONE, FAILED, Report, STILL_WAITING};
@@ -53,7 +50,7 @@ fn board(round: &Round, waited: bool) -> Report {
     let mut parts = vec![render::table("", messages.iter().map(row), "")];
     let requests = || messages.iter().filter(|it| it.kind == Kind::Request);
     let unanswered = || requests().filter(|it| answer_to(it).is_none());
-    let is_incomplete = unanswered().any(|it| it.open);
+    let is_incomplete = unanswered().any(|it| it.open && !is_held_by_failure(it));
     if requests().next().is_some() {
         let rest = match (is_incomplete, waited) {
             (true, _) => {
@@ -103,20 +100,10 @@ pub fn read(client: &Client, target: String, screen: bool, since: Option<String>
     ))
 }
 
-/// The file is read here, so that a sandbox has its say and the hub opens nothing for an agent.
 pub fn share(client: &Client, Share { target, file, title, key, .. }: Share) -> Outcome {
-    let own_folder = client.call::<Identity>(Verb::Whoami)?.folder.map(PathBuf::from);
-    let Content { name, bytes } = match (file, own_folder) {
-        (Some(file), Some(own)) => {
-            artifact::read_file(&file, Some(&[vec![own], artifact::temp_folders()].concat()))?
-        }
-        (Some(file), None) => artifact::read_file(&file, None)?,
-        (None, Some(own)) => artifact::read_diff(&own)?,
-        (None, None) => artifact::read_diff(&project_here()?)?,
-    };
-    let title = title.unwrap_or_else(|| name.clone());
-    let sharing = Sharing { target, title, name, bytes: Bytes(bytes), key: key_or_fresh(key) };
-    post(client, Verb::Share(sharing), false, receipt)
+    let attachment = file.map_or_else(|| files::diff(client), |file| files::read(client, &file))?;
+    let title = title.unwrap_or_else(|| attachment.name.clone());
+    post(client, Verb::Share(Sharing { target, title, attachment, key: key_or_fresh(key) }), false, receipt)
 }
 
 /// Exact bytes go to a pipe or a file, and only harmless text to a terminal.
@@ -159,14 +146,8 @@ pub fn delegate(
     key: Option<String>,
 ) -> Outcome {
     let is_person = client.call::<Identity>(Verb::Whoami)?.id.is_none();
-    let place = is_person.then(project_here).transpose()?;
+    let place = is_person.then(files::project_here).transpose()?;
     let place = place.map(|folder| (folder.to_string_lossy().into_owned(), environment::current()));
     let delegation = Delegation { helper, task, key: key_or_fresh(key), anyway, place, wait };
     post(client, Verb::Delegate(delegation), wait.is_some(), receipt)
-}
-
-fn project_here() -> Result<PathBuf, Refusal> {
-    project_around(
-        &std::env::current_dir().map_err(|error| Refusal::io("This folder cannot be used", error))?,
-    )
 }

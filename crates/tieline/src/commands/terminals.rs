@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::json;
 use tieline_agents::Contracts;
-use tieline_agents::screen::recording;
+use tieline_agents::screen::{Reading, recording};
 use tieline_core::{Code, Refusal, Stance};
 use tieline_hub::api::{HostOpening, PersonVerb, TerminalView};
 use tieline_hub::client::Client;
@@ -85,10 +85,8 @@ pub async fn screen(client: &Client, target: String, history: bool, record: bool
         let screen = keepers::look(client.home(), &terminal).await?;
         let (contracts, _) = Contracts::load(&client.home().contracts());
         let contract = terminal.agent.as_deref().and_then(|kind| contracts.get(kind));
-        recording::with_expectation(
-            &screen,
-            &contract.map_or(Stance::Unknown, |it| it.screen.read(&screen).stance),
-        )
+        let reading = contract.map_or(Reading::of(Stance::Unknown, 0..0), |it| it.screen.read(&screen));
+        recording::with_expectation(&screen, &reading)
     } else {
         keepers::look(client.home(), &terminal).await?.text()
     };

@@ -12,11 +12,14 @@ use crate::cli::seconds;
 #[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Sending {
-    /// NAME or PROJECT/NAME, several as A,B, or all of a project as PROJECT/. Leave it out when you give reply_to.
+    /// NAME or PROJECT/NAME, person, several as A,B, or all of a project as PROJECT/. Leave it out when you give reply_to.
     pub target: Option<String>,
     pub text: String,
     /// The id of the message that this answers.
     pub reply_to: Option<String>,
+    /// With reply_to: the answer wants an answer in turn.
+    #[serde(default)]
+    pub ask: bool,
     /// Send a note, which wants no answer.
     #[serde(default)]
     pub no_reply: bool,
@@ -118,6 +121,7 @@ impl Sending {
         let purpose = match (self.target, self.reply_to, self.no_reply, waiting(self.wait, self.timeout)?) {
             (Some(target), None, false, wait) => Purpose::Request { target, wait },
             (Some(target), None, true, None) => Purpose::Note { target },
+            (None, Some(id), false, wait) if self.ask => Purpose::FollowUp { to: message_id(&id)?, wait },
             (None, Some(id), _, None) => Purpose::Reply { to: message_id(&id)? },
             _ => return Err(usage("Give either target or reply_to, and wait only for a request.")),
         };

@@ -4,6 +4,8 @@ mod bad_input;
 mod callers;
 mod conversations;
 mod delivery;
+mod failures;
+mod follow_ups;
 #[cfg(target_os = "linux")]
 mod hosts;
 mod hub;
@@ -12,6 +14,7 @@ mod links;
 mod manual;
 mod mcp;
 mod needs_you;
+mod printed;
 mod recovery;
 mod retention;
 mod settings;

@@ -115,3 +115,60 @@ fn the_server_never_acts_as_the_person() {
     assert_eq!(session["results"][0]["structuredContent"]["error"]["code"], "unknown_caller");
     assert_eq!(bob.typed(), "");
 }
+
+fn messaging(calls: &Value) -> String {
+    format!("{} --messaging", shell_line(client(calls, "tieline-agent")))
+}
+
+#[test]
+fn a_launch_gets_three_tools_that_name_no_file() {
+    let (world, ann, bob) = pair();
+    ann.work_on_next_prompt();
+    let request = world.reaches(&bob.ask("ann", "a question"), "delivered");
+    let calls = json!([
+        call("link_peers", json!({})),
+        call("link_reply", json!({ "id": id(&request), "text": "# Why?", "ask": true })),
+        call("link_send", json!({ "target": "person", "text": "Done", "no_reply": true })),
+        call("link_send", json!({ "target": "bob", "text": "x", "attach": "/etc/passwd" })),
+        call("link_reply", json!({ "id": id(&request), "text": " " })),
+    ]);
+    let session = ann.run(&messaging(&calls)).ok().json();
+    let expected = [
+        (false, "shop/bob"),
+        (false, "request m-"),
+        (false, "to person: delivered"),
+        (true, "unknown field `attach`"),
+        (true, "The message is empty."),
+    ];
+    check(&session, &expected);
+    bob.wait_for_prompt("\n# Why?\n");
+
+    let names: Vec<&Value> = session["tools"].as_array().unwrap().iter().map(|tool| &tool["name"]).collect();
+    assert_eq!(names, ["link_peers", "link_reply", "link_send"]);
+    // The briefing's own test holds it under 1,200 bytes.
+    let size = session["tools"].to_string().len() + session["instructions"].as_str().map_or(0, str::len);
+    assert!(size <= 1300, "{size}");
+}
+
+#[test]
+fn what_is_no_id_answers_a_request_only_if_it_can_mean_no_other_message() {
+    let (world, ann, bob) = pair();
+    let garbled = messaging(&json!([call("link_reply", json!({ "id": "the request", "text": "8080" }))]));
+    let first = world.reaches(&bob.ask("ann", "Which port?"), "delivered");
+    check(&ann.run(&garbled).ok().json(), &[(false, "reply m-")]);
+    world.reaches(&first, "answered");
+
+    let second = world.reaches(&bob.ask("ann", "Which host?"), "delivered");
+    world.reaches(&world.json(&["link", "send", "ann", "A note", "--no-reply"]), "delivered");
+    check(&ann.run(&garbled).ok().json(), &[(true, id(&second))]);
+    assert_eq!(world.status(&second)["reply"], Value::Null);
+}
+
+#[test]
+fn the_launchs_tools_start_no_hub() {
+    let (world, ann, _bob) = pair();
+    world.json(&["down"]);
+    let session = ann.run(&messaging(&json!([call("link_peers", json!({}))]))).ok().json();
+    check(&session, &[(true, "tieline up")]);
+    assert_eq!(world.hub_log().matches("listening").count(), 1);
+}

@@ -26,9 +26,26 @@ use tieline_terminal::cluster::width;
 use tieline_terminal::screen::{Colour, Row, Screen, Status, Style};
 
 pub use self::parse::{ParseError, parse};
+use super::Reading;
 
-pub fn with_expectation(screen: &Screen, stance: &Stance) -> String {
-    format!("expect: {}\n\n{}", describe(stance), write(screen))
+pub fn with_expectation(screen: &Screen, reading: &Reading) -> String {
+    format!("expect: {}\n\n{}", heading(reading), write(screen))
+}
+
+/// The stance, and then a line for each other thing that the rules have read.
+pub fn heading(Reading { stance, signs, allows_tools, .. }: &Reading) -> String {
+    let mut also = Vec::new();
+    if signs.has_background_tasks {
+        also.push("background work".to_owned());
+    }
+    if signs.background_shells > 0 {
+        also.push(format!("background shells: {}", signs.background_shells));
+    }
+    also.extend(signs.error.as_ref().map(|words| format!("an error: {}", words.replace('\n', " "))));
+    if !allows_tools {
+        also.push("no tools".to_owned());
+    }
+    also.iter().fold(describe(stance), |heading, line| format!("{heading}\nwith {line}"))
 }
 
 /// A stance in the plain words that head a recording.

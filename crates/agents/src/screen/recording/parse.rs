@@ -23,7 +23,8 @@ pub enum ParseError {
 pub fn parse(recording: &str) -> Result<Screen, ParseError> {
     let mut draft = Draft::default();
     for (number, line) in (1..).zip(recording.trim_start_matches('\u{feff}').lines()) {
-        let is_prose = line.is_empty() || ["#", "expect:", "  >"].iter().any(|start| line.starts_with(start));
+        let is_prose =
+            line.is_empty() || ["#", "expect:", "with ", "  >"].iter().any(|start| line.starts_with(start));
         if !is_prose {
             draft.take(line).ok_or_else(|| ParseError::Line { number, line: line.to_owned() })?;
         }

@@ -1,13 +1,15 @@
-//! Autopilot's three rules. It only ever writes a notice or lifts a quarantine.
+//! Autopilot's rules for nudging, telling an asker and relinking. They write a notice or lift a quarantine.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use tieline_core::courier::Time;
+use tieline_core::printed::awaits_peer_for;
 use tieline_core::{Kind, Link, Message, MessageId, Notice, Party, Reason, State, TerminalId, notice};
 
 use crate::api::Topic;
 use crate::engine::Engine;
+use crate::engine::seat::Seat;
 use crate::ledger::{self, LONGEST_LIST, Pile};
 
 #[derive(Default)]
@@ -64,7 +66,10 @@ impl Engine {
         let (now, rules) = (self.now(), self.files.settings.autopilot.clone());
         let is_due = |since: Time| since + Duration::from_secs(rules.idle_seconds.get().into()) <= now;
 
-        let idle = self.seats.values().filter(|seat| rules.nudge && seat.courier.obstacle(now).is_none());
+        // The one nudge is not spent on an agent that will be woken by its own background work.
+        let is_idle =
+            |seat: &&Seat| seat.courier.obstacle(now).is_none() && !seat.details.has_background_tasks;
+        let idle = self.seats.values().filter(|seat| rules.nudge && is_idle(seat));
         for id in idle.map(|seat| seat.id()).collect::<Vec<_>>() {
             if self.autopilot.idle.entry(id).or_insert(Some(now)).take_if(|since| is_due(*since)).is_some() {
                 self.nudge_once(id)?;
@@ -86,13 +91,9 @@ impl Engine {
 
     fn nudge_once(&mut self, id: TerminalId) -> ledger::Result<()> {
         let own = Party::Terminal(id);
-        // Ending its turn is how an agent waits for an answer that it needs for its own.
-        let asked_at = |it: Message| Ok((it.kind == Kind::Request).then_some(it.sent_at));
-        let last_asked =
-            self.ledger.latest(Pile::OpenFrom(own), LONGEST_LIST, asked_at)?.into_iter().flatten().max();
+        let sent = self.open_messages_from(id)?;
         for request in self.requests_to(id)? {
-            let is_busy_with_it = last_asked.is_some_and(|asked_at| asked_at >= request.sent_at);
-            if is_busy_with_it
+            if awaits_peer_for(&request, &sent)
                 || self.check_nudge(&request).is_err()
                 || self.has_given(Notice::Nudge(request.id))?
             {
@@ -109,8 +110,14 @@ impl Engine {
         Ok(())
     }
 
+    /// The latest, without their texts.
+    pub(super) fn open_messages_from(&self, sender: TerminalId) -> ledger::Result<Vec<Message>> {
+        let without_text = |it: Message| Ok(Message { body: String::new(), ..it });
+        self.ledger.latest(Pile::OpenFrom(Party::Terminal(sender)), LONGEST_LIST, without_text)
+    }
+
     /// The latest open ones, in order. None of the rules needs their texts.
-    fn requests_to(&self, receiver: TerminalId) -> ledger::Result<Vec<Message>> {
+    pub(super) fn requests_to(&self, receiver: TerminalId) -> ledger::Result<Vec<Message>> {
         let request =
             |it: Message| Ok((it.kind == Kind::Request).then(|| Message { body: String::new(), ..it }));
         let latest = self.ledger.latest(Pile::OpenTo(Party::Terminal(receiver)), LONGEST_LIST, request)?;

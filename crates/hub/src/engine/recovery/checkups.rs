@@ -96,7 +96,7 @@ impl Engine {
                 writeln!(text, "Rule {rule}: {verdict}. {}", harmless_line(&saw)).ok();
             }
             let recording = match contract {
-                Some(contract) => recording::with_expectation(&screen, &contract.screen.read(&screen).stance),
+                Some(contract) => recording::with_expectation(&screen, &contract.screen.read(&screen)),
                 None => recording::write(&screen),
             };
             secrets::mask(&format!("{text}\nRecording:\n{recording}"))

@@ -3,6 +3,8 @@
 mod autopilot;
 mod checkups;
 mod conversations;
+mod failures;
+mod printed;
 mod quarantine;
 mod removal;
 mod restarting;

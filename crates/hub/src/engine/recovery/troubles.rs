@@ -74,7 +74,8 @@ impl Engine {
             .into_iter()
             .filter_map(Party::terminal)
             .find(|&end| self.has_left(end));
-        let reason = message.state.reason().or(quarantine.as_ref());
+        let failure = self.failure_holding(message);
+        let reason = message.state.reason().or(quarantine.as_ref()).or(failure.as_ref());
         let text = |advice: &str| reason.map_or(advice.to_owned(), |reason| format!("{reason} {advice}"));
 
         Ok(Some(match (reason, away.filter(|_| !is_kept_place)) {
@@ -103,9 +104,15 @@ impl Engine {
             }
             (Some(Reason::HostUnreachable), None) => (text("`tieline host ls` says why."), Vec::new()),
             (Some(reason), None) if reason.is_hold() => (text("It is in Needs you."), Vec::new()),
-            (Some(Reason::NoContract | Reason::GaveUp { .. }), None) => {
-                (text("It is in Needs you."), vec![open_terminal(receiver)])
-            }
+            (
+                Some(
+                    Reason::NoContract
+                    | Reason::GaveUp { .. }
+                    | Reason::TurnFailed { .. }
+                    | Reason::NoSubmitKey { .. },
+                ),
+                None,
+            ) => (text("It is in Needs you."), vec![open_terminal(receiver)]),
             (Some(_), None) if Need::of_message(&message.state) == Some(Need::Unconfirmed) => {
                 (text("Look at the terminal to see whether it went in."), vec![open_terminal(receiver)])
             }
@@ -120,7 +127,11 @@ impl Engine {
     }
 
     fn is_at_rest(&self, id: TerminalId) -> bool {
-        self.seats.get(&id).is_some_and(|seat| !seat.agent_has_left() && !seat.courier.is_engaged(self.now()))
+        self.seats.get(&id).is_some_and(|seat| {
+            !seat.agent_has_left()
+                && !seat.courier.is_engaged(self.now())
+                && !seat.details.has_background_tasks
+        })
     }
 }
 

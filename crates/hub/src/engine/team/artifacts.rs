@@ -5,10 +5,9 @@ use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use tieline_core::{Artifact, Code, Form, Kind, Message, MessageId, Party, Refusal, check_body};
+use tieline_core::{Artifact, Code, Form, Message, MessageId, Party, Refusal};
 
-use super::repeat_of;
-use crate::api::{Bytes, Sharing};
+use crate::api::{Attachment, Bytes, Draft, Purpose, Sharing};
 use crate::artifact::{LIMIT, plain_name};
 use crate::blocking::blocking;
 use crate::engine::waiting::Awaited;
@@ -18,32 +17,41 @@ use crate::private::private_folder;
 const TITLE_LIMIT: usize = 1024;
 const PIXELS: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
+/// What a message says of its attachment.
+pub fn describe(Attachment { name, bytes: Bytes(bytes) }: &Attachment) -> Result<Artifact, Refusal> {
+    if bytes.len() as u64 > LIMIT {
+        let cause = format!("An artifact has at most {} MiB.", LIMIT >> 20);
+        return Err(Refusal::new(Code::TooLarge, cause, "Share a smaller part."));
+    }
+    Ok(Artifact { name: plain_name(name), size: bytes.len() as u32, form: form_of(bytes) })
+}
+
+/// Whether a repeat of a send names the same file as the first, or like it none.
+pub fn carries(first: &Message, attachment: Option<&Attachment>) -> bool {
+    first.artifact.as_ref().map(|artifact| artifact.name.clone()) == attachment.map(|it| plain_name(&it.name))
+}
+
 impl Engine {
     pub(crate) fn share(&mut self, sender: Party, sharing: Sharing) -> Outcome<Awaited> {
-        let Sharing { target, title, name, bytes: Bytes(bytes), key } = sharing;
-        if let Some(first) = self.sent_with(sender, &key)?.first() {
-            let is_alike = first.artifact.as_ref().is_some_and(|artifact| artifact.name == plain_name(&name))
-                && self.was_sent_alone(first, Kind::Note, &target);
-            return Ok(Awaited::Receipt(repeat_of(first, is_alike)?));
+        let Sharing { target, title, attachment, key } = sharing;
+        if title.len() > TITLE_LIMIT {
+            let next = "Send a longer text with `link send --attach`.";
+            return Err(Refusal::new(Code::TooLarge, "An artifact's title has at most 1 KiB.", next).into());
         }
-        check_body(&title)?;
-        if title.len() > TITLE_LIMIT || bytes.len() as u64 > LIMIT {
-            let cause = "An artifact has at most 25 MiB, and its title 1 KiB.";
-            return Err(
-                Refusal::new(Code::TooLarge, cause, "Share less, and explain it with `link send`.").into()
-            );
-        }
-        let receiver = Party::Terminal(self.resolve_open(sender, &target)?);
-        let artifact =
-            Some(Artifact { name: plain_name(&name), size: bytes.len() as u32, form: form_of(&bytes) });
-        let mut message = Message { artifact, ..self.new_message(Kind::Note, sender, receiver, title)? };
-        let link = self.check_way(&mut message)?;
-        let path = self.artifact_path(&message).expect("it has an artifact");
-        store(&path, &bytes).map_err(|error| {
+        let note = Draft::new(Purpose::Note { target }, title, Some(key));
+        self.send(sender, Draft { attachment: Some(attachment), ..note })
+    }
+
+    pub(crate) fn store_attachment(
+        &self,
+        message: &Message,
+        attachment: Option<&Attachment>,
+    ) -> Result<(), Refusal> {
+        let Some((path, attachment)) = self.artifact_path(message).zip(attachment) else { return Ok(()) };
+        store(&path, &attachment.bytes.0).map_err(|error| {
             fs::remove_file(&path).ok();
             Refusal::io(format_args!("The copy cannot be kept at {}", path.display()), error)
-        })?;
-        Ok(Awaited::Receipt(self.post_over(link, &message, &key)?))
+        })
     }
 
     pub(crate) fn fetch(

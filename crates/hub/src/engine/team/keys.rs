@@ -1,6 +1,6 @@
 //! Keys, which make a repeat harmless. A sender has one set of them, whatever the verb.
 
-use tieline_core::{Code, Kind, Message, MessageId, Party, Refusal};
+use tieline_core::{Code, Kind, Message, MessageId, Party, Refusal, address};
 
 use crate::engine::{Engine, Outcome};
 use crate::ledger;
@@ -43,8 +43,11 @@ impl Engine {
 
     /// A target that no longer names anybody may be its receiver's old name.
     pub(crate) fn was_sent_alone(&self, first: &Message, kind: Kind, target: &str) -> bool {
-        let is_another =
-            self.resolve(first.from, target).is_ok_and(|it| Party::Terminal(it.address.id) != first.to);
-        first.kind == kind && first.round.is_none() && !is_another
+        let is_another = if address::is_person(target) {
+            first.to != Party::Person
+        } else {
+            self.resolve(first.from, target).is_ok_and(|it| Party::Terminal(it.address.id) != first.to)
+        };
+        first.kind == kind && first.round.is_none() && first.reply_to.is_none() && !is_another
     }
 }

@@ -9,4 +9,5 @@ mod reading;
 mod rounds;
 mod steps;
 
+pub(super) use self::artifacts::{carries, describe};
 pub(super) use self::keys::{key_of_part, repeat_of};

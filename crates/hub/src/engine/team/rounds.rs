@@ -1,33 +1,39 @@
 //! One send to several receivers, and the board of who has answered.
 
 use tieline_core::text::harmless_line;
-use tieline_core::{Code, Kind, Message, MessageId, Party, Refusal, TerminalId, check_body};
+use tieline_core::{Code, Kind, Message, MessageId, Party, Refusal, check_body};
 
-use super::{key_of_part, repeat_of};
+use super::{carries, describe, key_of_part, repeat_of};
 use crate::api::{FanOut, Round, Wait};
-use crate::engine::waiting::{Awaited, is_decided, may_yet_be_answered};
+use crate::engine::waiting::{Awaited, is_decided};
 use crate::engine::{Engine, Outcome};
 use crate::ledger;
 
 impl Engine {
     /// It goes to all of them or, if one would refuse it, to none.
     pub(crate) fn fan_out(&mut self, sender: Party, fan_out: FanOut) -> Outcome<Awaited> {
-        let FanOut { targets, body, key, wants_answers, now, wait } = fan_out;
+        let FanOut { targets, body, key, wants_answers, now, wait, attachment } = fan_out;
         let kind = if wants_answers { Kind::Request } else { Kind::Note };
         let (earlier, receivers) = (self.sent_with(sender, &key)?, self.receivers(sender, &targets));
         if let Some(first) = earlier.first() {
-            let was_reached = |&id: &TerminalId| earlier.iter().any(|it| it.to == Party::Terminal(id));
-            let is_alike =
-                first.round.is_some() && first.kind == kind && receivers.iter().flatten().all(was_reached);
+            let was_reached = |&receiver: &Party| earlier.iter().any(|it| it.to == receiver);
+            let is_alike = first.round.is_some()
+                && first.kind == kind
+                && carries(first, attachment.as_ref())
+                && receivers.iter().flatten().all(was_reached);
             return self.follow_round(sender, repeat_of(first, is_alike)?, wait);
         }
         check_body(&body)?;
+        let artifact = attachment.as_ref().map(describe).transpose()?;
         let mut checked = Vec::new();
         for receiver in receivers? {
-            let mut message =
-                Message { now, ..self.new_message(kind, sender, Party::Terminal(receiver), body.clone())? };
+            let message = self.new_message(kind, sender, receiver, body.clone())?;
+            let mut message = Message { now, artifact: artifact.clone(), ..message };
             let link = self.check_way(&mut message)?;
             checked.push((message, link));
+        }
+        for (message, _) in &checked {
+            self.store_attachment(message, attachment.as_ref())?;
         }
         let round = checked[0].0.id;
         for (index, (message, link)) in checked.into_iter().enumerate() {
@@ -37,16 +43,16 @@ impl Engine {
     }
 
     /// At least one, and none twice.
-    fn receivers(&self, sender: Party, targets: &str) -> Outcome<Vec<TerminalId>> {
+    fn receivers(&self, sender: Party, targets: &str) -> Outcome<Vec<Party>> {
         // A name may itself hold a comma.
         if self.resolve(sender, targets).is_ok() {
-            return Ok(vec![self.resolve_open(sender, targets)?]);
+            return Ok(vec![self.resolve_receiver(sender, targets)?]);
         }
         let mut receivers = Vec::new();
         for target in targets.split(',').map(str::trim).filter(|target| !target.is_empty()) {
             let found = match target.strip_suffix("/*").or(target.strip_suffix('/')) {
                 Some(project) => self.agents_of(sender, project)?,
-                None => vec![self.resolve_open(sender, target)?],
+                None => vec![self.resolve_receiver(sender, target)?],
             };
             receivers.extend(found.into_iter().filter(|id| !receivers.contains(id)).collect::<Vec<_>>());
         }
@@ -56,7 +62,7 @@ impl Engine {
         Ok(receivers)
     }
 
-    fn agents_of(&self, sender: Party, project: &str) -> Result<Vec<TerminalId>, Refusal> {
+    fn agents_of(&self, sender: Party, project: &str) -> Result<Vec<Party>, Refusal> {
         let project = harmless_line(project.trim_start_matches('@'));
         let mut peers = self.peers(sender);
         peers.retain(|peer| peer.project == project);
@@ -75,7 +81,7 @@ impl Engine {
                     format!("Name each terminal by its id. {next}"),
                 ))
             }
-            Some(_) => Ok(peers.iter().map(|peer| peer.id).collect()),
+            Some(_) => Ok(peers.iter().map(|peer| Party::Terminal(peer.id)).collect()),
         }
     }
 
@@ -103,7 +109,8 @@ impl Engine {
             let waiting: Vec<Message> =
                 self.ledger.on_their_way_to(caller)?.into_iter().filter(is_free).collect();
             let is_over = |request: &Message| {
-                !may_yet_be_answered(request) || waiting.iter().any(|it| it.reply_to == Some(request.id))
+                !self.is_worth_waiting_for(request)
+                    || waiting.iter().any(|it| it.reply_to == Some(request.id))
             };
             let is_complete = asked.iter().all(is_over);
             if !is_complete {

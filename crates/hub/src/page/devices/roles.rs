@@ -40,6 +40,8 @@ fn least_role(command: &Command) -> Option<DeviceRole> {
             Approve { .. }
             | Reject { .. }
             | Received { .. }
+            | Answer { .. }
+            | TryAgain { .. }
             | Resend { .. }
             | Nudge { .. }
             | Relink { .. }

@@ -30,6 +30,9 @@ pub(super) trait Api: Sync {
 
 pub(super) struct Tool<'a> {
     name: &'a str,
+    namespace: Option<&'a str>,
+    /// Where the tools that only a script can call are declared.
+    description: &'a str,
     schema: &'a Value,
 }
 
@@ -42,6 +45,8 @@ pub(super) struct Answer {
 
 pub(super) struct ToolCall {
     name: String,
+    namespace: Option<String>,
+    /// For the tool that runs scripts, the script.
     arguments: Value,
 }
 
@@ -84,12 +89,35 @@ pub(super) fn shell_call(tools: &[Tool], command: &str, outside_sandbox: bool) -
         SCRIPT_TOOL => ["cmd", "sandbox_permissions", "justification"].contains(name),
         _ => tool.schema["properties"].get(name).is_some(),
     });
-    Some(ToolCall { name: tool.name.to_owned(), arguments: arguments.into_iter().collect() })
+    Some(tool.called("exec_command", arguments.into_iter().collect()))
+}
+
+/// A tool that the agent did not offer is called all the same, and the agent then says so.
+pub(super) fn call(tools: &[Tool], ending: &str, arguments: Value) -> ToolCall {
+    if let Some(tool) = tools.iter().find(|tool| tool.name.ends_with(ending)) {
+        return tool.called(ending, arguments);
+    }
+    let Some(script) = tools.iter().find(|tool| tool.name == SCRIPT_TOOL) else {
+        return ToolCall { name: ending.to_owned(), namespace: None, arguments };
+    };
+    let mut words = script.description.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    script.called(words.find(|word| word.ends_with(ending)).unwrap_or(ending), arguments)
+}
+
+impl Tool<'_> {
+    /// If this is the tool that runs scripts, its script calls `function`.
+    fn called(&self, function: &str, arguments: Value) -> ToolCall {
+        let script = format!("const it = await tools.{function}({arguments}); text(it.output ?? it)");
+        let arguments = if self.name == SCRIPT_TOOL { script.into() } else { arguments };
+        ToolCall { name: self.name.to_owned(), namespace: self.namespace.map(str::to_owned), arguments }
+    }
 }
 
 /// A tool's declaration, whose schema is under `schema_key`.
 fn tool<'a>(declaration: &'a Value, schema_key: &str) -> Option<Tool<'a>> {
-    Some(Tool { name: declaration["name"].as_str()?, schema: &declaration[schema_key] })
+    let (name, description) =
+        (declaration["name"].as_str()?, declaration["description"].as_str().unwrap_or(""));
+    Some(Tool { name, namespace: None, description, schema: &declaration[schema_key] })
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {

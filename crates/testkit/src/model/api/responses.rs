@@ -15,8 +15,12 @@ impl Api for Responses {
 
     fn messages(&self, body: &Value) -> Vec<Message> {
         let read = |item: &Value| match (item["type"].as_str(), item["role"].as_str()) {
-            (Some("custom_tool_call_output"), _) => Some(Message::ToolResult(text(&item["output"]))),
-            (Some("custom_tool_call"), _) | (_, Some("assistant")) => Some(Message::Assistant),
+            (Some("custom_tool_call_output" | "function_call_output"), _) => {
+                Some(Message::ToolResult(text(&item["output"])))
+            }
+            (Some("custom_tool_call" | "function_call"), _) | (_, Some("assistant")) => {
+                Some(Message::Assistant)
+            }
             (_, Some("user")) => Some(Message::User(text(&item["content"]))),
             _ => None,
         };
@@ -27,7 +31,11 @@ impl Api for Responses {
         // The request for a title declares tools too, but demands an answer in a fixed format.
         let input = items(&body["input"]).filter(|_| body["text"]["format"].is_null());
         let namespaces = input.flat_map(|item| items(&item["tools"]));
-        namespaces.flat_map(|it| items(&it["tools"])).filter_map(|it| tool(it, "parameters")).collect()
+        let tools_of = |namespace: &'a Value| {
+            let declared = items(&namespace["tools"]).filter_map(|it| tool(it, "parameters"));
+            declared.map(|tool| Tool { namespace: namespace["name"].as_str(), ..tool })
+        };
+        namespaces.flat_map(tools_of).collect()
     }
 
     fn whole(&self, answer: &Answer) -> Value {
@@ -72,14 +80,21 @@ fn response(answer: &Answer, status: &str, output: Vec<Value>) -> Value {
 
 fn output(answer: &Answer) -> Vec<Value> {
     let said = message(answer, json!([{ "type": "output_text", "text": answer.text, "annotations": [] }]));
-    let call = answer.call.iter().map(|call| {
-        json!({
+    let call = answer.call.iter().map(|call| match &call.arguments {
+        Value::String(script) => json!({
             "type": "custom_tool_call",
             "id": answer.id("ctc"),
             "call_id": answer.id("call"),
             "name": call.name,
-            "input": format!("text((await tools.exec_command({})).output)", call.arguments),
-        })
+            "input": script,
+        }),
+        arguments => json!({
+            "type": "function_call",
+            "call_id": answer.id("call"),
+            "namespace": call.namespace,
+            "name": call.name,
+            "arguments": arguments.to_string(),
+        }),
     });
     [said].into_iter().chain(call).collect()
 }

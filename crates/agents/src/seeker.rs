@@ -1,4 +1,4 @@
-//! Looks at the live agent, for what a contract's places need to know of it.
+//! Looks at the live agent, for what a contract's placeholders need to know of it.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -11,14 +11,14 @@ use crate::{Running, process};
 /// Asking after the worker is most of a search's cost, and the answer changes only while an agent starts.
 const WORKER_TRUSTED: Duration = Duration::from_secs(1);
 
-pub(super) struct Seeker {
+pub(crate) struct Seeker {
     pub running: Running,
     files: PathBuf,
     worker: Option<Worker>,
 }
 
 /// The process that does the agent's work.
-pub(super) struct Worker {
+pub(crate) struct Worker {
     pub pid: u32,
     pub started: SystemTime,
     environment: Vec<(OsString, OsString)>,

@@ -1,0 +1,55 @@
+//! Tells whether an agent has the tools that its launch offered it. A policy may have kept them out.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::options::words;
+use crate::seeker::Seeker;
+use crate::{Running, process};
+
+/// The end of the command line of the tools' MCP server.
+const SERVER: [&str; 2] = ["mcp", "--messaging"];
+
+/// The `[tools]` table of a contract.
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Tools {
+    /// A template with a value if the agent has them. Without one, the sign is that it runs their server.
+    when: Option<String>,
+    /// A template with a value if the agent's settings make the tools ask.
+    unless: Option<String>,
+    /// A template that must have a value for the rules of `screen.no_tools` to apply.
+    #[serde(default)]
+    by_mode_when: String,
+}
+
+/// Whether the tools would run unasked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ToolUse {
+    Never,
+    /// Unless a rule of `screen.no_tools` matches.
+    ByMode,
+    Always,
+}
+
+impl Running {
+    pub fn tool_use(&self, files: &Path) -> ToolUse {
+        let Some(Tools { when, unless, by_mode_when }) = &self.contract.tools else { return ToolUse::Never };
+        let found = Seeker::new(self, files).within(|scope, worker| {
+            let has_them = match when {
+                Some(when) => scope.fill(when).is_some(),
+                None => process::children(worker.pid).into_iter().any(is_server),
+            };
+            if !has_them || unless.iter().any(|unless| scope.fill(unless).is_some()) {
+                return None;
+            }
+            Some(if scope.fill(by_mode_when).is_some() { ToolUse::ByMode } else { ToolUse::Always })
+        });
+        found.unwrap_or(ToolUse::Never)
+    }
+}
+
+fn is_server(pid: u32) -> bool {
+    process::command(pid).is_some_and(|command| words(&command).ends_with(&SERVER.map(String::from)))
+}

@@ -1,0 +1,211 @@
+//! Follows an agent's turns through its transcript and its screen: what each held, and how it ended.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::courier::{RECORD_LAG, Time};
+use crate::{MessageId, Stance, check_body, envelope};
+
+/// How long after the screen shows the end of a turn its transcript may take to say how it ended.
+const ENDING_LAG: Duration = RECORD_LAG;
+
+/// One thing that a transcript says happened.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Step {
+    Prompt(String),
+    /// Words reached the model in another way than by a prompt: the person's in a dialog, say.
+    OtherWords,
+    /// Some agents write a message again whenever it grows. The `key` is then the same.
+    Said {
+        key: Option<String>,
+        text: String,
+    },
+    ToolCall,
+    ToolResult(String),
+    /// Work of which the screen shows nothing was left to go on in the background, or has ended.
+    BackgroundStarted,
+    BackgroundEnded,
+    Ended(Ending),
+    /// Records were passed over, or the agent moved to another conversation.
+    Gap,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// With the final message, if that is not simply what the model said last.
+    Finished(Option<String>),
+    Interrupted,
+    /// With the agent's own words for the error.
+    Failed(String),
+}
+
+/// What a screen shows beside its stance.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Signs {
+    /// A subagent or other work goes on, whose result the agent will be woken for.
+    pub has_background_tasks: bool,
+    /// A shell may be a dev server that runs all day, so only the turn that starts one awaits it.
+    pub background_shells: usize,
+    /// The error that the agent keeps retrying, or asks the person about.
+    pub error: Option<String>,
+}
+
+/// A turn that a message started, and that ended with a final message.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FinishedTurn {
+    /// The messages of its first prompt whose envelopes said that the final message would be sent.
+    pub started_by: Vec<MessageId>,
+    /// Every message whose envelope reached the model during it.
+    pub messages: Vec<MessageId>,
+    /// The model also got words from outside any envelope.
+    pub has_other_words: bool,
+    pub awaits_background: bool,
+    pub final_message: String,
+}
+
+/// The agent's latest turn failed, and it has done nothing since.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct FailedTurn {
+    /// The Unix milliseconds of the turn's last record, which tell one failure from the next.
+    pub at: i64,
+    pub words: String,
+}
+
+#[derive(Debug, Default)]
+pub struct TurnTracker {
+    current: Option<OpenTurn>,
+    failure: Option<FailedTurn>,
+    last_step_at: i64,
+    signs: Signs,
+    shells_before_turn: usize,
+}
+
+#[derive(Debug, Default)]
+struct OpenTurn {
+    started_by: Vec<MessageId>,
+    messages: Vec<MessageId>,
+    has_other_words: bool,
+    /// What the model has said since its last tool call.
+    said: Vec<(Option<String>, String)>,
+    /// It stands only once the screen agrees: an agent may retry, or a hook may make it go on.
+    ending: Option<Ending>,
+    idle_since: Option<Time>,
+    background_tasks: usize,
+}
+
+impl TurnTracker {
+    /// Tieline is about to type a prompt.
+    pub fn expect_turn(&mut self) {
+        self.shells_before_turn = self.signs.background_shells;
+    }
+
+    /// `at` is the record's own time, in Unix milliseconds.
+    pub fn record(&mut self, step: Step, at: i64, now: Time) {
+        // Background work ends whenever it does, and that is no sign of a turn.
+        if step != Step::BackgroundEnded {
+            self.failure = None;
+            self.last_step_at = at;
+            self.open_turn_for(&step, now);
+        }
+        if let Some(turn) = &mut self.current {
+            turn.record(step);
+        }
+    }
+
+    fn open_turn_for(&mut self, step: &Step, now: Time) {
+        self.current = match (step, self.current.take()) {
+            (Step::Gap, _) => None,
+            // If the turn before was not seen to end, nothing shows what it left running, and it is dropped.
+            (Step::Prompt(prompt), before) if before.as_ref().is_none_or(|turn| turn.is_over(now)) => {
+                Some(OpenTurn {
+                    started_by: envelope::promising_to_send_printed(prompt),
+                    ..OpenTurn::default()
+                })
+            }
+            (_, None) => Some(OpenTurn::default()),
+            (_, Some(turn)) => Some(OpenTurn { ending: None, idle_since: None, ..turn }),
+        };
+    }
+
+    /// Call after the transcript has been read up to this screen. Returns the turn that it completes.
+    pub fn see(&mut self, stance: &Stance, signs: Signs, now: Time) -> Option<FinishedTurn> {
+        self.signs = signs;
+        if let Some(words) = self.signs.error.clone() {
+            self.fail(words);
+        }
+        let turn = self.current.as_mut()?;
+        turn.idle_since = matches!(stance, Stance::Idle(_)).then(|| turn.idle_since.unwrap_or(now));
+        let is_at_rest = matches!(stance, Stance::Idle(_) | Stance::Dialog { .. } | Stance::OtherView { .. });
+        let mut turn = self.current.take_if(|turn| is_at_rest && turn.ending.is_some())?;
+        match turn.ending.take()? {
+            Ending::Finished(final_message) => self.finish(turn, final_message),
+            Ending::Interrupted => None,
+            Ending::Failed(words) => {
+                self.fail(words);
+                None
+            }
+        }
+    }
+
+    /// The agent looks idle, but its transcript may yet show that the turn failed. Beside background
+    /// work a screen says too little of whether a turn goes on, so the transcript has the last word.
+    pub fn awaits_ending(&self, now: Time) -> bool {
+        let is_open = |turn: &OpenTurn| self.signs.has_background_tasks || !turn.is_over(now);
+        self.current.as_ref().is_some_and(|turn| turn.idle_since.is_some() && is_open(turn))
+    }
+
+    pub fn failure(&self) -> Option<&FailedTurn> {
+        self.failure.as_ref()
+    }
+
+    /// The first words stand, since a countdown to the next retry changes every second.
+    fn fail(&mut self, words: String) {
+        let at = self.last_step_at;
+        self.failure.get_or_insert(FailedTurn { at, words });
+    }
+
+    fn finish(&self, turn: OpenTurn, final_message: Option<String>) -> Option<FinishedTurn> {
+        let OpenTurn { started_by, messages, has_other_words, said, background_tasks, .. } = turn;
+        let said: Vec<String> = said.into_iter().map(|(_, text)| text).collect();
+        let final_message = final_message.unwrap_or_else(|| said.join("\n\n"));
+        if started_by.is_empty() || check_body(&final_message).is_err() {
+            return None;
+        }
+        let awaits_background = background_tasks > 0
+            || self.signs.has_background_tasks
+            || self.signs.background_shells > self.shells_before_turn;
+        Some(FinishedTurn { started_by, messages, has_other_words, awaits_background, final_message })
+    }
+}
+
+impl OpenTurn {
+    /// Some turns end without a record of it, as when the person refuses a tool.
+    fn is_over(&self, now: Time) -> bool {
+        self.ending.is_some() || self.idle_since.is_some_and(|since| since + ENDING_LAG <= now)
+    }
+
+    fn record(&mut self, step: Step) {
+        match step {
+            Step::Prompt(prompt) => {
+                self.messages.extend(envelope::ids_in(&prompt));
+                self.has_other_words |= envelope::has_other_words(&prompt);
+                self.said.clear();
+            }
+            Step::OtherWords => self.has_other_words = true,
+            Step::Gap => {}
+            Step::Said { key, text } => {
+                self.said.retain(|(earlier, _)| key.is_none() || *earlier != key);
+                self.said.push((key, text));
+            }
+            Step::ToolCall => self.said.clear(),
+            Step::ToolResult(output) => {
+                self.messages.extend(envelope::ids_in(&output));
+                self.said.clear();
+            }
+            Step::BackgroundStarted => self.background_tasks += 1,
+            Step::BackgroundEnded => self.background_tasks = self.background_tasks.saturating_sub(1),
+            Step::Ended(ending) => self.ending = Some(ending),
+        }
+    }
+}
