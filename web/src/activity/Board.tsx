@@ -1,4 +1,5 @@
 import type { MessageView } from "../hub/generated";
+import { Printed } from "../messages/Printed";
 import { Party } from "../messages/Route";
 import { StateBadge } from "../messages/StateBadge";
 import styles from "./Conversation.module.css";
@@ -24,7 +25,14 @@ export function Board({ messages }: { messages: MessageView[] }) {
             <td>
               <StateBadge message={message} />
             </td>
-            <td>{message.state === "answered" ? message.reply?.body : message.reason?.text}</td>
+            {message.state === "answered" ? (
+              <td>
+                <Printed message={message.reply} />
+                {message.reply?.body}
+              </td>
+            ) : (
+              <td>{message.reason?.text}</td>
+            )}
           </tr>
         ))}
       </tbody>

@@ -17,6 +17,7 @@ import { Prose } from "../design/Prose";
 import { reveal } from "../design/reveal";
 import type { ActivityEntry, Kind, MessageView, Topic } from "../hub/generated";
 import { KIND_LABELS } from "../messages/labels";
+import { Printed } from "../messages/Printed";
 import { Route } from "../messages/Route";
 import { StateBadge } from "../messages/StateBadge";
 import { openConversation, useView } from "../workspace/view";
@@ -89,6 +90,7 @@ function Message({ message, search }: { message: MessageView; search: string }) 
         <Route from={message.from} to={message.to} />
       </span>
       <span className={styles.body}>
+        <Printed message={message} />
         <Marked text={message.body ?? ""} search={search} />
       </span>
       <span className={styles.state}>

@@ -27,7 +27,7 @@ export const AgentCard = memo(function AgentCard({ terminal, needs, rows, owes, 
   const [showsAll, setShowsAll] = useState(false);
   const shown = showsAll ? rows : rows.slice(0, FIRST_ROWS);
   const isExplained =
-    terminal && EXPLAINED.includes(terminal.state) && !needs.some(({ kind }) => kind === "dialog");
+    terminal && EXPLAINED.includes(terminal.state) && !needs.some((need) => need.terminal);
 
   return (
     <section

@@ -25,7 +25,7 @@ const PASSES: Record<Filter, (row: MessageRow) => boolean> = {
 export interface Card {
   /** Undefined for the person's own, which has the agents that they asked to start. */
   terminal: TerminalView | undefined;
-  /** Its dialog, and links to it. */
+  /** Its dialog or failed turn, and links to it. */
   needs: NeedView[];
   /** Those that need the person come first, and else the oldest. */
   rows: MessageRow[];

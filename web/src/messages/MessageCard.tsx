@@ -10,10 +10,12 @@ import { toastError } from "../design/toast";
 import type { Command, MessageRow } from "../hub/generated";
 import { useIsViewOnly, useWorkspace } from "../hub/store";
 import { Actions, approvalIn } from "./Actions";
+import { AnswerBox } from "./AnswerBox";
 import { KIND_LABELS } from "./labels";
 import { MessageEditor } from "./MessageEditor";
 import styles from "./messages.module.css";
 import { MessageText } from "./MessageText";
+import { Printed } from "./Printed";
 import { Party, Route } from "./Route";
 import { StateBadge } from "./StateBadge";
 import { Terms } from "./Terms";
@@ -37,8 +39,11 @@ export const MessageCard = memo(function MessageCard({
   const terms = useWorkspace(({ needs }) =>
     need ? needs.find((it) => it.id === id)?.terms : undefined,
   );
-  const isEditable =
-    !useIsViewOnly() && !message.artifact && actions.some(({ command }) => approvalIn(command));
+  const isViewOnly = useIsViewOnly();
+  const isEditable = !isViewOnly && actions.some(({ command }) => approvalIn(command));
+  // The box has the button for answering, since that needs its text.
+  const buttons = actions.filter(({ command }) => !isVerb(command, "answer"));
+  const isAnswerable = !isViewOnly && buttons.length < actions.length;
   const stored = useEdit(id);
   const edit = isEditable ? stored : undefined;
   const edited = edit && edit.text !== edit.original ? edit.text : null;
@@ -65,6 +70,7 @@ export const MessageCard = memo(function MessageCard({
         </span>
         {compact ? <Party address={message.from} /> : <Route from={message.from} to={message.to} />}
         <span className={styles.status}>
+          <Printed message={message} />
           <StateBadge message={message} />
           <Age since={message.sent_at} />
         </span>
@@ -85,9 +91,10 @@ export const MessageCard = memo(function MessageCard({
         </p>
       )}
       <Terms terms={terms} />
+      {isAnswerable && <AnswerBox id={id} />}
       <Actions
         // Only an approval carries an edit, so nothing else may send the text on meanwhile.
-        actions={edited === null ? actions : actions.filter(({ command }) => !isResend(command))}
+        actions={buttons.filter(({ command }) => edited === null || !isVerb(command, "resend"))}
         terminal={message.to_id}
         onApprove={(approval) => ({ ...approval, edited })}
         onDone={() => setEdit(id, undefined)}
@@ -102,7 +109,7 @@ export const MessageCard = memo(function MessageCard({
   );
 });
 
-function isResend(command: Command | null): boolean {
+function isVerb(command: Command | null, name: "answer" | "resend"): boolean {
   const verb = command && "person" in command ? command.person : undefined;
-  return typeof verb === "object" && "resend" in verb;
+  return typeof verb === "object" && name in verb;
 }

@@ -1,4 +1,4 @@
-// A row of Needs you: a message, a link or a terminal's dialog.
+// A row of Needs you: a message, a link, or a terminal's dialog or failed turn.
 
 import { memo } from "react";
 import { Badge } from "../design/Badge";

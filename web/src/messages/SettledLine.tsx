@@ -5,6 +5,7 @@ import { Age } from "../design/Age";
 import type { MessageView } from "../hub/generated";
 import { EVIDENCE_LABELS } from "./labels";
 import styles from "./messages.module.css";
+import { Printed } from "./Printed";
 import { Party, Route } from "./Route";
 import { StateBadge } from "./StateBadge";
 
@@ -21,6 +22,7 @@ export const SettledLine = memo(function SettledLine({ message, compact = false 
       <div className={styles.header}>
         {compact ? <Party address={from} /> : <Route from={from} to={to} />}
         <span className={styles.status} title={evidence ? EVIDENCE_LABELS[evidence] : undefined}>
+          <Printed message={message} />
           <StateBadge message={message} />
           <Age since={sent_at} />
         </span>

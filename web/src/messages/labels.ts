@@ -37,4 +37,8 @@ export const NEED_LABELS: Record<Need, string> = {
   dialog: "Question",
   delegation: "Delegation",
   quarantine: "Quarantined link",
+  turn_failed: "Failed turn",
+  submit_key: "Waiting message",
+  request: "Request to you",
+  unread: "Unread message",
 };

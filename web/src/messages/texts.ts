@@ -25,7 +25,8 @@ export async function startEdit(message: MessageView): Promise<void> {
   setEdit(message.id, { original: text, text });
 }
 
+/** It stays unread, or else it would leave Needs you while the person is reading it. */
 export async function wholeText(message: MessageView): Promise<string> {
-  const whole = message.is_cut ? await call({ anyone: { show: { id: message.id } } }) : message;
+  const whole = message.is_cut ? await call({ anyone: { status: { id: message.id } } }) : message;
   return whole.body ?? "";
 }

@@ -24,6 +24,8 @@ const CONTROL: Command[] = [
   { person: { approve: { ...message, edited: null } } },
   { person: { reject: { ...message, because: null } } },
   { person: { received: message } },
+  { person: { answer: { ...message, text: "Yes" } } },
+  { person: { try_again: terminal } },
   { person: { resend: message } },
   { person: { nudge: message } },
   { person: { relink: target } },

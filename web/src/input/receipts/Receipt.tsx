@@ -8,6 +8,7 @@ import { Prose } from "../../design/Prose";
 import type { SentView } from "../../hub/generated";
 import { Actions } from "../../messages/Actions";
 import { STATE_LABELS } from "../../messages/labels";
+import { Printed } from "../../messages/Printed";
 import { detail, isSettled } from "./progress";
 import styles from "./Receipts.module.css";
 
@@ -49,6 +50,7 @@ export function Receipt({ receipt, isCompact, onDismiss, onActed }: Props) {
       {message.reply && (
         <div className={styles.answer}>
           <CornerDownRight size={12} role="img" aria-label="Answer" />
+          <Printed message={message.reply} />
           <p data-extent={extent}>{message.reply.body}</p>
         </div>
       )}

@@ -55,6 +55,11 @@ export function DiagnosisAndAutopilot({ title }: { title: string }) {
       >
         <Card>
           <SettingSwitch
+            setting="autopilot.send_printed"
+            label="Send a printed answer"
+            description="When an agent ends a request's turn without replying, its final message is the reply."
+          />
+          <SettingSwitch
             setting="autopilot.nudge"
             label="Nudge an agent that has not answered"
             description="Once, when it has gone idle with a request still open."
@@ -67,7 +72,7 @@ export function DiagnosisAndAutopilot({ title }: { title: string }) {
           <SettingNumber
             setting="autopilot.idle_seconds"
             label="Idle seconds"
-            description="How long an agent is idle, or gone, before those two rules act."
+            description="How long an agent is idle, or gone, before it is nudged or its askers are told."
           />
           <SettingSwitch
             setting="autopilot.relink"
