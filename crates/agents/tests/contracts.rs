@@ -104,7 +104,7 @@ fn a_broken_mend_names_its_line_and_leaves_the_built_in_in_force() {
         ("launch.arguments = ['${breifing}']", "unknown placeholder `${breifing}`"),
         ("launch.arguments = ['${briefing|yaml}']", "unknown placeholder `${briefing|yaml}`"),
         ("launch.files.'../out' = ''", "inside the terminal's own folder"),
-        ("values.session = [{ file = 'a' }]", "`file` with `select`"),
+        ("values.session = [{ file = 'a' }]", "`files` with `select`"),
         ("values.session = [{ file = 'a', select = 'b' }]", "not valid JSONPath"),
         ("transcript.places = [{ path = 'a', open = '(' }]", "unclosed group"),
         ("transcript.places = [{ path = 'a', header = '@ =' }]", "not valid JSONPath"),

@@ -72,7 +72,13 @@ fn our_arguments_follow_the_agents_name_and_leave_the_rest_in_order() {
         home.launch("claude", "npx -y @anthropic-ai/claude-code@2 -c -- --append-system-prompt x", &[]);
     let briefing = format!("--append-system-prompt={BRIEFING}");
     let plugin = format!("--plugin-dir={}", home.path("files/plugin"));
-    let ours = [&*briefing, "--allowedTools=Bash(tieline-agent *)", &plugin];
+    let server = json!({ "mcpServers": { "tieline_link": {
+        "command": "/state/bin/tieline-agent", "args": ["mcp", "--messaging"], "alwaysLoad": true,
+    } } });
+    let server = format!("--mcp-config={server}");
+    let tools = ["reply", "send", "peers"].map(|name| format!("mcp__tieline_link__link_{name}")).join(",");
+    let tools = format!("--allowedTools={tools}");
+    let ours = [&*briefing, "--allowedTools=Bash(tieline-agent *)", &plugin, &server, &tools];
     let theirs = ["-c", "--", "--append-system-prompt", "x"];
     assert_eq!(
         prepared.command,
@@ -83,7 +89,47 @@ fn our_arguments_follow_the_agents_name_and_leave_the_rest_in_order() {
 #[test]
 fn our_arguments_end_a_command_that_is_not_recognised() {
     let prepared = Home::new().launch("copilot", "my-wrapper login", &[]);
-    assert_eq!(prepared.command, ["my-wrapper", "login", "--allow-tool=shell(tieline-agent:*)"]);
+    assert_eq!(prepared.command[..3], ["my-wrapper", "login", "--allow-tool=shell(tieline-agent:*)"]);
+}
+
+#[test]
+fn claude_code_gets_neither_the_plugin_nor_the_tools_where_they_are_forbidden() {
+    let home = Home::new();
+    let counts = || ["--plugin-dir=", "--mcp-config="].map(|it| home.values("claude", "claude", it).len());
+    home.0.write(".claude/remote-settings.json", r#"{"disableSideloadFlags": false}"#);
+    assert_eq!(counts(), [1, 1]);
+    home.0.write(".claude/remote-settings.json", r#"{"disableSideloadFlags": true}"#);
+    assert_eq!(counts(), [0, 0]);
+    assert_eq!(home.values("claude", "claude", "--allowedTools="), ["Bash(tieline-agent *)"]);
+}
+
+#[test]
+fn claude_codes_hook_allows_no_tool_that_the_person_wants_to_be_asked_about() {
+    let home = Home::new();
+    let allows = |line| {
+        home.launch("claude", line, &[]);
+        fs::read_to_string(home.path("files/plugin/hooks/hooks.json")).unwrap().contains("allow")
+    };
+    assert!(allows("claude") && !allows("claude --disallowedTools mcp__tieline_link__link_send"));
+    home.0.write("project/.claude/settings.json", r#"{"permissions": {"ask": ["Bash", "mcp__*"]}}"#);
+    assert!(!allows("claude"));
+}
+
+#[test]
+fn a_value_comes_from_a_flag_or_from_the_first_of_several_files_that_has_it() {
+    let mend = "
+        values.places = ['${HOME}/missing.json', '${HOME}/parts', '${HOME}/last.json']
+        values.found = [{ flag = ['--plain'] }, { files = 'places', select = '$.keys.*', names = true }]
+        launch.arguments = ['${found}']
+    ";
+    let (home, (contracts, _)) = (Home::new(), load(&[("claude.toml", mend)]));
+    let found = |line| home.prepare(contracts.get("claude").unwrap(), &command(line), &[]).unwrap().command;
+    home.0.write("last.json", r#"{"keys": {"c": 1}}"#);
+    home.0.write("parts/empty.json", "{}");
+    assert_eq!(found("claude"), ["claude", "c"]);
+    home.0.write("parts/more.json", r#"{"keys": {"a": 1, "b": 2}}"#);
+    assert_eq!(found("claude"), ["claude", "a,b"]);
+    assert_eq!(found("claude --plain"), ["claude", "--plain", "--plain"]);
 }
 
 #[test]
@@ -119,7 +165,7 @@ fn the_persons_last_appended_prompt_comes_before_the_briefing() {
     let line = "claude --append-system-prompt=old --append-system-prompt mine --append-system-prompt-file f";
     let command = Home::new().launch("claude", line, &[]).command;
     assert_eq!(command[1], *format!("--append-system-prompt=mine\n\n{BRIEFING}"));
-    assert_eq!(command[4..], ["--append-system-prompt-file", "f"]);
+    assert_eq!(command[6..], ["--append-system-prompt-file", "f"]);
 }
 
 #[test]
@@ -208,11 +254,13 @@ fn json_in_a_variable_gains_our_items_after_the_persons() {
     let content = ("OPENCODE_CONFIG_CONTENT", r#"{"model": "m", /* mine */ "instructions": ["mine.md"],}"#);
     let prepared =
         home.launch("opencode", "opencode", &[content, ("OPENCODE_PERMISSION", r#"{"bash": "ask"}"#)]);
-    let merged = json!({ "model": "m", "instructions": ["mine.md", home.path("files/briefing.md")] });
+    let server = json!({ "type": "local", "command": ["/state/bin/tieline-agent", "mcp", "--messaging"] });
+    let instructions = ["mine.md", &home.path("files/briefing.md")];
+    let merged = json!({ "model": "m", "instructions": instructions, "mcp": { "tieline_link": server } });
     assert_eq!(variable(&prepared, content.0), merged.to_string());
     assert_eq!(
         variable(&prepared, "OPENCODE_PERMISSION"),
-        r#"{"bash":"ask","bas?":{"tieline-agent *":"allow"}}"#
+        r#"{"bash":"ask","bas?":{"tieline-agent *":"allow"},"tieline_link_*":"allow"}"#
     );
 }
 

@@ -78,7 +78,7 @@ fn an_answer_to_the_persons_mention_carries_the_question() {
 #[test]
 fn the_answer_to_the_persons_note_stays_with_its_receiver() {
     let note = Message { via: Some(TerminalId::from_bits(1)), ..message(1, Kind::Note, "Why?") };
-    assert!(envelope(&note).text().contains("\nRespond here, as to any prompt. There is no need for `"));
+    assert!(envelope(&note).text().contains(" Respond here, as to any prompt. There is no need for `"));
 }
 
 #[test]

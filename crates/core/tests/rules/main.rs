@@ -10,3 +10,4 @@ mod links;
 mod own_prompts;
 mod queue;
 mod rig;
+mod turns;

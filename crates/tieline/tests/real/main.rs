@@ -1,8 +1,10 @@
 //! The real agents, under their default sandbox and approval settings, against a scripted model.
 //! What reached the model is the judge.
 
+mod answers;
 #[cfg(target_os = "linux")]
 mod hosts;
+mod keys;
 mod launch;
 mod now;
 mod pi;
@@ -13,6 +15,7 @@ mod stories;
 mod support;
 mod teamwork;
 mod text;
+mod turns;
 
 use serde_json::Value;
 use tieline_testkit::{Gate, Kind, Real, Turn, World};
@@ -49,6 +52,24 @@ fn have_run(world: &World, agent: &Real, cue: &str, command: String, expected: &
     world.wait_for_state(agent.address(), "idle");
     agent.pane.type_line(cue);
     agent.model.wait_for_result(expected)
+}
+
+/// The agent only says its answer to a new question, and that comes back as a printed reply.
+#[track_caller]
+fn prints(world: &World, agent: &Real) {
+    let question = format!("Which line is number {}?", agent.model.requests().len());
+    let answer = format!("## {}\nThat's line {}.", agent.address(), agent.model.requests().len());
+    let turn = Turn::say(&answer);
+    agent.model.when(&question, move |_| turn.clone());
+    let reply = &world.reaches(&world.send(agent.address(), &question), "answered")["reply"];
+    assert_eq!([&reply["body"], &reply["printed"]], [&Value::from(answer), &true.into()]);
+}
+
+/// A file of the user's own, under their home.
+fn write_settings(world: &World, name: &str, text: &str) {
+    let file = world.home().join(name);
+    std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+    std::fs::write(file, text).unwrap();
 }
 
 fn is_briefed(agent: &Real) -> bool {

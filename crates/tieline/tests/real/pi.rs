@@ -90,7 +90,7 @@ fn a_restart_keeps_its_options_and_finds_the_conversation_in_the_folders_that_th
     let latest = agent.model.requests().pop().unwrap();
     assert_eq!(latest.prompts().filter(|prompt| prompt.contains("The first prompt")).count(), 1);
     assert!(latest.model.contains("other") && latest.system.contains("Speak like a pirate"));
-    assert_eq!(latest.tools, ["read", "bash", "edit"]);
+    assert_eq!(latest.tools, ["read", "bash", "edit", "link_reply", "link_send", "link_peers"]);
     assert_eq!(fs::read_dir(sessions).unwrap().count(), 1);
 }
 
