@@ -31,8 +31,11 @@ fn row(need: &NeedView) -> String {
     let terminal = need.terminal.iter().map(|it| format!("terminal {}", it.address()));
     let mut lines: Vec<String> = message.chain(link).chain(terminal).collect();
     lines.push(format!("  {}", need.reason.text));
-    // The whole text, marked off so that it cannot pass for a row of its own.
+    // The text is marked off so that it cannot pass for a row of its own.
     lines.extend(need.message.iter().filter_map(|message| message.body.as_deref()).map(render::indented));
+    let cut = need.message.iter().filter(|message| message.is_cut);
+    lines
+        .extend(cut.map(|message| format!("  It is cut. `tieline link show {}` prints it all.", message.id)));
     lines.extend(need.message.iter().filter_map(render::artifact).map(|line| format!("  {line}")));
     lines.extend(need.terms.iter().map(|term| format!("  {term}")));
     lines.push(format!("  {}", render::actions(&need.actions)));

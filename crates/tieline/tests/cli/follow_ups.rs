@@ -142,7 +142,9 @@ fn an_agent_may_wait_for_the_person_and_is_told_if_they_will_not_answer() {
 fn notes_and_answers_for_the_person_are_pending_until_read() {
     let (world, bob) = single();
     let reply = bob.reply(&world.reaches(&world.send("bob", "Which port?"), "delivered"), "8080");
-    let note = bob.tell("person", "The build is green");
+    let note = bob.tell("person", &"The build is green. ".repeat(300));
+    let hint = format!("It is cut. `tieline link show {}`", id(&note));
+    assert_eq!(world.tieline(["pending"]).ok().stdout.matches(&hint).count(), 1);
     let rows = world.list(&["pending"]);
     let listed: Vec<_> = rows.iter().map(|row| [&row["id"], &row["kind"]]).collect();
     assert_eq!(listed, [[&reply["id"], &"unread".into()], [&note["id"], &"unread".into()]]);
