@@ -41,6 +41,7 @@ pub struct Envelope {
     body_ends: [String; 2],
     /// The person's own prompt, with no words round it.
     is_bare: bool,
+    is_cut: bool,
 }
 
 /// What depends on the two ends rather than on the message.
@@ -57,6 +58,8 @@ pub struct Wording<'a> {
     pub question: Option<&'a str>,
     /// Where its artifact is kept, if that is on the receiver's machine.
     pub copy: Option<&'a str>,
+    /// Where the whole body will be if it is cut, for a receiver whose sandbox keeps it from the hub.
+    pub body_copy: Option<&'a str>,
     /// Defuses what the receiver's composer would rewrite.
     pub escape: &'a dyn Fn(&str) -> String,
 }
@@ -81,6 +84,7 @@ impl<'a> Wording<'a> {
             sends_printed: false,
             question: None,
             copy: None,
+            body_copy: None,
             escape: &str::to_owned,
         }
     }
@@ -163,7 +167,7 @@ impl Envelope {
         if message.is_own_prompt() {
             // The space closes any picker that the last word opened, and disarms a final backslash.
             let text = harmless(message.body.trim()) + " ";
-            return Self { id, text, body_ends: Default::default(), is_bare: true };
+            return Self { id, text, body_ends: Default::default(), is_bare: true, is_cut: false };
         }
         let (opening, closing) = (wording.opening(message), wording.closing(message));
 
@@ -178,17 +182,20 @@ impl Envelope {
             None => body,
         });
         let body_ends;
-        if body.len() > room {
-            let rest = format!("\n[Cut. `{} link show {id}` prints it all.]", wording.verbs);
+        let is_cut = body.len() > room;
+        if is_cut {
+            let mark = format!("\n[Cut. `{} link show {id}` prints it all.]", wording.verbs);
+            let copy = wording.body_copy.map(|path| format!("\nIt is also in {}", harmless(path)));
+            let rest = mark.clone() + &(wording.escape)(&copy.unwrap_or_default());
             body.truncate(start_of(&body, room.saturating_sub(rest.len())).len());
             // Where it is cut depends on the words round it.
             let [start, _] = ends_of(&body);
-            body_ends = [start, letters(&rest)];
+            body_ends = [start, letters(&mark)];
             body += &rest;
         } else {
             body_ends = ends_of(&body);
         }
-        Self { id, text: format!("{opening}\n{body}\n{closing}"), body_ends, is_bare: false }
+        Self { id, text: format!("{opening}\n{body}\n{closing}"), body_ends, is_bare: false, is_cut }
     }
 
     pub fn text(&self) -> &str {
@@ -197,6 +204,10 @@ impl Envelope {
 
     pub fn is_bare(&self) -> bool {
         self.is_bare
+    }
+
+    pub fn is_cut(&self) -> bool {
+        self.is_cut
     }
 
     /// One of the agent's own commands, such as `/clear`, which leaves no prompt in its record.

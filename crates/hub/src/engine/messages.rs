@@ -130,6 +130,9 @@ impl Engine {
             return state.map_or(Ok(()), |state| self.record(message, state));
         };
         let envelope = self.envelope(&message, seat)?;
+        if envelope.is_cut() && passage == Passage::Free && seat.machine.is_local() {
+            self.store_body(&message);
+        }
         let parcel = Parcel { id, envelope, state: message.state, passage, typed: message.typed };
         self.drive(receiver, |courier, now| courier.accept(parcel, now)).map(drop)
     }
@@ -139,8 +142,8 @@ impl Engine {
         let pid = seat.occupant.as_ref().map(|occupant| occupant.pid);
         let sender = message.from.terminal().map(|id| self.describe_sender(id, seat)).transpose()?;
         let asked = message.reply_to.map(|asked| self.message(asked)).transpose()?;
-        let copy = self.artifact_path(message).filter(|_| seat.machine.is_local());
-        let copy = copy.as_ref().map(|path| path.to_string_lossy());
+        let [copy, body_copy] = [self.artifact_path(message), Some(self.body_path(message.id))]
+            .map(|path| Some(path.filter(|_| seat.machine.is_local())?.display().to_string()));
         let wording = Wording {
             question: asked
                 .as_ref()
@@ -155,6 +158,7 @@ impl Engine {
             sends_printed: self.files.settings.autopilot.send_printed
                 && contract.is_some_and(|it| it.has_turns()),
             copy: copy.as_deref(),
+            body_copy: body_copy.as_deref(),
             verbs: &contract
                 .map_or(crate::api::VERBS_NAME.to_owned(), |it| it.verbs_command(&seat.machine.verbs())),
             escape: &|text| {

@@ -175,3 +175,18 @@ fn the_envelope_and_the_peers_give_the_folder_and_a_worktrees_branch() {
     assert_eq!(peers[0]["folder"], project.to_str().unwrap());
     assert!(bob.agent(["link", "peers"]).ok().stdout.contains(&format!("{} (branch cart)", tree.display())));
 }
+
+#[test]
+fn a_body_that_is_cut_has_a_copy_once_the_person_has_released_it() {
+    let (world, ann, bob) = pair();
+    world.json(&["connect", "ann", "bob", "--mode", "confirm"]);
+    let held = world.reaches(&ann.ask("bob", &"As it was sent. ".repeat(2000)), "approval");
+    assert!(!world.tieline_home().join("artifacts").join(id(&held)).exists());
+
+    let edited = "As it was edited. ".repeat(2000) + "The end.";
+    world.json(&["approve", id(&held), "--text", &edited]);
+    let prompt = bob.wait_for_prompt("[Cut.");
+    let copy = prompt.lines().find_map(|line| line.strip_prefix("It is also in ")).unwrap();
+    assert_eq!(fs::read_to_string(copy).unwrap(), edited);
+    world.reaches(&held, "delivered");
+}

@@ -154,6 +154,18 @@ fn codex_answers_in_plan_mode() {
 }
 
 #[test]
+fn a_read_only_codex_reads_the_end_of_a_request_that_was_cut() {
+    let world = world();
+    let agent = world.real_with(Kind::Codex, world.project("api"), "agent").args(["-s", "read-only"]).start();
+    agent.model.when("[Cut.", |prompt| {
+        let copy = prompt.lines().find_map(|line| line.strip_prefix("It is also in ")).expect("a copy");
+        Turn::run(format!("tail -n 1 '{copy}'"))
+    });
+    world.send("agent", &(awkward_text().repeat(3) + " of all three"));
+    agent.model.wait_for_result("The end of all three");
+}
+
+#[test]
 fn gemini_answers_in_each_mode() {
     let modes = ["default", "auto_edit", "yolo", "plan"].map(|name| ["--approval-mode", name]);
     answers_in_each(Kind::Gemini, &modes.each_ref().map(|options| (&options[..], Way::Command)));

@@ -54,6 +54,23 @@ impl Engine {
         })
     }
 
+    /// The ledger has the body too, so a copy that cannot be written is no reason to hold the message.
+    pub(crate) fn store_body(&self, message: &Message) {
+        let (path, body) = (self.body_path(message.id), message.body.as_bytes());
+        if fs::read(&path).is_ok_and(|stored| stored == body) {
+            return;
+        }
+        // The person may have edited it since it was stored.
+        fs::remove_file(&path).ok();
+        if let Err(error) = store(&path, body) {
+            tracing::warn!(?path, %error, "cannot store a copy of a long message");
+        }
+    }
+
+    pub(crate) fn body_path(&self, id: MessageId) -> PathBuf {
+        self.home.artifacts().join(id.to_string()).join(format!("{id}.txt"))
+    }
+
     pub(crate) fn fetch(
         &self,
         caller: Party,
