@@ -230,6 +230,7 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         let judgement = self.judge(&sight);
         (self.latest, self.was_engaged) =
             (Some((judgement, view.guard(reading.rows))), sight.stance.is_engaged());
+        let finished = finished.map(Box::new);
         (self.tell)(News::Seen { sight, judgement, as_of: self.as_of, details, finished });
     }
 

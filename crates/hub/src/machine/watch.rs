@@ -66,7 +66,7 @@ pub enum News {
         details: Details,
         /// The turn whose end this sight shows, with secrets masked.
         #[serde(default)]
-        finished: Option<FinishedTurn>,
+        finished: Option<Box<FinishedTurn>>,
     },
     Recorded(Entry),
     Conversation(String),
