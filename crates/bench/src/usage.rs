@@ -1,7 +1,7 @@
 //! What Linux says that processes have used.
 
-use std::fs;
 use std::time::Duration;
+use std::{fs, iter};
 
 use anyhow::{Context, Result};
 
@@ -39,6 +39,16 @@ pub fn proportional_mib(pids: &[u32]) -> Result<f64> {
 /// RSS: every page counts in full.
 pub fn resident_mib(pid: u32) -> Result<f64> {
     memory(pid, "Rss:")
+}
+
+/// The processes under `pid` whose command lines end with these words.
+pub fn descendants_ending_with(pid: u32, words: &[&str]) -> Result<Vec<u32>> {
+    let ending = words.join("\0") + "\0";
+    let fits =
+        |pid: &u32| fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|it| it.ends_with(ending.as_bytes()));
+    let is_under = |&child: &u32| iter::successors(Some(child), |&it| parent(it).ok()).any(|it| it == pid);
+    let all = fs::read_dir("/proc")?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+    Ok(all.filter(fits).filter(is_under).collect())
 }
 
 pub fn parent(pid: u32) -> Result<u32> {

@@ -9,6 +9,7 @@ mod output;
 mod page;
 mod ready;
 mod throughput;
+mod tools;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -31,6 +32,8 @@ pub enum Row {
     Copilot,
     /// From a send to the model of pi
     Pi,
+    /// What the tools of a launch add to each agent's start-up and memory
+    Tools,
     /// From a receiver being ready to its queued message being pasted
     Ready,
     /// From a key to its echo, through `attach`
@@ -62,6 +65,7 @@ impl Row {
             Row::Opencode => model::measure(bench, Kind::OpenCode),
             Row::Copilot => model::measure(bench, Kind::Copilot),
             Row::Pi => model::measure(bench, Kind::Pi),
+            Row::Tools => tools::measure(bench),
             Row::Ready => ready::measure(bench),
             Row::Echo => echo::measure(bench),
             Row::Page => page::measure(bench),

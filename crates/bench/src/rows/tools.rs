@@ -1,0 +1,57 @@
+//! What the tools of a launch cost: each agent with them, and with its own switch to leave them out.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use tieline_testkit::{Kind, World};
+
+use crate::samples::{Samples, millis};
+use crate::table::Figure;
+use crate::{Bench, usage};
+
+const NAME: &str = "bob";
+const SERVER: [&str; 2] = ["mcp", "--messaging"];
+
+pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
+    let kinds = [Kind::Claude, Kind::Codex, Kind::OpenCode, Kind::Copilot, Kind::Pi];
+    kinds.into_iter().map(|kind| compare(&bench.world(), kind, bench.scale(5, 1))).collect()
+}
+
+fn compare(world: &World, kind: Kind, starts: usize) -> Result<Figure> {
+    // An agent's first start in a home unpacks it.
+    let (_, memory) = start(world, kind, true)?;
+    let (with, without) =
+        Samples::take_turns(starts, |_| Ok((start(world, kind, true)?.0, start(world, kind, false)?.0)))?;
+    let ours = format!("{}; their server {memory:.1} MiB", millis(with.median()));
+    let figure = Figure::new(format!("Launch to first prompt with the tools, {}", kind.program()), ours);
+    Ok(figure.beside(format!("without them {}", millis(without.median()))))
+}
+
+/// The time until a message that was sent at once reaches the model, and the memory of the tools' server.
+fn start(world: &World, kind: Kind, has_tools: bool) -> Result<(Duration, f64)> {
+    let launch = world.real_with(kind, world.project("shop"), NAME);
+    let launch = match kind {
+        _ if has_tools => launch,
+        Kind::Claude => launch.args([r#"--settings={"deniedMcpServers":[{"serverName":"tieline_link"}]}"#]),
+        Kind::Codex => launch.args(["--config=mcp_servers.tieline_link.enabled=false"]),
+        Kind::Copilot => launch.args(["--disable-mcp-server=tieline_link"]),
+        Kind::OpenCode => {
+            launch.env("OPENCODE_CONFIG_CONTENT", r#"{"mcp":{"tieline_link":{"enabled":false}}}"#)
+        }
+        _ => launch.args(["--exclude-tools", "link_reply,link_send,link_peers"]),
+    };
+    let began = Instant::now();
+    let agent = launch.spawn();
+    let sender = world.command(world.home(), ["link", "send", NAME, "Which port?"]).spawn();
+    let prompt = agent.model.wait_for_prompt("Which port?");
+    let time = began.elapsed();
+    sender.wait().ok();
+    ensure!(prompt.contains("link_reply") == has_tools, "with tools {has_tools}, the envelope is {prompt:?}");
+
+    let pid =
+        world.terminal(NAME).and_then(|terminal| terminal["pid"].as_u64()).context("the agent is gone")?;
+    let memory = usage::proportional_mib(&usage::descendants_ending_with(pid.try_into()?, &SERVER)?)?;
+    world.tieline(["close", NAME]).ok();
+    world.tieline(["rm", NAME]).ok();
+    Ok((time, memory))
+}
