@@ -21,6 +21,7 @@ interface Answers {
   resume: Api.Resumed;
   show: Api.MessageView;
   skill: Api.SkillCopy[];
+  status: Api.MessageView;
   troubles: Api.Trouble[];
 }
 

@@ -13,6 +13,7 @@ export function terminal(
     name,
     project,
     project_folder: `/code/${project}`,
+    folder: `/code/${project}`,
     agent: "claude",
     state: "idle",
     reason: null,

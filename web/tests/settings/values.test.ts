@@ -33,6 +33,7 @@ test("each switch and number changes its setting, follows the hub, and shows a r
     ]);
   for (const [name, key, after] of [
     ["Auto-approve agent link requests", "links.auto_approve", false],
+    ["Send a printed answer", "autopilot.send_printed", false],
     ["Nudge an agent", "autopilot.nudge", false],
     ["Tell the asker", "autopilot.tell_asker", false],
     ["Relink a terminal", "autopilot.relink", true],

@@ -60,6 +60,8 @@ export class Fake {
   work = () => this.#cue({ Work: true });
   workOnNextPrompt = () => this.#cue("WorkOnNextPrompt");
   finish = () => this.#cue({ Work: false });
+  say = (words: string) => this.#cue({ Say: words });
+  fail = (words: string) => this.#cue({ Fail: words });
   exit = (status: number) => this.#cue({ Exit: status });
 
   prompts = async () => (await this.#truth()).prompts;

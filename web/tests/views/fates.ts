@@ -31,6 +31,7 @@ export class Fates {
     for (const key of ["layout.auto", "autopilot.nudge", "autopilot.tell_asker"])
       await world.set(key, "false");
     await slowDownEcho(world);
+    await addAgentWithoutSubmitKey(world);
     const fates = new Fates(world, await world.fake(PROJECT, "ann"));
     await fates.#acrossARestart();
     await Promise.all([
@@ -38,6 +39,7 @@ export class Fates {
       fates.#behindScreens(),
       fates.#beforeAnEcho(),
       fates.#duringTurns(),
+      fates.#blocked(),
       fates.#inAShell(),
       fates.#decided(),
       fates.#delegated(),
@@ -114,6 +116,20 @@ export class Fates {
     await this.#expect(await this.#ask(busy), "queued", "working");
     await this.#expect(await this.#ask(busy, "--now"), "queued", "next_step");
     await this.#expect(await this.#ask(hookless, "--now"), "queued", "no_step_hook");
+  }
+
+  async #blocked() {
+    const failing = await this.#fake("failing");
+    await failing.workOnNextPrompt();
+    const started = await this.#ask(failing);
+    await this.#world.waitForMessage(started, { state: "delivered" });
+    await failing.fail("You have reached your usage limit.");
+    await this.#expect(started, "delivered", "turn_failed");
+    await this.#expect(await this.#ask(failing), "queued", "turn_failed");
+
+    const run = ["run", "--detach", "--name", "keyless", "--agent", "keyless", "--", "fake-plain"];
+    await this.#world.run("tieline", run, { folder: await this.#world.project(PROJECT) });
+    await this.#expect(await this.#askAsPerson("keyless"), "queued", "no_submit_key");
   }
 
   async #inAShell() {
@@ -242,5 +258,16 @@ async function slowDownEcho(world: World) {
   await writeFile(
     contract,
     (await readFile(contract, "utf8")).replace(/echo_ms = \d+/, "echo_ms = 500000"),
+  );
+}
+
+/** The kind `keyless` submits with a key that Tieline cannot press. */
+async function addAgentWithoutSubmitKey(world: World) {
+  const contracts = path.join(world.tielineHome, "agents");
+  const plain = await readFile(path.join(contracts, "fake-plain.toml"), "utf8");
+  const unrecognised = plain.replace(/^recognise\..*$/m, "recognise.programs = []");
+  await writeFile(
+    path.join(contracts, "keyless.toml"),
+    `${unrecognised}\n[submit]\nkeys = ["f9"]\n`,
   );
 }

@@ -13,6 +13,9 @@ const REASONS = new URL("../../../crates/core/src/reason.rs", import.meta.url);
 /** Only a link request waits for these. The tests of Settings show them. */
 const OF_LINKS = ["auto_approve_off", "read_access", "withheld"];
 
+/** Only a row of Needs you has these. The tests of answers show them. */
+const OF_NEEDS = ["asks_person", "unread"];
+
 /** It takes an SSH server. The test of hosts shows it. */
 const OF_HOSTS = ["host_unreachable"];
 
@@ -22,7 +25,7 @@ async function codesOfMessages(): Promise<string[]> {
     /^pub enum Reason \{$(.*?)^\}/ms.exec(await readFile(REASONS, "utf8"))?.[1] ?? "";
   return (variants.match(/(?<=^ {4})[A-Z]\w+/gm) ?? [])
     .map((name) => name.replace(/\B[A-Z]/g, "_$&").toLowerCase())
-    .filter((code) => ![...OF_LINKS, ...OF_HOSTS].includes(code));
+    .filter((code) => ![...OF_LINKS, ...OF_NEEDS, ...OF_HOSTS].includes(code));
 }
 
 async function expectShown(view: Locator, name: string, messages: MessageView[]) {

@@ -8,6 +8,7 @@ function sent(id: string, rest: Partial<MessageView> = {}): SentView {
     to_id: "bob",
     open: false,
     is_notice: false,
+    printed: false,
     artifact: null,
     round: null,
   };
@@ -25,10 +26,11 @@ function sent(id: string, rest: Partial<MessageView> = {}): SentView {
 }
 
 test("an answer that is still on its way keeps the receipt unsettled", () => {
-  const answered = (state: MessageView["state"]) =>
-    sent("a", { state: "answered", reply: sent("b", { state }).message });
-  expect(isSettled(answered("queued"))).toBe(false);
-  expect(isSettled(answered("delivered"))).toBe(true);
+  const answered = (reply: Partial<MessageView>) =>
+    sent("a", { state: "answered", reply: sent("b", reply).message });
+  expect(isSettled(answered({ state: "queued" }))).toBe(false);
+  expect(isSettled(answered({ state: "delivered", evidence: "transcript" }))).toBe(true);
+  expect(isSettled(answered({ state: "answered", evidence: "reply" }))).toBe(true);
 });
 
 test("the last send to each of its receivers is shown, with whatever is still open or has failed", () => {

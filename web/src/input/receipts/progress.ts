@@ -29,7 +29,7 @@ export function current(receipts: readonly SentView[]): SentView[] {
 
 /** Why the answer or the message waits, or else the evidence that it arrived. */
 export function detail({ reason, evidence, reply }: MessageView): string {
-  if (reply && reply.evidence === null) {
+  if (reply?.evidence === null) {
     return `The answer is ${reply.state}. ${reply.reason?.text ?? ""}`.trim();
   }
   return reason?.text ?? (evidence ? EVIDENCE_LABELS[evidence] : "");
