@@ -74,11 +74,6 @@ impl Contract {
         self.transcript.is_some()
     }
 
-    /// Whether its transcript tells how each turn ended.
-    pub fn has_turns(&self) -> bool {
-        self.transcript.as_ref().is_some_and(|record| record.has_turns())
-    }
-
     /// Whether the agent asks for messages after each tool step. Started by hand, none does.
     pub fn has_step_hook(&self) -> bool {
         self.step.is_some()

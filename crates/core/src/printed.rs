@@ -17,10 +17,12 @@ pub enum Withheld {
 }
 
 /// `held` is every message that the turn held, with each nudge replaced by its request. `own` is the
-/// open messages that the agent has sent.
+/// open messages that the agent has sent. A nudge may well find the agent waiting for what an earlier
+/// turn started, and its final message then only says so.
 pub fn check(
     turn: &FinishedTurn,
     request: &Message,
+    was_nudged: bool,
     held: &[Message],
     own: &[Message],
 ) -> Result<(), Withheld> {
@@ -35,7 +37,7 @@ pub fn check(
         Err(Withheld::AnotherRequest)
     } else if awaits_peer_for(request, own) {
         Err(Withheld::AwaitsPeer)
-    } else if turn.awaits_background {
+    } else if turn.awaits_background || (was_nudged && turn.has_background) {
         Err(Withheld::AwaitsBackground)
     } else {
         Ok(())

@@ -61,6 +61,8 @@ pub struct FinishedTurn {
     /// The model also got words from outside any envelope.
     pub has_other_words: bool,
     pub awaits_background: bool,
+    /// Any goes on, whichever turn started it.
+    pub has_background: bool,
     pub final_message: String,
 }
 
@@ -74,11 +76,15 @@ pub struct FailedTurn {
 
 #[derive(Debug, Default)]
 pub struct TurnTracker {
+    /// In Unix milliseconds. The screens that went with earlier records were not seen.
+    watching_since: i64,
     current: Option<OpenTurn>,
     failure: Option<FailedTurn>,
     last_step_at: i64,
     signs: Signs,
     shells_before_turn: usize,
+    /// Of the whole conversation, and only those that the screen does not show.
+    background_tasks: usize,
 }
 
 #[derive(Debug, Default)]
@@ -95,6 +101,10 @@ struct OpenTurn {
 }
 
 impl TurnTracker {
+    pub fn watching_since(unix_millis: i64) -> Self {
+        Self { watching_since: unix_millis, ..Self::default() }
+    }
+
     /// Tieline is about to type a prompt.
     pub fn expect_turn(&mut self) {
         self.shells_before_turn = self.signs.background_shells;
@@ -105,16 +115,27 @@ impl TurnTracker {
         // Background work ends whenever it does, and that is no sign of a turn.
         if step != Step::BackgroundEnded {
             self.failure = None;
-            self.last_step_at = at;
             self.open_turn_for(&step, now);
+            self.last_step_at = at;
         }
+        self.background_tasks = match step {
+            Step::Gap => 0,
+            _ => tasks_after(&step, self.background_tasks),
+        };
         if let Some(turn) = &mut self.current {
             turn.record(step);
         }
     }
 
     fn open_turn_for(&mut self, step: &Step, now: Time) {
-        self.current = match (step, self.current.take()) {
+        // Without the screen, nothing tells a turn that goes on from a new one that has no prompt.
+        let was_watched = self.last_step_at >= self.watching_since;
+        let may_go_on = |turn: &OpenTurn| match turn.ending {
+            None => true,
+            Some(Ending::Interrupted) => false,
+            Some(_) => was_watched,
+        };
+        self.current = match (step, self.current.take().filter(may_go_on)) {
             (Step::Gap, _) => None,
             // If the turn before was not seen to end, nothing shows what it left running, and it is dropped.
             (Step::Prompt(prompt), before) if before.as_ref().is_none_or(|turn| turn.is_over(now)) => {
@@ -175,7 +196,24 @@ impl TurnTracker {
         let awaits_background = background_tasks > 0
             || self.signs.has_background_tasks
             || self.signs.background_shells > self.shells_before_turn;
-        Some(FinishedTurn { started_by, messages, has_other_words, awaits_background, final_message })
+        let has_background =
+            awaits_background || self.background_tasks > 0 || self.signs.background_shells > 0;
+        Some(FinishedTurn {
+            started_by,
+            messages,
+            has_other_words,
+            awaits_background,
+            has_background,
+            final_message,
+        })
+    }
+}
+
+fn tasks_after(step: &Step, tasks: usize) -> usize {
+    match step {
+        Step::BackgroundStarted => tasks + 1,
+        Step::BackgroundEnded => tasks.saturating_sub(1),
+        _ => tasks,
     }
 }
 
@@ -186,14 +224,18 @@ impl OpenTurn {
     }
 
     fn record(&mut self, step: Step) {
+        self.background_tasks = tasks_after(&step, self.background_tasks);
         match step {
             Step::Prompt(prompt) => {
+                // Tieline types into no turn, so a second envelope means that an end was missed.
+                let is_second = !self.messages.is_empty()
+                    && envelope::ids_in(&prompt).any(|id| !self.messages.contains(&id));
+                self.has_other_words |= is_second || envelope::has_other_words(&prompt);
                 self.messages.extend(envelope::ids_in(&prompt));
-                self.has_other_words |= envelope::has_other_words(&prompt);
                 self.said.clear();
             }
             Step::OtherWords => self.has_other_words = true,
-            Step::Gap => {}
+            Step::Gap | Step::BackgroundStarted | Step::BackgroundEnded => {}
             Step::Said { key, text } => {
                 self.said.retain(|(earlier, _)| key.is_none() || *earlier != key);
                 self.said.push((key, text));
@@ -203,8 +245,6 @@ impl OpenTurn {
                 self.messages.extend(envelope::ids_in(&output));
                 self.said.clear();
             }
-            Step::BackgroundStarted => self.background_tasks += 1,
-            Step::BackgroundEnded => self.background_tasks = self.background_tasks.saturating_sub(1),
             Step::Ended(ending) => self.ending = Some(ending),
         }
     }

@@ -672,7 +672,7 @@ export type Upload = { path: string, };
 /**
  * For agents and the person. Each names the view that answers it.
  */
-export type Verb = "whoami" | "peers" | { "board": { most: number, settled: number, } } | { "status": { id: Id, } } | { "show": { id: Id, } } | "inbox" | { "printed": { ids: Array<Id>, } } | { "cancel": { id: Id, } } | { "request_link": { target: string, permissions: Array<Permission>, } };
+export type Verb = "whoami" | "peers" | { "board": { most: number, settled: number, } } | { "status": { id: Id, } } | { "show": { id: Id, } } | "owed" | "inbox" | { "printed": { ids: Array<Id>, } } | { "cancel": { id: Id, } } | { "request_link": { target: string, permissions: Array<Permission>, } };
 
 export type Verdict = "ok" | "note" | "warning" | "failed";
 

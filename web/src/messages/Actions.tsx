@@ -21,13 +21,15 @@ interface Props {
   terminal?: TerminalId | null;
   /** Amends an approval before it is sent, or calls it off with null. */
   onApprove?: (approval: Approval) => Approval | Promise<Approval | null>;
+  /** The text for an action that answers. */
+  answer?: string;
   /** The hub has carried one out. */
   onDone?: () => void;
   /** More buttons. */
   children?: ReactNode;
 }
 
-export function Actions({ actions, terminal, onApprove, onDone, children }: Props) {
+export function Actions({ actions, terminal, onApprove, answer = "", onDone, children }: Props) {
   const isOnline = useIsOnline();
   const isViewOnly = useIsViewOnly();
   const openTerminal = use(TerminalOpener);
@@ -38,7 +40,9 @@ export function Actions({ actions, terminal, onApprove, onDone, children }: Prop
     const offered = approvalIn(command);
     const approve = offered && onApprove ? await onApprove(offered) : offered;
     if (approve === null) return;
-    await callOnce(approve ? { person: { approve } } : command);
+    const asked = answerIn(command);
+    if (approve) await callOnce({ person: { approve } });
+    else await callOnce(asked ? { person: { answer: { ...asked, text: answer } } } : command);
     onDone?.();
   }
 
@@ -52,6 +56,11 @@ export function Actions({ actions, terminal, onApprove, onDone, children }: Prop
     } else if (terminal) openTerminal(terminal);
   }
 
+  function isDisabled(command: Command | null): boolean {
+    if (command === null) return false;
+    return !isOnline || (answerIn(command) !== undefined && answer.trim() === "");
+  }
+
   if (usable.length === 0 && !children) return null;
   return (
     <div className={styles.actions} onClickCapture={ignoreSecondClick}>
@@ -60,8 +69,10 @@ export function Actions({ actions, terminal, onApprove, onDone, children }: Prop
           key={action.label}
           ref={keepFocus}
           size="small"
-          variant={approvalIn(action.command) ? "primary" : "secondary"}
-          isDisabled={!isOnline && action.command !== null}
+          variant={
+            (approvalIn(action.command) ?? answerIn(action.command)) ? "primary" : "secondary"
+          }
+          isDisabled={isDisabled(action.command)}
           aria-disabled={isPending || undefined}
           onPress={() => act(action)}
         >
@@ -76,6 +87,11 @@ export function Actions({ actions, terminal, onApprove, onDone, children }: Prop
 export function approvalIn(command: Command | null): Approval | undefined {
   const verb = command && "person" in command ? command.person : undefined;
   return typeof verb === "object" && "approve" in verb ? verb.approve : undefined;
+}
+
+export function answerIn(command: Command | null) {
+  const verb = command && "person" in command ? command.person : undefined;
+  return typeof verb === "object" && "answer" in verb ? verb.answer : undefined;
 }
 
 /** By the second half of a double click, the next row's button may have moved under the pointer. */

@@ -9,7 +9,7 @@ import { keepFocus } from "../design/keepFocus";
 import { toastError } from "../design/toast";
 import type { Command, MessageRow } from "../hub/generated";
 import { useIsViewOnly, useWorkspace } from "../hub/store";
-import { Actions, approvalIn } from "./Actions";
+import { Actions, answerIn, approvalIn } from "./Actions";
 import { AnswerBox } from "./AnswerBox";
 import { KIND_LABELS } from "./labels";
 import { MessageEditor } from "./MessageEditor";
@@ -41,10 +41,9 @@ export const MessageCard = memo(function MessageCard({
   );
   const isViewOnly = useIsViewOnly();
   const isEditable = !isViewOnly && actions.some(({ command }) => approvalIn(command));
-  // The box has the button for answering, since that needs its text.
-  const buttons = actions.filter(({ command }) => !isVerb(command, "answer"));
-  const isAnswerable = !isViewOnly && buttons.length < actions.length;
+  const isAnswerable = !isViewOnly && actions.some(({ command }) => answerIn(command));
   const stored = useEdit(id);
+  const answer = stored?.text ?? "";
   const edit = isEditable ? stored : undefined;
   const edited = edit && edit.text !== edit.original ? edit.text : null;
   const [isEditedHere, setEditedHere] = useState(false);
@@ -91,10 +90,11 @@ export const MessageCard = memo(function MessageCard({
         </p>
       )}
       <Terms terms={terms} />
-      {isAnswerable && <AnswerBox id={id} />}
+      {isAnswerable && <AnswerBox id={id} text={answer} />}
       <Actions
         // Only an approval carries an edit, so nothing else may send the text on meanwhile.
-        actions={buttons.filter(({ command }) => edited === null || !isVerb(command, "resend"))}
+        actions={edited === null ? actions : actions.filter(({ command }) => !isResend(command))}
+        answer={answer}
         terminal={message.to_id}
         onApprove={(approval) => ({ ...approval, edited })}
         onDone={() => setEdit(id, undefined)}
@@ -109,7 +109,7 @@ export const MessageCard = memo(function MessageCard({
   );
 });
 
-function isVerb(command: Command | null, name: "answer" | "resend"): boolean {
+function isResend(command: Command | null): boolean {
   const verb = command && "person" in command ? command.person : undefined;
-  return typeof verb === "object" && name in verb;
+  return typeof verb === "object" && "resend" in verb;
 }

@@ -39,6 +39,7 @@ const COMPUTER: Command[] = [
   { anyone: "whoami" },
   { anyone: "peers" },
   { anyone: "inbox" },
+  { anyone: "owed" },
   { anyone: { board: { most: 1, settled: 1 } } },
   { anyone: { printed: { ids: [] } } },
   { anyone: { request_link: { ...target, permissions: ["send"] } } },

@@ -53,10 +53,6 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub fn has_turns(&self) -> bool {
-        self.turns.is_some()
-    }
-
     fn utterances(&self, record: &Value) -> impl Iterator<Item = Utterance> {
         self.entries.iter().filter_map(move |rule| rule.read(record))
     }

@@ -24,6 +24,8 @@ const COMMIT_LAG_MS: i64 = 5000;
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Turns {
+    /// A template with a value if this agent records no turns after all.
+    unless: Option<String>,
     /// A record's time, as RFC 3339 text or Unix milliseconds.
     time: Selector,
     /// What the agent puts round a pasted prompt.
@@ -69,6 +71,13 @@ pub(super) struct Progress {
 }
 
 impl Transcript {
+    /// Whether it can be told how this agent's turns end.
+    pub fn has_turns(&mut self) -> bool {
+        let record = self.record();
+        let Some(Turns { unless, .. }) = &record.turns else { return false };
+        unless.as_ref().is_none_or(|unless| self.seeker.within(|scope, _| scope.fill(unless)).is_none())
+    }
+
     /// What has happened since the last call, each with its time in Unix milliseconds. Finding the
     /// conversation costs far more than reading it, so that is done again only if it `may_have_moved`.
     pub fn read_steps(&mut self, may_have_moved: bool) -> Vec<(Step, i64)> {

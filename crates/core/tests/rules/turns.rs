@@ -110,6 +110,41 @@ fn no_message_comes_of_an_interruption_an_error_silence_or_a_gap() {
 }
 
 #[test]
+fn a_later_turns_words_never_answer_an_earlier_request() {
+    let without_prompt = [said("My salary"), FINISHED];
+    let mut agent = Agent::asked();
+    assert_eq!(
+        agent.records([Step::Ended(Ending::Interrupted)]).records(without_prompt.clone()).shows(&EMPTY),
+        None
+    );
+
+    // A new hub reads all of the transcript at once, and has seen none of its screens.
+    let replayed = || Agent { tracker: TurnTracker::watching_since(100), ..Agent::default() };
+    for ending in [FINISHED, failed("Overloaded")] {
+        let mut agent = replayed();
+        assert_eq!(agent.records([request(1), ending]).records(without_prompt.clone()).shows(&EMPTY), None);
+    }
+    assert!(replayed().records([request(1), Step::ToolCall, request(2)]).finishes().has_other_words);
+    assert!(!replayed().records([request(1), Step::ToolCall]).finishes().has_other_words);
+}
+
+#[test]
+fn a_nudge_gets_no_printed_answer_while_an_earlier_turns_work_goes_on() {
+    let verdicts = |turn: FinishedTurn| {
+        let asked = message(1, Kind::Request, "Which port?");
+        [false, true].map(|was_nudged| printed::check(&turn, &asked, was_nudged, &[], &[]).is_ok())
+    };
+    let mut agent = Agent::asked();
+    agent.records([Step::BackgroundStarted]).finishes();
+    assert_eq!(verdicts(agent.records([request(2)]).finishes()), [true, false]);
+    assert_eq!(verdicts(agent.records([Step::BackgroundEnded, request(3)]).finishes()), [true, true]);
+
+    agent.records([request(4)]).finishes_beside(shells(1));
+    agent.tracker.expect_turn();
+    assert_eq!(verdicts(agent.records([request(5)]).finishes_beside(shells(1))), [true, false]);
+}
+
+#[test]
 fn only_an_envelope_that_promised_it_makes_a_final_message() {
     let unpromised = |body: &str| envelope(&message(2, Kind::Request, body)).text().to_owned();
     for prompt in [unpromised("Which port?"), unpromised(&promise(1)), "Which port?".to_owned()] {

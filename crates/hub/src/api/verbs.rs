@@ -72,7 +72,6 @@ pub enum Verb {
         id: MessageId,
     },
     /// [`Owed`]
-    #[ts(skip)]
     Owed,
     /// [`MessageView`]s, to be printed and then reported as `Printed`.
     Inbox,

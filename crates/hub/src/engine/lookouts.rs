@@ -119,8 +119,9 @@ impl Engine {
         if seat.details.has_background_tasks {
             self.autopilot.stir(id);
         }
-        // The envelopes name the tool only while it would run unasked.
-        if before.has_reply_tool != seat.details.has_reply_tool {
+        // The envelopes name only the ways to answer that work.
+        if (before.has_reply_tool, before.has_turns) != (seat.details.has_reply_tool, seat.details.has_turns)
+        {
             self.review_messages_to(id)
         } else {
             Ok(())

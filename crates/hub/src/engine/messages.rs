@@ -155,8 +155,7 @@ impl Engine {
                 branch: branch.as_deref(),
             }),
             has_reply_tool: seat.details.has_reply_tool,
-            sends_printed: self.files.settings.autopilot.send_printed
-                && contract.is_some_and(|it| it.has_turns()),
+            sends_printed: self.files.settings.autopilot.send_printed && seat.details.has_turns,
             copy: copy.as_deref(),
             body_copy: body_copy.as_deref(),
             verbs: &contract

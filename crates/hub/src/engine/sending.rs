@@ -84,7 +84,7 @@ impl Engine {
     /// Gives a new message its first state. Returns the link as it leaves it, where it needs one.
     pub(super) fn check_way(&self, message: &mut Message) -> Outcome<Option<Link>> {
         let Party::Terminal(receiver) = message.to else {
-            if message.reply_to.is_none() {
+            if message.kind != Kind::Reply {
                 self.check_room_on_board(message.from)?;
             }
             message.state = State::Delivered(Evidence::Board);

@@ -139,7 +139,7 @@ impl Ledger {
     pub fn count_waiting_for_person(&self, from: Party, limit: u32) -> Result<u32> {
         let sql = "SELECT count(*) FROM (
                        SELECT 1 FROM messages INDEXED BY messages_for_the_person
-                       WHERE open AND receiver = 'person' AND reply_to IS NULL AND sender = ? LIMIT ?)";
+                       WHERE open AND receiver = 'person' AND kind <> 'reply' AND sender = ? LIMIT ?)";
         Ok(self.one(sql, params![stored(from), limit], |row| row.get(0))?.unwrap_or(0))
     }
 

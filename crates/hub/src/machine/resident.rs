@@ -24,6 +24,7 @@ pub(super) struct Resident {
     folder: Option<WorkingFolder>,
     tool_use: ToolUse,
     submit_key: SubmitKey,
+    has_turns: bool,
     was_ready: bool,
     /// A first reading also returns what was there long before.
     has_read: bool,
@@ -78,7 +79,8 @@ impl Premises<'_> {
     }
 
     fn settle(&self, running: Running, group: u32, presumed: bool) -> Resident {
-        let transcript = Transcript::follow(&running, self.files);
+        let mut transcript = Transcript::follow(&running, self.files);
+        let has_turns = transcript.as_mut().is_some_and(Transcript::has_turns);
         let folder = working_folder(&running);
         let (tool_use, submit_key) = (running.tool_use(self.files), running.submit_key(self.files));
         let turns = Turns::new();
@@ -89,6 +91,7 @@ impl Premises<'_> {
             folder,
             tool_use,
             submit_key,
+            has_turns,
             was_ready: false,
             has_read: false,
             group,
@@ -162,6 +165,7 @@ impl Resident {
                 ToolUse::ByMode => reading.allows_tools,
                 ToolUse::Always => true,
             },
+            has_turns: self.has_turns,
             has_background_tasks: reading.signs.has_background_tasks,
         }
     }
@@ -181,6 +185,7 @@ impl Resident {
         if self.tool_use == ToolUse::Never {
             self.tool_use = self.running.tool_use(files);
         }
+        self.has_turns = self.transcript.as_mut().is_some_and(Transcript::has_turns);
         if self.running.follows_key_settings() {
             self.submit_key = self.running.submit_key(files);
         }

@@ -27,7 +27,7 @@ pub(super) struct Turns {
 impl Turns {
     pub fn new() -> Self {
         Self {
-            tracker: TurnTracker::default(),
+            tracker: TurnTracker::watching_since(jiff::Timestamp::now().as_millisecond()),
             began: Instant::now(),
             is_working: false,
             is_ahead_of_screen: false,

@@ -87,6 +87,8 @@ pub struct Details {
     pub folder: Option<WorkingFolder>,
     /// It has the tool that answers a message, and would run it unasked.
     pub has_reply_tool: bool,
+    /// Its lookout reports the final message of each turn.
+    pub has_turns: bool,
     pub has_background_tasks: bool,
 }
 

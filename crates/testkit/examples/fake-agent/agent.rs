@@ -228,7 +228,10 @@ impl Agent {
     }
 
     fn insert(&mut self, text: String) {
-        if text.chars().count() > LONGEST_SHOWN_PASTE || text.lines().count() > MOST_SHOWN_LINES {
+        let is_long = text.chars().count() > LONGEST_SHOWN_PASTE || text.lines().count() > MOST_SHOWN_LINES;
+        if is_long
+            || rustix::termios::tcgetwinsize(io::stdin()).is_ok_and(|size| !screen::has_room_for(&text, size))
+        {
             self.draft.push(Piece::Chip(text));
         } else {
             self.draft.extend(text.chars().map(Piece::Character));

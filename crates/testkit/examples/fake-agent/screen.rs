@@ -31,6 +31,11 @@ pub fn write(text: &str) -> io::Result<()> {
     stdout.flush()
 }
 
+/// Whether the composer can show this text between its two rules and above the footer.
+pub fn has_room_for(text: &str, size: Winsize) -> bool {
+    wrap(text, usize::from(size.ws_col) - INDENT - 1).len() + 3 <= usize::from(size.ws_row)
+}
+
 impl Scene<'_> {
     /// The whole screen as one synchronized update.
     pub fn frame(&self, size: Winsize) -> String {

@@ -139,6 +139,17 @@ fn an_agent_may_wait_for_the_person_and_is_told_if_they_will_not_answer() {
 }
 
 #[test]
+fn an_agent_cannot_flood_the_person_even_by_asking_back() {
+    let (world, bob) = single();
+    let request = world.reaches(&world.send("bob", "Which port?"), "delivered");
+    let ask_back = format!("tieline-agent link send --reply-to {} Why --ask", id(&request));
+    bob.run(&format!("for _ in $(seq 200); do {ask_back} || exit; done")).ok();
+    for command in [&ask_back, "tieline-agent link send person Hello"] {
+        assert_eq!(bob.run(&format!("{command} --json")).exits(1).json()["error"]["code"], "link_full");
+    }
+}
+
+#[test]
 fn notes_and_answers_for_the_person_are_pending_until_read() {
     let (world, bob) = single();
     let reply = bob.reply(&world.reaches(&world.send("bob", "Which port?"), "delivered"), "8080");

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
 
 use serde_json::json;
 
 use crate::*;
 
+/// Claude Code ignores keys for a dialog's first 150 ms. The rest is for a busy machine.
+const DIALOG_DEAF: Duration = Duration::from_secs(1);
 const EXPIRED: &str = "Your login has expired";
 
 /// Later messages go in only once the turns before them have been dealt with.
@@ -76,6 +79,52 @@ fn words_that_the_person_adds_to_a_turn_keep_its_final_message_back(kind: Kind) 
     assert_unanswered(&world, &agent, &request);
 }
 
+for_each_agent!(words_that_the_person_gives_in_a_dialog_keep_the_final_message_back: claude Claude, copilot Copilot);
+fn words_that_the_person_gives_in_a_dialog_keep_the_final_message_back(kind: Kind) {
+    let world = world();
+    let launch = world.real_with(kind, world.project("api"), "agent");
+    let agent =
+        if kind == Kind::Claude { launch.args(["--permission-mode", "manual"]) } else { launch }.start();
+    agent.model.when("Touch", |_| Turn::run("touch x"));
+    let ask = |text| {
+        let request = world.send("agent", text);
+        world.wait_for_state("agent", "blocked");
+        agent.pane.wait_for("Do you want to");
+        std::thread::sleep(DIALOG_DEAF);
+        request
+    };
+    // A plain approval adds no words.
+    let approved = ask("Touch it");
+    agent.pane.press("\r");
+    assert_eq!(world.reaches(&approved, "answered")["reply"]["printed"], true);
+
+    let amended = ask("Touch it again");
+    let (keys, field) = match kind {
+        Kind::Claude => ("\t", "Yes, and tell Claude"),
+        _ => ("\x1b[B\x1b[B", "❯ 3."),
+    };
+    agent.pane.press(keys);
+    agent.pane.wait_for(field);
+    agent.pane.type_line("my salary");
+    assert!(verdict(&world, &amended).contains("words that were not the asker's"));
+}
+
+/// What became of the final message of the turn that this message started.
+#[track_caller]
+fn verdict(world: &World, message: &Value) -> String {
+    let judged =
+        || world.list(&["log", id(message)]).into_iter().find(|entry| entry["event"] == "turn_ended");
+    world.until("the end of the turn to be judged", judged)["text"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_pi_that_saves_no_session_is_promised_no_printed_answer() {
+    let world = world();
+    let agent = world.real_with(Kind::Pi, world.project("api"), "agent").args(["--no-session"]).start();
+    world.send("agent", "Which port?");
+    assert!(agent.model.wait_for_prompt("Which port?").contains("Text you print does not reach the sender."));
+}
+
 /// Every prompt fails until the returned function is called, and is answered with "8080" from then on.
 fn fail_until_mended(agent: &Real, status: u16, words: &'static str) -> impl FnOnce() + use<> {
     let is_mended = Arc::new(AtomicBool::new(false));
@@ -134,10 +183,13 @@ fn leaves_running(world: &World, agent: &Real, work: Turn) {
     agent.model.when("Survey the code", move |_| endless.clone());
     agent.model.when("Start on it", move |_| work.clone());
     let request = world.send(agent.address(), "Start on it");
-    let judged =
-        || world.list(&["log", id(&request)]).into_iter().find(|entry| entry["event"] == "turn_ended");
-    let verdict = world.until("the end of the turn to be judged", judged);
-    assert!(verdict["text"].as_str().unwrap().contains("awaits work in the background"), "{verdict}");
+    let assert_awaited = |message| {
+        let verdict = verdict(world, message);
+        assert!(verdict.contains("awaits work in the background"), "{verdict}");
+    };
+    assert_awaited(&request);
+    let nudge = world.json(&["nudge", id(&request)]);
+    assert_awaited(&nudge);
     assert_unanswered(world, agent, &request);
 }
 

@@ -66,7 +66,7 @@ impl Engine {
         let (now, rules) = (self.now(), self.files.settings.autopilot.clone());
         let is_due = |since: Time| since + Duration::from_secs(rules.idle_seconds.get().into()) <= now;
 
-        // The one nudge is not spent on an agent that will be woken by its own background work.
+        // The one nudge is not spent on an agent whose screen shows work that will wake it.
         let is_idle =
             |seat: &&Seat| seat.courier.obstacle(now).is_none() && !seat.details.has_background_tasks;
         let idle = self.seats.values().filter(|seat| rules.nudge && is_idle(seat));

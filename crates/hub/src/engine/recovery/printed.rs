@@ -34,7 +34,7 @@ impl Engine {
             if !is_open || self.coming_reply(request.id)?.is_some() {
                 continue;
             }
-            let outcome = match printed::check(turn, &request, &held, &own) {
+            let outcome = match printed::check(turn, &request, starter != request.id, &held, &own) {
                 Err(withheld) => format!("was not sent, since {withheld}."),
                 Ok(()) => match self.post_printed(&request, &turn.final_message) {
                     Ok(reply) => format!("was sent as the reply {reply}."),

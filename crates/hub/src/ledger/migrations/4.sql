@@ -5,4 +5,4 @@ ALTER TABLE terminals ADD COLUMN dismissed_failure INTEGER;
 
 -- So that no number of unread replies hides what agents have sent the person of their own accord.
 CREATE INDEX requests_to_the_person ON messages (position) WHERE open AND receiver = 'person' AND kind = 'request';
-CREATE INDEX messages_for_the_person ON messages (sender) WHERE open AND receiver = 'person' AND reply_to IS NULL;
+CREATE INDEX messages_for_the_person ON messages (sender) WHERE open AND receiver = 'person' AND kind <> 'reply';
