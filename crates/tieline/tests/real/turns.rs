@@ -238,8 +238,16 @@ fn codex_takes_a_message_beside_each_kind_of_background_work() {
     prints(&world, &agent);
 
     let agent = world.real(Kind::Codex, world.project("api"), "subagent");
+    // A subagent's task comes in no user message, so its turn is known as the second conversation to begin.
+    let (mut starts, endless) = (0, Gate::new());
     let task = json!({ "task_name": "survey", "message": "Survey the code", "fork_turns": "none" });
-    leaves_running(&world, &agent, Turn::call("spawn_agent", task));
+    let spawn = Turn::call("spawn_agent", task);
+    let first = spawn.clone();
+    agent.model.when("<environment_context>", move |_| {
+        starts += 1;
+        if starts == 1 { first.clone() } else { Turn::say("Never said").after(&endless) }
+    });
+    leaves_running(&world, &agent, spawn);
 }
 
 #[test]

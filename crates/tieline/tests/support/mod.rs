@@ -42,7 +42,11 @@ impl Person for World {
 
     #[track_caller]
     fn reaches(&self, message: &Value, expected: &str) -> Value {
-        let fits = |status: &Value| status["state"] == expected || status["reason"]["code"] == expected;
+        let fits = |status: &Value| {
+            // A printed answer can follow a delivery before anybody has looked.
+            let has_passed = expected == "delivered" && status["reply"]["printed"] == true;
+            status["state"] == expected || status["reason"]["code"] == expected || has_passed
+        };
         self.until(&format!("{} to be {expected}", id(message)), || Some(self.status(message)).filter(fits))
     }
 }
