@@ -96,13 +96,13 @@ fn the_transcript_can_be_late_and_moves_on_a_clear() {
     fake.wait_for_prompt("first");
     assert_eq!(transcript(&world, &pane, 1), "");
     fake.release_transcript();
-    assert_eq!(transcript(&world, &pane, 1), "{\"type\":\"prompt\",\"text\":\"first\"}\n");
+    assert!(transcript(&world, &pane, 1).starts_with(r#"{"type":"prompt","text":"first","at":"#));
     pane.press("/clear\r");
     fake.tool("echo lost").unrecorded().run().ok();
     assert_eq!(fake.run("echo kept; exit 3").exits(3).stdout, "kept\n");
     let second = transcript(&world, &pane, 2);
     let results: Vec<_> = second.lines().filter(|line| line.contains("tool_result")).collect();
-    assert_eq!(results, [r#"{"type":"tool_result","text":"kept\n"}"#]);
+    assert!(matches!(results[..], [only] if only.contains(r#""text":"kept\n""#)), "{second}");
 }
 
 #[test]

@@ -25,6 +25,7 @@ fn contracts() -> Contracts {
         transcript["places"] = json!([{ "path": "${files}/record" }]);
         let conversation = transcript["conversation"].as_object_mut().unwrap();
         conversation.retain(|key, _| key != "file" && key != "mark");
+        transcript["turns"].as_object_mut().unwrap().remove("unless");
         let table = toml::to_string(&json!({ "transcript": transcript })).unwrap();
         (format!("of-{kind}.toml"), format!("{MINIMAL}{table}"))
     };
