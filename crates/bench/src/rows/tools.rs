@@ -22,7 +22,8 @@ fn compare(world: &World, kind: Kind, starts: usize) -> Result<Figure> {
     let (_, memory) = start(world, kind, true)?;
     let (with, without) =
         Samples::take_turns(starts, |_| Ok((start(world, kind, true)?.0, start(world, kind, false)?.0)))?;
-    let ours = format!("{}; their server {memory:.1} MiB", millis(with.median()));
+    let server = if memory > 0.0 { format!("; their server {memory:.1} MiB") } else { String::new() };
+    let ours = millis(with.median()) + &server;
     let figure = Figure::new(format!("Launch to first prompt with the tools, {}", kind.program()), ours);
     Ok(figure.beside(format!("without them {}", millis(without.median()))))
 }
@@ -43,14 +44,16 @@ fn start(world: &World, kind: Kind, has_tools: bool) -> Result<(Duration, f64)> 
     let began = Instant::now();
     let agent = launch.spawn();
     let sender = world.command(world.home(), ["link", "send", NAME, "Which port?"]).spawn();
-    let prompt = agent.model.wait_for_prompt("Which port?");
+    agent.model.wait_for_prompt("Which port?");
     let time = began.elapsed();
     sender.wait().ok();
-    ensure!(prompt.contains("link_reply") == has_tools, "with tools {has_tools}, the envelope is {prompt:?}");
 
     let pid =
         world.terminal(NAME).and_then(|terminal| terminal["pid"].as_u64()).context("the agent is gone")?;
-    let memory = usage::proportional_mib(&usage::descendants_ending_with(pid.try_into()?, &SERVER)?)?;
+    let servers = usage::descendants_ending_with(pid.try_into()?, &SERVER)?;
+    // pi runs the server only for a call.
+    ensure!(servers.is_empty() != (has_tools && kind != Kind::Pi), "{} runs {servers:?}", kind.program());
+    let memory = usage::proportional_mib(&servers)?;
     world.tieline(["close", NAME]).ok();
     world.tieline(["rm", NAME]).ok();
     Ok((time, memory))
