@@ -1,9 +1,10 @@
 //! What Linux says that processes have used.
 
+use std::fs;
 use std::time::Duration;
-use std::{fs, iter};
 
 use anyhow::{Context, Result};
+use tieline_agents::process;
 
 /// Processor time so far, in the kernel too.
 pub fn cpu(pids: &[u32]) -> Result<Duration> {
@@ -46,7 +47,7 @@ pub fn descendants_ending_with(pid: u32, words: &[&str]) -> Result<Vec<u32>> {
     let ending = words.join("\0") + "\0";
     let fits =
         |pid: &u32| fs::read(format!("/proc/{pid}/cmdline")).is_ok_and(|it| it.ends_with(ending.as_bytes()));
-    let is_under = |&child: &u32| iter::successors(Some(child), |&it| parent(it).ok()).any(|it| it == pid);
+    let is_under = |&child: &u32| process::ancestors(child).contains(&pid);
     let all = fs::read_dir("/proc")?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
     Ok(all.filter(fits).filter(is_under).collect())
 }

@@ -84,14 +84,24 @@ export function Actions({ actions, terminal, onApprove, answer = "", onDone, chi
   );
 }
 
-export function approvalIn(command: Command | null): Approval | undefined {
+/** The person's verb in a command, if it is one that takes arguments. */
+function verbIn(command: Command | null) {
   const verb = command && "person" in command ? command.person : undefined;
-  return typeof verb === "object" && "approve" in verb ? verb.approve : undefined;
+  return typeof verb === "object" ? verb : undefined;
+}
+
+export function isResend(command: Command | null): boolean {
+  return "resend" in (verbIn(command) ?? {});
+}
+
+export function approvalIn(command: Command | null): Approval | undefined {
+  const verb = verbIn(command);
+  return verb && "approve" in verb ? verb.approve : undefined;
 }
 
 export function answerIn(command: Command | null) {
-  const verb = command && "person" in command ? command.person : undefined;
-  return typeof verb === "object" && "answer" in verb ? verb.answer : undefined;
+  const verb = verbIn(command);
+  return verb && "answer" in verb ? verb.answer : undefined;
 }
 
 /** By the second half of a double click, the next row's button may have moved under the pointer. */

@@ -7,9 +7,9 @@ import { Age } from "../design/Age";
 import { Button } from "../design/Button";
 import { keepFocus } from "../design/keepFocus";
 import { toastError } from "../design/toast";
-import type { Command, MessageRow } from "../hub/generated";
+import type { MessageRow } from "../hub/generated";
 import { useIsViewOnly, useWorkspace } from "../hub/store";
-import { Actions, answerIn, approvalIn } from "./Actions";
+import { Actions, answerIn, approvalIn, isResend } from "./Actions";
 import { AnswerBox } from "./AnswerBox";
 import { KIND_LABELS } from "./labels";
 import { MessageEditor } from "./MessageEditor";
@@ -108,8 +108,3 @@ export const MessageCard = memo(function MessageCard({
     </article>
   );
 });
-
-function isResend(command: Command | null): boolean {
-  const verb = command && "person" in command ? command.person : undefined;
-  return typeof verb === "object" && "resend" in verb;
-}

@@ -61,11 +61,8 @@ impl Rule {
         self.all_checks(scene, |check| check.holds)
     }
 
-    /// What the group of that name takes in one of the conditions, if the rule matches.
+    /// What the group of that name takes in one of the conditions of a rule that matches.
     pub fn capture(&self, scene: &Scene<'_>, group: &str) -> Option<String> {
-        if !self.matches(scene) {
-            return None;
-        }
         let composer = scene.composer.as_ref();
         let message = scene.screen.status.get("").and_then(|status| status.message.as_deref());
         let in_message =

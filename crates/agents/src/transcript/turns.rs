@@ -103,12 +103,12 @@ impl Transcript {
     /// Returns whether the agent has left the conversation that was being read.
     fn follow_move(&mut self) -> bool {
         let Ok(Some(conversation)) = self.locate() else { return false };
-        let Some(since_ms) = self.seeker.within(|_, worker| Some(milliseconds(worker.started))) else {
-            return false;
-        };
         if self.progress.as_ref().is_some_and(|progress| progress.conversation == conversation) {
             return false;
         }
+        let Some(since_ms) = self.seeker.within(|_, worker| Some(milliseconds(worker.started))) else {
+            return false;
+        };
         let progress = Progress { conversation, since_ms, position: 0, reported: HashMap::new() };
         self.progress.replace(progress).is_some()
     }

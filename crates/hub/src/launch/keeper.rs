@@ -115,7 +115,7 @@ fn briefing(address: &str, verbs: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    /// With the tools' definitions, which the real agents' tests measure, that makes under 2,500.
+    /// With the tools' definitions, which the test of `mcp --messaging` measures, that makes under 2,500.
     #[test]
     fn the_briefing_stays_under_1200_bytes_with_long_names_and_paths() {
         let briefing = super::briefing(&"界".repeat(200), &"/folder".repeat(40));

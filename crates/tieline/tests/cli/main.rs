@@ -30,7 +30,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tieline_testkit::{Fake, Outcome, World};
 
-use support::{Person, id, world};
+use support::{Person, id, verdict, world};
 
 /// Two fake agents in two projects: api/ann and shop/bob.
 fn pair() -> (World, Fake, Fake) {

@@ -10,14 +10,6 @@ fn asked() -> (World, Fake, Fake, Value) {
     (world, ann, bob, request)
 }
 
-/// Waits until the request's turn has been judged, and returns what came of its final message.
-#[track_caller]
-fn verdict(world: &World, request: &Value) -> String {
-    let judged =
-        || world.list(&["log", id(request)]).into_iter().find(|entry| entry["event"] == "turn_ended");
-    world.until("the end of the turn to be judged", judged)["text"].as_str().unwrap().to_owned()
-}
-
 /// A later message goes in only after the turn before it has been dealt with.
 #[track_caller]
 fn assert_unanswered(world: &World, request: &Value) {

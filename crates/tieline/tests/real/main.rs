@@ -20,7 +20,7 @@ mod turns;
 use serde_json::Value;
 use tieline_testkit::{Gate, Kind, Real, Turn, World};
 
-use support::{Person, id, world};
+use support::{Person, id, verdict, world};
 
 const SIX: [Kind; 6] = [Kind::Claude, Kind::Codex, Kind::Gemini, Kind::OpenCode, Kind::Copilot, Kind::Pi];
 

@@ -109,14 +109,6 @@ fn words_that_the_person_gives_in_a_dialog_keep_the_final_message_back(kind: Kin
     assert!(verdict(&world, &amended).contains("words that were not the asker's"));
 }
 
-/// What became of the final message of the turn that this message started.
-#[track_caller]
-fn verdict(world: &World, message: &Value) -> String {
-    let judged =
-        || world.list(&["log", id(message)]).into_iter().find(|entry| entry["event"] == "turn_ended");
-    world.until("the end of the turn to be judged", judged)["text"].as_str().unwrap().to_owned()
-}
-
 #[test]
 fn a_pi_that_saves_no_session_is_promised_no_printed_answer() {
     let world = world();

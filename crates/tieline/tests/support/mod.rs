@@ -11,6 +11,14 @@ pub fn id(view: &Value) -> &str {
     view["id"].as_str().unwrap_or_else(|| panic!("no id in {view}"))
 }
 
+/// Waits until the turn that this message started has been judged, and returns what came of its final message.
+#[track_caller]
+pub fn verdict(world: &World, message: &Value) -> String {
+    let judged =
+        || world.list(&["log", id(message)]).into_iter().find(|entry| entry["event"] == "turn_ended");
+    world.until("the end of the turn to be judged", judged)["text"].as_str().unwrap().to_owned()
+}
+
 /// The person's side of the command line, in JSON.
 pub trait Person {
     fn json(&self, args: &[&str]) -> Value;
