@@ -17,6 +17,8 @@ const SERVER: [&str; 2] = ["mcp", "--messaging"];
 pub(crate) struct Tools {
     /// A template with a value if the agent has them. Without one, the sign is that it runs their server.
     when: Option<String>,
+    /// A template with a value if the agent starts their server only after it looks ready.
+    late_when: Option<String>,
     /// A template with a value if the agent's settings make the tools ask.
     unless: Option<String>,
     /// A template that must have a value for the rules of `screen.no_tools` to apply.
@@ -28,6 +30,8 @@ pub(crate) struct Tools {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ToolUse {
     Never,
+    /// Not yet, though the agent may be about to start their server.
+    Expected,
     /// Unless a rule of `screen.no_tools` matches.
     ByMode,
     Always,
@@ -35,14 +39,20 @@ pub enum ToolUse {
 
 impl Running {
     pub fn tool_use(&self, files: &Path) -> ToolUse {
-        let Some(Tools { when, unless, by_mode_when }) = &self.contract.tools else { return ToolUse::Never };
+        let Some(Tools { when, late_when, unless, by_mode_when }) = &self.contract.tools else {
+            return ToolUse::Never;
+        };
         let found = Seeker::new(self, files).within(|scope, worker| {
             let has_them = match when {
                 Some(when) => scope.fill(when).is_some(),
                 None => process::children(worker.pid).into_iter().any(is_server),
             };
-            if !has_them || unless.iter().any(|unless| scope.fill(unless).is_some()) {
+            let holds = |template: &Option<String>| template.iter().any(|it| scope.fill(it).is_some());
+            if holds(unless) {
                 return None;
+            }
+            if !has_them {
+                return holds(late_when).then_some(ToolUse::Expected);
             }
             Some(if scope.fill(by_mode_when).is_some() { ToolUse::ByMode } else { ToolUse::Always })
         });

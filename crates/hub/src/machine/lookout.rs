@@ -114,7 +114,8 @@ impl<Tell: Fn(News)> Lookout<Tell> {
     ) -> io::Result<News> {
         loop {
             let turns = self.resident.as_ref().and_then(|resident| resident.turns.deadline());
-            let deadline = [self.next_reading(), self.conversation_looks.map(|it| it.1), turns]
+            let tools = self.resident.as_ref().and_then(|resident| resident.tools_poll);
+            let deadline = [self.next_reading(), self.conversation_looks.map(|it| it.1), turns, tools]
                 .into_iter()
                 .flatten()
                 .min();
@@ -319,10 +320,10 @@ impl<Tell: Fn(News)> Lookout<Tell> {
             self.follow_conversation();
         }
         let Some(resident) = &mut self.resident else { return false };
-        let mut has_changed = false;
+        let mut has_changed = resident.is_due_to_look_for_tools(now);
         if slow_look.is_some() {
             resident.read_turns(true);
-            has_changed = resident.refresh(&self.files);
+            has_changed |= resident.refresh(&self.files);
         }
         if resident.turns.deadline().is_some_and(|due| due <= now) {
             resident.poll_turns();

@@ -2,6 +2,7 @@
 //! shell, hidden behind a wrapper, or gone while its last screen still shows.
 
 use std::path::Path;
+use std::time::Duration;
 
 use tieline_agents::screen::Reading;
 use tieline_agents::{Contracts, Entry, Running, SubmitKey, ToolUse, Transcript, process};
@@ -10,11 +11,17 @@ use tieline_core::text::harmless_line;
 use tieline_core::turn::FinishedTurn;
 use tieline_core::{Composer, Stance};
 use tieline_terminal::protocol::{Keys, View};
+use tokio::time::Instant;
 
 use super::turns::Turns;
 use super::{Brief, Details, Occupant, WorkingFolder};
 use crate::api::Recipe;
 use crate::{environment, worktree};
+
+/// How long a first message waits for a tools' server that is expected, and how often it looks. Only an agent
+/// whose settings turn the server off waits all that time.
+const TOOLS_DEADLINE: Duration = Duration::from_secs(3);
+const TOOLS_POLL: Duration = Duration::from_millis(15);
 
 /// An [`Occupant`] as its own machine knows it.
 pub(super) struct Resident {
@@ -26,6 +33,9 @@ pub(super) struct Resident {
     submit_key: SubmitKey,
     has_turns: bool,
     was_ready: bool,
+    first_ready_at: Option<Instant>,
+    /// When to look again for its tools' server.
+    pub tools_poll: Option<Instant>,
     /// A first reading also returns what was there long before.
     has_read: bool,
     /// Its process group, which must be the terminal's foreground one for keys to reach it.
@@ -93,6 +103,8 @@ impl Premises<'_> {
             submit_key,
             has_turns,
             was_ready: false,
+            first_ready_at: None,
+            tools_poll: None,
             has_read: false,
             group,
             presumed,
@@ -147,10 +159,17 @@ impl Resident {
         if view.foreground != Some(self.group) {
             return (Reading::of(Stance::OtherView { name: "the background".to_owned() }, 0..0), None);
         }
-        let reading = self.running.read(&view.screen);
+        let mut reading = self.running.read(&view.screen);
         let is_ready = reading.stance == Stance::Idle(Composer::Empty);
-        if !std::mem::replace(&mut self.was_ready, is_ready) && is_ready {
+        let was_waiting = self.tools_poll.take().is_some();
+        if (!std::mem::replace(&mut self.was_ready, is_ready) || was_waiting) && is_ready {
             self.prepare_for_delivery(files);
+            let now = Instant::now();
+            let gives_up_at = *self.first_ready_at.get_or_insert(now) + TOOLS_DEADLINE;
+            if self.tool_use == ToolUse::Expected && now < gives_up_at {
+                self.tools_poll = Some(now + TOOLS_POLL);
+                reading.stance = Stance::Starting;
+            }
         }
         let Some(transcript) = &mut self.transcript else { return (reading, None) };
         let (stance, finished) = self.turns.see(transcript, reading.stance.clone(), reading.signs.clone());
@@ -161,7 +180,7 @@ impl Resident {
         Details {
             folder: self.folder.clone(),
             has_reply_tool: match self.tool_use {
-                ToolUse::Never => false,
+                ToolUse::Never | ToolUse::Expected => false,
                 ToolUse::ByMode => reading.allows_tools,
                 ToolUse::Always => true,
             },
@@ -182,13 +201,19 @@ impl Resident {
     /// Looks at what may have changed with no sign on the screen, and is needed for typing a message.
     pub fn prepare_for_delivery(&mut self, files: &Path) {
         // An agent starts its tools' server at about the time that it first looks ready.
-        if self.tool_use == ToolUse::Never {
+        if matches!(self.tool_use, ToolUse::Never | ToolUse::Expected) {
             self.tool_use = self.running.tool_use(files);
         }
         self.has_turns = self.transcript.as_mut().is_some_and(Transcript::has_turns);
         if self.running.follows_key_settings() {
             self.submit_key = self.running.submit_key(files);
         }
+    }
+
+    pub fn is_due_to_look_for_tools(&mut self, now: Instant) -> bool {
+        let due = self.tools_poll.as_mut().filter(|due| **due <= now);
+        // The look sets the next time, unless the keeper never answers it.
+        due.map(|due| *due = now + TOOLS_DEADLINE).is_some()
     }
 
     /// What submits its composer, or why that cannot be pressed.

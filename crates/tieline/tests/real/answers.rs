@@ -63,6 +63,12 @@ fn answers_from(world: &World, launch: RealLaunch, way: Way) {
     world.json(&["close", agent.address()]);
 }
 
+for_each_agent!(a_message_that_waits_at_the_launch_is_answered_with_the_tool: claude Claude, codex Codex, opencode OpenCode, copilot Copilot, pi Pi);
+fn a_message_that_waits_at_the_launch_is_answered_with_the_tool(kind: Kind) {
+    let world = world();
+    answers(&world, &world.real_with(kind, world.project("api"), "agent").spawn(), Way::Tool);
+}
+
 #[test]
 fn claude_code_answers_in_each_mode() {
     let mode = |name| ["--permission-mode", name];
