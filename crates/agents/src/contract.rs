@@ -11,14 +11,16 @@ use serde::{Deserialize, Deserializer};
 use tieline_core::Timing;
 
 use crate::launch::Launch;
-use crate::mentions::{self, Mentions};
+use crate::mentions::{Mentions, PathFinder};
 use crate::models::Model;
+use crate::permission::PermissionOptions;
 use crate::recognition::Recognition;
 use crate::restart::Resume;
 use crate::screen::Rules;
 use crate::submit::Submit;
 use crate::tools::Tools;
 use crate::transcript::Record;
+use crate::unreadable::Unreadable;
 use crate::values::{Scope, Values};
 
 /// The share of a shell tool's time that a command of ours may spend waiting. The rest is for the
@@ -43,6 +45,8 @@ pub struct Contract {
     /// They name its files and hold no secret, so they may be written down for a restart.
     #[serde(default)]
     pub(crate) path_variables: Vec<String>,
+    /// Patterns for the variables that choose its endpoint, account or sandbox.
+    pub(crate) account_variables: Option<Vec<String>>,
     #[serde(deserialize_with = "milliseconds")]
     pub timing: Timing,
     pub screen: Rules,
@@ -58,6 +62,10 @@ pub struct Contract {
     pub(crate) step: Option<Step>,
     pub(crate) submit: Option<Submit>,
     pub(crate) tools: Option<Tools>,
+    #[serde(default)]
+    pub(crate) unreadable: Unreadable,
+    #[serde(default)]
+    pub(crate) permission: PermissionOptions,
 }
 
 /// The `[step]` table, which says that `[launch]` makes the agent run `link inbox --step` after each tool step.
@@ -103,13 +111,19 @@ impl Contract {
 
     /// Makes `text` safe to paste: no `@word` in it will attach a file or be rewritten into one.
     pub fn escape(&self, text: &str, folder: &Path) -> String {
-        let names_a_path = |after: &str| mentions::names_a_path(after, folder);
+        let mut paths = PathFinder::new(folder);
+        let names_a_path = |after: &str| paths.may_be_named_by(after);
         self.mentions.as_ref().map_or_else(|| text.to_owned(), |it| it.escape(text, names_a_path))
     }
 
     /// The same for an agent whose files cannot be seen from here, where any word may name one.
     pub fn escape_unseen(&self, text: &str) -> String {
         self.mentions.as_ref().map_or_else(|| text.to_owned(), |mentions| mentions.escape(text, |_| true))
+    }
+
+    /// Whether [`Contract::escape`] must look at the agent's files.
+    pub fn escapes_by_path(&self) -> bool {
+        self.mentions.as_ref().is_some_and(Mentions::is_by_path)
     }
 
     /// `templates` with `value` for `${name}`. None if the agent could take it for an option.

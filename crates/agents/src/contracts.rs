@@ -111,7 +111,9 @@ impl Contracts {
 
 fn user_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let entries = match fs::read_dir(folder) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound && !folder.is_symlink() => {
+            return Ok(Vec::new());
+        }
         entries => entries?.collect::<io::Result<Vec<_>>>()?,
     };
     let mut files: Vec<_> = entries

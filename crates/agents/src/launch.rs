@@ -193,7 +193,11 @@ fn add(theirs: &mut Value, ours: &Value, scope: &Scope<'_>) {
             }
         }
         (Value::Array(theirs), Value::Array(ours)) => {
-            theirs.extend(ours.iter().map(|item| filled(item, scope)))
+            // An agent that is started again in its own environment has ours there already.
+            let ours: Vec<Value> = ours.iter().map(|item| filled(item, scope)).collect();
+            if !theirs.ends_with(&ours) {
+                theirs.extend(ours);
+            }
         }
         (theirs @ Value::Null, ours) => *theirs = filled(ours, scope),
         _ => {}

@@ -1,14 +1,17 @@
 //! One contract for each kind of agent: how to recognise it, launch it, read its screen and follow
 //! its transcript. Contracts are TOML files; no code here names an agent, a link or the ledger.
 
+mod account;
 mod contract;
 mod contracts;
 mod files;
 mod inquiry;
+mod interpreters;
 mod launch;
 mod mentions;
 mod models;
 mod options;
+mod permission;
 pub mod process;
 mod recognition;
 mod restart;
@@ -20,13 +23,17 @@ mod selector;
 mod submit;
 mod tools;
 mod transcript;
+mod unreadable;
 mod values;
 
 pub use contract::Contract;
 pub use contracts::{ContractError, Contracts};
 pub use files::read_text;
+pub use interpreters::runs_input;
 pub use launch::{LaunchError, Prepared, Setup, shell_word};
+pub use permission::{Mode, Permission};
 pub use running::Running;
 pub use submit::SubmitKey;
 pub use tools::ToolUse;
 pub use transcript::{Entry, Excerpt, Role, Transcript, Utterance, Voice};
+pub use unreadable::ReadRule;

@@ -52,6 +52,15 @@ impl Wanted {
             .collect()
     }
 
+    /// The words after each use of an option that takes all of them up to the next option.
+    pub fn find_lists(&self, arguments: &[String]) -> Vec<String> {
+        let list = |given: Given| {
+            let more = arguments[given.words.end..].iter().take_while(|word| !word.starts_with('-'));
+            std::iter::once(given.value).chain(more.cloned())
+        };
+        self.find(arguments).into_iter().flat_map(list).collect()
+    }
+
     fn narrow(&self, value: &str) -> Option<String> {
         let Some(wanted) = &self.key else { return Some(value.to_owned()) };
         let (_, value) = value.split_once('=').filter(|(key, _)| key.trim() == wanted)?;

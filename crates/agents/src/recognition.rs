@@ -36,6 +36,12 @@ impl Contracts {
         self.find(|agent| agent.is_process(&command))
     }
 
+    /// The agents that the process is, or descends from, nearest first.
+    pub fn above(&self, pid: u32) -> impl Iterator<Item = Running> {
+        let running = |pid| Some(Running { contract: Arc::clone(self.running(pid)?), pid });
+        process::ancestors(pid).into_iter().filter_map(running)
+    }
+
     /// The outermost agent in a process group: its leader, or what the leader started.
     pub fn in_foreground(&self, group: u32) -> Option<Running> {
         let mut outermost_first = VecDeque::from([group]);

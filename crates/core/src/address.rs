@@ -6,6 +6,8 @@ use crate::{Code, Refusal, TerminalId};
 pub const NAME_LIMIT: usize = 64;
 /// How the person appears where a terminal's address would.
 pub const PERSON: &str = "person";
+/// The same for any agent that runs in no Tieline terminal.
+pub const OUTSIDE_AGENT: &str = "outside agent";
 
 /// A terminal as far as addressing goes.
 #[derive(Clone, Debug, PartialEq, Eq)]

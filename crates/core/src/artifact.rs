@@ -12,6 +12,14 @@ pub struct Artifact {
     /// In bytes.
     pub size: u32,
     pub form: Form,
+    /// The changed files that a diff does not hold, each with the reason.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<String>>", optional)]
+    pub left_out: Vec<String>,
+    /// A hash of its bytes, which tells a repeated send from another one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub digest: Option<String>,
 }
 
 /// Judged by its bytes, never by its name.
@@ -35,6 +43,10 @@ impl fmt::Display for Artifact {
             Form::Image { .. } => "image",
             Form::Binary => "binary file",
         };
-        write!(formatter, "the {noun} {} ({} bytes)", self.name, self.size)
+        write!(formatter, "the {noun} {} ({} bytes)", self.name, self.size)?;
+        if !self.left_out.is_empty() {
+            write!(formatter, ", without {}", self.left_out.join(", "))?;
+        }
+        Ok(())
     }
 }

@@ -1,12 +1,13 @@
 //! The words that carry a message into an agent, and how to know them again in its record.
 
+use std::collections::HashMap;
 use std::fmt::Display;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use crate::text::{harmless, harmless_line, letters, preview};
-use crate::{Kind, Message, MessageId, Notice};
+use crate::{Kind, Message, MessageId, Notice, Party};
 
 /// One turn's text. Every agent measured takes this much whole; one turns 20 KB into a file.
 pub const TURN_LIMIT: usize = 16 * 1024;
@@ -14,6 +15,8 @@ pub const TURN_LIMIT: usize = 16 * 1024;
 pub const MARK: &str = "Tieline ";
 /// The tool that answers a message, where a launch has given the agent one.
 pub const REPLY_TOOL: &str = "link_reply";
+/// Stands for the answer in the reply command.
+pub const PLACEHOLDER: &str = "<your answer>";
 /// Keeps the frame small whatever the names are.
 const ADDRESS_LIMIT: usize = 80;
 /// Letters compared at each end of the body.
@@ -31,6 +34,8 @@ static COMMAND: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\A/[\w:-]+ ").ex
 static OPENING: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("{MARK}(?:request|note|reply) (m-[0-9a-z]{{8}}) from")).expect("a valid pattern")
 });
+static ENDING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"End of (m-[0-9a-z]{8})\.").expect("a valid pattern"));
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Envelope {
@@ -46,7 +51,7 @@ pub struct Envelope {
 
 /// What depends on the two ends rather than on the message.
 pub struct Wording<'a> {
-    /// `None` for the person.
+    /// `None` for one that has no terminal.
     pub sender: Option<Sender<'a>>,
     /// `tieline-agent`, spelled so that it runs as it stands in the receiver.
     pub verbs: &'a str,
@@ -93,6 +98,7 @@ impl<'a> Wording<'a> {
         let Message { id, kind, .. } = message;
         let sender = match self.sender {
             Some(sender) => format!("the agent {}", (self.escape)(start_of(sender.address, ADDRESS_LIMIT))),
+            None if message.from == Party::Outside => "an agent outside Tieline".to_owned(),
             None if message.notice.is_some() => "Tieline itself".to_owned(),
             None => "the person".to_owned(),
         };
@@ -156,7 +162,7 @@ impl<'a> Wording<'a> {
     }
 
     fn ways_to_answer(&self, id: impl Display) -> String {
-        let command = format!("`{} link send --reply-to {id} '<your answer>'`", self.verbs);
+        let command = format!("`{} link send --reply-to {id} '{PLACEHOLDER}'`", self.verbs);
         if self.has_reply_tool { format!("the {REPLY_TOOL} tool, or else {command}") } else { command }
     }
 }
@@ -265,21 +271,20 @@ fn ends_of(body: &str) -> [String; 2] {
     [&letters[..length], &letters[letters.len() - length..]].map(String::from_iter)
 }
 
-/// A body cannot know its own id, so the first matching ending is the true one.
-fn outermost(mut text: &str) -> impl Iterator<Item = (MessageId, &str)> {
-    std::iter::from_fn(move || {
-        loop {
-            let found = OPENING.captures(text)?;
-            let (opening, id) = (found.get(0)?, found[1].parse::<MessageId>());
-            let from_opening = &text[opening.start()..];
-            text = &text[opening.end()..];
-            let Ok(id) = id else { continue };
-            if let Some(start) = from_opening.find(&ending(id)) {
-                let (envelope, rest) = from_opening.split_at(start + ending(id).len());
-                text = rest;
-                return Some((id, envelope));
-            }
-        }
+/// A body cannot know its own id, so the first matching ending is the true one. The endings are found once,
+/// since a text may hold any number of openings that have none.
+fn outermost(text: &str) -> impl Iterator<Item = (MessageId, &str)> {
+    let mut ends: HashMap<&str, Vec<usize>> = HashMap::new();
+    for found in ENDING.captures_iter(text) {
+        ends.entry(found.extract::<1>().1[0]).or_default().push(found.get_match().end());
+    }
+    let mut taken_until = 0;
+    OPENING.captures_iter(text).filter_map(move |found| {
+        let start = found.get_match().start();
+        let ends = ends.get(&found[1]).filter(|_| taken_until <= start)?;
+        let (id, end) = (found[1].parse().ok()?, *ends.get(ends.partition_point(|&end| end < start))?);
+        taken_until = end;
+        Some((id, &text[start..end]))
     })
 }
 

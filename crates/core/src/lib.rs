@@ -23,8 +23,8 @@ pub use envelope::Envelope;
 pub use id::{DeviceId, Id, LinkId, MessageId, TerminalId};
 pub use link::{Link, LinkState, Mode, Passage, Permission, Permissions, Quarantine, READING, WAITING_LIMIT};
 pub use message::{
-    BODY_LIMIT, Evidence, Kind, Message, Party, Route, State, StateName, body_too_large, check_body,
-    check_own_prompt,
+    BODY_LIMIT, Evidence, Kind, Message, Party, Route, State, StateName, body_too_large, check_answer,
+    check_body, check_own_prompt,
 };
 pub use need::{Decision, Need};
 pub use notice::Notice;

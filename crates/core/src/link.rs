@@ -265,6 +265,10 @@ impl Link {
                 Passage::Closed
             };
         }
+        // First, since an approval that is given for any other reason would release it unseen.
+        if let Some(review) = message.review() {
+            return Passage::Held(review);
+        }
         match (&message.state, self.quarantined_because()) {
             // Only its state says that the guard holds it, so nothing may take the place of that.
             (State::Queued(guard @ Reason::LoopGuard { .. }), quarantine)

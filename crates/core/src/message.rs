@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 use ts_rs::TS;
 
-use crate::envelope::TURN_LIMIT;
+use crate::envelope::{PLACEHOLDER, TURN_LIMIT};
 use crate::text::harmless;
 use crate::{
     Artifact, Code, MessageId, Notice, Passage, Permission, Permissions, Reason, Refusal, TerminalId,
@@ -42,12 +42,16 @@ pub struct Message {
     pub closed: Option<Reason>,
     /// Its sender sent no answer, and this is the final message of its turn.
     pub printed: bool,
+    /// Why the person must approve it whatever its link says, as a sentence.
+    pub concern: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Party {
     Person,
     Terminal(TerminalId),
+    /// An agent that runs in no Tieline terminal. It has no links, and nothing can be typed into it.
+    Outside,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display, EnumString, TS)]
@@ -90,14 +94,14 @@ pub enum Evidence {
     Fetched,
     Reply,
     Person,
-    /// A message to the person needs no more than to be on their board.
+    /// A message to somebody with no terminal needs no more than to be on their board.
     Board,
 }
 
 impl Party {
     pub fn terminal(self) -> Option<TerminalId> {
         match self {
-            Self::Person => None,
+            Self::Person | Self::Outside => None,
             Self::Terminal(id) => Some(id),
         }
     }
@@ -111,7 +115,7 @@ impl Evidence {
             Self::Fetched => "The agent's own command printed it.",
             Self::Reply => "The agent answered it.",
             Self::Person => "The person marked it received.",
-            Self::Board => "It is on the person's board.",
+            Self::Board => "It is on its receiver's board.",
         }
     }
 }
@@ -189,6 +193,7 @@ impl Message {
             now: false,
             closed: None,
             printed: false,
+            concern: None,
         }
     }
 
@@ -203,13 +208,20 @@ impl Message {
         }
     }
 
-    /// For a message of the person's, which has no link to decide. One that outlived its agent is not
+    /// For a message from no terminal, which has no link to decide. One that outlived its agent is not
     /// typed into the next unasked.
     pub fn passage(&self) -> Passage {
-        match self.state {
-            State::Queued(Reason::Exited) => Passage::Held(Reason::Exited),
-            _ => Passage::Free,
+        match (self.review(), &self.state) {
+            (Some(review), _) => Passage::Held(review),
+            (None, State::Queued(Reason::Exited)) => Passage::Held(Reason::Exited),
+            (None, _) => Passage::Free,
         }
+    }
+
+    /// The hold that lasts until the person has approved what is of concern in it.
+    pub fn review(&self) -> Option<Reason> {
+        let concern = self.concern.clone()?;
+        (!self.approved).then_some(Reason::Review { concern })
     }
 
     pub fn awaits_answer(&self) -> bool {
@@ -291,6 +303,15 @@ pub fn check_body(body: &str) -> Result<(), Refusal> {
     if body.trim_start_matches('\u{FEFF}').trim().is_empty() {
         let next = "Give the text as an argument, or `-` to read it from standard input.";
         return Err(Refusal::new(Code::EmptyBody, "The message is empty.", next));
+    }
+    Ok(())
+}
+
+/// What comes of running an envelope's reply command as it stands is no answer.
+pub fn check_answer(body: &str) -> Result<(), Refusal> {
+    if body.trim().trim_matches(['\'', '"']) == PLACEHOLDER {
+        let cause = format!("`{PLACEHOLDER}` only marks the place of the answer.");
+        return Err(Refusal::new(Code::EmptyBody, cause, "Put your own words there."));
     }
     Ok(())
 }

@@ -23,6 +23,8 @@ pub enum Need {
     TurnFailed,
     /// A message waits because its receiver's submit key cannot be pressed.
     SubmitKey,
+    /// A terminal's keeper does not answer.
+    Unresponsive,
     /// An agent has asked the person.
     Request,
     /// A reply or a note to the person.
@@ -33,7 +35,7 @@ impl Need {
     /// A message that waits for a link, or behind a failed turn, is covered by the row of that.
     pub fn of_message(state: &State) -> Option<Self> {
         match state {
-            State::Queued(Reason::Approval | Reason::Exited) => Some(Self::Approval),
+            State::Queued(Reason::Approval | Reason::Review { .. } | Reason::Exited) => Some(Self::Approval),
             State::Queued(Reason::Delegation) => Some(Self::Delegation),
             State::Queued(Reason::LoopGuard { .. }) => Some(Self::LoopGuard),
             State::Queued(Reason::NoContract | Reason::UnknownScreen) => Some(Self::SubmitNow),
@@ -53,7 +55,7 @@ impl Need {
             Self::SubmitNow => &[("Submit now", Approve), ("Cancel", Reject)],
             Self::GaveUp => &[("Submit now", Approve), ("Keep trying", Resend), ("Cancel", Reject)],
             Self::Unconfirmed => &[("Mark received", Received), ("Send again", Resend), ("Dismiss", Reject)],
-            Self::Dialog => &[("Open", Attach)],
+            Self::Dialog | Self::Unresponsive => &[("Open", Attach)],
             Self::Quarantine => &[("Relink", Relink), ("Clear", Clear)],
             Self::TurnFailed => &[("Try again", Approve), ("Open", Attach)],
             Self::SubmitKey => &[("Cancel", Reject)],

@@ -22,9 +22,12 @@ pub enum Reason {
     NextStep,
     NoStepHook,
     HostUnreachable,
+    Unresponsive,
+    DiskFull,
 
     // Waiting for the person.
     Approval,
+    Review { concern: String },
     LinkRequested,
     Quarantined { terminal: String, upset: Upset },
     Exited,
@@ -83,8 +86,17 @@ impl Reason {
 
     /// The message may not travel yet, so its receiver may not read it either.
     pub fn is_hold(&self) -> bool {
-        use Reason::{Approval, Delegation, Exited, LinkRequested, LoopGuard, Quarantined};
-        matches!(self, Approval | LinkRequested | Quarantined { .. } | Exited | Delegation | LoopGuard { .. })
+        use Reason::{Approval, Delegation, Exited, LinkRequested, LoopGuard, Quarantined, Review};
+        matches!(
+            self,
+            Approval
+                | Review { .. }
+                | LinkRequested
+                | Quarantined { .. }
+                | Exited
+                | Delegation
+                | LoopGuard { .. }
+        )
     }
 }
 
@@ -104,8 +116,13 @@ impl fmt::Display for Reason {
                 "This agent cannot be reached in the middle of a turn, so it waits for the end."
             }
             Self::HostUnreachable => "The host is unreachable, so this waits until the connection is back.",
+            Self::Unresponsive => {
+                "The process that holds the terminal does not answer, as when it has been stopped."
+            }
 
             Self::Approval => "The link is in confirm mode, so the person must approve this message.",
+            Self::Review { concern } => &format!("{concern} So the person must approve this message."),
+            Self::DiskFull => "The disk is full, and nothing is typed that cannot be recorded first.",
             Self::LinkRequested => "The person has yet to approve the link.",
             Self::Quarantined { terminal, upset } => {
                 &format!("The link is quarantined because {terminal} {upset}.")
@@ -118,7 +135,7 @@ impl fmt::Display for Reason {
                 "These terminals exchanged {messages} messages within {minutes} minutes with no input from \
                  the person, who must approve more."
             ),
-            Self::NoContract => "The terminal runs no known agent, so the person must submit or cancel this.",
+            Self::NoContract => "The terminal runs no known agent, so nothing is typed there unasked.",
             Self::GaveUp { last } => {
                 let (minutes, last) = (PATIENCE.as_secs() / 60, last.to_string());
                 let (first, rest) = last.split_at(1);

@@ -29,12 +29,14 @@ pub enum Stance {
     Exited,
     /// Its host is cut off, so it may be doing anything.
     Unreachable,
+    /// Its keeper does not answer, so the same holds.
+    Unresponsive,
 }
 
 impl Stance {
     /// It may be in a turn: a dialog can be part of one.
     pub fn is_engaged(&self) -> bool {
-        matches!(self, Self::Working | Self::Dialog { .. } | Self::Unreachable)
+        matches!(self, Self::Working | Self::Dialog { .. } | Self::Unreachable | Self::Unresponsive)
     }
 }
 
@@ -80,6 +82,12 @@ pub struct Sight {
     /// Why the key that submits its composer cannot be pressed.
     #[serde(default)]
     pub no_submit_key: Option<String>,
+    /// A shell or a REPL would read what is typed, and run it.
+    #[serde(default)]
+    pub runs_input: bool,
+    /// The agent leaves this screen when a prompt is submitted, and drops the keys that come meanwhile.
+    #[serde(default)]
+    pub is_start_screen: bool,
 }
 
 impl Sight {
@@ -94,7 +102,13 @@ impl Sight {
         since_last_key: None,
         failure: None,
         no_submit_key: None,
+        runs_input: false,
+        is_start_screen: false,
     };
+
+    pub fn unresponsive() -> Self {
+        Self { stance: Stance::Unresponsive, ..Self::UNREACHABLE }
+    }
 }
 
 impl Timing {

@@ -1,8 +1,12 @@
 //! Which variables a terminal gets, and which may be written down.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 
-use tieline_agents::Contracts;
+use serde::{Deserialize, Serialize};
+use tieline_agents::{Contract, Contracts};
+use tieline_core::text::harmless_line;
+use tieline_core::{Code, Refusal};
 
 use crate::api::Environment;
 
@@ -35,8 +39,54 @@ const OF_OUTER_TERMINAL: &[&str] = &[
     "SHLVL",
 ];
 
+/// In hexadecimal digits: enough to notice a change, and far too few to give a value away.
+const CHECKSUM_LENGTH: usize = 4;
+
+/// A checksum of each variable that chooses an agent's endpoint, account, proxy or sandbox.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Account(BTreeMap<String, String>);
+
+impl Account {
+    pub(crate) fn of(environment: &Environment, contract: &Contract) -> Self {
+        let checksum =
+            |value: &OsString| blake3::hash(value.as_encoded_bytes()).to_hex()[..CHECKSUM_LENGTH].to_owned();
+        let chosen = environment
+            .iter()
+            .filter(|(name, value)| !value.is_empty() && contract.is_account_variable(name));
+        Self(chosen.map(|(name, value)| (name.clone(), checksum(value))).collect())
+    }
+
+    /// Refuses an environment in which the agent would run on another account.
+    pub(crate) fn check(&self, environment: &Environment, contract: &Contract) -> Result<(), Refusal> {
+        let (Self(then), Self(now)) = (self, Self::of(environment, contract));
+        let changed = then.iter().filter_map(|(name, checksum)| match now.get(name) {
+            None => Some(format!("{name} is missing")),
+            Some(present) => (present != checksum).then(|| format!("{name} differs")),
+        });
+        let added =
+            now.keys().filter(|name| !then.contains_key(*name)).map(|name| format!("{name} was not set"));
+        let differences: Vec<String> = changed.chain(added).collect();
+        if differences.is_empty() {
+            return Ok(());
+        }
+        let cause = format!(
+            "{} ran with another endpoint, account, proxy or sandbox: {}.",
+            contract.name,
+            harmless_line(&differences.join(", "))
+        );
+        let next = "Run `tieline restart` or `tieline resume` in a shell that has the same values, or add \
+                    --current-env to use that shell's as they are.";
+        Err(Refusal::new(Code::EnvironmentDiffers, cause, next))
+    }
+}
+
 pub fn current() -> Environment {
     from_pairs(std::env::vars_os())
+}
+
+/// What a live process was started with.
+pub(crate) fn of_process(pid: u32) -> Option<Environment> {
+    tieline_agents::process::environment(pid).map(from_pairs).filter(|it| !it.is_empty())
 }
 
 pub(crate) fn from_pairs(pairs: impl IntoIterator<Item = (OsString, OsString)>) -> Environment {

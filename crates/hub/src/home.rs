@@ -7,9 +7,11 @@ use std::sync::OnceLock;
 use std::{env, io};
 
 use etcetera::BaseStrategy;
+use rustix::fs::StatVfs;
 use tieline_core::{Code, Refusal, TerminalId};
 
-use crate::private::{open_in_temp, private_folder, relink};
+use crate::api::Environment;
+use crate::private::{open_in_temp, private_file, private_folder, relink};
 use crate::socket::is_absent;
 
 const VARIABLE: &str = "TIELINE_HOME";
@@ -19,6 +21,8 @@ pub const VERBS_NAME: &str = "tieline-agent";
 pub(crate) const TEMP: &str = "/tmp";
 /// A socket's path may be 104 bytes on macOS, and our longest file name takes about 25.
 const SOCKET_FOLDER_LIMIT: usize = 75;
+/// A send adds some twenty pages of 4 KiB to the ledger's log.
+const LEAST_ROOM: u64 = 128 << 10;
 
 #[derive(Clone, Debug)]
 pub struct Home {
@@ -42,6 +46,29 @@ impl Home {
         let base = etcetera::choose_base_strategy().map_err(|error| unplaced(&error))?;
         let state = base.state_dir().unwrap_or_else(|| base.data_dir());
         Ok(Self { state: state.join("tieline"), config: base.config_dir().join("tieline") })
+    }
+
+    /// Whether a program with this environment comes here by default.
+    pub(crate) fn is_reached_from(&self, environment: &Environment) -> bool {
+        let path = |name| environment.get(name).filter(|it| !it.is_empty()).map(PathBuf::from);
+        let standard = || {
+            let state = path("XDG_STATE_HOME").filter(|state| state.is_absolute());
+            Some(
+                state
+                    .or_else(|| Some(path("HOME").or_else(env::home_dir)?.join(".local/state")))?
+                    .join("tieline"),
+            )
+        };
+        path(VARIABLE).or_else(standard).and_then(|it| it.canonicalize().ok()) == Some(self.real_state())
+    }
+
+    /// Too little room is left beside the ledger for one more transaction.
+    pub(crate) fn is_nearly_full(&self) -> bool {
+        // A file system that does not know its size reports none.
+        let disk = rustix::fs::statvfs(&self.state).ok().filter(|disk| disk.f_blocks > 0);
+        let free =
+            |disk: &StatVfs| if rustix::process::geteuid().is_root() { disk.f_bfree } else { disk.f_bavail };
+        disk.is_some_and(|disk| disk.f_frsize.saturating_mul(free(&disk)) < LEAST_ROOM)
     }
 
     /// Another home inside this one, for the terminals that a hub elsewhere opens on this machine.
@@ -137,6 +164,16 @@ impl Home {
         self.state.join("terminals").join(terminal.to_string())
     }
 
+    /// Where a keeper leaves the end of its program.
+    pub(crate) fn ending(&self, terminal: TerminalId, generation: u32) -> PathBuf {
+        self.files(terminal).join(format!("ending-{generation}"))
+    }
+
+    /// A copy of the hub's binary, which stays when the installed one is moved or deleted.
+    pub(crate) fn kept_binary(&self) -> PathBuf {
+        self.state.join("program").join("tieline")
+    }
+
     pub(crate) fn hub_socket(&self) -> PathBuf {
         self.sockets().join("hub.sock")
     }
@@ -157,15 +194,20 @@ impl Home {
     /// Makes the folders, private to the user.
     pub(crate) fn prepare(&self) -> io::Result<()> {
         private_folder(&self.state)?;
-        open_in_temp(&self.temp())?;
-        private_folder(&self.sockets())?;
+        private_file(&self.guard_lock())?;
+        self.prepare_sockets()?;
         relink(&self.temp(), &self.state.join("temp"))
     }
 
-    /// Points `tieline-agent` at the running binary.
-    pub(crate) fn provide_verbs(&self) -> io::Result<()> {
+    pub(crate) fn prepare_sockets(&self) -> io::Result<()> {
+        open_in_temp(&self.temp())?;
+        private_folder(&self.sockets())
+    }
+
+    /// Points `tieline-agent` at that binary.
+    pub(crate) fn provide_verbs(&self, binary: &Path) -> io::Result<()> {
         private_folder(&self.state.join("bin"))?;
-        relink(own_binary()?, &self.verbs())
+        relink(binary, &self.verbs())
     }
 
     pub(crate) fn sockets(&self) -> PathBuf {

@@ -2,8 +2,9 @@
 
 use std::io;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use tieline_agents::process;
 use tieline_core::{Code, Refusal, TerminalId};
 use tieline_terminal::client::Connection;
 use tieline_terminal::protocol::{Event, Request};
@@ -11,15 +12,48 @@ use tieline_terminal::screen::Screen;
 
 use crate::Home;
 use crate::api::{TerminalState, TerminalView};
+use crate::launch::KEEPER_ARGUMENT;
 
 /// Only a keeper that is stopped takes this long.
 const DEADLINE: Duration = Duration::from_secs(30);
+/// For a keeper to make its socket again, which one of an earlier version never does.
+const RENEWAL_DEADLINE: Duration = Duration::from_secs(3);
+const RENEWAL_PAUSE: Duration = Duration::from_millis(20);
 
 pub async fn reach(home: &Home, terminal: &TerminalView) -> Result<Connection, Refusal> {
     if terminal.state == TerminalState::Unreachable {
         return Err(cut_off(terminal));
     }
-    connect(home, terminal.id, terminal.generation).await
+    in_time(open(home, terminal.id, terminal.generation, terminal.pid)).await
+}
+
+/// A cleaner of temporary files may have removed the socket, and the keeper of `program` then makes it again.
+pub(crate) async fn open(
+    home: &Home,
+    id: TerminalId,
+    generation: u32,
+    program: Option<u32>,
+) -> io::Result<Connection> {
+    let (socket, deadline) = (home.keeper_socket(id, generation), Instant::now() + RENEWAL_DEADLINE);
+    loop {
+        let error = match Connection::open(&socket).await {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => error,
+            outcome => return outcome,
+        };
+        let Some(keeper) = program.and_then(keeper_of) else { return Err(error) };
+        if deadline < Instant::now() {
+            return Err(io::Error::other("it is still running, but its socket was deleted"));
+        }
+        home.prepare_sockets()?;
+        tieline_terminal::keeper::ask_to_listen_again(keeper);
+        tokio::time::sleep(RENEWAL_PAUSE).await;
+    }
+}
+
+pub(crate) fn keeper_of(program: u32) -> Option<u32> {
+    process::parent(program).filter(|&parent| {
+        process::command(parent).is_some_and(|it| it.get(1..).is_some_and(|rest| rest == [KEEPER_ARGUMENT]))
+    })
 }
 
 /// The screen as it is now. What the hub last heard may be a moment old.

@@ -1,16 +1,18 @@
 //! `hub.log`, which is the hub's standard error, kept within a size and an age.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
+use crate::private::private_file;
+
 /// Some ten thousand lines. Beyond it, the earlier half goes.
 const SIZE_LIMIT: u64 = 1 << 20;
 
 pub(crate) fn start(path: PathBuf) -> io::Result<()> {
-    rustix::stdio::dup2_stderr(File::options().create(true).append(true).open(&path)?)?;
+    rustix::stdio::dup2_stderr(private_file(&path)?)?;
     let writer = move || {
         if path.metadata().is_ok_and(|log| log.len() > SIZE_LIMIT) {
             keep_from(&path, |_, left| left as u64 <= SIZE_LIMIT / 2).ok();

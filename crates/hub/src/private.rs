@@ -1,9 +1,9 @@
 //! Files and folders that only the user can read, and that change in one step.
 
-use std::fs::{self, DirBuilder, Permissions};
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Write};
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt, symlink};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::path::Path;
 
 use rustix::fs::{Mode, OFlags};
@@ -11,9 +11,17 @@ use rustix::io::Errno;
 
 use crate::home::TEMP;
 
+/// One that is there already may be the person's own, and keeps its mode.
 pub(crate) fn private_folder(path: &Path) -> io::Result<()> {
-    DirBuilder::new().recursive(true).mode(0o700).create(path)?;
-    fs::set_permissions(path, Permissions::from_mode(0o700))
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Opens a file of ours for appending, and makes it if need be.
+pub(crate) fn private_file(path: &Path) -> io::Result<File> {
+    let file = File::options().create(true).append(true).mode(0o600).open(path)?;
+    // Some file systems have one mode for all their files.
+    file.set_permissions(Permissions::from_mode(0o600)).ok();
+    Ok(file)
 }
 
 /// In one step, and for the user's eyes only.
@@ -22,10 +30,13 @@ pub(crate) fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     write_whole(path, bytes)
 }
 
-/// In one step, into a folder that is there.
+/// In one step, into a folder that is there. A file that it replaces passes on its mode.
 pub(crate) fn write_whole(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut file = tempfile::NamedTempFile::new_in(path.parent().expect("a file is in a folder"))?;
     file.write_all(bytes)?;
+    if let Ok(replaced) = path.metadata() {
+        file.as_file().set_permissions(replaced.permissions())?;
+    }
     file.as_file().sync_all()?;
     file.persist(path).map(drop).map_err(io::Error::from)
 }

@@ -27,7 +27,7 @@ const FIXED_FORMATS: &[&str] = &[
     r"do[opr]_v1_[0-9a-f]{64}",
     r"AGE-SECRET-KEY-1[A-Z0-9]{58}",
     r"t-[0-9a-z]{8}\.([0-9a-f]{32})",
-    r"token=([0-9a-f]{32})",
+    r"(?:token|code)=([0-9a-f]{32})",
     r"(?:pair=|The ?code ?)([0-9A-Z]{4}-[0-9A-Z]{4}-[0-9A-Z]{4})",
     r"[a-z][a-z0-9+]*://[\w.%-]*:([\w.%!*+=~^&-]+)@",
 ];
@@ -85,6 +85,11 @@ pub fn mask(text: &str) -> String {
         done = done.max(secret.end);
     }
     masked + &text[done..]
+}
+
+pub(crate) fn is_in(text: &str) -> bool {
+    let unwrapped = Unwrapped::new(text);
+    private_keys(&unwrapped.text).next().is_some() || !unwrapped.tokens().is_empty()
 }
 
 pub fn mask_screen(screen: &Screen) -> String {

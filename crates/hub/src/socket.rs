@@ -1,7 +1,8 @@
 //! Unix sockets whose listeners come and go.
 
-use std::fs;
+use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::Duration;
 
@@ -13,7 +14,9 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(100);
 /// For the holder of the lock, to whom a socket that is there was left by one that died.
 pub(crate) fn bind_anew(socket: &Path) -> io::Result<UnixListener> {
     fs::remove_file(socket).ok();
-    UnixListener::bind(socket)
+    let listener = UnixListener::bind(socket)?;
+    fs::set_permissions(socket, Permissions::from_mode(0o600))?;
+    Ok(listener)
 }
 
 /// Waits out what keeps it from taking a connection.

@@ -1,8 +1,9 @@
 //! Which binary is the hub. While a hub is wanted, a link in the home leads to its binary, and
 //! whoever finds the hub gone starts that. A newer binary takes the link over, and `down` removes it.
+//! A hub keeps a copy of its binary in the home, so that agents can answer whatever becomes of the original.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::SystemTime;
 use std::{fs, io};
@@ -13,7 +14,7 @@ use tieline_terminal::keeper::Revival;
 use crate::Home;
 use crate::home::own_binary;
 use crate::ledger::Ledger;
-use crate::private::relink;
+use crate::private::{private_folder, relink};
 
 /// What makes the binary a hub.
 pub const HUB_ARGUMENT: &str = "hub";
@@ -77,6 +78,41 @@ pub(crate) fn revival(home: &Home) -> Revival {
         arguments: vec![HUB_ARGUMENT.into()],
         environment: variables.chain([system_tools]).collect(),
     }
+}
+
+/// Makes this program the hub that keepers bring back, and the `tieline-agent` that agents call.
+pub(crate) fn take_office(home: &Home) -> io::Result<()> {
+    let own = own_binary()?;
+    let kept =
+        keep_copy(own, home.kept_binary()).inspect_err(|error| tracing::warn!(%error, "cannot keep a copy"));
+    let binary = kept.as_deref().unwrap_or(own);
+    appoint(home, binary)?;
+    home.provide_verbs(binary)
+}
+
+/// With the same time of its last change, and so of the same [`Build`].
+fn keep_copy(binary: &Path, copy: PathBuf) -> io::Result<PathBuf> {
+    let stamp = |file: &Path| file.metadata().and_then(|file| Ok((file.len(), file.modified()?)));
+    let original = stamp(binary)?;
+    if stamp(&copy).ok() == Some(original) {
+        return Ok(copy);
+    }
+    let unfinished = copy.with_extension("part");
+    private_folder(&copy.with_file_name(""))?;
+    fs::remove_file(&unfinished).ok();
+    let copied = fs::hard_link(binary, &unfinished).or_else(|_| {
+        fs::copy(binary, &unfinished)?;
+        let file = fs::File::open(&unfinished)?;
+        file.set_modified(original.1)?;
+        file.sync_all()
+    });
+    copied.inspect_err(|_| drop(fs::remove_file(&unfinished)))?;
+    fs::rename(unfinished, &copy).map(|()| copy)
+}
+
+/// What a new keeper runs: this program or, once that has been moved or deleted, the hub's copy.
+pub(crate) fn keeper_binary(home: &Home) -> io::Result<PathBuf> {
+    own_binary().and_then(Path::canonicalize).or_else(|_| home.kept_binary().canonicalize())
 }
 
 pub(crate) fn appoint(home: &Home, binary: &Path) -> io::Result<()> {

@@ -125,6 +125,17 @@ pub enum Exit {
     Signal(i32),
 }
 
+impl Exit {
+    /// As a shell reports it.
+    pub fn status(self) -> u8 {
+        const SIGNALLED: i32 = 128;
+        match self {
+            Self::Code(code) => code as u8,
+            Self::Signal(signal) => (SIGNALLED + signal) as u8,
+        }
+    }
+}
+
 /// The screen, and what else decides whether a write is safe. Never taken in the middle of a
 /// synchronized update.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

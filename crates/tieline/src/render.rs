@@ -42,7 +42,12 @@ pub fn peers(peers: &[TerminalView]) -> String {
 }
 
 fn terminal_row(it: &TerminalView) -> String {
-    format!("{}\t{}\t{}\t{}", it.address(), it.agent.as_deref().unwrap_or("-"), it.state, it.id)
+    format!("{}\t{}\t{}\t{}", it.address(), it.agent.as_deref().unwrap_or("-"), state(it), it.id)
+}
+
+pub fn state(terminal: &TerminalView) -> String {
+    let status = terminal.exit_status.map(|status| format!(" (exit {status})"));
+    format!("{}{}", terminal.state, status.unwrap_or_default())
 }
 
 pub fn links<'a>(links: impl IntoIterator<Item = &'a LinkView>) -> String {

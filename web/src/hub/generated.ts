@@ -76,7 +76,11 @@ name: string,
 /**
  * In bytes.
  */
-size: number, form: Form, };
+size: number, form: Form, 
+/**
+ * The changed files that a diff does not hold, each with the reason.
+ */
+left_out?: Array<string>, };
 
 export type Check = { 
 /**
@@ -90,7 +94,7 @@ export type Checkup = {
  */
 name: string, kind: string, terminal: Id | null, checks: Array<Check>, };
 
-export type Code = "usage" | "empty_body" | "body_too_large" | "not_utf8" | "unknown_target" | "ambiguous_target" | "own_terminal" | "terminal_closed" | "agent_exited" | "bad_name" | "name_taken" | "unknown_project" | "shell_command" | "port_taken" | "signed_out" | "forbidden" | "bad_code" | "too_many_attempts" | "already_done" | "certificate" | "command_not_found" | "cannot_start" | "unknown_agent" | "unknown_id" | "not_your_message" | "key_reused" | "not_approved" | "wrong_state" | "link_removed" | "not_permitted" | "link_full" | "quarantined" | "no_transcript" | "outside_project" | "too_large" | "expired" | "git" | "delegation_refused" | "already_open" | "cannot_resume" | "person_only" | "agent_only" | "unknown_caller" | "bad_setting" | "bad_request" | "hub_unreachable" | "unknown_host" | "host_unreachable" | "host_key" | "host_login" | "host_program" | "host_incompatible" | "ledger" | "io";
+export type Code = "usage" | "empty_body" | "body_too_large" | "not_utf8" | "unknown_target" | "ambiguous_target" | "own_terminal" | "terminal_closed" | "agent_exited" | "bad_name" | "name_taken" | "unknown_project" | "shell_command" | "port_taken" | "signed_out" | "forbidden" | "bad_code" | "too_many_attempts" | "already_done" | "certificate" | "command_not_found" | "cannot_start" | "unknown_agent" | "unknown_id" | "not_your_message" | "key_reused" | "not_approved" | "wrong_state" | "link_removed" | "not_permitted" | "link_full" | "quarantined" | "no_transcript" | "outside_project" | "too_large" | "quota_full" | "expired" | "git" | "delegation_refused" | "already_open" | "cannot_resume" | "environment_differs" | "person_only" | "agent_only" | "unknown_caller" | "bad_setting" | "bad_request" | "hub_unreachable" | "unknown_host" | "host_unreachable" | "host_key" | "host_login" | "host_program" | "host_incompatible" | "ledger" | "io";
 
 export type Command = { "anyone": Verb } | { "person": PersonVerb };
 
@@ -215,6 +219,12 @@ export type Id = string;
 
 export type Kind = "request" | "note" | "reply";
 
+export type LastScreen = { terminal: TerminalView, 
+/**
+ * With secrets masked. Null if nobody saw it end, as in a power cut.
+ */
+text: string | null, };
+
 export type Launcher = { "kind": "agent", name: string, } | { "kind": "shell" } | { "kind": "profile", name: string, };
 
 export type LauncherView = { launcher: Launcher, label: string, };
@@ -280,7 +290,7 @@ need: Need | null, actions: Array<ActionView>, };
 
 export type MessageView = { id: Id, kind: Kind, from: string, to: string, 
 /**
- * Null for the person, as is the next.
+ * Null for the person and for an outside agent, as is the next.
  */
 from_id: Id | null, to_id: Id | null, state: StateName, 
 /**
@@ -322,7 +332,7 @@ envelope?: string | null, };
 
 export type Mode = "auto" | "confirm";
 
-export type Need = "link_request" | "approval" | "loop_guard" | "submit_now" | "gave_up" | "unconfirmed" | "dialog" | "delegation" | "quarantine" | "turn_failed" | "submit_key" | "request" | "unread";
+export type Need = "link_request" | "approval" | "loop_guard" | "submit_now" | "gave_up" | "unconfirmed" | "dialog" | "delegation" | "quarantine" | "turn_failed" | "submit_key" | "unresponsive" | "request" | "unread";
 
 /**
  * A row of Needs you, about one message, link or terminal.
@@ -391,7 +401,7 @@ palette?: Palette, } } | { "resume": { project: string,
 /**
  * The colours of the page that will show it.
  */
-palette?: Palette, } } | { "remove": { target: string, } } | { "relink": { target: string | null, } } | { "clear": { target: string | null, } } | { "rename": { target: string, name: string, } } | { "seen": { id: Id, } } | { "add_project": { folder: string, } } | { "remove_project": { folder: string, } } | { "set_layout": { folder: string, layout: Layout, } } | { "editor": { id: Id, } } | { "save_draft": { id: Id, text: string, } } | { "compose": Composition } | { "connect": { from: string, to: string, mode: Mode | null, permissions: Array<Permission> | null, } } | { "permit": { from: string, to: string, permission: Permission, granted: boolean, } } | { "disconnect": { from: string, to: string, } } | "links" | "pending" | { "approve": { id: string, edited: string | null, 
+palette?: Palette, } } | { "remove": { target: string, force?: boolean, } } | { "last_screen": { target: string, } } | { "relocate": { project: string, folder: string, } } | { "relink": { target: string | null, } } | { "clear": { target: string | null, } } | { "rename": { target: string, name: string, } } | { "seen": { id: Id, } } | { "add_project": { folder: string, } } | { "remove_project": { folder: string, } } | { "set_layout": { folder: string, layout: Layout, } } | { "editor": { id: Id, } } | { "save_draft": { id: Id, text: string, } } | { "compose": Composition } | { "connect": { from: string, to: string, mode: Mode | null, permissions: Array<Permission> | null, } } | { "permit": { from: string, to: string, permission: Permission, granted: boolean, } } | { "disconnect": { from: string, to: string, } } | "links" | "pending" | { "approve": { id: string, edited: string | null, 
 /**
  * Of a link request, those that the person was shown. Any asked for since go on waiting.
  */
@@ -450,7 +460,7 @@ export type Receipt = {
  */
 incoming?: Array<MessageView>, id: Id, kind: Kind, from: string, to: string, 
 /**
- * Null for the person, as is the next.
+ * Null for the person and for an outside agent, as is the next.
  */
 from_id: Id | null, to_id: Id | null, state: StateName, 
 /**
@@ -538,7 +548,15 @@ folder: string,
 /**
  * The branch of the git worktree that it works in, unless that is a repository's main one.
  */
-branch: string | null, };
+branch: string | null, 
+/**
+ * How a closed terminal's program ended, as a shell reports it.
+ */
+exit_status: number | null, 
+/**
+ * Ending it now would cut a turn or a command short, or lose a draft.
+ */
+busy: boolean, };
 
 export type Resumed = { 
 /**
@@ -634,7 +652,15 @@ folder: string,
 /**
  * The branch of the git worktree that it works in, unless that is a repository's main one.
  */
-branch: string | null, };
+branch: string | null, 
+/**
+ * How a closed terminal's program ended, as a shell reports it.
+ */
+exit_status: number | null, 
+/**
+ * Ending it now would cut a turn or a command short, or lose a draft.
+ */
+busy: boolean, };
 
 /**
  * What a pane is told besides output.

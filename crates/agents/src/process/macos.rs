@@ -7,12 +7,16 @@ use std::time::{Duration, SystemTime};
 
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind};
 
+use super::procargs::{self, Arguments};
+
 /// `PROC_PIDFDVNODEPATHINFO` in `<sys/proc_info.h>`.
 const DESCRIPTOR_PATH: c_int = 2;
 /// The size of that call's `vnode_fdinfowithpath`: a 24-byte `proc_fileinfo`, then the path's record.
 const DESCRIPTOR_BYTES: usize = 24 + size_of::<libc::vnode_info_path>();
 /// More children or open files than any agent has; the kernel leaves out what does not fit.
 const LISTED: usize = 4096;
+/// `kern.argmax`: the most room that a process's arguments and environment can take.
+const ARGUMENT_BYTES: usize = 1 << 20;
 
 fn ask<T>(pid: u32, details: ProcessRefreshKind, read: impl FnOnce(&Process) -> Option<T>) -> Option<T> {
     let pid = Pid::from_u32(pid);
@@ -38,19 +42,34 @@ pub fn is_alive(pid: u32) -> bool {
 }
 
 pub fn command(pid: u32) -> Option<Vec<OsString>> {
-    ask(pid, ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always), |process| {
-        Some(process.cmd().to_vec())
-    })
+    Some(arguments(pid)?.command)
 }
 
 pub fn environment(pid: u32) -> Option<Vec<(OsString, OsString)>> {
-    let split = |entry: &OsString| {
-        let mut halves = entry.as_bytes().splitn(2, |&byte| byte == b'=').map(OsStr::from_bytes);
-        Some((halves.next()?.to_owned(), halves.next()?.to_owned()))
+    Some(arguments(pid)?.environment)
+}
+
+/// `sysinfo` passes over empty arguments, and then makes up their number with variables, secrets and all.
+#[allow(unsafe_code)]
+fn arguments(pid: u32) -> Option<Arguments> {
+    let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid.cast_signed()];
+    let mut bytes = vec![0_u8; ARGUMENT_BYTES];
+    let mut length = bytes.len();
+    // SAFETY: the call reads three numbers, and writes at most `length` bytes, which is the size of `bytes`.
+    let status = unsafe {
+        libc::sysctl(
+            name.as_mut_ptr(),
+            3,
+            bytes.as_mut_ptr().cast(),
+            &raw mut length,
+            std::ptr::null_mut(),
+            0,
+        )
     };
-    ask(pid, ProcessRefreshKind::nothing().with_environ(UpdateKind::Always), |process| {
-        Some(process.environ().iter().filter_map(split).collect())
-    })
+    if status != 0 {
+        return None;
+    }
+    procargs::parse(bytes.get(..length)?)
 }
 
 pub fn folder(pid: u32) -> Option<PathBuf> {

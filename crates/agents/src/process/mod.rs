@@ -1,11 +1,14 @@
 //! Questions about live processes. All but [`all`] ask after one process, and are cheap.
 
+#[cfg(any(test, target_os = "macos"))]
+mod procargs;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod system;
 
 use rustix::process::{Pid, getpgid};
-pub(crate) use system::{all, children, command, environment, folder, open_files, started};
+pub(crate) use system::{all, children, folder, open_files, started};
+pub use system::{command, environment, parent};
 
 /// `pid` itself, then its parent, and so on up. Empty if there is no such process.
 pub fn ancestors(pid: u32) -> Vec<u32> {

@@ -15,6 +15,7 @@ use tieline_core::turn::Signs;
 use tieline_core::{Composer, Stance};
 use tieline_terminal::screen::Screen;
 
+use crate::Mode;
 use layout::{Found, Layout};
 use page::Page;
 use pattern::{Expression, Pattern};
@@ -59,6 +60,12 @@ pub struct Rules {
     /// A mode in which the launch's tools would not run unasked.
     #[serde(default)]
     no_tools: Vec<Rule>,
+    /// A screen that the first prompt replaces, and which drops keys until it has.
+    #[serde(default)]
+    start_screen: Vec<Rule>,
+    /// How much the agent may do unasked. The first that matches names a mode of `[permission]`.
+    #[serde(default)]
+    mode: Vec<Rule>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,12 +76,14 @@ pub struct Reading {
     pub signs: Signs,
     /// The agent's mode lets the launch's tools run unasked.
     pub allows_tools: bool,
+    pub is_start_screen: bool,
+    pub mode: Option<Mode>,
 }
 
 impl Reading {
     /// For a terminal whose screen no rules were asked about.
     pub fn of(stance: Stance, rows: Range<usize>) -> Self {
-        Self { stance, rows, signs: Signs::default(), allows_tools: true }
+        Self { stance, rows, signs: Signs::default(), allows_tools: true, is_start_screen: false, mode: None }
     }
 }
 
@@ -93,7 +102,10 @@ impl Rules {
         let rows = scene.composer.as_ref().map_or(0..screen.rows.len(), |found| found.framed_rows.clone());
         let allows_tools = !self.no_tools.iter().any(|rule| rule.matches(&scene));
         let stance = self.stance(&scene);
-        Reading { signs: self.signs(&scene, &stance), stance, rows, allows_tools }
+        let is_start_screen = self.start_screen.iter().any(|rule| rule.matches(&scene));
+        let mode = self.mode.iter().find(|rule| rule.matches(&scene));
+        let mode = mode.map(|rule| Mode { name: rule.name.clone(), value: rule.capture(&scene, "value") });
+        Reading { signs: self.signs(&scene, &stance), stance, rows, allows_tools, is_start_screen, mode }
     }
 
     /// During a turn, the background's work cannot be told from the turn's own.
@@ -153,6 +165,8 @@ impl Rules {
             ("shells", &self.shells),
             ("error", &self.error),
             ("no_tools", &self.no_tools),
+            ("start_screen", &self.start_screen),
+            ("mode", &self.mode),
         ];
         for (table, rules) in tables {
             findings.extend(rules.iter().map(|rule| {

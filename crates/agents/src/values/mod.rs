@@ -67,8 +67,23 @@ impl Scope<'_> {
         value.to_str().filter(|value| !value.is_empty())
     }
 
-    fn folder(&self) -> &Path {
+    pub fn folder(&self) -> &Path {
         Path::new(self.given.iter().find(|(name, _)| name == "folder").map_or("", |(_, folder)| folder))
+    }
+
+    /// All that any source of a value yields, where a placeholder stands only for the first.
+    pub fn every(&self, name: &str) -> Vec<String> {
+        let sources = self.values.0.get(name).into_iter().flatten();
+        let yielded = |source: &Source| match &source.origin {
+            Origin::Option { wanted, .. } => wanted.find_lists(self.arguments),
+            Origin::Files { value, query } => {
+                let files =
+                    self.every(value).into_iter().flat_map(|path| latest_first(self.folder().join(path)));
+                files.flat_map(|file| self.select_all(&file, query, &[name]).unwrap_or_default()).collect()
+            }
+            _ => self.draw(source, &[name]).into_iter().collect(),
+        };
+        sources.flat_map(yielded).collect()
     }
 
     /// `open` names the values that are being worked out: one that refers to itself has none.
@@ -122,15 +137,24 @@ impl Scope<'_> {
     }
 
     fn select(&self, file: &Path, query: &Query, open: &[&str]) -> Option<String> {
-        let settings = read_settings(file)?;
-        let select = Selector::try_from(self.fill_within(&query.select, str::to_owned, open)?).ok()?;
+        self.select_all(file, query, open).filter(|found| !found.is_empty()).map(|found| found.join(","))
+    }
+
+    fn select_all(&self, file: &Path, query: &Query, open: &[&str]) -> Option<Vec<String>> {
+        let mut settings = read_settings(file)?;
+        let mut select = self.fill_within(&query.select, str::to_owned, open)?;
+        if query.any_case_on.as_deref() == Some(std::env::consts::OS) {
+            select = select.to_lowercase();
+            let fields = settings.as_object()?.iter();
+            settings = fields.map(|(key, value)| (key.to_lowercase(), value.clone())).collect();
+        }
+        let select = Selector::try_from(select).ok()?;
         let text = |found: &Value| found.as_str().map_or_else(|| found.to_string(), str::to_owned);
-        let found: Vec<_> = if query.names {
+        Some(if query.names {
             select.names(&settings)
         } else {
             select.all(&settings).into_iter().map(text).collect()
-        };
-        (!found.is_empty()).then(|| found.join(","))
+        })
     }
 }
 
@@ -174,11 +198,21 @@ pub(crate) fn check_placeholders(contract: &DeTable<'_>) -> Result<(), Fault> {
             || is_outside_name(name)
             || defined.is_some_and(|values| values.contains_key(name))
     };
-    let mut unchecked: Vec<&Spanned<DeValue<'_>>> =
-        ["skills_folder", "values", "launch", "transcript", "resume", "model", "step", "submit", "tools"]
-            .iter()
-            .filter_map(|table| contract.get(*table))
-            .collect();
+    let mut unchecked: Vec<&Spanned<DeValue<'_>>> = [
+        "skills_folder",
+        "values",
+        "launch",
+        "transcript",
+        "resume",
+        "model",
+        "step",
+        "submit",
+        "tools",
+        "unreadable",
+    ]
+    .iter()
+    .filter_map(|table| contract.get(*table))
+    .collect();
     while let Some(value) = unchecked.pop() {
         match value.get_ref() {
             DeValue::Table(table) => unchecked.extend(table.values()),

@@ -43,6 +43,8 @@ pub(super) struct Query {
     pub select: String,
     /// Yields the keys of what is selected, and not the values.
     pub names: bool,
+    /// The system on which the file's top-level keys match in any case.
+    pub any_case_on: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -57,6 +59,7 @@ struct Table {
     files: Option<String>,
     select: Option<String>,
     names: bool,
+    any_case_on: Option<String>,
     when: String,
     unless: Option<String>,
     begins: String,
@@ -66,13 +69,33 @@ impl TryFrom<toml::Value> for Source {
     type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Source, String> {
-        let Table { text, option, flag, key, take, file, files, select, names, when, unless, begins } =
-            match value {
-                toml::Value::String(text) => Table { text: Some(text), ..Table::default() },
-                table => Table::deserialize(table).map_err(|error| error.message().to_owned())?,
-            };
+        let Table {
+            text,
+            option,
+            flag,
+            key,
+            take,
+            file,
+            files,
+            select,
+            names,
+            any_case_on,
+            when,
+            unless,
+            begins,
+        } = match value {
+            toml::Value::String(text) => Table { text: Some(text), ..Table::default() },
+            table => Table::deserialize(table).map_err(|error| error.message().to_owned())?,
+        };
         select.as_ref().map(|select| Selector::try_from(blank(select))).transpose()?;
-        let origin = match (text, option, flag, file, files, select.map(|select| Query { select, names })) {
+        let origin = match (
+            text,
+            option,
+            flag,
+            file,
+            files,
+            select.map(|select| Query { select, names, any_case_on }),
+        ) {
             (Some(text), None, None, None, None, None) => Origin::Text(text),
             (None, Some(spellings), None, None, None, None) => {
                 Origin::Option { wanted: Wanted { spellings, key }, take }

@@ -13,6 +13,10 @@ const PROOF_DEADLINE: Duration = Duration::from_secs(15);
 /// The person's keys wait until the composer clears, lest they be read along with our Enter and
 /// turn it into a newline, but no longer than this.
 const RELEASE_DEADLINE: Duration = Duration::from_millis(500);
+/// The longest that a key of the person's is held. The slowest attempt measured takes 0.5 s.
+pub(super) const KEY_HOLD: Duration = Duration::from_secs(2);
+/// The same while an agent leaves its start screen, which took up to 3.9 s on an overloaded machine.
+const START_SCREEN_HOLD: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Attempt {
@@ -21,6 +25,10 @@ pub(super) struct Attempt {
     /// The count of the person's keys when it began. Any more, and the composer is theirs.
     keys: u64,
     leased: bool,
+    /// The agent must have left its start screen before it takes keys again.
+    leaves_start_screen: bool,
+    /// Its text is in envelopes, which a shell would run.
+    is_enveloped: bool,
     step: Step,
 }
 
@@ -40,9 +48,17 @@ impl Attempt {
                 Some(enter_at.map_or(deadline, |time| time.min(deadline)))
             }
             Step::AwaitingProof { entered_at, .. } => {
-                Some(entered_at + if self.leased { RELEASE_DEADLINE } else { PROOF_DEADLINE })
+                Some(entered_at + if self.leased { self.release_deadline() } else { PROOF_DEADLINE })
             }
         }
+    }
+
+    fn release_deadline(&self) -> Duration {
+        if self.leaves_start_screen { START_SCREEN_HOLD } else { RELEASE_DEADLINE }
+    }
+
+    pub fn key_hold(&self) -> Duration {
+        if self.leaves_start_screen { START_SCREEN_HOLD } else { KEY_HOLD }
     }
 
     pub fn has(&self, id: MessageId) -> bool {
@@ -60,7 +76,16 @@ impl Courier {
         let is_command =
             self.entries.iter().any(|it| ids.contains(&it.parcel.id) && it.parcel.envelope.is_command());
         let pasted = Pasted::new(&text, is_command, forced.then_some(sight));
-        let attempt = Attempt { ids, pasted, keys: sight.keys, leased: true, step: Step::Pasting };
+        let is_enveloped = ids.iter().any(|&id| self.envelope(id).is_some_and(|it| !it.is_bare()));
+        let attempt = Attempt {
+            ids,
+            pasted,
+            keys: sight.keys,
+            leased: true,
+            leaves_start_screen: sight.is_start_screen && !is_command,
+            is_enveloped,
+            step: Step::Pasting,
+        };
         for &id in &attempt.ids {
             self.record(id, State::Delivering(Route::Composer));
         }
@@ -120,7 +145,8 @@ impl Courier {
     ) {
         // One of them was proven meanwhile, by an earlier copy: Enter would double it.
         let overtaken = self.unproven(attempt).len() < attempt.ids.len();
-        if overtaken || sight.keys != attempt.keys || sight.stance == Stance::Exited || deadline <= now {
+        let has_other_reader = sight.stance == Stance::Exited || (sight.runs_input && attempt.is_enveloped);
+        if overtaken || sight.keys != attempt.keys || has_other_reader || deadline <= now {
             return self.end_attempt(State::Unconfirmed(Reason::EnterWithheld));
         }
         let echo = attempt.pasted.echo(sight);
@@ -137,6 +163,12 @@ impl Courier {
 
     fn await_proof(&mut self, attempt: &Attempt, sight: &Sight, entered_at: Time, echo: Echo, now: Time) {
         let cleared = matches!(sight.stance, Stance::Working | Stance::Idle(Composer::Empty));
+        let is_between_screens =
+            sight.is_start_screen || matches!(sight.stance, Stance::Starting | Stance::Unknown);
+        let is_holding = attempt.leased && now < entered_at + attempt.release_deadline();
+        if attempt.leaves_start_screen && is_between_screens && is_holding {
+            return;
+        }
 
         let taken = match attempt.pasted.is_command() {
             true => cleared || matches!(sight.stance, Stance::Dialog { .. } | Stance::OtherView { .. }),
@@ -152,7 +184,7 @@ impl Courier {
             } else {
                 Reason::NoEvidence
             }));
-        } else if attempt.leased && (cleared || entered_at + RELEASE_DEADLINE <= now) {
+        } else if attempt.leased && (cleared || !is_holding) {
             self.actions.push_back(Action::Lease(false));
             self.attempt = Some(Attempt { leased: false, ..attempt.clone() });
         }

@@ -73,6 +73,8 @@ pub struct Courier {
     pretending_since: Option<Time>,
     /// `None` for a driver whose readings of the record take no time.
     record_read_at: Option<Time>,
+    /// A `Record` cannot be made durable, so no delivery may begin.
+    is_disk_full: bool,
     actions: VecDeque<Action>,
 }
 
@@ -125,6 +127,12 @@ impl Courier {
         self.advance(now);
     }
 
+    pub fn set_disk_full(&mut self, is_full: bool) {
+        if std::mem::replace(&mut self.is_disk_full, is_full) != is_full {
+            self.look();
+        }
+    }
+
     /// Call at [`Courier::deadline`].
     pub fn tick(&mut self, now: Time) {
         if self.next_look.is_some_and(|due| due <= now) {
@@ -166,11 +174,25 @@ impl Courier {
         self.attempt.is_some() || self.readiness.is_engaged(now)
     }
 
-    /// A dialog, a failed turn or a message here waits for the person.
+    /// A dialog, a silent keeper, a failed turn or a message here waits for the person.
     pub fn needs_person(&self) -> bool {
-        matches!(self.readiness.stance(), Stance::Dialog { .. })
+        matches!(self.readiness.stance(), Stance::Dialog { .. } | Stance::Unresponsive)
             || self.failure().is_some()
             || self.entries.iter().any(|entry| Need::of_message(&entry.parcel.state).is_some())
+    }
+
+    /// A shell or a REPL reads the terminal, so not even Submit now types an envelope.
+    pub fn runs_input(&self) -> bool {
+        self.readiness.sight().is_some_and(|sight| sight.runs_input)
+    }
+
+    /// The longest that the attempt under way may hold back a key of the person's.
+    pub fn key_hold(&self) -> Duration {
+        self.attempt.as_ref().map_or(attempt::KEY_HOLD, Attempt::key_hold)
+    }
+
+    pub fn envelope(&self, id: MessageId) -> Option<&Envelope> {
+        self.entries.iter().find(|entry| entry.parcel.id == id).map(|entry| &entry.parcel.envelope)
     }
 
     /// Something hangs on the screen's next change, so it should be reported without delay.

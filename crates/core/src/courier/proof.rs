@@ -75,6 +75,9 @@ impl Courier {
 
     /// Gives a queued message to the receiver's own command to print, unless its link holds it.
     pub fn hand_over(&mut self, id: MessageId, now: Time) -> Option<Envelope> {
+        if self.is_disk_full {
+            return None;
+        }
         let entry = self.entry(id).filter(|entry| entry.is_free() && !entry.parcel.envelope.is_bare())?;
         entry.since = now;
         let envelope = entry.parcel.envelope.clone();

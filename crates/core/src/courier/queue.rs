@@ -28,6 +28,9 @@ impl Courier {
             // Submit now was about the screen that the person saw, not about some later draft.
             self.entries.iter_mut().for_each(|entry| entry.forced = false);
         }
+        if self.runs_input() {
+            self.entries.iter_mut().for_each(|entry| entry.forced &= entry.parcel.envelope.is_bare());
+        }
         let mut ready = Vec::new();
         for entry in self.entries.clone().iter().filter(|entry| entry.is_trying()) {
             match self.wait_of(entry, now) {
@@ -42,7 +45,9 @@ impl Courier {
     }
 
     fn obstacle_to(&self, entry: &Entry, now: Time) -> Option<Reason> {
-        if entry.forced {
+        if self.is_disk_full {
+            Some(Reason::DiskFull)
+        } else if entry.forced {
             self.readiness.no_submit_key()
         } else if entry.parcel.envelope.is_bare() {
             // The person's own prompt is how they mend a failure.
@@ -71,10 +76,19 @@ impl Courier {
     }
 
     fn wait(&mut self, entry: &Entry, reason: Reason, now: Time) {
-        use Reason::{HostUnreachable, NoContract, NoSubmitKey, TurnFailed, Working};
+        use Reason::{DiskFull, HostUnreachable, NoContract, NoSubmitKey, TurnFailed, Unresponsive, Working};
         let id = entry.parcel.id;
         let gives_up_at = entry.since + PATIENCE;
-        if matches!(reason, Working | NoContract | TurnFailed { .. } | NoSubmitKey { .. } | HostUnreachable) {
+        if matches!(
+            reason,
+            Working
+                | NoContract
+                | TurnFailed { .. }
+                | NoSubmitKey { .. }
+                | HostUnreachable
+                | Unresponsive
+                | DiskFull
+        ) {
             // Neither a long turn, the person's decision nor a laptop's sleep has a limit.
             self.entry(id).into_iter().for_each(|entry| entry.since = now);
         } else if gives_up_at <= now && reason != Reason::InLine {

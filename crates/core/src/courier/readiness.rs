@@ -114,6 +114,7 @@ impl Readiness {
             Stance::NoContract => Reason::NoContract,
             Stance::Exited => Reason::Exited,
             Stance::Unreachable => Reason::HostUnreachable,
+            Stance::Unresponsive => Reason::Unresponsive,
         })
     }
 

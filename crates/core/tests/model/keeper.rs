@@ -43,6 +43,8 @@ impl Guard {
 impl Keeper {
     pub fn sight(&self, agent: &Agent) -> Sight {
         Sight {
+            runs_input: false,
+            is_start_screen: false,
             stance: agent.stance(),
             timing: TIMING,
             keeps_record: agent.keeps_record,

@@ -69,6 +69,8 @@ impl Rig {
     pub fn with(stance: Stance, adjust: impl FnOnce(&mut Sight)) -> Self {
         let (text, timing) = (String::new(), TIMING);
         let mut sight = Sight {
+            runs_input: false,
+            is_start_screen: false,
             stance,
             timing,
             keeps_record: true,

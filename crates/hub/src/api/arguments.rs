@@ -9,6 +9,7 @@ use tieline_core::MessageId;
 use ts_rs::TS;
 
 use super::Bytes;
+use crate::environment::Account;
 use crate::page::pane::Palette;
 use crate::secrets::random_key;
 
@@ -23,6 +24,9 @@ pub struct Draft {
     pub now: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attachment: Option<Attachment>,
+    /// Why the person should approve a file that the caller read for it, as a sentence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub concern: Option<String>,
 }
 
 /// The caller has read the file itself, inside its own sandbox.
@@ -30,6 +34,9 @@ pub struct Draft {
 pub struct Attachment {
     pub name: String,
     pub bytes: Bytes,
+    /// The changed files that a diff does not hold, each with the reason.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,6 +76,9 @@ pub struct Opening {
     pub environment: Environment,
     #[serde(default)]
     pub arrival: Arrival,
+    /// It may take the place of a closed terminal's saved conversation.
+    #[serde(default)]
+    pub replaces: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,6 +103,10 @@ pub struct Surroundings {
     #[serde(default)]
     #[ts(optional)]
     pub palette: Option<Palette>,
+    /// A terminal that is started again gets this environment, whatever its own was.
+    #[serde(default)]
+    #[ts(skip)]
+    pub overrides: bool,
 }
 
 /// Variables by name. Names that are not text are no use to anybody.
@@ -106,11 +120,14 @@ pub struct Recipe {
     /// Only variables that hold no secrets.
     pub environment: Environment,
     pub profile: Option<String>,
+    /// What a later environment must match. `None` if any will do.
+    #[serde(default)]
+    pub account: Option<Account>,
 }
 
 impl Surroundings {
     pub fn here() -> Self {
-        Self { environment: Some(crate::environment::current()), palette: None }
+        Self { environment: Some(crate::environment::current()), ..Self::default() }
     }
 }
 
@@ -125,7 +142,7 @@ impl Purpose {
 
 impl Draft {
     pub fn new(purpose: Purpose, body: String, key: Option<String>) -> Self {
-        Self { purpose, body, key: key_or_fresh(key), now: false, attachment: None }
+        Self { purpose, body, key: key_or_fresh(key), now: false, attachment: None, concern: None }
     }
 }
 

@@ -48,6 +48,8 @@ pub struct HostOpening {
     pub command: Vec<OsString>,
     /// The terminal that is about to show it.
     pub viewer: Option<(Size, OuterTerminal)>,
+    #[serde(default)]
+    pub replaces: bool,
 }
 
 /// The answer to a send: the hub's or, on a host that is cut off, the outpost's.

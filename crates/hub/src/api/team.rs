@@ -18,6 +18,9 @@ pub struct FanOut {
     pub wait: Option<Wait>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attachment: Option<Attachment>,
+    /// Why the person should approve a file that the caller read for it, as a sentence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub concern: Option<String>,
 }
 
 /// The board of one send to several receivers.
@@ -97,6 +100,9 @@ pub struct Sharing {
     pub title: String,
     #[serde(flatten)]
     pub attachment: Attachment,
+    /// Why the person should approve a file that the caller read for it, as a sentence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub concern: Option<String>,
     pub key: String,
 }
 

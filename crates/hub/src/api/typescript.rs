@@ -32,7 +32,9 @@ fn the_pages_types_are_current() {
     let mut declarations = Declarations::default();
     <(Workspace, Command, Refusal, Receipt, Decided, Editor, NewTerminal, FolderListing, Upload)>::visit_generics(&mut declarations);
     <(ActivityPage, Conversation, Restarted, Resumed, Removed, Diagnosis, SkillCopy, FromPane, ToPane)>::visit_generics(&mut declarations);
-    <(Pairing, PairRequest, Paired, OwnDevice, Subscription, Push)>::visit_generics(&mut declarations);
+    <(Pairing, PairRequest, Paired, OwnDevice, Subscription, Push, LastScreen)>::visit_generics(
+        &mut declarations,
+    );
     let text = HEADING.to_owned() + &declarations.0.into_values().collect::<String>();
     if env::var_os("UPDATE").is_some() {
         fs::write(PATH, &text).unwrap();

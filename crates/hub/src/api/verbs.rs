@@ -73,7 +73,7 @@ pub enum Verb {
     },
     /// [`Owed`]
     Owed,
-    /// [`MessageView`]s, to be printed and then reported as `Printed`.
+    /// [`MessageView`]s of an agent's, to be printed and then reported as `Printed`.
     Inbox,
     /// [`Step`]: what was sent with `--now`, for an agent's hook between two tool steps.
     #[ts(skip)]
@@ -140,9 +140,26 @@ pub enum PersonVerb {
         #[serde(flatten)]
         surroundings: Surroundings,
     },
-    /// [`Removed`]
+    /// [`Removed`]. Without `force`, one that is busy is refused.
     Remove {
         target: String,
+        #[serde(default)]
+        #[ts(as = "Option<bool>", optional)]
+        force: bool,
+    },
+    /// [`LastScreen`] of a closed terminal.
+    LastScreen {
+        target: String,
+    },
+    /// [`TerminalView`]s of a project, by name or folder, once they are in the folder that it has moved to.
+    Relocate {
+        project: String,
+        folder: String,
+    },
+    /// The next [`MessageView`]s that the person has not read, to be printed and then reported as `Printed`.
+    #[ts(skip)]
+    Unread {
+        after: Option<MessageId>,
     },
     /// [`LinkView`]s: a quarantined link, those of a terminal, or all that have both ends open.
     Relink {
@@ -383,10 +400,60 @@ impl Command {
                     | Nudge { .. }
                     | Restart { .. }
                     | Reserve(_)
+                    | PersonVerb::Relocate { .. }
                     | OpenOnHost(_)
                     | Down
             )
         )
+    }
+
+    /// It changes nothing, or nothing that a later hub could not find out for itself.
+    pub(crate) fn works_on_a_full_disk(&self) -> bool {
+        use PersonVerb::*;
+        use Verb::{Board, Fetch, Owed, Peers, Printed, Show, Status, Whoami};
+        match self {
+            Self::Anyone(verb) => {
+                matches!(
+                    verb,
+                    Whoami
+                        | Peers
+                        | Fetch { .. }
+                        | Board { .. }
+                        | Status { .. }
+                        | Show { .. }
+                        | Owed
+                        | Printed { .. }
+                )
+            }
+            Self::Person(verb) => matches!(
+                verb,
+                Up { .. }
+                    | Down
+                    | Terminals
+                    | Locate { .. }
+                    | Close { .. }
+                    | Abandon { .. }
+                    | LastScreen { .. }
+                    | Unread { .. }
+                    | Seen { .. }
+                    | SetLayout { .. }
+                    | Editor { .. }
+                    | Links
+                    | Pending
+                    | Consent { .. }
+                    | Activity(_)
+                    | Conversation { .. }
+                    | Models { .. }
+                    | Diagnose(_)
+                    | Troubles
+                    | BugReport { .. }
+                    | Devices
+                    | Hosts(_)
+                    | Settings { .. }
+                    | Mistakes
+                    | Log { .. }
+            ),
+        }
     }
 
     /// How long the hub may rightly keep the caller waiting, beyond the time to do the work.

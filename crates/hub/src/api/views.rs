@@ -53,6 +53,11 @@ pub struct TerminalView {
     pub folder: String,
     /// The branch of the git worktree that it works in, unless that is a repository's main one.
     pub branch: Option<String>,
+    /// How a closed terminal's program ended, as a shell reports it.
+    pub exit_status: Option<u8>,
+    /// Ending it now would cut a turn or a command short, or lose a draft.
+    #[serde(default)]
+    pub busy: bool,
 }
 
 impl TerminalView {
@@ -69,7 +74,7 @@ pub enum TerminalState {
     Idle,
     Draft,
     Working,
-    /// It shows a dialog, its turn failed, or its submit key cannot be pressed.
+    /// It shows a dialog, its turn failed, its submit key cannot be pressed, or its keeper does not answer.
     Blocked,
     OtherView,
     Unknown,
@@ -86,7 +91,7 @@ pub struct MessageView {
     pub kind: Kind,
     pub from: String,
     pub to: String,
-    /// Null for the person, as is the next.
+    /// Null for the person and for an outside agent, as is the next.
     pub from_id: Option<TerminalId>,
     pub to_id: Option<TerminalId>,
     pub state: StateName,
@@ -192,6 +197,13 @@ pub fn listed(permissions: Permissions) -> String {
     permissions.iter().map(|permission| permission.to_string()).collect::<Vec<_>>().join(", ")
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct LastScreen {
+    pub terminal: TerminalView,
+    /// With secrets masked. Null if nobody saw it end, as in a power cut.
+    pub text: Option<String>,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Identity {
     /// The caller's address, or null for the person, as are the five below.
@@ -202,6 +214,9 @@ pub struct Identity {
     pub agent: Option<String>,
     /// Its project's folder or, if it has one, its worktree: all that it may share from.
     pub folder: Option<String>,
+    /// The caller is an agent in no Tieline terminal, and not the person.
+    #[serde(default)]
+    pub outside: bool,
     pub links_in: Vec<LinkView>,
     pub links_out: Vec<LinkView>,
 }
@@ -258,6 +273,8 @@ pub struct LogEntry {
 pub struct HubView {
     /// Opens the page, and signs the browser in.
     pub url: String,
+    /// The same for one use, and so fit for a command line.
+    pub one_time_url: String,
     pub pid: u32,
 }
 
@@ -270,4 +287,10 @@ pub struct Reservation {
     pub model: Option<String>,
     #[serde(default)]
     pub history_lines: Option<u32>,
+}
+
+impl Identity {
+    pub fn is_person(&self) -> bool {
+        self.id.is_none() && !self.outside
+    }
 }

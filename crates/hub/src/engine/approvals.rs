@@ -61,6 +61,16 @@ impl Engine {
             (State::Queued(_), need) if need.is_some() || !message.approved => true,
             _ => return Err(message.wrong_state("waiting for you").into()),
         };
+        if forces && self.would_be_run(&message) {
+            let cause = format!(
+                "A shell or a REPL reads {}, and would run the text as commands.",
+                self.name_of(message.to)?
+            );
+            let next = format!(
+                "Start an agent there, and it goes in by itself. Or cancel it with `tieline reject {id}`."
+            );
+            return Err(Refusal::new(Code::ShellCommand, cause, next).into());
+        }
         if let Some(body) = edited.filter(|body| *body != message.body) {
             check_body(&body)?;
             if message.is_own_prompt() {
@@ -90,6 +100,12 @@ impl Engine {
             self.drive(receiver, |courier, now| courier.force(id, now))?;
         }
         Ok(Awaited::Receipt(id))
+    }
+
+    /// Only the person's own prompt is meant for a shell.
+    pub(super) fn would_be_run(&self, message: &Message) -> bool {
+        let seat = message.to.terminal().and_then(|id| self.seats.get(&id));
+        seat.is_some_and(|seat| seat.courier.runs_input()) && !message.is_own_prompt()
     }
 
     pub(super) fn reject(&mut self, id: &str, because: Option<&str>) -> Outcome<Decided> {

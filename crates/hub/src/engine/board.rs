@@ -2,23 +2,17 @@
 
 use tieline_core::{Code, Kind, Message, MessageId, Party, Reason, Refusal, State};
 
-use super::history::EXCERPT;
+use super::budget::TextBudget;
 use super::{Engine, Outcome};
 use crate::api::{Board, MessageView, Owed};
 use crate::ledger::{self, LONGEST_LIST, Pile};
 
-/// The texts on one board, in bytes. Once that is spent, the earlier messages show only their starts.
-const BOARD_TEXT_LIMIT: usize = 4 << 20;
-
 impl Engine {
     pub(super) fn board(&self, caller: Party, most: u32, settled: u32) -> ledger::Result<Board> {
-        let (mut more, mut room) = (false, BOARD_TEXT_LIMIT);
+        let (mut more, mut budget) = (false, TextBudget::default());
         let mut latest = |pile, limit: u32| -> ledger::Result<Vec<MessageView>> {
             let mut views = self.ledger.latest(pile, limit.saturating_add(1), |message| {
-                let mut view = self.message_view(&message, caller)?;
-                view.cut(room.max(EXCERPT));
-                room = room.saturating_sub(text_size(&view));
-                Ok(view)
+                Ok(budget.fit(self.message_view(&message, caller)?))
             })?;
             more |= views.len() > limit as usize;
             views.truncate(limit as usize);
@@ -57,24 +51,25 @@ impl Engine {
         Ok(self.message_view(&message, caller)?)
     }
 
-    pub(super) fn take_inbox(&mut self, caller: Party) -> ledger::Result<Vec<MessageView>> {
-        match caller {
-            Party::Person => self.take_oldest_unread(),
-            Party::Terminal(_) => self.take_waiting(caller, |_| true),
-        }
+    pub(super) fn take_inbox(&mut self, caller: Party) -> Outcome<Vec<MessageView>> {
+        let next = match caller {
+            Party::Terminal(_) => return Ok(self.take_waiting(caller, |_| true)?),
+            Party::Outside => "Send with --wait, or look for the answer in `link status`.",
+            Party::Person => "Yours is `tieline link inbox`, in the hub's own version.",
+        };
+        Err(Refusal::new(Code::AgentOnly, "Only an agent in a Tieline terminal has this inbox.", next).into())
     }
 
     /// The person may have any number of unread replies, and asks until none is left.
-    fn take_oldest_unread(&self) -> ledger::Result<Vec<MessageView>> {
-        let (mut taken, mut size) = (Vec::new(), 0);
-        for id in self.ledger.oldest_unread(LONGEST_LIST)? {
-            if size >= BOARD_TEXT_LIMIT {
+    pub(super) fn unread(&self, after: Option<MessageId>) -> ledger::Result<Vec<MessageView>> {
+        let (mut unread, mut budget) = (Vec::new(), TextBudget::default());
+        for id in self.ledger.oldest_unread(after, LONGEST_LIST)? {
+            if budget.is_spent() {
                 break;
             }
-            self.ledger.mark_read_by_person(id)?;
-            size += text_size(taken.push_mut(self.message_view(&self.message(id)?, Party::Person)?));
+            budget.count(unread.push_mut(self.message_view(&self.message(id)?, Party::Person)?));
         }
-        Ok(taken)
+        Ok(unread)
     }
 
     /// Hands the caller's command what would otherwise be typed. Nothing is typed for the person.
@@ -83,13 +78,16 @@ impl Engine {
         caller: Party,
         wanted: impl Fn(&Message) -> bool,
     ) -> ledger::Result<Vec<MessageView>> {
-        let mut taken = Vec::new();
+        let (mut taken, mut budget) = (Vec::new(), TextBudget::default());
         let Party::Terminal(terminal) = caller else { return Ok(taken) };
         for Message { id, .. } in self.ledger.on_their_way_to(caller)?.into_iter().filter(wanted) {
+            if taken.len() == LONGEST_LIST as usize {
+                break;
+            }
             if let Some(envelope) = self.drive(terminal, |courier, now| courier.hand_over(id, now))?.flatten()
             {
                 let view = self.message_view(&self.message(id)?, caller)?;
-                taken.push(MessageView { envelope: Some(envelope.text().to_owned()), ..view });
+                taken.push(budget.fit(MessageView { envelope: Some(envelope.text().to_owned()), ..view }));
             }
         }
         Ok(taken)
@@ -107,7 +105,7 @@ impl Engine {
         let mut taken = Vec::new();
         for &id in asked {
             for reply in self.ledger.replies_to(id)? {
-                if self.ledger.mark_read_by_person(reply.id)? {
+                if reply.to == Party::Person && !self.ledger.has_step(reply.id, "read")? {
                     taken.push(self.message_view(&reply, caller)?);
                 }
             }
@@ -120,10 +118,13 @@ impl Engine {
     }
 
     pub(super) fn printed(&mut self, caller: Party, ids: &[MessageId]) -> ledger::Result<()> {
-        if let Party::Terminal(terminal) = caller {
-            self.drive(terminal, |courier, now| ids.iter().for_each(|&id| courier.printed(id, now)))?;
+        match caller {
+            Party::Terminal(terminal) => self
+                .drive(terminal, |courier, now| ids.iter().for_each(|&id| courier.printed(id, now)))
+                .map(drop),
+            Party::Person => ids.iter().try_for_each(|&id| self.ledger.mark_read_by_person(id)),
+            Party::Outside => Ok(()),
         }
-        Ok(())
     }
 
     pub(super) fn cancel(&mut self, caller: Party, id: MessageId) -> Outcome<MessageView> {
@@ -153,9 +154,4 @@ impl Engine {
         }
         Ok(message)
     }
-}
-
-fn text_size(view: &MessageView) -> usize {
-    let own: usize = view.body.iter().chain(&view.original_body).map(String::len).sum();
-    own + view.reply.as_deref().map_or(0, text_size)
 }

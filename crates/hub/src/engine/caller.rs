@@ -1,6 +1,6 @@
 //! Who is calling, and which terminal they mean.
 
-use tieline_agents::process;
+use tieline_agents::{Running, process};
 use tieline_core::address::{self, Address};
 use tieline_core::text::harmless_line;
 use tieline_core::{Code, Party, Refusal, TerminalId};
@@ -8,6 +8,7 @@ use tieline_core::{Code, Party, Refusal, TerminalId};
 use super::seat::Seat;
 use super::{Engine, Origin, Outcome};
 use crate::api::{Ticket, VERBS_NAME};
+use crate::environment;
 use crate::ledger::Terminal;
 
 impl Engine {
@@ -42,8 +43,16 @@ impl Engine {
             None if by_ticket.is_none() && self.was_an_agents(ticket)? => {
                 Err(unplaced("This process comes from a terminal that has closed, and may be its agent's."))
             }
+            None if by_ancestry.is_none() && self.is_under_outside_agent(pid) => Ok(Party::Outside),
             None => Ok(Party::Person),
         }
+    }
+
+    /// A test suite that an agent runs has a home of its own, and is the person there.
+    fn is_under_outside_agent(&self, pid: u32) -> bool {
+        let comes_here =
+            |agent: Running| self.home.is_reached_from(&environment::from_pairs(agent.environment()));
+        self.files.contracts.above(pid).any(comes_here)
     }
 
     /// In a shell terminal the person's commands descend from the shell and from no agent. One that
@@ -118,7 +127,7 @@ impl Engine {
     pub(super) fn resolve_receiver(&self, caller: Party, target: &str) -> Outcome<Party> {
         match caller {
             _ if !address::is_person(target) => self.resolve_open(caller, target).map(Party::Terminal),
-            Party::Terminal(_) => Ok(Party::Person),
+            Party::Terminal(_) | Party::Outside => Ok(Party::Person),
             Party::Person => {
                 Err(Refusal::new(Code::OwnTerminal, "You are the person.", "`link peers` lists the agents.")
                     .into())

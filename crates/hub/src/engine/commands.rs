@@ -6,7 +6,7 @@ use serde_json::Value;
 use tieline_core::{Code, Party, Refusal};
 
 use super::waiting::{Awaited, Waiter};
-use super::{Effect, Engine, Failure, Origin, Outcome, Responder, unix_millis};
+use super::{Effect, Engine, Origin, Outcome, Responder, unix_millis};
 use crate::api::{Command, Draft, PersonVerb, Purpose, Response, Verb};
 use crate::ledger;
 use crate::skill;
@@ -33,40 +33,39 @@ pub(super) fn plain(view: impl Serialize) -> Value {
 }
 
 impl Engine {
-    pub(super) fn call(
+    /// Carries out a command whole or not at all.
+    pub(super) fn answer_with(
         &mut self,
-        origin: Origin,
-        command: Command,
         responder: Responder,
+        command: impl FnOnce(&mut Self) -> Outcome<(Party, Answer)>,
     ) -> ledger::Result<()> {
-        let outcome = self.carry_out(&origin, command);
-        self.respond(outcome, responder)
-    }
-
-    pub(super) fn respond(
-        &mut self,
-        outcome: Outcome<(Party, Answer)>,
-        responder: Responder,
-    ) -> ledger::Result<()> {
-        let (response, outcome) = match outcome {
-            Ok((caller, Answer::Later(awaited))) => {
+        let changes = self.ledger.changes();
+        let effect = match self.follow_files().and_then(|()| self.atomically(command)) {
+            Ok(Ok((caller, Answer::Later(awaited)))) => {
                 self.waiters.push(Waiter::new(caller, awaited, responder, self.now()));
                 return Ok(());
             }
-            Ok((caller, Answer::Task(task))) => {
+            Ok(Ok((caller, Answer::Task(task)))) => {
                 let mut response = self.response(caller, Value::Null);
-                self.effects.push(Effect::Spawn(Box::pin(async move {
+                Effect::Spawn(Box::pin(async move {
                     response.outcome = task.await;
                     responder.send(response).ok();
-                })));
-                return Ok(());
+                }))
             }
-            Ok((caller, Answer::Now(view))) => (self.response(caller, view), Ok(())),
-            Err(Failure::Refused(refusal)) => (refusal.into(), Ok(())),
-            Err(Failure::Ledger(error)) => (self.ledger_failure(&error).into(), Err(error)),
+            Ok(Ok((caller, Answer::Now(view)))) if self.ledger.changes() == changes => {
+                Effect::Tell { responder, response: self.response(caller, view) }
+            }
+            Ok(Ok((caller, Answer::Now(view)))) => {
+                Effect::Respond { responder, response: self.response(caller, view), is_new: true }
+            }
+            Ok(Err(refusal)) => Effect::Tell { responder, response: refusal.into() },
+            Err(error) => {
+                responder.send(self.ledger_failure(&error).into()).ok();
+                return Err(error);
+            }
         };
-        self.effects.push(Effect::Respond { responder, response, is_new: true });
-        outcome
+        self.effects.push(effect);
+        Ok(())
     }
 
     pub(super) fn response(&self, caller: Party, view: Value) -> Response {
@@ -90,9 +89,11 @@ impl Engine {
         Ok(answer)
     }
 
-    fn carry_out(&mut self, origin: &Origin, command: Command) -> Outcome<(Party, Answer)> {
-        self.follow_files()?;
+    pub(super) fn carry_out(&mut self, origin: &Origin, command: Command) -> Outcome<(Party, Answer)> {
         let caller = self.place(origin)?;
+        if !command.works_on_a_full_disk() {
+            self.check_disk()?;
+        }
         let answer = match command {
             Command::Anyone(verb) if verb.takes_messages() && self.is_from_child_agent(origin, caller) => {
                 let cause =
@@ -103,6 +104,14 @@ impl Engine {
                     "Send without --wait, and leave the inbox to it.",
                 )
                 .into());
+            }
+            Command::Anyone(Verb::Read { .. } | Verb::Delegate(_) | Verb::RequestLink { .. })
+                if caller == Party::Outside =>
+            {
+                let cause =
+                    "The call came from an agent outside Tieline, which has no links and can only send.";
+                let next = "Ask the person to do it, or to start you with `tieline run`.";
+                return Err(Refusal::new(Code::PersonOnly, cause, next).into());
             }
             Command::Anyone(verb) => self.for_anyone(caller, verb)?,
             Command::Person(verb) if caller == Party::Person => self.for_person(verb)?,
@@ -144,6 +153,9 @@ impl Engine {
         Ok(match verb {
             PersonVerb::Up { port, environment } => Answer::now(self.up(port, environment)?),
             PersonVerb::Down => {
+                for id in self.seats.keys().copied().collect::<Vec<_>>() {
+                    self.stop_watching(id)?;
+                }
                 self.stopping = true;
                 Answer::now(std::process::id())
             }
@@ -159,7 +171,10 @@ impl Engine {
                 self.restart(&target, fresh, &surroundings)?
             }
             PersonVerb::Resume { project, surroundings } => self.resume_team(&project, &surroundings)?,
-            PersonVerb::Remove { target } => self.remove(&target)?,
+            PersonVerb::Remove { target, force } => self.remove(&target, force)?,
+            PersonVerb::LastScreen { target } => Answer::now(self.last_screen(&target)?),
+            PersonVerb::Relocate { project, folder } => self.relocate(&project, &folder)?,
+            PersonVerb::Unread { after } => Answer::now(self.unread(after)?),
             PersonVerb::Relink { target } => Answer::now(self.relink(target.as_deref())?),
             PersonVerb::Clear { target } => Answer::now(self.clear(target.as_deref())?),
             PersonVerb::Rename { target, name } => Answer::now(self.rename(&target, &name)?),

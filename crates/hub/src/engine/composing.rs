@@ -4,7 +4,7 @@ use tieline_core::{
     BODY_LIMIT, Kind, Message, Party, TerminalId, body_too_large, check_body, check_own_prompt,
 };
 
-use super::team::key_of_part;
+use super::team::{key_of_part, repeat_of};
 use super::{Engine, Outcome};
 use crate::api::{Composition, Editor, MessageView};
 use crate::ledger;
@@ -33,7 +33,9 @@ impl Engine {
             receivers.push(*id);
         }
 
-        let mut sent: Vec<_> = self.sent_with(Party::Person, key)?.iter().map(|message| message.id).collect();
+        let earlier = self.sent_with(Party::Person, key)?;
+        let mut sent: Vec<_> =
+            earlier.iter().map(|it| repeat_of(it, text, true)).collect::<Result<_, _>>()?;
         if sent.is_empty() {
             self.check_composition(composition, &receivers)?;
             let candidates = helpers.iter().map(|helper| self.candidate(helper, self.workplace_in(*id)?));

@@ -11,15 +11,19 @@ use tieline_core::courier::Time;
 use super::{Engine, Outcome};
 use crate::Home;
 use crate::api::{Setting, Topic};
-use crate::ledger::{self, Kept};
+use crate::ledger::{self, Kept, Subject};
 use crate::machine::Local;
 use crate::settings::{self, Settings};
 use crate::spool::Spools;
 
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
+const MEANWHILE: &str = "Until that is mended, new links and helpers wait for you, no final message is sent and nothing \
+                         expires. Otherwise the last good settings stay in force.";
 
 pub(super) struct Files {
+    /// Those in force, which are stricter than the last good ones while the file cannot be read.
     pub settings: Settings,
+    last_good: Settings,
     pub contracts: Arc<Contracts>,
     pub next_check: Time,
     /// They have been checked since the calls in hand were made.
@@ -36,8 +40,10 @@ impl Files {
     pub fn new(home: &Home, spools: Spools, last_good: &str) -> (Self, Arc<Local>) {
         let contract_files = Contracts::sources_in(&home.contracts());
         let (local, contract_mistakes) = Local::new(home.clone(), spools);
+        let last_good = Settings::parse(last_good).unwrap_or_default();
         let files = Self {
-            settings: Settings::parse(last_good).unwrap_or_default(),
+            settings: last_good.clone(),
+            last_good,
             contracts: local.contracts(),
             next_check: Time::ZERO,
             are_current: false,
@@ -65,6 +71,7 @@ impl Engine {
         self.files
             .mistakes()
             .into_iter()
+            .chain(self.disk_warning())
             .chain(self.phone.problem.as_ref().map(ToString::to_string))
             .collect()
     }
@@ -101,16 +108,22 @@ impl Engine {
         }
         self.files.settings_text = text.clone().ok();
         let parsed = text.and_then(|text| Settings::parse(&text).map_err(|mistake| mistake.to_string()));
-        let mistake = |cause| format!("{}, {cause}. The last good settings stay in force.", path.display());
+        let mistake = |cause| format!("{}, {cause}. {MEANWHILE}", path.display());
         self.files.settings_mistake = parsed.as_ref().err().map(mistake);
-        match parsed {
-            Ok(settings) if settings != self.files.settings => self.apply_settings(settings),
-            _ => Ok(()),
-        }
+        let settings = match parsed {
+            Ok(settings) => {
+                if settings != self.files.last_good {
+                    self.ledger.keep(Kept::GoodSettings, &settings.shown())?;
+                    self.files.last_good = settings.clone();
+                }
+                settings
+            }
+            Err(_) => self.files.last_good.clone().strict(),
+        };
+        if settings == self.files.settings { Ok(()) } else { self.apply_settings(settings) }
     }
 
     fn apply_settings(&mut self, settings: Settings) -> ledger::Result<()> {
-        self.ledger.keep(Kept::GoodSettings, &settings.shown())?;
         let before = std::mem::replace(&mut self.files.settings, settings);
         let values = |settings: &Settings| -> BTreeMap<_, _> {
             settings.list().into_iter().map(|it| (it.key, it.value)).collect()
@@ -121,7 +134,7 @@ impl Engine {
                 let value = new.get(key).map_or("unset".to_owned(), ToString::to_string);
                 self.ledger.log(
                     Topic::Setting,
-                    key,
+                    Subject::Setting(key),
                     "changed",
                     &format!("The setting {key} is now {value}."),
                 )?;

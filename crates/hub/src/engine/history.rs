@@ -27,10 +27,11 @@ impl Engine {
                 && word.parse::<LinkId>().is_err()
                 && self.files.settings.get(word).is_err()
         };
-        let Some(address) = subject.filter(|_| entries.is_empty()).filter(may_be_address) else {
-            return Ok(entries);
+        let Some(address) = subject.filter(|_| entries.is_empty()) else { return Ok(entries) };
+        let terminal = match self.resolve(Party::Person, address) {
+            Err(_) if !may_be_address(&address) => return Ok(entries),
+            found => found?.address.id,
         };
-        let terminal = self.resolve(Party::Person, address)?.address.id;
         Ok(self.ledger.log_entries(Some(&terminal.to_string()), limit)?)
     }
 
@@ -48,8 +49,8 @@ impl Engine {
         let word = query.search.split_whitespace().next().unwrap_or_default();
         let word =
             RegexBuilder::new(&regex::escape(word)).case_insensitive(true).build().expect("a short literal");
-        for entry in &mut entries {
-            let Ok(id) = entry.entry.subject.parse() else { continue };
+        for (entry, message) in &mut entries {
+            let Some(id) = *message else { continue };
             let mut row = self.message_row(&self.message(id)?)?;
             if let Some(body) = row.message.body.as_mut().filter(|body| body.len() > EXCERPT)
                 && let Some(start) = word.find(body).and_then(|found| found.start().checked_sub(LEAD))
@@ -60,6 +61,7 @@ impl Engine {
             row.message.cut(EXCERPT);
             entry.row = Some(row);
         }
+        let entries: Vec<_> = entries.into_iter().map(|(entry, _)| entry).collect();
         Ok(ActivityPage { next: entries.last().filter(|_| has_more).map(|entry| entry.position), entries })
     }
 

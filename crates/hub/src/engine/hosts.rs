@@ -9,11 +9,11 @@ use tieline_core::{Code, Notice, Party, Refusal, TerminalId, notice};
 
 use super::commands::Answer;
 use super::seat::Seat;
-use super::{Engine, Failure, Outcome, unix_millis};
+use super::{Engine, Outcome, unix_millis};
 use crate::api::{HostOpening, HostView, Recipe, Surroundings, Topic, Verb};
 use crate::hosts::{Host, check_target};
 use crate::launch::Launch;
-use crate::ledger::{self, HostEntry};
+use crate::ledger::{self, HostEntry, Subject};
 use crate::machine::{Machine, Place, Survey, is_host_name};
 
 /// `host ls` waits this long for a try. One that takes longer goes on.
@@ -49,8 +49,11 @@ impl Engine {
     }
 
     pub(super) fn connect_hosts(&mut self) -> ledger::Result<()> {
-        for entry in self.ledger.hosts()? {
-            self.hosts.insert(entry.name.clone(), Host::start(entry, self.local.clone(), self.inbox.clone()));
+        let (entries, mut connected) = (self.ledger.hosts()?, std::mem::take(&mut self.hosts));
+        for entry in entries {
+            let name = entry.name.clone();
+            let start = || Host::start(entry, self.local.clone(), self.inbox.clone());
+            self.hosts.insert(name.clone(), connected.remove(&name).unwrap_or_else(start));
         }
         Ok(())
     }
@@ -129,7 +132,7 @@ impl Engine {
     }
 
     fn log_host(&self, name: &str, event: &str, text: &str) -> ledger::Result<()> {
-        self.ledger.log(Topic::Setting, name, event, &harmless_line(text))
+        self.ledger.log(Topic::Setting, Subject::Host(name), event, &harmless_line(text))
     }
 
     pub(super) fn list_hosts(&mut self, surroundings: &Surroundings) -> Answer {
@@ -204,7 +207,7 @@ impl Engine {
     }
 
     pub(super) fn open_on_host(&mut self, opening: HostOpening) -> Outcome<Answer> {
-        let HostOpening { host, project, name, agent, command, viewer } = opening;
+        let HostOpening { host, project, name, agent, command, viewer, replaces } = opening;
         if command.is_empty() {
             return Err(Refusal::new(Code::Usage, "No command is given.", "Put it after `--`.").into());
         }
@@ -213,7 +216,7 @@ impl Engine {
         let recipe = Recipe { command, folder: folder.clone().into(), ..Recipe::default() };
         let planned = self.plan(Some(&host), recipe, &Surroundings::default())?;
         let (launch, hub) =
-            (Launch { name, agent, viewer, project: Some(folder), ..planned }, self.inbox.clone());
+            (Launch { name, agent, viewer, replaces, project: Some(folder), ..planned }, self.inbox.clone());
         Ok(Answer::task(async move { Ok(hub.open(launch).await?.0) }))
     }
 
@@ -230,17 +233,18 @@ impl Engine {
         if self.ledger.has_action(&mark)? {
             return Ok(());
         }
-        let refusal = match self.for_anyone(Party::Terminal(sender), verb) {
-            Err(Failure::Refused(refusal)) if refusal.code == Code::AlreadyDone => return Ok(()),
-            Err(Failure::Refused(refusal)) => refusal,
-            outcome => return outcome.map(drop),
+        let refusal = match self.atomically(|engine| engine.for_anyone(Party::Terminal(sender), verb))? {
+            // It stays on its host, to be forwarded again.
+            Err(refusal) if refusal.code == Code::Ledger => return Err(refusal.into()),
+            Err(refusal) if refusal.code != Code::AlreadyDone => refusal,
+            _ => return Ok(()),
         };
         self.ledger.add_action(&mark, unix_millis())?;
         let event = format!(
             "What {} sent while its host was cut off was refused. {}",
             terminal.address, refusal.cause
         );
-        self.ledger.log(Topic::Terminal, sender, "returned", &event)?;
+        self.ledger.log(Topic::Terminal, Subject::Terminal(sender), "returned", &event)?;
         self.post_note(sender, notice::returned(&refusal, &text), Some(Notice::Returned))?;
         Ok(())
     }

@@ -25,7 +25,8 @@ pub enum Input {
     },
     News {
         terminal: TerminalId,
-        generation: u32,
+        /// The number of the lookout that tells it.
+        lookout: u64,
         news: News,
     },
     /// The next step of a task, carried out and answered like a command of the person's.
@@ -118,7 +119,11 @@ impl Inbox {
         &self,
         change: impl FnOnce(&mut Engine) -> Outcome<View> + Send + 'static,
     ) -> Result<View, Refusal> {
-        self.run(Box::new(|engine| change(engine).map(Answer::now))).await.map(own_view)
+        let change = |engine: &mut Engine| {
+            engine.check_disk()?;
+            change(engine).map(Answer::now)
+        };
+        self.run(Box::new(change)).await.map(own_view)
     }
 
     /// As the person, unless a call with this key has been carried out before.

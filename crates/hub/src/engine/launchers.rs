@@ -14,7 +14,7 @@ use crate::api::{AgentView, Environment, Launcher, LauncherView, NewTerminal, Re
 use crate::blocking::blocking;
 use crate::environment;
 use crate::launch::{Launch, contract_of};
-use crate::machine::{Machine, Place};
+use crate::machine::{Machine, Place, is_installed};
 use crate::settings::Profile;
 
 impl Engine {
@@ -27,10 +27,35 @@ impl Engine {
         let view = |contract: &Arc<Contract>| AgentView {
             kind: contract.kind.clone(),
             name: contract.name.clone(),
-            installed: machine.has_installed(contract, &self.site.environment),
+            installed: match machine {
+                Machine::Local(_) => self.site.installed.contains(&contract.kind),
+                Machine::Host(_) => machine.has_installed(contract, &self.site.environment),
+            },
             takes_model: contract.takes_model("model"),
         };
         contracts.kinds().filter_map(|kind| contracts.get(kind)).map(view).collect()
+    }
+
+    /// A folder on the `PATH` may be a network's, and take any time.
+    pub(super) fn search_for_agents(&mut self) {
+        if std::mem::replace(&mut self.site.is_searching, true) {
+            return;
+        }
+        let (contracts, environment, hub) =
+            (self.files.contracts.clone(), self.site.environment.clone(), self.inbox.clone());
+        tokio::spawn(async move {
+            let search = move || {
+                let is_here =
+                    |kind: &&str| contracts.get(kind).is_some_and(|it| is_installed(it, &environment));
+                contracts.kinds().filter(is_here).map(str::to_owned).collect()
+            };
+            let installed = blocking(search).await;
+            let keep = |engine: &mut Engine| {
+                (engine.site.installed, engine.site.is_searching) = (installed, false);
+                Ok(())
+            };
+            hub.ask(keep).await
+        });
     }
 
     pub(super) fn launchers(&self, agents: &[AgentView]) -> Vec<LauncherView> {
@@ -97,7 +122,7 @@ impl Engine {
     pub(super) fn plan(
         &self,
         host: Option<&str>,
-        Recipe { command, folder, environment: kept, profile }: Recipe,
+        Recipe { command, folder, environment: kept, profile, account }: Recipe,
         surroundings: &Surroundings,
     ) -> Outcome<Launch> {
         let inherited = self.machine(host)?.inherited(self.persons_environment(surroundings));
@@ -112,7 +137,7 @@ impl Engine {
         Ok(Launch {
             host: host.map(str::to_owned),
             outer,
-            ..Launch::new(Recipe { command, folder, environment, profile })
+            ..Launch::new(Recipe { command, folder, environment, profile, account })
         })
     }
 

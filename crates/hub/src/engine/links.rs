@@ -7,7 +7,7 @@ use tieline_core::{
 
 use super::{Engine, Outcome, fresh_id};
 use crate::api::{LinkView, Topic};
-use crate::ledger;
+use crate::ledger::{self, Subject};
 
 impl Engine {
     /// Two terminals that were never linked have a link that grants nothing.
@@ -34,7 +34,12 @@ impl Engine {
                 Some(Reason::Quarantined { terminal, upset }) => format!(" because {terminal} {upset}."),
                 _ => view.reason.as_ref().map_or(".".to_owned(), |reason| format!(". {}", reason.text)),
             };
-            self.ledger.log(Topic::Link, link.id, &event, &format!("The link {view} is {event}{why}"))?;
+            self.ledger.log(
+                Topic::Link,
+                Subject::Link(link.id),
+                &event,
+                &format!("The link {view} is {event}{why}"),
+            )?;
         }
         if was == Some(LinkState::Quarantined) && view.state == Some(LinkState::Active) {
             self.expect_answers_on(link)?;

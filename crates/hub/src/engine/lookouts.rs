@@ -5,52 +5,76 @@ use std::time::Duration;
 
 use tieline_agents::{Entry, Role};
 use tieline_core::courier::{Courier, Time};
-use tieline_core::{Composer, Sight, Stance, TerminalId, Upset};
+use tieline_core::{Composer, Party, Sight, Stance, TerminalId, Upset};
 use tieline_terminal::protocol::Request;
 
-use super::recovery::save_agent;
+use super::recovery::{Autopilot, save_agent};
 use super::seat::Seat;
-use super::{Engine, Input};
+use super::{Effect, Engine, Input};
 use crate::api::Ticket;
+use crate::environment::{self, Account};
 use crate::ledger::{self, Terminal};
-use crate::machine::{Brief, Details, News, Occupant, Order};
+use crate::machine::{Details, News, Occupant, Order};
 
 /// One frozen keeper must not keep a new hub from answering.
 const ADOPTION_DEADLINE: Duration = Duration::from_secs(2);
 
 impl Engine {
+    /// Starts from the ledger, as a new hub does. Of what this one knew, only what no write could have undone stays.
     pub(super) fn adopt_keepers(&mut self) -> ledger::Result<()> {
-        self.follow_files()?;
+        self.early_calls.get_or_insert_default();
+        self.adoption_ends = self.now() + ADOPTION_DEADLINE;
+        self.effects.retain(|effect| !matches!(effect, Effect::Order(..)));
+        self.autopilot = Autopilot::default();
+        self.audience.forget_stored();
+        self.touched.insert(Party::Person);
         self.connect_hosts()?;
-        for terminal in self.ledger.terminals()?.into_iter().filter(|terminal| terminal.closed_at.is_none()) {
+        let open: Vec<Terminal> =
+            self.ledger.terminals()?.into_iter().filter(|it| it.closed_at.is_none()).collect();
+        let (mut before, mut started) = (std::mem::take(&mut self.seats), Vec::new());
+        for terminal in open {
             let id = terminal.address.id;
             let machine = self.machine(terminal.host()).expect("removing a host closes its terminals");
-            self.seats.insert(id, Seat::new(terminal, machine, self.now()));
+            let earlier = before.remove(&id).filter(|seat| seat.terminal.generation == terminal.generation);
+            if earlier
+                .as_ref()
+                .is_none_or(|seat| seat.lookout.is_some() || seat.terminal.program_pid.is_some())
+            {
+                started.push(id);
+            }
+            self.seats.insert(id, Seat::new(terminal, machine, self.now()).after(earlier));
+        }
+        self.follow_files()?;
+        for id in started {
             self.post_lookout(id)?;
             self.review_messages_to(id)?;
         }
         self.recall_departures()?;
-        self.start_approved_helpers()
+        if std::mem::replace(&mut self.has_started_helpers, true) {
+            Ok(())
+        } else {
+            self.start_approved_helpers()
+        }
     }
 
     pub(super) fn has_adopted(&self) -> bool {
-        self.now() > ADOPTION_DEADLINE
-            || self.seats.values().all(|seat| seat.has_been_seen() || seat.is_cut_off)
+        let is_heard = |seat: &Seat| seat.has_been_seen() || seat.is_cut_off || seat.lookout.is_none();
+        self.now() > self.adoption_ends || self.seats.values().all(is_heard)
     }
 
     pub(crate) fn post_lookout(&mut self, terminal: TerminalId) -> ledger::Result<()> {
         if let Some(seat) = self.seats.get_mut(&terminal).filter(|seat| seat.lookout.is_none()) {
-            let Terminal { generation, launched_agent, seen_agent, agent_pid, .. } = seat.terminal.clone();
-            let brief = Brief { id: terminal, generation, launched_agent, seen_agent, agent_pid };
-            let inbox = self.inbox.clone();
-            let tell = move |news| inbox.post(Input::News { terminal, generation, news });
-            seat.lookout = Some(seat.machine.watch(brief, tell));
+            self.lookouts += 1;
+            let (inbox, lookout) = (self.inbox.clone(), self.lookouts);
+            let tell = move |news| inbox.post(Input::News { terminal, lookout, news });
+            seat.lookout_number = lookout;
+            seat.lookout = Some(seat.machine.watch(seat.brief(), tell));
         }
         self.carry_out_actions(terminal)
     }
 
-    pub(super) fn hear(&mut self, id: TerminalId, generation: u32, news: News) -> ledger::Result<()> {
-        let Some(seat) = self.seats.get_mut(&id).filter(|seat| seat.terminal.generation == generation) else {
+    pub(super) fn hear(&mut self, id: TerminalId, lookout: u64, news: News) -> ledger::Result<()> {
+        let Some(seat) = self.seats.get_mut(&id).filter(|seat| seat.lookout_number == lookout) else {
             return Ok(());
         };
         match news {
@@ -59,6 +83,7 @@ impl Engine {
             }
             News::Occupied { occupant, departure } => self.change_occupant(id, occupant, departure),
             News::Seen { mut sight, judgement, as_of, details, finished } => {
+                seat.is_unresponsive = false;
                 seat.activity.see(&sight);
                 sight.failure.take_if(|failure| Some(failure.at) == seat.terminal.dismissed_failure);
                 let failure = sight.failure.clone();
@@ -82,7 +107,16 @@ impl Engine {
             News::Refused => self.drive(id, |courier, _| courier.refused()).map(drop),
             News::Unreachable => {
                 seat.is_cut_off = true;
+                self.stop_watching(id)?;
                 self.see(id, Sight::UNREACHABLE, Time::ZERO)
+            }
+            News::Unresponsive => {
+                seat.is_unresponsive = true;
+                self.see(id, Sight::unresponsive(), Time::ZERO)
+            }
+            News::Ending(ending) => {
+                seat.ending = Some(ending);
+                Ok(())
             }
             News::Lost => {
                 seat.disconnect();
@@ -103,11 +137,21 @@ impl Engine {
         let Some(seat) = self.seats.get_mut(&id) else { return Ok(()) };
         let was_unreported = seat.terminal.program_pid.is_none();
         seat.machine.admit(id, seat.ticket.get_or_insert(ticket));
+        if seat.environment.is_none() && seat.machine.is_local() {
+            // The keeper of an earlier version that a hub started has that hub's environment instead.
+            let stored = &seat.terminal.recipe.environment;
+            seat.environment = environment::of_process(keeper_pid)
+                .filter(|found| stored.iter().all(|(name, value)| found.get(name) == Some(value)));
+        }
+        let contract = seat.terminal.launched_agent.as_ref().and_then(|kind| self.files.contracts.get(kind));
+        let own = seat.environment.as_ref().filter(|_| seat.machine.is_local());
+        let account = own.zip(contract).map(|(own, contract)| Account::of(own, contract));
         if seat.is_closing {
             self.order(id, Order::Keeper(Request::Close));
         }
         let terminal = self.change_terminal(id, |terminal| {
             (terminal.keeper_pid, terminal.program_pid) = (Some(keeper_pid), Some(program_pid));
+            terminal.recipe.account = terminal.recipe.account.take().or(account);
         })?;
         // Its launcher ended, or lost the connection, before it could report.
         if was_unreported { self.announce_opening(&terminal) } else { Ok(()) }
@@ -119,13 +163,13 @@ impl Engine {
         if seat.details.has_background_tasks {
             self.autopilot.stir(id);
         }
+        let now = seat.details.clone();
+        self.note_mode(id, now.mode)?;
         // The envelopes name only the ways to answer that work.
-        if (before.has_reply_tool, before.has_turns) != (seat.details.has_reply_tool, seat.details.has_turns)
-        {
-            self.review_messages_to(id)
-        } else {
-            Ok(())
+        if (before.has_reply_tool, before.has_turns) != (now.has_reply_tool, now.has_turns) {
+            self.review_messages_to(id)?;
         }
+        Ok(())
     }
 
     fn see(&mut self, id: TerminalId, sight: Sight, as_of: Time) -> ledger::Result<()> {

@@ -15,7 +15,7 @@ use crate::ledger;
 impl Engine {
     /// For an id that the ledger or a courier gave.
     pub(super) fn message(&self, id: MessageId) -> ledger::Result<Message> {
-        self.ledger.message(id)?.ok_or(rusqlite::Error::QueryReturnedNoRows)
+        self.ledger.message(id)?.ok_or_else(|| ledger::Error::missing(id))
     }
 
     /// For an id that a caller gave.
@@ -130,16 +130,12 @@ impl Engine {
             return state.map_or(Ok(()), |state| self.record(message, state));
         };
         let envelope = self.envelope(&message, seat)?;
-        if envelope.is_cut() && passage == Passage::Free && seat.machine.is_local() {
-            self.store_body(&message);
-        }
         let parcel = Parcel { id, envelope, state: message.state, passage, typed: message.typed };
         self.drive(receiver, |courier, now| courier.accept(parcel, now)).map(drop)
     }
 
     pub(super) fn envelope(&self, message: &Message, seat: &Seat) -> ledger::Result<Envelope> {
         let contract = seat.agent().and_then(|kind| self.files.contracts.get(kind));
-        let pid = seat.occupant.as_ref().map(|occupant| occupant.pid);
         let sender = message.from.terminal().map(|id| self.describe_sender(id, seat)).transpose()?;
         let asked = message.reply_to.map(|asked| self.message(asked)).transpose()?;
         let [copy, body_copy] = [self.artifact_path(message), Some(self.body_path(message.id))]
@@ -161,9 +157,7 @@ impl Engine {
             verbs: &contract
                 .map_or(crate::api::VERBS_NAME.to_owned(), |it| it.verbs_command(&seat.machine.verbs())),
             escape: &|text| {
-                let escape =
-                    |contract| seat.machine.escape(contract, pid, &seat.terminal.project_folder, text);
-                contract.map_or_else(|| text.to_owned(), escape)
+                contract.map_or_else(|| text.to_owned(), |contract| seat.machine.escape(contract, text))
             },
         };
         Ok(Envelope::new(message, &wording))

@@ -7,6 +7,7 @@
 mod activity;
 mod approvals;
 mod board;
+mod budget;
 mod caller;
 mod commands;
 mod composing;
@@ -30,18 +31,19 @@ mod sending;
 mod site;
 mod team;
 mod terminals;
+mod transactions;
 mod views;
 mod waiting;
 mod workspace;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::io;
 use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
 use futures_util::future::BoxFuture;
 use tieline_core::courier::Time;
-use tieline_core::{Code, Id, Party, Refusal, TerminalId};
+use tieline_core::{Id, Party, Refusal, TerminalId};
 use tokio::sync::mpsc::UnboundedSender;
 
 use self::files::Files;
@@ -53,6 +55,7 @@ pub use self::phone::Visitor;
 use self::recovery::Autopilot;
 use self::seat::Seat;
 use self::site::Site;
+use self::transactions::Disk;
 use self::waiting::Waiter;
 use self::workspace::Audience;
 use crate::Home;
@@ -74,6 +77,11 @@ enum Effect {
         response: Response,
         is_new: bool,
     },
+    /// A response that rests on no write of its own, and so stands if the transaction fails.
+    Tell {
+        responder: Responder,
+        response: Response,
+    },
     Order(UnboundedSender<Order>, Order),
     /// Work that waits for programs or files, which the engine never does.
     Spawn(BoxFuture<'static, ()>),
@@ -81,13 +89,13 @@ enum Effect {
     Ask(Question),
 }
 
-/// Why a command ended early. A refusal comes before any change.
+/// Why a command ended early.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
     #[error(transparent)]
     Refused(#[from] Refusal),
     #[error(transparent)]
-    Ledger(#[from] rusqlite::Error),
+    Ledger(#[from] ledger::Error),
 }
 
 type Outcome<T> = Result<T, Failure>;
@@ -97,6 +105,9 @@ pub struct Engine {
     ledger: Ledger,
     files: Files,
     inputs: mpsc::Receiver<Input>,
+    /// What has been received, and has yet to be handled.
+    batch: VecDeque<Input>,
+    disk: Disk,
     inbox: Inbox,
     local: Arc<Local>,
     hosts: BTreeMap<String, Host>,
@@ -104,6 +115,12 @@ pub struct Engine {
     seats: BTreeMap<TerminalId, Seat>,
     /// Calls that came before every keeper had been heard, when no caller can be placed.
     early_calls: Option<Vec<Input>>,
+    /// When calls no longer wait for the keepers that have not been heard.
+    adoption_ends: Time,
+    /// How many have been posted, which numbers them.
+    lookouts: u64,
+    /// In bytes. Files may have been deleted since, and it is `None` until it is first needed.
+    size_of_artifacts: Option<u64>,
     waiters: Vec<Waiter>,
     /// Whose messages or terminal changed since the waiters were last served.
     touched: HashSet<Party>,
@@ -117,6 +134,8 @@ pub struct Engine {
     next_sweep: Time,
     next_chores: Time,
     began: Instant,
+    /// Those that the hub before was about to start.
+    has_started_helpers: bool,
     stopping: bool,
 }
 
@@ -138,6 +157,11 @@ impl Engine {
             inbox: inbox.clone(),
             seats: BTreeMap::new(),
             early_calls: Some(Vec::new()),
+            adoption_ends: Time::ZERO,
+            lookouts: 0,
+            size_of_artifacts: None,
+            batch: VecDeque::new(),
+            disk: Disk::default(),
             waiters: Vec::new(),
             touched: HashSet::new(),
             effects: Vec::new(),
@@ -149,72 +173,49 @@ impl Engine {
             next_sweep: Time::ZERO,
             next_chores: Time::ZERO,
             began: Instant::now(),
+            has_started_helpers: false,
             stopping: false,
         };
         tokio::spawn(retention::keep_sweeping(inbox.clone()));
         Ok((engine, inbox))
     }
 
-    /// After a failed write, memory is ahead of the ledger. So the hub ends, and the next one
-    /// starts from what is on disk, as after any crash.
+    /// Returns once it is stopped, or its ledger is of no more use.
     pub fn run(mut self) {
         let Err(error) = self.work() else { return };
-        tracing::error!(%error, "the ledger failed");
-        // Only commands that were undone are refused. An earlier one stands, and its client asks again.
+        tracing::error!(%error, "the hub cannot go on");
         let refusal = self.ledger_failure(&error);
-        let answered = self.effects.into_iter().filter_map(|effect| match effect {
-            Effect::Respond { responder, is_new: true, .. } => Some(responder),
-            _ => None,
-        });
-        let waiting = self.waiters.into_iter().filter(|waiter| waiter.is_new).map(|waiter| waiter.responder);
-        let unheard = self.early_calls.into_iter().flatten().chain(self.inputs.try_iter());
-        let unheard = unheard.filter_map(|input| match input {
-            Input::Call { responder, .. } | Input::Errand { responder, .. } => Some(responder),
-            _ => None,
-        });
-        for responder in answered.chain(waiting).chain(unheard) {
-            responder.send(refusal.clone().into()).ok();
+        self.refuse_what_was_undone(&refusal);
+        for input in self.early_calls.into_iter().flatten().chain(self.batch).chain(self.inputs.try_iter()) {
+            if let Input::Call { responder, .. } | Input::Errand { responder, .. } = input {
+                responder.send(refusal.clone().into()).ok();
+            }
         }
-    }
-
-    fn ledger_failure(&self, error: &rusqlite::Error) -> Refusal {
-        let cause = format!("The ledger {} cannot be used: {error}.", self.home.ledger().display());
-        Refusal::new(Code::Ledger, cause, "Nothing was changed. Mend that, and try again.")
     }
 
     fn work(&mut self) -> ledger::Result<()> {
         self.transact(Self::adopt_keepers)?;
-        self.resume_site()?;
+        self.transact(Self::resume_site)?;
         while !self.stopping {
-            let first = self.inputs.recv_timeout(self.deadline().saturating_sub(self.now())).ok();
-            let batch: Vec<Input> =
-                first.into_iter().chain(self.inputs.try_iter().take(BATCH_LIMIT)).collect();
+            if self.batch.is_empty() {
+                let first = self.inputs.recv_timeout(self.deadline().saturating_sub(self.now())).ok();
+                self.batch.extend(first.into_iter().chain(self.inputs.try_iter().take(BATCH_LIMIT)));
+            }
             self.transact(|engine| {
-                batch.into_iter().try_for_each(|input| engine.take(input))?;
+                engine.take_batch()?;
                 engine.tick()
             })?;
             self.orchestrations.follow(&self.seats, self.now());
-            self.publish_if_due()?;
+            if let Err(error) = self.publish_if_due() {
+                tracing::error!(%error, "cannot bring the pages up to date");
+            }
         }
         Ok(())
     }
 
-    fn transact(&mut self, changes: impl FnOnce(&mut Self) -> ledger::Result<()>) -> ledger::Result<()> {
-        self.ledger.begin()?;
-        self.files.are_current = false;
-        changes(self)?;
-        self.serve_waiters()?;
-        self.tell_askers_of_losses()?;
-        self.ledger.commit()?;
-        self.waiters.iter_mut().for_each(|waiter| waiter.is_new = false);
-        // A client or a keeper that has gone is no concern of the others.
-        for effect in std::mem::take(&mut self.effects) {
-            match effect {
-                Effect::Respond { responder, response, .. } => drop(responder.send(response)),
-                Effect::Order(lookout, order) => drop(lookout.send(order)),
-                Effect::Spawn(task) => drop(tokio::spawn(task)),
-                Effect::Ask(question) => question(self),
-            }
+    fn take_batch(&mut self) -> ledger::Result<()> {
+        while let Some(input) = self.batch.pop_front() {
+            self.take(input)?;
         }
         Ok(())
     }
@@ -222,11 +223,12 @@ impl Engine {
     fn take(&mut self, input: Input) -> ledger::Result<()> {
         match (input, &mut self.early_calls) {
             (call @ (Input::Call { .. } | Input::Errand { .. }), Some(early)) => early.push(call),
-            (Input::Call { origin, command, responder }, None) => self.call(origin, command, responder)?,
-            (Input::News { terminal, generation, news }, _) => self.hear(terminal, generation, news)?,
+            (Input::Call { origin, command, responder }, None) => {
+                self.answer_with(responder, |engine| engine.carry_out(&origin, command))?
+            }
+            (Input::News { terminal, lookout, news }, _) => self.hear(terminal, lookout, news)?,
             (Input::Errand { errand, responder }, _) => {
-                let outcome = errand(self).map(|answer| (Party::Person, answer));
-                self.respond(outcome, responder)?;
+                self.answer_with(responder, |engine| Ok((Party::Person, errand(engine)?)))?
             }
             (Input::Question(question), _) => self.effects.push(Effect::Ask(question)),
             (Input::Stop, _) => self.stopping = true,
@@ -237,15 +239,18 @@ impl Engine {
     fn tick(&mut self) -> ledger::Result<()> {
         let now = self.now();
         if self.has_adopted() {
-            for call in self.early_calls.take().into_iter().flatten() {
-                self.take(call)?;
-            }
+            self.batch.extend(self.early_calls.take().into_iter().flatten());
+            self.take_batch()?;
         }
         if self.next_chores <= now && self.early_calls.is_none() {
             self.next_chores = now + CHORE_INTERVAL;
             self.retire_the_long_closed()?;
             self.fly()?;
             self.push_news()?;
+            self.store_used_tokens()?;
+            if self.audience.is_present() {
+                self.search_for_agents();
+            }
         }
         if self.files.next_check <= now {
             self.follow_files()?;

@@ -5,6 +5,7 @@ use std::fmt::Display;
 use tieline_core::{Decision, Kind, Link, Message, Need, Party, Reason, State};
 
 use super::Engine;
+use super::budget::TextBudget;
 use crate::api::{ActionView, Command, MessageRow, NeedView, PersonVerb, Verb};
 use crate::ledger::{self, Pile};
 
@@ -46,7 +47,12 @@ impl Engine {
                 ..row(link.id, need, &reason, actions)
             });
         }
-        rows.extend(self.ledger.all_on_their_way(|message| self.need_of(&message))?.into_iter().flatten());
+        let mut budget = TextBudget::default();
+        let fitted = |message: Message| {
+            let row = self.need_of(&message)?;
+            Ok(row.map(|row| NeedView { message: row.message.map(|view| budget.fit(view)), ..row }))
+        };
+        rows.extend(self.ledger.all_on_their_way(fitted)?.into_iter().flatten());
         rows.extend(self.for_the_person(|message| self.need_of(&message))?.into_iter().flatten());
         Ok(rows)
     }
@@ -91,13 +97,14 @@ impl Engine {
         }))
     }
 
-    /// A dialog, or else a failed turn.
+    /// A dialog, a silent keeper or a failed turn.
     pub(super) fn needs_of_terminals(&self) -> impl Iterator<Item = NeedView> {
         self.seats.values().filter_map(|seat| {
             let (id, reason) = (seat.id(), seat.courier.obstacle(self.now())?);
             let need = match reason {
                 Reason::Dialog { .. } => Need::Dialog,
                 Reason::TurnFailed { .. } => Need::TurnFailed,
+                Reason::Unresponsive => Need::Unresponsive,
                 _ => return None,
             };
             let actions = need.actions().iter().map(|&(label, decision)| match decision {
@@ -134,8 +141,11 @@ impl Engine {
         };
         let has_receiver = message.state == State::Queued(Reason::Delegation)
             || message.to.terminal().is_some_and(|to| !self.has_left(to));
-        let is_possible = |(_, decision): &&(_, Decision)| {
-            has_receiver || !matches!(decision, Decision::Approve | Decision::Resend)
+        let would_be_run = matches!(need, Some(Need::SubmitNow | Need::GaveUp)) && self.would_be_run(message);
+        let is_possible = |(_, decision): &&(_, Decision)| match decision {
+            Decision::Approve => has_receiver && !would_be_run,
+            Decision::Resend => has_receiver,
+            _ => true,
         };
         offered
             .iter()

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tieline_core::{MessageId, Refusal, TerminalId};
+use tieline_core::{Code, MessageId, Refusal, TerminalId};
 
 use super::{Engine, Inbox, unix_millis};
 use crate::api::HostState;
@@ -27,7 +27,7 @@ const REST_PER_BATCH: u32 = 4;
 
 /// Ends when the engine does.
 pub(super) async fn keep_sweeping(hub: Inbox) {
-    while sweep(&hub).await.is_ok() {
+    while !sweep(&hub).await.is_err_and(|refusal| refusal.code == Code::HubUnreachable) {
         tokio::time::sleep(SWEEP_INTERVAL).await;
     }
 }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use tieline_core::courier::{Action, Courier, Time};
-use tieline_core::{MessageId, Sight, State, TerminalId};
+use tieline_core::{MessageId, Reason, Sight, State, TerminalId};
+use tieline_terminal::keeper::Ending;
 use tieline_terminal::protocol::{Keys, Request};
 use tokio::sync::mpsc::UnboundedSender;
 
@@ -11,13 +12,11 @@ use super::activity::Activity;
 use super::{Effect, Engine};
 use crate::api::{Environment, Ticket};
 use crate::ledger::{self, Terminal};
-use crate::machine::{Agent, Details, Following, Machine, Occupant, Order};
+use crate::machine::{Agent, Brief, Details, Following, Machine, Occupant, Order};
 
 /// How often a changing screen is reported: while a message waits on it, and otherwise.
 const EAGER_INTERVAL: Duration = Duration::from_millis(2);
 const CALM_INTERVAL: Duration = Duration::from_millis(200);
-/// The longest that a key of the person's is held. The slowest attempt measured takes 0.5 s.
-const KEY_HOLD: Duration = Duration::from_secs(2);
 
 pub(super) struct Seat {
     pub terminal: Terminal,
@@ -28,15 +27,20 @@ pub(super) struct Seat {
     pub ticket: Option<Ticket>,
     /// `None` until the launcher has started a keeper.
     pub lookout: Option<UnboundedSender<Order>>,
+    /// Tells its present lookout's news from an earlier one's.
+    pub lookout_number: u64,
     /// Its host is unreachable.
     pub is_cut_off: bool,
+    pub is_unresponsive: bool,
+    /// The latest that is known of how it ends.
+    pub ending: Option<Ending>,
     /// The person has closed it, and the order may have been lost with a connection.
     pub is_closing: bool,
     pub occupant: Option<Occupant>,
     pub courier: Courier,
     pub opened_at: Time,
     pub activity: Activity,
-    /// All that it was opened with, if this hub opened it.
+    /// All that it was opened with, if this hub opened it or could read that from its keeper.
     pub environment: Option<Environment>,
     /// The one that its present agent was found to be in.
     pub conversation: Option<String>,
@@ -60,7 +64,10 @@ impl Seat {
             predecessor: None,
             ticket: None,
             lookout: None,
+            lookout_number: 0,
             is_cut_off: false,
+            is_unresponsive: false,
+            ending: None,
             is_closing: false,
             occupant: None,
             courier: Courier::default(),
@@ -74,6 +81,37 @@ impl Seat {
             latest_message: None,
             watch_interval: None,
             following: None,
+        }
+    }
+
+    /// Takes over what an earlier seat of the same generation knew, and the ledger does not.
+    pub fn after(self, earlier: Option<Self>) -> Self {
+        let Some(Self { predecessor, ticket, is_closing, opened_at, activity, environment, ending, .. }) =
+            earlier
+        else {
+            return self;
+        };
+        Self { predecessor, ticket, is_closing, opened_at, activity, environment, ending, ..self }
+    }
+
+    pub fn brief(&self) -> Brief {
+        let Terminal { generation, launched_agent, seen_agent, agent_pid, keeper_pid, program_pid, .. } =
+            self.terminal.clone();
+        let (id, is_closing) = (self.id(), self.is_closing);
+        Brief { id, generation, launched_agent, seen_agent, agent_pid, keeper_pid, program_pid, is_closing }
+    }
+
+    /// What would be lost if it were ended now, as the end of a sentence.
+    pub fn work_at_stake(&self, now: Time) -> Option<&'static str> {
+        if self.agent().is_none() {
+            return self.details.has_job.then_some("is running a command");
+        }
+        match self.courier.obstacle(now) {
+            Some(Reason::Draft) => Some("holds a draft"),
+            _ if self.courier.is_engaged(now) && !self.is_cut_off && !self.is_unresponsive => {
+                Some("is in the middle of a turn")
+            }
+            _ => self.details.has_background_tasks.then_some("has work going on in the background"),
         }
     }
 
@@ -149,6 +187,7 @@ impl Engine {
         self.carry_out_actions(terminal)?;
         let now = self.now();
         let Some(seat) = self.seats.get_mut(&terminal) else { return Ok(None) };
+        seat.courier.set_disk_full(self.disk.is_full());
         let result = tell(&mut seat.courier, now);
         self.carry_out_actions(terminal)?;
         Ok(Some(result))
@@ -164,18 +203,31 @@ impl Engine {
             }
             let order = match seat.courier.poll_action() {
                 Some(Action::Record(id, state)) => {
+                    let mut needs_copy = false;
                     if matches!(state, State::Delivering(_)) {
                         seat.latest_message = Some(id);
+                        needs_copy = seat.machine.is_local()
+                            && seat.courier.envelope(id).is_some_and(|it| it.is_cut());
                     }
-                    self.record(self.message(id)?, state)?;
+                    let message = self.message(id)?;
+                    if needs_copy {
+                        let (path, body) = (self.body_path(id).into(), message.body.clone());
+                        self.order(terminal, Order::StoreBody { path, body });
+                    }
+                    self.record(message, state)?;
                     continue;
                 }
                 Some(Action::Look) if seat.is_cut_off => {
                     seat.courier.see(Sight::UNREACHABLE, now);
                     continue;
                 }
+                // The look that it has yet to answer brings the next sight.
+                Some(Action::Look) if seat.is_unresponsive => {
+                    seat.courier.see(Sight::unresponsive(), now);
+                    continue;
+                }
                 Some(Action::Look) => Order::Look { at: now },
-                Some(Action::Lease(true)) => Order::Keeper(Request::Lease { hold: KEY_HOLD }),
+                Some(Action::Lease(true)) => Order::Keeper(Request::Lease { hold: seat.courier.key_hold() }),
                 Some(Action::Lease(false)) => Order::Keeper(Request::Release),
                 Some(Action::PretendFocus(on)) => Order::Keeper(Request::PretendFocus(on)),
                 Some(Action::Paste(text)) => seat.write(Keys::Paste(text)),

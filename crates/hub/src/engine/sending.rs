@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use tieline_core::{
     Code, Evidence, Kind, Link, Message, MessageId, Notice, Party, Reason, Refusal, State, TerminalId,
-    WAITING_LIMIT, check_body,
+    WAITING_LIMIT, check_answer, check_body,
 };
+
+use tieline_core::text::preview;
 
 use super::team::{carries, describe, repeat_of};
 use super::waiting::Awaited;
@@ -15,11 +17,13 @@ use crate::ledger;
 
 /// For an agent whose contract does not say how long its shell tool waits.
 const CAUTIOUS_WAIT: Duration = Duration::from_secs(25);
+/// In characters. It is shown inside a reason.
+const CONCERN_LENGTH: usize = 600;
 
 impl Engine {
     pub(super) fn send(&mut self, sender: Party, draft: Draft) -> Outcome<Awaited> {
         let id = match self.sent_with(sender, &draft.key)?.first() {
-            Some(first) => repeat_of(first, self.was_sent_for(first, &draft))?,
+            Some(first) => repeat_of(first, &draft.body, self.was_sent_for(first, &draft))?,
             None => self.admit(sender, &draft)?,
         };
         Ok(self.receipt_or_answer(sender, id, draft.purpose.wait()))
@@ -44,8 +48,11 @@ impl Engine {
     }
 
     fn admit(&mut self, from: Party, draft: &Draft) -> Outcome<MessageId> {
-        let Draft { purpose, body, key, now, attachment } = draft;
+        let Draft { purpose, body, key, now, attachment, concern } = draft;
         check_body(body)?;
+        if matches!(purpose, Purpose::Reply { .. } | Purpose::FollowUp { .. }) {
+            check_answer(body)?;
+        }
         let new = |kind, target| -> Outcome<Message> {
             Ok(self.new_message(kind, from, self.resolve_receiver(from, target)?, body.clone())?)
         };
@@ -58,10 +65,19 @@ impl Engine {
             }
         };
         message.now = *now;
+        message.concern = self.concern_over(&message, concern.as_deref());
         message.artifact = attachment.as_ref().map(describe).transpose()?;
         let link = self.check_way(&mut message)?;
-        self.store_attachment(&message, attachment.as_ref())?;
+        self.store_attachment(&[&message], attachment.as_ref())?;
         Ok(self.post_over(link, &message, key)?)
+    }
+
+    /// `found` is what the caller's own process made of the files that it read.
+    pub(super) fn concern_over(&self, message: &Message, found: Option<&str>) -> Option<String> {
+        let has_no_link = message.from == Party::Outside && !self.files.settings.links.auto_approve;
+        let concern = found
+            .or(has_no_link.then_some("It is from an agent outside Tieline, and auto-approve is off."))?;
+        (![message.from, message.to].contains(&Party::Person)).then(|| preview(concern, CONCERN_LENGTH))
     }
 
     /// An answer to the person goes to the agent in the terminal that they asked from, if there is one.
@@ -84,6 +100,10 @@ impl Engine {
     /// Gives a new message its first state. Returns the link as it leaves it, where it needs one.
     pub(super) fn check_way(&self, message: &mut Message) -> Outcome<Option<Link>> {
         let Party::Terminal(receiver) = message.to else {
+            if let Some(review) = message.review() {
+                let cause = format!("{review} But one to an agent outside Tieline cannot wait for that.");
+                return Err(Refusal::new(Code::NotPermitted, cause, "Send it to the person instead.").into());
+            }
             if message.kind != Kind::Reply {
                 self.check_room_on_board(message.from)?;
             }
@@ -180,7 +200,7 @@ impl Engine {
         self.withdraw_notices(Notice::Failed(asked.id))?;
         let proven = State::Delivered(Evidence::Reply);
         match asked.state {
-            State::Delivered(_) | State::Answered(_) => self.ledger.mark_read_by_person(asked.id).map(drop),
+            State::Delivered(_) | State::Answered(_) => self.ledger.mark_read_by_person(asked.id),
             State::Cancelled(_) | State::Failed(_) => self.record(asked, proven),
             _ => self.settle(asked, proven),
         }
@@ -221,6 +241,7 @@ impl Engine {
     fn default_wait(&self, sender: Party) -> Duration {
         match sender {
             Party::Person => LONGEST_DEFAULT_WAIT,
+            Party::Outside => CAUTIOUS_WAIT,
             Party::Terminal(id) => {
                 let kind = self.seats.get(&id).and_then(|seat| seat.agent());
                 let allowed = kind.and_then(|kind| self.files.contracts.get(kind)?.longest_wait());

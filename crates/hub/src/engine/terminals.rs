@@ -5,16 +5,17 @@ use std::path::Path;
 use std::time::Duration;
 
 use tieline_core::address::{Address, NAME_LIMIT, check_name};
+use tieline_core::text::harmless;
 use tieline_core::{Code, Party, Refusal, TerminalId, Upset};
-use tieline_terminal::protocol::Request;
+use tieline_terminal::protocol::{Exit, Request};
 
 use super::seat::Seat;
 use super::waiting::Awaited;
 use super::{Engine, Outcome, fresh_id, unix_millis};
-use crate::api::{Arrival, Opening, Recipe, Reservation, TerminalView, Ticket, Topic};
+use crate::api::{Arrival, LastScreen, Opening, Recipe, Reservation, TerminalView, Ticket, Topic};
 use crate::environment::without_secrets;
 use crate::keepers;
-use crate::ledger::{self, Saved, Terminal};
+use crate::ledger::{self, Saved, Subject, Terminal};
 use crate::machine::{Order, Place};
 
 /// A launcher that has not reported by then was killed.
@@ -36,6 +37,12 @@ impl Engine {
     pub(super) fn reserve(&mut self, opening: Opening) -> Outcome<Reservation> {
         let machine = self.machine(Place::of(&opening.project_folder).host)?;
         let name = self.free_name(&opening)?;
+        let is_replaced = |seat: &&Seat| {
+            seat.terminal.project_folder == opening.project_folder && seat.terminal.address.name == name
+        };
+        if let Some(ended) = self.seats.values().find(is_replaced).map(Seat::id) {
+            self.close_unheard(ended)?;
+        }
         let Opening { project_folder, agent, recipe, environment, arrival, .. } = opening;
         let recipe = Recipe { environment: without_secrets(&environment, &self.files.contracts), ..recipe };
         let predecessor = self.ledger.terminal_named(&project_folder, &name)?;
@@ -64,18 +71,16 @@ impl Engine {
         Ok(Reservation { terminal: self.terminal_view(&terminal), ticket, model, history_lines })
     }
 
-    fn free_name(&mut self, opening: &Opening) -> Outcome<String> {
+    /// A terminal whose program has just ended holds its name no longer.
+    fn free_name(&self, opening: &Opening) -> Outcome<String> {
         let chosen = opening.name.as_deref().map(check_name).transpose()?;
-        let neighbours =
-            self.seats.values().filter(|seat| seat.terminal.project_folder == opening.project_folder);
-        for id in neighbours.filter(|seat| seat.has_ended()).map(Seat::id).collect::<Vec<_>>() {
-            self.close_unheard(id)?;
-        }
         let kept =
             if opening.arrival == Arrival::Delegated { Vec::new() } else { self.ledger.kept_places()? };
         let holder = |name: &str| {
-            let mut terminals = self.seats.values().map(|seat| &seat.terminal).chain(&kept);
-            terminals.find(|it| it.project_folder == opening.project_folder && it.address.name == name)
+            let is_namesake =
+                |it: &Terminal| it.project_folder == opening.project_folder && it.address.name == name;
+            let open = self.seats.values().find(|seat| is_namesake(&seat.terminal) && !seat.has_ended());
+            open.map(|seat| &seat.terminal).or_else(|| kept.iter().find(|it| is_namesake(it)))
         };
         let Some(name) = chosen else {
             let Recipe { command, profile, .. } = &opening.recipe;
@@ -84,24 +89,30 @@ impl Engine {
             let spoken_for = self.names_spoken_for(&opening.project_folder)?;
             return Ok(first_free_name(base, |name| holder(name).is_none() && !spoken_for.contains(name)));
         };
-        match holder(&name) {
-            None => Ok(name),
-            Some(Terminal { address, .. }) => {
-                let next = format!("Choose another name, or go to it with `tieline attach {}`.", address.id);
-                Err(Refusal::new(Code::NameTaken, format!("{address} is already open."), next).into())
+        if let Some(Terminal { address, .. }) = holder(&name) {
+            let next = format!("Choose another name, or go to it with `tieline attach {}`.", address.id);
+            return Err(Refusal::new(Code::NameTaken, format!("{address} is already open."), next).into());
+        }
+        match self.ledger.terminal_named(&opening.project_folder, &name)? {
+            Some(closed) if closed.conversation().is_some() && !opening.replaces => {
+                let cause = format!("{} is closed, and has a saved conversation.", closed.address);
+                let next = format!(
+                    "Go on with it by `tieline restart {}`, choose another name, or add --replace to give it up.",
+                    closed.address.id
+                );
+                Err(Refusal::new(Code::NameTaken, cause, next).into())
             }
+            _ => Ok(name),
         }
     }
 
-    /// A newcomer that took one of these by chance would become somebody's helper, or cost a team the
-    /// conversation of a member.
+    /// A newcomer that took one of these by chance would become somebody's helper, or cost the person a
+    /// saved conversation.
     fn names_spoken_for(&self, project_folder: &str) -> ledger::Result<BTreeSet<String>> {
         let mut names = BTreeSet::new();
         for terminal in self.ledger.terminals()?.into_iter().filter(|it| it.project_folder == project_folder)
         {
-            let is_missed =
-                self.ledger.links_of(terminal.address.id)?.iter().any(|it| it.quarantine.is_some());
-            if terminal.delegation.is_some() || (is_missed && terminal.conversation().is_some()) {
+            if terminal.delegation.is_some() || terminal.conversation().is_some() {
                 names.insert(terminal.address.name);
             }
         }
@@ -128,7 +139,12 @@ impl Engine {
         Terminal { address, project_folder, .. }: &Terminal,
     ) -> ledger::Result<()> {
         self.keep_project(project_folder, Some(address.id))?;
-        self.ledger.log(Topic::Terminal, address.id, "opened", &format!("{address} opened."))?;
+        self.ledger.log(
+            Topic::Terminal,
+            Subject::Terminal(address.id),
+            "opened",
+            &format!("{address} opened."),
+        )?;
         self.reword_quarantines_of(address.id)
     }
 
@@ -163,7 +179,7 @@ impl Engine {
         let terminal = self.change_terminal(address.id, |terminal| terminal.address.name = name)?;
         self.ledger.log(
             Topic::Terminal,
-            address.id,
+            Subject::Terminal(address.id),
             "renamed",
             &format!("{address} is now {}.", terminal.address),
         )?;
@@ -200,17 +216,35 @@ impl Engine {
 
     pub(super) fn closed(&mut self, id: TerminalId) -> ledger::Result<()> {
         self.vacate(id, Upset::Closed)?;
-        let terminal = self.change_terminal(id, |terminal| terminal.closed_at = Some(unix_millis()))?;
+        let ending = self.seats.get_mut(&id).and_then(|seat| seat.ending.take());
+        let terminal = self.change_terminal(id, |terminal| {
+            terminal.closed_at = Some(unix_millis());
+            terminal.exit_status = ending.as_ref().and_then(|ending| ending.exit).map(Exit::status);
+        })?;
         self.seats.remove(&id);
         self.review_messages_to(id)?;
-        self.local.clear_away(id, terminal.generation);
-        self.touched.insert(Party::Person);
-        match terminal.program_pid {
-            Some(_) => {
-                self.ledger.log(Topic::Terminal, id, "closed", &format!("{} closed.", terminal.address))
-            }
-            None => Ok(()),
+        // Until this is on disk, a later hub needs what the keeper left.
+        if !self.disk.is_full() {
+            self.local.clear_away(id, terminal.generation);
         }
+        self.touched.insert(Party::Person);
+        if terminal.program_pid.is_none() {
+            return Ok(());
+        }
+        self.ledger.save_last_screen(id, ending.as_ref().map(|ending| ending.screen.as_str()))?;
+        let status = terminal.exit_status.map(|status| format!(", with status {status}")).unwrap_or_default();
+        self.ledger.log(
+            Topic::Terminal,
+            Subject::Terminal(id),
+            "closed",
+            &format!("{} closed{status}.", terminal.address),
+        )
+    }
+
+    pub(super) fn last_screen(&self, target: &str) -> Outcome<LastScreen> {
+        let terminal = self.resolve(Party::Person, target)?;
+        let text = self.ledger.last_screen(terminal.address.id)?.map(|text| harmless(&text));
+        Ok(LastScreen { terminal: self.terminal_view(&terminal), text })
     }
 
     pub(super) fn change_terminal(
@@ -229,6 +263,6 @@ impl Engine {
     }
 
     pub(super) fn terminal(&self, id: TerminalId) -> ledger::Result<Terminal> {
-        self.ledger.terminal(id)?.ok_or(rusqlite::Error::QueryReturnedNoRows)
+        self.ledger.terminal(id)?.ok_or_else(|| ledger::Error::missing(id))
     }
 }

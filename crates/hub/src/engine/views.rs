@@ -1,7 +1,7 @@
 //! From the ledger's rows and the seats to the views of the API.
 
 use jiff::Timestamp;
-use tieline_core::address::PERSON;
+use tieline_core::address::{OUTSIDE_AGENT, PERSON};
 use tieline_core::text::harmless_line;
 use tieline_core::{Kind, Link, LinkState, Message, Party, Reason, State};
 
@@ -12,7 +12,11 @@ use crate::machine::WorkingFolder;
 
 impl Engine {
     pub(super) fn name_of(&self, party: Party) -> ledger::Result<String> {
-        let Party::Terminal(id) = party else { return Ok(PERSON.to_owned()) };
+        let id = match party {
+            Party::Person => return Ok(PERSON.to_owned()),
+            Party::Outside => return Ok(OUTSIDE_AGENT.to_owned()),
+            Party::Terminal(id) => id,
+        };
         Ok(match self.seats.get(&id) {
             Some(seat) => seat.terminal.address.to_string(),
             None => self.terminal(id)?.address.to_string(),
@@ -37,6 +41,7 @@ impl Engine {
         let state = match (seat, &obstacle) {
             (None, _) => TerminalState::Closed,
             (Some(seat), _) if seat.is_cut_off => TerminalState::Unreachable,
+            (_, Some(Reason::Unresponsive)) => TerminalState::Blocked,
             (Some(seat), _) if seat.agent().is_none() => TerminalState::Running,
             (_, None | Some(Reason::InLine)) => TerminalState::Idle,
             (_, Some(Reason::Starting)) => TerminalState::Starting,
@@ -74,6 +79,8 @@ impl Engine {
                 .and_then(|it| self.name_of(it.by.map_or(Party::Person, Party::Terminal)).ok()),
             folder,
             branch,
+            exit_status: terminal.exit_status,
+            busy: seat.is_some_and(|seat| seat.work_at_stake(self.now()).is_some()),
         }
     }
 
@@ -130,6 +137,7 @@ impl Engine {
             State::Queued(Reason::Working) if message.now => {
                 Some(self.size_in_step(message)?.map_or(Reason::NoStepHook, |_| Reason::NextStep))
             }
+            State::Delivering(_) if self.is_unresponsive(message.to) => Some(Reason::Unresponsive),
             State::Delivered(_) if message.closed.is_none() => self.failure_holding(message),
             // A `--wait` ends before the courier has had its look.
             State::Queued(Reason::InLine) if message.kind == Kind::Request => {
@@ -137,6 +145,10 @@ impl Engine {
             }
             state => state.reason().or(message.closed.as_ref()).cloned(),
         })
+    }
+
+    fn is_unresponsive(&self, party: Party) -> bool {
+        party.terminal().and_then(|id| self.seats.get(&id)).is_some_and(|seat| seat.is_unresponsive)
     }
 
     pub(super) fn link_views(&self, links: impl IntoIterator<Item = Link>) -> ledger::Result<Vec<LinkView>> {
@@ -167,7 +179,9 @@ impl Engine {
     }
 
     pub(super) fn identity(&self, caller: Party) -> ledger::Result<Identity> {
-        let Party::Terminal(id) = caller else { return Ok(Identity::default()) };
+        let Party::Terminal(id) = caller else {
+            return Ok(Identity { outside: caller == Party::Outside, ..Identity::default() });
+        };
         let terminal = self.terminal(id)?;
         let view = self.terminal_view(&terminal);
         let (out, inward): (Vec<Link>, _) =
@@ -179,6 +193,7 @@ impl Engine {
             project: Some(view.project),
             agent: view.agent,
             folder: Some(terminal.root().to_string_lossy().into_owned()),
+            outside: false,
             links_in: self.link_views(inward)?,
             links_out: self.link_views(out)?,
         })

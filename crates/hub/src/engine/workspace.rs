@@ -54,6 +54,15 @@ impl Audience {
         self.is_behind.then_some(self.rests_until)
     }
 
+    pub fn is_present(&self) -> bool {
+        !self.latest.is_closed()
+    }
+
+    /// For when writes have been undone.
+    pub fn forget_stored(&mut self) {
+        self.stored = None;
+    }
+
     pub fn settled(&mut self, id: MessageId) {
         self.settled.retain(|&earlier| earlier != id);
         self.settled.push_front(id);
@@ -79,7 +88,7 @@ impl Engine {
     }
 
     pub(super) fn publish_if_due(&mut self) -> ledger::Result<()> {
-        self.audience.is_behind = !self.audience.latest.is_closed();
+        self.audience.is_behind = self.audience.is_present();
         if self.audience.deadline().is_some_and(|due| due <= self.now()) { self.publish() } else { Ok(()) }
     }
 
@@ -98,6 +107,8 @@ impl Engine {
 
     fn publish(&mut self) -> ledger::Result<()> {
         let began = self.now();
+        // This stands if the ledger fails, so that the next try is not at once.
+        self.audience.rests_until = began + LONGEST_REST;
         let workspace = Arc::new(plain(self.workspace()?));
         self.audience.latest.send_if_modified(|latest| std::mem::replace(latest, workspace) != *latest);
         let rest = ((self.now() - began) * REST_PER_PUBLISHING).clamp(PUBLISHING_INTERVAL, LONGEST_REST);

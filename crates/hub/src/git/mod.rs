@@ -5,6 +5,7 @@ mod shadow;
 
 use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
+use std::io::{Seek, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
@@ -34,8 +35,7 @@ impl Repository {
     /// The one that holds `folder`. Git would follow whatever `.git` says, into any other repository.
     pub fn find(folder: &Path, environment: &Environment) -> Result<Self, Refusal> {
         let folder = folder.canonicalize().map_err(|error| crate::launch::unusable(folder, &error))?;
-        let is_root = |folder: &&Path| folder.join(".git/HEAD").exists() || folder.join(".git").is_file();
-        let Some(root) = folder.ancestors().find(is_root).map(Path::to_owned) else {
+        let Some(root) = folder.ancestors().find(|folder| is_root(folder)).map(Path::to_owned) else {
             let cause = format!("{} is not in a git repository.", shown(&folder));
             return Err(Refusal::new(Code::Git, cause, "Run `git init` there, or choose another project."));
         };
@@ -104,6 +104,20 @@ impl Repository {
     }
 }
 
+pub fn is_root(folder: &Path) -> bool {
+    folder.join(".git/HEAD").exists() || folder.join(".git").is_file()
+}
+
+/// Standard input for a command that takes `-z --stdin`. From a pipe, git could wait for its output to be read.
+pub fn listed(paths: &[&OsStr]) -> Result<fs::File, Refusal> {
+    let write = || {
+        let mut file = tempfile::tempfile_in(crate::home::TEMP)?;
+        file.write_all(paths.join(OsStr::new("\0")).as_bytes())?;
+        file.rewind().map(|()| file)
+    };
+    write().map_err(failed)
+}
+
 /// What git printed, or else its complaint.
 pub fn run(git: &mut Command) -> Result<Vec<u8>, Refusal> {
     checked(output(git)?)
@@ -137,7 +151,7 @@ pub fn failed(why: impl Display) -> Refusal {
     Refusal::new(Code::Git, cause, "Mend that and try again.")
 }
 
-fn output(git: &mut Command) -> Result<Output, Refusal> {
+pub fn output(git: &mut Command) -> Result<Output, Refusal> {
     git.output().map_err(|error| match error.kind() {
         io::ErrorKind::NotFound => Refusal::new(Code::Git, "Git was not found.", "Install git."),
         _ => failed(error),

@@ -146,6 +146,9 @@ fn harmless(mut news: News) -> News {
                 *time = LONGEST_TIME.min(*time);
             }
         }
+        News::Ending(ending) => {
+            ending.screen.truncate(ending.screen.floor_char_boundary(tieline_core::BODY_LIMIT));
+        }
         _ => {}
     }
     news

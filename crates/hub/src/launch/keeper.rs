@@ -3,18 +3,15 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use tieline_agents::{Contracts, Prepared, Setup};
-use tieline_core::text::harmless_line;
-use tieline_core::{Code, Refusal};
+use tieline_core::Refusal;
 use tieline_terminal::client::Connection;
 use tieline_terminal::keeper::{self, Spec, StartError};
 use tieline_terminal::viewer::FALLBACK_SIZE;
 
-use super::{Launch, contract_of};
+use super::{Launch, contract_of, program, spelled_exactly};
 use crate::api::{Environment, Recipe, Reservation};
-use crate::home::own_binary;
 use crate::private::private_folder;
 use crate::{Home, succession, ticket};
 
@@ -27,20 +24,18 @@ pub async fn start(
     Reservation { terminal, ticket, model, history_lines }: &Reservation,
     Launch { host, recipe: Recipe { command, folder, environment, .. }, viewer, outer, .. }: Launch,
 ) -> Result<Connection, Refusal> {
-    let (folder, attached) = (PathBuf::from(folder), viewer.is_some() && host.is_none());
+    let (folder, attached) = (spelled_exactly(folder.as_ref()), viewer.is_some() && host.is_none());
     let (size, outer) = viewer.unwrap_or((FALLBACK_SIZE, outer));
     let contract = terminal.agent.as_ref().map(|kind| contract_of(contracts, kind)).transpose()?;
     let with_model =
         contract.zip(model.as_ref()).and_then(|(it, model)| it.with_model(command.clone(), model));
     let command = with_model.unwrap_or(command);
-    let program = harmless_line(&command[0].to_string_lossy());
-    let cannot_start = |cause: &dyn std::fmt::Display| {
-        Refusal::new(
-            Code::CannotStart,
-            format!("`{program}` cannot be started: {cause}."),
-            "Mend that and try again.",
-        )
-    };
+    let program = command[0].clone();
+    let cannot_start = |cause: &dyn std::fmt::Display| program::cannot_start(&program, cause);
+    let mut process =
+        std::process::Command::new(succession::keeper_binary(home).map_err(|it| cannot_start(&it))?);
+    // A later hub reads the terminal's own environment from there, since it is never written down.
+    process.arg(KEEPER_ARGUMENT).env_clear().envs(&environment);
     let (verbs, files) = (home.verbs(), home.files(terminal.id));
     let environment = complete(environment, home, contracts, ticket.reveal());
     private_folder(&files).map_err(|error| cannot_start(&error))?;
@@ -62,18 +57,25 @@ pub async fn start(
         }
     };
 
-    let mut process = std::process::Command::new(own_binary().map_err(|error| cannot_start(&error))?);
-    process.arg(KEEPER_ARGUMENT);
     let (socket, memo) = (home.keeper_socket(terminal.id, terminal.generation), ticket.reveal().to_owned());
     let revival = Some(succession::revival(home));
     let history_lines = history_lines.map_or(keeper::HISTORY_LINES, |lines| lines as usize);
-    let spec =
-        Spec { socket, command, folder, environment, size, outer, memo, attached, revival, history_lines };
+    let ending = Some(home.ending(terminal.id, terminal.generation).into());
+    let spec = Spec {
+        socket,
+        command,
+        folder,
+        environment,
+        size,
+        outer,
+        memo,
+        attached,
+        revival,
+        history_lines,
+        ending,
+    };
     keeper::start(process, spec).await.map_err(|error| match error {
-        StartError::NotFound => {
-            let next = "Check its spelling, and that it is installed and on your PATH.";
-            Refusal::new(Code::CommandNotFound, format!("The command `{program}` does not exist."), next)
-        }
+        StartError::NotFound => program::not_found(&program),
         error => cannot_start(&error),
     })
 }
@@ -87,7 +89,7 @@ fn complete(
     ticket: &str,
 ) -> Vec<(OsString, OsString)> {
     let verbs = home.verbs().parent().expect("a program is in a folder").to_owned();
-    let path = environment.entry("PATH".into()).or_insert("/usr/bin:/bin".into());
+    let path = environment.entry("PATH".into()).or_insert(program::DEFAULT_PATH.into());
     if !env::split_paths(path).any(|folder| folder == verbs) {
         path.extend([":".as_ref(), verbs.as_os_str()]);
     }

@@ -1,12 +1,14 @@
 //! Opening a terminal. For `run` this happens in the caller's process, so the program gets the
 //! caller's folder, environment and limits, and nothing of whoever started the hub.
 
+mod folders;
 mod keeper;
+mod program;
 
+use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{env, io};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -18,9 +20,12 @@ use tieline_terminal::emulator::OuterTerminal;
 use tieline_terminal::protocol::Request;
 use tieline_terminal::screen::Size;
 
+pub use self::folders::{project_around, spelled_exactly};
+pub(crate) use self::folders::{project_folder, unusable};
 pub use self::keeper::KEEPER_ARGUMENT;
 pub(crate) use self::keeper::start;
 use crate::api::{Arrival, Opening, PersonVerb, Recipe, Reservation, TerminalView};
+use crate::environment::Account;
 use crate::machine::Place;
 use crate::{Home, environment};
 
@@ -51,6 +56,9 @@ pub struct Launch {
     /// What the program is told with no such viewer. Codex asks once, before a pane can attach.
     pub outer: OuterTerminal,
     pub arrival: Arrival,
+    /// It takes the place of a terminal of its name, saved conversation and all.
+    #[serde(default)]
+    pub replaces: bool,
 }
 
 impl Launch {
@@ -64,13 +72,14 @@ impl Launch {
             viewer: None,
             outer: OuterTerminal::default(),
             arrival: Arrival::Fresh,
+            replaces: false,
         }
     }
 
     /// In this process's own folder and environment.
     pub fn here(command: Vec<OsString>) -> Result<Self, Refusal> {
         let folder = env::current_dir().map_err(|error| unusable(Path::new("."), &error))?.into();
-        Ok(Self::new(Recipe { command, folder, environment: environment::current(), profile: None }))
+        Ok(Self::new(Recipe { command, folder, environment: environment::current(), ..Recipe::default() }))
     }
 }
 
@@ -79,12 +88,14 @@ impl Launch {
 pub(crate) struct Description {
     project: String,
     agent: Option<String>,
+    #[serde(default)]
+    account: Option<Account>,
 }
 
 /// On this machine. Returns the terminal, and the first connection to its keeper.
 pub async fn open(hub: &impl Caller, launch: Launch) -> Result<(TerminalView, Connection), Refusal> {
     let (contracts, _) = Contracts::load(&hub.home().contracts());
-    let reservation = reserve(hub, &launch, describe(&contracts, &launch)?).await?;
+    let reservation = reserve(hub, &launch, describe(hub.home(), &contracts, &launch)?).await?;
     let id = reservation.terminal.id;
     let mut connection = match start(hub.home(), &contracts, &reservation, launch).await {
         Ok(connection) => connection,
@@ -101,16 +112,24 @@ pub async fn open(hub: &impl Caller, launch: Launch) -> Result<(TerminalView, Co
     }
 }
 
-pub(crate) fn describe(contracts: &Contracts, launch: &Launch) -> Result<Description, Refusal> {
+/// Makes every check that needs nothing to be started, so that a restart can make them before it ends anything.
+pub(crate) fn describe(home: &Home, contracts: &Contracts, launch: &Launch) -> Result<Description, Refusal> {
     let Launch { recipe, project, agent, .. } = launch;
-    let folder = Path::new(&recipe.folder);
+    let folder = &spelled_exactly(recipe.folder.as_ref());
     project_folder(folder)?;
     let project = project.as_deref().map_or_else(|| project_around(folder), project_folder)?;
     let contract = match agent {
         Some(kind) => Some(contract_of(contracts, kind)?),
         None => contracts.recognise(&recipe.command),
     };
+    if let Some((account, contract)) = recipe.account.as_ref().zip(contract) {
+        account.check(&recipe.environment, contract)?;
+    }
+    if launch.replaces {
+        program::check(home, recipe, folder)?;
+    }
     Ok(Description {
+        account: contract.map(|contract| Account::of(&recipe.environment, contract)),
         project: project.to_string_lossy().into_owned(),
         agent: contract.map(|it| it.kind.clone()),
     })
@@ -118,16 +137,17 @@ pub(crate) fn describe(contracts: &Contracts, launch: &Launch) -> Result<Descrip
 
 pub(crate) async fn reserve(
     hub: &impl Caller,
-    Launch { host, recipe, name, arrival, .. }: &Launch,
-    Description { project, agent }: Description,
+    Launch { host, recipe, name, arrival, replaces, .. }: &Launch,
+    Description { project, agent, account }: Description,
 ) -> Result<Reservation, Refusal> {
     let opening = Opening {
         project_folder: Place { host: host.as_deref(), path: &project }.to_string(),
         name: name.clone(),
         agent: agent.as_deref().map(harmless_line),
-        recipe: Recipe { environment: Default::default(), ..recipe.clone() },
+        recipe: Recipe { environment: Default::default(), account, ..recipe.clone() },
         environment: recipe.environment.clone(),
         arrival: *arrival,
+        replaces: *replaces,
     };
     hub.ask(PersonVerb::Reserve(opening)).await
 }
@@ -138,19 +158,4 @@ pub fn contract_of<'a>(contracts: &'a Contracts, kind: &str) -> Result<&'a Arc<C
         let next = format!("Use one of: {}.", contracts.kinds().collect::<Vec<_>>().join(", "));
         Refusal::new(Code::UnknownAgent, cause, next)
     })
-}
-
-/// The git root, or else the folder itself.
-pub fn project_around(folder: &Path) -> Result<PathBuf, Refusal> {
-    project_folder(folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(folder))
-}
-
-pub(crate) fn project_folder(folder: &Path) -> Result<PathBuf, Refusal> {
-    // The dot makes a file fail too.
-    folder.join(".").metadata().and_then(|_| folder.canonicalize()).map_err(|error| unusable(folder, &error))
-}
-
-pub(crate) fn unusable(folder: &Path, error: &io::Error) -> Refusal {
-    let cause = format!("The folder {} cannot be used: {error}.", harmless_line(&folder.to_string_lossy()));
-    Refusal::new(Code::Io, cause, "Choose a folder that exists.")
 }

@@ -3,7 +3,7 @@
 use rusqlite::params;
 use tieline_core::TerminalId;
 
-use super::{Ledger, Result};
+use super::{Ledger, Result, first_column};
 use crate::api::Editor;
 
 /// As far back as anybody pages with an arrow key.
@@ -14,18 +14,18 @@ impl Ledger {
         let id = [terminal.to_string()];
         Ok(Editor {
             draft: self
-                .one("SELECT text FROM drafts WHERE terminal = ?", id.clone(), |row| row.get(0))?
+                .one("SELECT text FROM drafts WHERE terminal = ?", id.clone(), first_column)?
                 .unwrap_or_default(),
             history: self.all(
                 "SELECT text FROM prompts WHERE terminal = ? ORDER BY position DESC",
                 id,
-                |row| row.get(0),
+                first_column,
             )?,
         })
     }
 
     pub fn drafts(&self) -> Result<Vec<String>> {
-        self.all("SELECT text FROM drafts", [], |row| row.get(0))
+        self.all("SELECT text FROM drafts", [], first_column)
     }
 
     pub fn save_draft(&self, terminal: TerminalId, text: &str) -> Result<()> {

@@ -4,18 +4,42 @@ use std::fmt::Display;
 
 use jiff::Timestamp;
 use rusqlite::{Row, params};
-use tieline_core::MessageId;
+use tieline_core::{DeviceId, LinkId, MessageId, TerminalId};
 
 use super::search::{query, words};
-use super::{Ledger, Result, parsed, unreadable};
+use super::{Error, Ledger, Result, first_column, parsed};
 use crate::api::{ActivityEntry, ActivityQuery, LogEntry, Topic};
+
+/// What an event is about. A host's name may look like any id, so the text alone never tells.
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Message(MessageId),
+    Link(LinkId),
+    Terminal(TerminalId),
+    Device(DeviceId),
+    Setting(&'a str),
+    Host(&'a str),
+}
+
+impl Subject<'_> {
+    fn text(self) -> String {
+        match self {
+            Self::Message(id) => id.into(),
+            Self::Link(id) => id.into(),
+            Self::Terminal(id) => id.into(),
+            Self::Device(id) => id.into(),
+            Self::Setting(name) | Self::Host(name) => name.into(),
+        }
+    }
+}
 
 impl Ledger {
     /// With a line in Activity.
-    pub fn log(&self, topic: Topic, subject: impl Display, event: impl Display, text: &str) -> Result<()> {
+    pub fn log(&self, topic: Topic, subject: Subject, event: impl Display, text: &str) -> Result<()> {
+        let is_about_message = matches!(subject, Subject::Message(_));
         self.run(
-            "INSERT INTO events (at, subject, event, text, topic) VALUES (?, ?, ?, ?, ?)",
-            params![now(), subject.to_string(), event.to_string(), text, topic.to_string()],
+            "INSERT INTO events (at, subject, event, text, topic, about_message) VALUES (?, ?, ?, ?, ?, ?)",
+            params![now(), subject.text(), event.to_string(), text, topic.to_string(), is_about_message],
         )?;
         self.run("INSERT INTO search (rowid, words) VALUES (last_insert_rowid(), ?)", [words(text)])
     }
@@ -37,7 +61,7 @@ impl Ledger {
         let sql = "UPDATE events SET topic = ?2
                    WHERE position = (SELECT min(position) FROM events WHERE subject = ?1) RETURNING position";
         let position: Option<i64> =
-            self.one(sql, [id.to_string(), Topic::Message.to_string()], |row| row.get(0))?;
+            self.one(sql, [id.to_string(), Topic::Message.to_string()], first_column)?;
         self.run("REPLACE INTO search (rowid, words) VALUES (?, ?)", params![position, words(text)])
     }
 
@@ -60,11 +84,11 @@ impl Ledger {
         self.all(sql, [id.to_string()], |row| entry(row, "shown"))
     }
 
-    /// Latest first, and without their messages.
+    /// Latest first, each with the id of the message that it is about.
     pub fn feed(
         &self,
         ActivityQuery { topic, search, before, limit }: &ActivityQuery,
-    ) -> Result<Vec<ActivityEntry>> {
+    ) -> Result<Vec<(ActivityEntry, Option<MessageId>)>> {
         let sql = match (search.trim().is_empty(), topic) {
             (true, None) => {
                 "SELECT * FROM events INDEXED BY feed WHERE topic IS NOT NULL AND position < ?3
@@ -83,12 +107,13 @@ impl Ledger {
             params![query(search), topic.map(|it| it.to_string()), before.unwrap_or(i64::MAX), limit];
         self.all(sql, values, |row| {
             let (position, topic) = (row.get("position")?, parsed(row, "topic")?);
-            Ok(ActivityEntry { position, topic, entry: entry(row, "text")?, row: None })
+            let message = row.get::<_, bool>("about_message")?.then(|| parsed(row, "subject")).transpose()?;
+            Ok((ActivityEntry { position, topic, entry: entry(row, "text")?, row: None }, message))
         })
     }
 
     pub fn latest_position(&self) -> Result<i64> {
-        Ok(self.one("SELECT coalesce(max(position), 0) FROM events", [], |row| row.get(0))?.unwrap_or(0))
+        Ok(self.one("SELECT coalesce(max(position), 0) FROM events", [], first_column)?.unwrap_or(0))
     }
 }
 
@@ -98,7 +123,7 @@ fn now() -> i64 {
 
 fn entry(row: &Row, text: &str) -> Result<LogEntry> {
     Ok(LogEntry {
-        at: Timestamp::from_millisecond(row.get("at")?).map_err(unreadable)?,
+        at: Timestamp::from_millisecond(row.get("at")?).map_err(Error::malformed)?,
         subject: row.get("subject")?,
         event: row.get("event")?,
         text: row.get(text)?,

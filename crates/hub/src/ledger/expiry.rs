@@ -51,7 +51,7 @@ impl Ledger {
         let sql = "SELECT id, sent_at, position FROM messages INDEXED BY settled_messages
                    WHERE NOT open AND (sent_at, position) < (?, ?) ORDER BY sent_at DESC, position DESC LIMIT ?";
         let batch: Vec<(String, i64, i64)> =
-            self.all(sql, [sent_at, position, BATCH as i64], |row| row.try_into())?;
+            self.all(sql, [sent_at, position, BATCH as i64], |row| Ok(row.try_into()?))?;
         let absent = to_json(&absent)?;
         for (id, ..) in &batch {
             if !self.exists(IS_NEEDED, params![id, cutoff, absent])? {
@@ -64,7 +64,7 @@ impl Ledger {
     fn delete_message(&self, id: &str) -> Result<()> {
         self.delete_events("DELETE FROM events WHERE subject = ? RETURNING position, topic", [id])?;
         let sql = "DELETE FROM messages WHERE id = ? RETURNING sender, key";
-        match self.one(sql, [id], |row| <(String, Option<String>)>::try_from(row))? {
+        match self.one(sql, [id], |row| Ok(<(String, Option<String>)>::try_from(row)?))? {
             Some((sender, Some(key))) => {
                 self.add_action(&key_of_send(&sender, &key), Timestamp::now().as_millisecond())
             }
@@ -76,13 +76,13 @@ impl Ledger {
     pub fn expire_events(&self, cutoff: i64) -> Result<ControlFlow<()>> {
         let sql = "DELETE FROM events WHERE position IN
                        (SELECT position FROM events INDEXED BY events_about_no_message
-                        WHERE subject NOT GLOB 'm-*' AND at < ? LIMIT ?)
+                        WHERE NOT about_message AND at < ? LIMIT ?)
                    RETURNING position, topic";
         self.delete_events(sql, [cutoff, BATCH as i64]).map(goes_on_after)
     }
 
     fn delete_events(&self, sql: &str, params: impl rusqlite::Params) -> Result<usize> {
-        let deleted: Vec<(i64, Option<String>)> = self.all(sql, params, |row| row.try_into())?;
+        let deleted: Vec<(i64, Option<String>)> = self.all(sql, params, |row| Ok(row.try_into()?))?;
         for (position, _) in deleted.iter().filter(|(_, topic)| topic.is_some()) {
             self.run("DELETE FROM search WHERE rowid = ?", [position])?;
         }

@@ -67,7 +67,7 @@ fn add_story(ledger: &Ledger, story: u64) -> Result<()> {
         ledger.feature(message.id, &message.body)?;
     }
     let gone = add_terminal(ledger, story + 100, true)?;
-    ledger.log(Topic::Terminal, gone, "removed", "It was removed.")?;
+    ledger.log(Topic::Terminal, super::Subject::Terminal(gone), "removed", "It was removed.")?;
     ledger.add_action(&story.to_string(), story as i64)
 }
 
@@ -89,7 +89,7 @@ fn run_every_query(ledger: &Ledger) -> Result<()> {
     ledger.save_state(&message)?;
     ledger.save_edit(&message)?;
     ledger.mark_read_by_person(id)?;
-    ledger.oldest_unread(LIMIT)?;
+    ledger.oldest_unread(None, LIMIT)?;
     ledger.has_step(id, "read")?;
     ledger.replies_to(id)?;
     ledger.round(id)?;
@@ -141,7 +141,7 @@ fn run_every_query(ledger: &Ledger) -> Result<()> {
 fn steps_with(stories: u64) -> Result<BTreeMap<String, i32>> {
     let ledger = Ledger::open(":memory:".as_ref()).expect("a new ledger");
     STEPS.take();
-    ledger.begin()?;
+    ledger.begin(false)?;
     for number in [ANN, BOB] {
         add_terminal(&ledger, number, false)?;
     }

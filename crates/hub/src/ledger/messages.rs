@@ -1,10 +1,13 @@
 //! Messages. Lists come in the order of sending, unless they are of the latest.
 
 use rusqlite::{Params, Row, params};
-use tieline_core::address::PERSON;
+use tieline_core::address::{OUTSIDE_AGENT, PERSON};
 use tieline_core::{Message, MessageId, Notice, Party, Reason, TerminalId};
 
-use super::{Ledger, Result, from_json, from_optional_json, parse, parsed, to_json, to_optional_json};
+use super::{
+    Error, Ledger, Result, first_column, from_json, from_optional_json, parse, parsed, to_json,
+    to_optional_json,
+};
 
 /// How many of a pile's messages are looked at, unless the caller asks for more.
 pub const LONGEST_LIST: u32 = 500;
@@ -12,9 +15,17 @@ pub const LONGEST_LIST: u32 = 500;
 /// The columns in the order of [`read`]. Finding each by its name would cost more than the query.
 macro_rules! select {
     ($rest:literal) => {
+        select!(@ "original_body, body", $rest)
+    };
+    (without_texts $rest:literal) => {
+        select!(@ "NULL, ''", $rest)
+    };
+    (@ $texts:literal, $rest:literal) => {
         concat!(
             "SELECT id, kind, sender, receiver, via, reply_to, round, sent_at, state, approved, typed, now,
-                    notice, artifact, closed, original_body, body, printed FROM messages ",
+                    notice, artifact, closed, ",
+            $texts,
+            ", printed, concern FROM messages ",
             $rest
         )
     };
@@ -44,7 +55,7 @@ impl Ledger {
     pub fn receiver_of(&self, id: MessageId) -> Result<Party> {
         let receiver =
             self.one("SELECT receiver FROM messages WHERE id = ?", [id.to_string()], |row| party(row, 0));
-        receiver?.ok_or(rusqlite::Error::QueryReturnedNoRows)
+        receiver?.ok_or_else(|| Error::missing(id))
     }
 
     pub fn message_with_key(&self, sender: Party, key: &str) -> Result<Option<Message>> {
@@ -121,8 +132,12 @@ impl Ledger {
         Ok(open)
     }
 
+    /// Without their texts, which could fill the memory.
     pub fn on_their_way_to(&self, receiver: Party) -> Result<Vec<Message>> {
-        self.messages(select!("WHERE on_its_way AND receiver = ? ORDER BY position"), [stored(receiver)])
+        self.messages(
+            select!(without_texts "WHERE on_its_way AND receiver = ? ORDER BY position"),
+            [stored(receiver)],
+        )
     }
 
     pub fn on_their_way_via(&self, terminal: TerminalId) -> Result<Vec<Message>> {
@@ -132,7 +147,7 @@ impl Ledger {
     pub fn count_on_their_way(&self, from: Party, to: Party) -> Result<u32> {
         let sql = "SELECT count(*) FROM messages INDEXED BY messages_on_their_way
                    WHERE on_its_way AND sender = ? AND receiver = ?";
-        Ok(self.one(sql, [stored(from), stored(to)], |row| row.get(0))?.unwrap_or(0))
+        Ok(self.one(sql, [stored(from), stored(to)], first_column)?.unwrap_or(0))
     }
 
     /// The requests and notes from one sender that wait for the person, counted up to `limit`.
@@ -140,7 +155,7 @@ impl Ledger {
         let sql = "SELECT count(*) FROM (
                        SELECT 1 FROM messages INDEXED BY messages_for_the_person
                        WHERE open AND receiver = 'person' AND kind <> 'reply' AND sender = ? LIMIT ?)";
-        Ok(self.one(sql, params![stored(from), limit], |row| row.get(0))?.unwrap_or(0))
+        Ok(self.one(sql, params![stored(from), limit], first_column)?.unwrap_or(0))
     }
 
     pub fn has_waiting_for(&self, reason: &Reason, from: Party, to: Party) -> Result<bool> {
@@ -151,25 +166,31 @@ impl Ledger {
 
     pub fn count_sent_since(&self, from: Party, to: Party, since: i64) -> Result<u32> {
         let sql = "SELECT count(*) FROM messages WHERE sender = ? AND receiver = ? AND sent_at >= ?";
-        Ok(self.one(sql, params![stored(from), stored(to), since], |row| row.get(0))?.unwrap_or(0))
+        Ok(self.one(sql, params![stored(from), stored(to), since], first_column)?.unwrap_or(0))
     }
 
-    /// All of them, for when a terminal comes or goes.
+    /// All of them but without their texts, for when a terminal comes or goes.
     pub fn open_to(&self, receiver: Party) -> Result<Vec<Message>> {
-        self.messages(select!("WHERE open AND receiver = ? ORDER BY position"), [stored(receiver)])
+        self.messages(
+            select!(without_texts "WHERE open AND receiver = ? ORDER BY position"),
+            [stored(receiver)],
+        )
     }
 
-    /// All of them, for when a terminal comes or goes.
+    /// All of them but without their texts, for when a terminal comes or goes.
     pub fn open_from(&self, sender: Party) -> Result<Vec<Message>> {
-        self.messages(select!("WHERE sender = ? AND open = 1 ORDER BY position"), [stored(sender)])
+        self.messages(
+            select!(without_texts "WHERE sender = ? AND open = 1 ORDER BY position"),
+            [stored(sender)],
+        )
     }
 
     pub fn add_message(&self, message: &Message, key: Option<&str>) -> Result<()> {
         self.run(
             "INSERT INTO messages
                  (id, kind, sender, receiver, via, reply_to, key, sent_at, state, on_its_way, open, approved,
-                  typed, now, round, notice, artifact, body, printed)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  typed, now, round, notice, artifact, body, printed, concern)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 message.id.to_string(),
                 message.kind.to_string(),
@@ -190,6 +211,7 @@ impl Ledger {
                 to_optional_json(&message.artifact)?,
                 message.body,
                 message.printed,
+                message.concern,
             ],
         )
     }
@@ -213,22 +235,23 @@ impl Ledger {
     }
 
     /// Of the messages to the person. A request that they have read stays open until they answer it.
-    pub fn oldest_unread(&self, limit: u32) -> Result<Vec<MessageId>> {
+    pub fn oldest_unread(&self, after: Option<MessageId>, limit: u32) -> Result<Vec<MessageId>> {
         let sql = "SELECT id FROM messages WHERE open AND receiver = ?
+                   AND position > coalesce((SELECT position FROM messages WHERE id = ?), 0)
                    AND NOT EXISTS (SELECT 1 FROM events WHERE subject = messages.id AND event = 'read')
                    ORDER BY position LIMIT ?";
-        self.all(sql, params![PERSON, limit], |row| parsed(row, 0))
+        self.all(sql, params![PERSON, after.map(String::from), limit], |row| parsed(row, 0))
     }
 
-    /// Returns whether it was theirs to read, and unread.
-    pub fn mark_read_by_person(&self, id: MessageId) -> Result<bool> {
+    /// A message to anybody else stays as it is.
+    pub fn mark_read_by_person(&self, id: MessageId) -> Result<()> {
         let sql = "UPDATE messages SET open = (kind = 'request') WHERE id = ? AND receiver = ? AND open RETURNING 1";
         let was_unread = self.exists(sql, [&id.to_string(), PERSON])? && !self.has_step(id, "read")?;
         if was_unread {
             // Its age counts from its last step.
             self.log_step(id, "read", "The person read it.", "You read it.")?;
         }
-        Ok(was_unread)
+        Ok(())
     }
 
     fn messages(&self, sql: &str, params: impl Params) -> Result<Vec<Message>> {
@@ -237,12 +260,17 @@ impl Ledger {
 }
 
 pub(super) fn stored(party: Party) -> String {
-    party.terminal().map_or(PERSON.to_owned(), String::from)
+    match party {
+        Party::Person => PERSON.to_owned(),
+        Party::Outside => OUTSIDE_AGENT.to_owned(),
+        Party::Terminal(id) => id.into(),
+    }
 }
 
 fn party(row: &Row, column: usize) -> Result<Party> {
     match row.get_ref(column)?.as_str()? {
         PERSON => Ok(Party::Person),
+        OUTSIDE_AGENT => Ok(Party::Outside),
         id => parse(id).map(Party::Terminal),
     }
 }
@@ -267,5 +295,6 @@ fn read(row: &Row) -> Result<Message> {
         original_body: row.get(15)?,
         body: row.get(16)?,
         printed: row.get(17)?,
+        concern: row.get(18)?,
     })
 }

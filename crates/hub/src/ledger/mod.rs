@@ -3,6 +3,7 @@
 mod actions;
 mod devices;
 mod editors;
+mod error;
 mod events;
 mod expiry;
 #[cfg(test)]
@@ -14,24 +15,32 @@ mod opening;
 mod projects;
 mod search;
 mod terminals;
+mod transactions;
 
+use std::cell::Cell;
 use std::str::FromStr;
 
-use rusqlite::types::Type;
-use rusqlite::{Connection, OptionalExtension, Params, Row, RowIndex, Statement};
+use rusqlite::types::FromSql;
+use rusqlite::{Connection, Params, Row, RowIndex, Statement};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::actions::KEYS_REMEMBERED_MILLIS;
 pub use self::devices::Device;
+pub use self::error::Error;
+pub use self::events::Subject;
 pub use self::hosts::HostEntry;
 pub use self::messages::{LONGEST_LIST, Pile};
 pub use self::projects::Project;
 pub use self::terminals::{Delegated, Saved, Terminal};
 
-pub type Result<T> = rusqlite::Result<T>;
+pub type Result<T> = std::result::Result<T, Error>;
 
-pub struct Ledger(Connection);
+pub struct Ledger {
+    connection: Connection,
+    /// A large transaction writes pages before it commits, as it does by default.
+    spills: Cell<bool>,
+}
 
 #[derive(strum::Display)]
 #[strum(serialize_all = "snake_case")]
@@ -45,20 +54,6 @@ pub enum Kept {
 }
 
 impl Ledger {
-    pub fn begin(&self) -> Result<()> {
-        self.run("BEGIN", [])
-    }
-
-    /// Returns once everything since [`Ledger::begin`] is on disk.
-    pub fn commit(&self) -> Result<()> {
-        self.run("COMMIT", [])
-    }
-
-    /// Grows with every write.
-    pub fn changes(&self) -> u64 {
-        self.0.total_changes()
-    }
-
     pub fn kept<T: DeserializeOwned>(&self, name: Kept) -> Result<Option<T>> {
         self.one("SELECT value FROM kept WHERE name = ?", [name.to_string()], |row| from_json(row, "value"))
     }
@@ -68,11 +63,11 @@ impl Ledger {
     }
 
     fn run(&self, sql: &str, params: impl Params) -> Result<()> {
-        self.with(sql, |statement| statement.execute(params).map(drop))
+        self.with(sql, |statement| Ok(statement.execute(params).map(drop)?))
     }
 
     fn exists(&self, sql: &str, params: impl Params) -> Result<bool> {
-        self.with(sql, |statement| statement.exists(params))
+        self.with(sql, |statement| Ok(statement.exists(params)?))
     }
 
     fn one<T>(
@@ -81,15 +76,15 @@ impl Ledger {
         params: impl Params,
         read: impl FnOnce(&Row) -> Result<T>,
     ) -> Result<Option<T>> {
-        self.with(sql, |statement| statement.query_row(params, read).optional())
+        self.with(sql, |statement| statement.query(params)?.next()?.map(read).transpose())
     }
 
     fn all<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
-        self.with(sql, |statement| statement.query_map(params, read)?.collect())
+        self.with(sql, |statement| statement.query_and_then(params, read)?.collect())
     }
 
     fn with<T>(&self, sql: &str, work: impl FnOnce(&mut Statement) -> Result<T>) -> Result<T> {
-        let mut statement = self.0.prepare_cached(sql)?;
+        let mut statement = self.connection.prepare_cached(sql)?;
         let outcome = work(&mut statement);
         #[cfg(test)]
         growth::count_steps(sql, &statement);
@@ -97,8 +92,12 @@ impl Ledger {
     }
 }
 
+fn first_column<T: FromSql>(row: &Row) -> Result<T> {
+    Ok(row.get(0)?)
+}
+
 fn parse<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(text: &str) -> Result<T> {
-    text.parse().map_err(unreadable)
+    text.parse().map_err(Error::malformed)
 }
 
 fn parsed<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(
@@ -109,21 +108,17 @@ fn parsed<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(
 }
 
 fn from_json<T: DeserializeOwned>(row: &Row, column: impl RowIndex) -> Result<T> {
-    serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(unreadable)
+    serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(Error::malformed)
 }
 
 fn to_json(value: &impl Serialize) -> Result<String> {
-    serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+    serde_json::to_string(value).map_err(Error::malformed)
 }
 
 fn from_optional_json<T: DeserializeOwned>(row: &Row, column: impl RowIndex) -> Result<Option<T>> {
-    row.get_ref(column)?.as_str_or_null()?.map(serde_json::from_str).transpose().map_err(unreadable)
+    row.get_ref(column)?.as_str_or_null()?.map(serde_json::from_str).transpose().map_err(Error::malformed)
 }
 
 fn to_optional_json(value: &Option<impl Serialize>) -> Result<Option<String>> {
     value.as_ref().map(to_json).transpose()
-}
-
-fn unreadable(error: impl std::error::Error + Send + Sync + 'static) -> rusqlite::Error {
-    rusqlite::Error::FromSqlConversionFailure(0, Type::Text, error.into())
 }

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use rusqlite::config::DbConfig::{SQLITE_DBCONFIG_ENABLE_QPSG, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE};
+use rusqlite::ffi::SQLITE_IOERR_SHMSIZE;
 use rusqlite::{Connection, ErrorCode};
 use rusqlite_migration::{M, Migrations};
 use tieline_core::{Code, Refusal};
 
 use super::Ledger;
+use crate::private::private_file;
 
 /// A released migration is never edited: add the next one.
 const MIGRATIONS: &[M] = &[
@@ -52,7 +54,14 @@ impl Ledger {
     pub const FORMAT: usize = MIGRATIONS.len();
 
     pub fn open(path: &Path) -> Result<Self, Refusal> {
-        connect(path, MIGRATIONS).map(Self).map_err(|fault| {
+        // On a full disk there is no room for the index that other readers share, and it is kept in memory.
+        let opened = connect(path, MIGRATIONS, Locking::Normal).or_else(|fault| match fault {
+            Fault::Unusable(error) if error.sqlite_extended_error_code() == Some(SQLITE_IOERR_SHMSIZE) => {
+                connect(path, MIGRATIONS, Locking::Exclusive)
+            }
+            fault => Err(fault),
+        });
+        opened.map(|connection| Self { connection, spills: true.into() }).map_err(|fault| {
             let next = match fault {
                 Fault::Damaged(_) => {
                     "It was left as it is. Put a backup in its place, or move it and its -wal file away to \
@@ -66,12 +75,24 @@ impl Ledger {
     }
 }
 
-fn connect(path: &Path, migrations: &[M]) -> Result<Connection, Fault> {
+#[derive(strum::Display)]
+enum Locking {
+    Normal,
+    Exclusive,
+}
+
+fn connect(path: &Path, migrations: &[M], locking: Locking) -> Result<Connection, Fault> {
+    // SQLite gives its other files the same mode, and names the cause if this one cannot be made.
+    private_file(path).ok();
     let mut connection = Connection::open(path)?;
+    connection.execute_batch(&format!("PRAGMA locking_mode = {locking}"))?;
     // Or else closing would fold the write-ahead log into a file that we have refused.
     connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     let format = examine(&connection, migrations.len())?;
-    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")?;
+    // On macOS a plain fsync leaves the data in the drive's cache. A savepoint must not need room on a disk.
+    connection.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY",
+    )?;
     if (1..migrations.len()).contains(&format) {
         back_up(&connection, &backup_path(path, format)).map_err(Fault::NoBackup)?;
     }
@@ -111,6 +132,7 @@ fn backup_path(ledger: &Path, format: usize) -> PathBuf {
 fn back_up(connection: &Connection, backup: &Path) -> io::Result<()> {
     let unfinished = backup.with_extension("part");
     fs::remove_file(&unfinished).ok();
+    private_file(&unfinished)?;
     let copied =
         connection.execute("VACUUM INTO CAST(? AS TEXT)", [unfinished.as_os_str().as_encoded_bytes()]);
     let outcome = copied.map_err(io::Error::other).and_then(|_| fs::rename(&unfinished, backup));
@@ -126,6 +148,17 @@ mod tests {
 
     fn note_in(path: &Path) -> String {
         Connection::open(path).unwrap().query_row("SELECT text FROM notes", [], |row| row.get(0)).unwrap()
+    }
+
+    fn connect(path: &Path, migrations: &[M]) -> Result<Connection, Fault> {
+        super::connect(path, migrations, Locking::Normal)
+    }
+
+    #[test]
+    fn a_commit_is_flushed_through_the_drives_cache() {
+        let folder = tempfile::tempdir().unwrap();
+        let connection = connect(&folder.path().join("ledger.sqlite"), &[FIRST]).unwrap();
+        assert_eq!(connection.pragma_query_value(None, "fullfsync", |row| row.get(0)), Ok(true));
     }
 
     #[test]

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
+use tieline_agents::{Mode, Permission};
 use tieline_core::address::Address;
 use tieline_core::{MessageId, TerminalId};
 
-use super::{Ledger, Result, from_json, from_optional_json, parsed, to_json, to_optional_json};
+use super::{Ledger, Result, first_column, from_json, from_optional_json, parsed, to_json, to_optional_json};
 use crate::api::Recipe;
 use crate::machine::Place;
 use crate::worktree::Worktree;
@@ -34,6 +35,8 @@ pub struct Terminal {
     pub is_removed: bool,
     /// The time of the failed turn that no longer holds messages back.
     pub dismissed_failure: Option<i64>,
+    /// How its program ended, as a shell reports it.
+    pub exit_status: Option<u8>,
 }
 
 /// What it takes to bring back the agent that last ran in a terminal.
@@ -44,6 +47,22 @@ pub struct Saved {
     pub conversation: Option<String>,
     /// For one that was started by hand, which the terminal's own recipe does not start.
     pub recipe: Option<Recipe>,
+    /// The latest that its screen showed.
+    #[serde(default)]
+    pub mode: Option<Mode>,
+    /// A hub has seen all that it has shown so far.
+    #[serde(default)]
+    pub is_watched: bool,
+}
+
+impl Saved {
+    pub fn permission(&self) -> Permission<'_> {
+        match &self.mode {
+            _ if !self.is_watched => Permission::Unknown,
+            Some(mode) => Permission::Seen(mode),
+            None => Permission::AsStarted,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +100,7 @@ impl Terminal {
             delegation: None,
             is_removed: false,
             dismissed_failure: None,
+            exit_status: None,
         }
     }
 
@@ -143,11 +163,11 @@ impl Ledger {
 
     pub fn save_terminal(&self, terminal: &Terminal) -> Result<()> {
         self.run(
-            "INSERT INTO terminals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)
+            "INSERT INTO terminals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)
              ON CONFLICT (id) DO UPDATE
-             SET (name, generation, launched_agent, seen_agent, agent_pid, keeper_pid, program_pid, closed_at,
-                  recipe, saved, delegation, removed, dismissed_failure)
-                 = (?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16)",
+             SET (project_folder, project, name, generation, launched_agent, seen_agent, agent_pid, keeper_pid,
+                  program_pid, closed_at, recipe, saved, delegation, removed, dismissed_failure, exit_status)
+                 = (?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
             params![
                 terminal.address.id.to_string(),
                 terminal.project_folder,
@@ -165,8 +185,20 @@ impl Ledger {
                 to_optional_json(&terminal.delegation)?,
                 terminal.is_removed,
                 terminal.dismissed_failure,
+                terminal.exit_status,
             ],
         )
+    }
+
+    pub fn last_screen(&self, id: TerminalId) -> Result<Option<String>> {
+        self.one("SELECT text FROM last_screens WHERE terminal = ?", [id.to_string()], first_column)
+    }
+
+    pub fn save_last_screen(&self, id: TerminalId, text: Option<&str>) -> Result<()> {
+        match text {
+            Some(text) => self.run("REPLACE INTO last_screens VALUES (?, ?)", [&id.to_string(), text]),
+            None => self.run("DELETE FROM last_screens WHERE terminal = ?", [id.to_string()]),
+        }
     }
 
     /// Forgets a terminal that never started, unless somebody has already addressed it.
@@ -196,5 +228,6 @@ fn read(row: &Row) -> Result<Terminal> {
         delegation: from_optional_json(row, "delegation")?,
         is_removed: row.get("removed")?,
         dismissed_failure: row.get("dismissed_failure")?,
+        exit_status: row.get("exit_status")?,
     })
 }

@@ -18,7 +18,7 @@ use super::{Local, checks, folders, is_installed};
 use crate::api::{Bytes, Environment, Reservation, Ticket, not_understood};
 use crate::blocking::blocking;
 use crate::launch::{self, Launch, contract_of};
-use crate::private::write_private;
+use crate::private::{private_folder, write_private};
 use crate::worktree::{self, Worktree};
 use crate::{environment, keepers};
 
@@ -45,6 +45,8 @@ pub enum Errand {
     Sweep(Sweep),
     /// Its id, if it has one.
     FindConversation(Agent),
+    /// The [`Environment`] that it was started with, unless it has ended.
+    ReadEnvironment(Agent),
     /// [`Excerpt`]
     ReadTranscript { agent: Agent, since: Option<String>, limit: usize },
     /// [`super::Examination`]
@@ -81,10 +83,11 @@ impl Local {
     pub async fn run(self: Arc<Self>, errand: Errand) -> Result<Value, Refusal> {
         match errand {
             Errand::Survey { contracts } => answer(move || self.survey(&contracts)).await,
-            Errand::Describe(launch) => answer(move || launch::describe(&self.contracts(), &launch)).await,
-            Errand::Start { reservation, mut launch } => {
-                let base = environment::detached(&self.environment.borrow(), &launch.recipe.folder);
-                launch.recipe.environment = base.into_iter().chain(launch.recipe.environment).collect();
+            Errand::Describe(launch) => {
+                answer(move || launch::describe(&self.home, &self.contracts(), &self.completed(launch))).await
+            }
+            Errand::Start { reservation, launch } => {
+                let launch = self.completed(launch);
                 let keeper = launch::start(&self.home, &self.contracts(), &reservation, launch).await?;
                 plain((keeper.greeting().keeper_pid, keeper.greeting().program_pid))
             }
@@ -108,6 +111,7 @@ impl Local {
                 let (_, transcript, _) = self.visit(&agent).await?;
                 answer(move || Ok(transcript.and_then(|mut transcript| transcript.conversation()))).await
             }
+            Errand::ReadEnvironment(agent) => plain(environment::of_process(agent.pid)),
             Errand::ReadTranscript { agent, since, limit } => {
                 let (_, transcript, _) = self.visit(&agent).await?;
                 answer(move || read_transcript(transcript, since.as_deref(), limit)).await
@@ -127,6 +131,9 @@ impl Local {
             Errand::MakeWorktree { repository, name, branch, environment } => {
                 let (folder, environment) = (self.home.worktrees().join(name), self.under(environment));
                 answer(move || {
+                    let repository = launch::spelled_exactly(repository.as_ref());
+                    private_folder(&self.home.worktrees())
+                        .map_err(|error| launch::unusable(&folder, &error))?;
                     // The hub before may have ended halfway through making it.
                     worktree::discard(repository.as_ref(), &folder, &branch, &environment);
                     worktree::create(repository.as_ref(), &folder, &branch, &environment)
@@ -137,6 +144,12 @@ impl Local {
                 answer(move || worktree.remove_if_merged(&self.under(environment))).await
             }
         }
+    }
+
+    fn completed(&self, mut launch: Launch) -> Launch {
+        let base = environment::detached(&self.environment.borrow(), &launch.recipe.folder);
+        launch.recipe.environment = base.into_iter().chain(launch.recipe.environment).collect();
+        launch
     }
 
     fn under(&self, variables: Environment) -> Environment {

@@ -9,22 +9,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tieline_agents::screen::Reading;
-use tieline_agents::{Contracts, process};
+use tieline_agents::{Contracts, process, runs_input};
 use tieline_core::courier::{Awaited, RECORD_LAG, Time};
 use tieline_core::{Sight, Stance, Timing, Upset};
 use tieline_terminal::client::Connection;
-use tieline_terminal::protocol::{Event, Guard, Keys, Request, View};
+use tieline_terminal::keeper::Ending;
+use tieline_terminal::protocol::{Event, Exit, Guard, Keys, Request, View};
+use tieline_terminal::screen::Screen;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
+use super::reaching::{ANSWER_DEADLINE, RETRY_PAUSE, reach, tell_ending};
 use super::resident::{Premises, Resident};
-use super::{Brief, Following, News, Order};
+use super::{Brief, Following, News, Order, shelves};
 use crate::Home;
 use crate::api::Ticket;
-use crate::socket::is_absent;
 
-const RETRY_PAUSE: Duration = Duration::from_secs(1);
 /// How often the record is read: just after our Enter, and for other evidence.
 const BRISK_READING: Duration = Duration::from_millis(15);
 const SLOW_READING: Duration = RECORD_LAG.checked_div(8).unwrap();
@@ -43,6 +44,10 @@ struct Lookout<Tell> {
     resident: Option<Resident>,
     /// The latest sight's, and what makes the keeper check that it still holds.
     latest: Option<(u64, Guard)>,
+    screen: Option<Arc<Screen>>,
+    exit: Option<Exit>,
+    /// When the keeper counts as unresponsive, unless it has been heard by then.
+    answer_due: Option<Instant>,
     was_engaged: bool,
     /// The keeper has yet to answer a write. What is recorded meanwhile is told after its answer.
     is_writing: bool,
@@ -63,14 +68,9 @@ pub(super) async fn keep_watch(
     orders: UnboundedReceiver<Order>,
     tell: impl Fn(News),
 ) {
-    let keeper = match Connection::open(&home.keeper_socket(brief.id, brief.generation)).await {
+    let keeper = match reach(&home, &brief, &tell).await {
         Ok(keeper) => keeper,
-        Err(error) if is_absent(&error) => return tell(News::Gone),
-        Err(error) => {
-            tracing::warn!(terminal = %brief.id, %error, "cannot reach the keeper");
-            tokio::time::sleep(RETRY_PAUSE).await;
-            return tell(News::Lost);
-        }
+        Err(last) => return tell(last),
     };
     let greeting = keeper.greeting().clone();
     let (keeper_pid, program_pid) = (greeting.keeper_pid, greeting.program_pid);
@@ -84,6 +84,9 @@ pub(super) async fn keep_watch(
         contracts,
         resident: None,
         latest: None,
+        screen: None,
+        exit: None,
+        answer_due: None,
         was_engaged: false,
         is_writing: false,
         following: None,
@@ -103,6 +106,8 @@ pub(super) async fn keep_watch(
         tracing::warn!(terminal = %lookout.brief.id, %error, "cannot understand the keeper");
         tokio::time::sleep(RETRY_PAUSE).await;
     }
+    let seen = lookout.screen.take().map(|screen| Ending { exit: lookout.exit, screen: screen.text() });
+    tell_ending(&home, &lookout.brief, seen, &lookout.tell);
     (lookout.tell)(last.unwrap_or(News::Lost));
 }
 
@@ -115,22 +120,29 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         loop {
             let turns = self.resident.as_ref().and_then(|resident| resident.turns.deadline());
             let tools = self.resident.as_ref().and_then(|resident| resident.tools_poll);
-            let deadline = [self.next_reading(), self.conversation_looks.map(|it| it.1), turns, tools]
-                .into_iter()
-                .flatten()
-                .min();
+            let deadline =
+                [self.next_reading(), self.conversation_looks.map(|it| it.1), turns, tools, self.answer_due]
+                    .into_iter()
+                    .flatten()
+                    .min();
             tokio::select! {
                 event = keeper.receive() => match event? {
                     Some(Event::View(view)) => self.see(&view).await,
                     Some(Event::Written) => self.report_write(News::Written),
                     Some(Event::Refused) => self.report_write(News::Refused),
-                    Some(Event::Exited(_)) => return Ok(News::Gone),
+                    Some(Event::Exited(exit)) => {
+                        self.exit = Some(exit);
+                        return Ok(News::Gone);
+                    }
                     Some(_) => {}
                     None => return Ok(News::Lost),
                 },
                 order = orders.recv() => {
                     let Some(order) = order else { return Ok(News::Lost) };
                     if let Some(request) = self.obey(order).await {
+                        if matches!(request, Request::Look | Request::Watch { .. } | Request::Write { .. } | Request::Close) {
+                            self.answer_due.get_or_insert(Instant::now() + ANSWER_DEADLINE);
+                        }
                         keeper.send(request).await?;
                     }
                 }
@@ -171,6 +183,10 @@ impl<Tell: Fn(News)> Lookout<Tell> {
                 }
                 (self.tell)(News::Refused);
             }
+            Order::StoreBody { path, body } => {
+                shelves::store_body(path.as_ref(), &body);
+                return None;
+            }
             Order::Keeper(request) => {
                 if request == Request::Close {
                     self.follow_conversation();
@@ -193,7 +209,7 @@ impl<Tell: Fn(News)> Lookout<Tell> {
                     return None;
                 }
                 resident.expect_prompt(&text);
-                Keys::Paste(text)
+                Keys::Paste(resident.escape(text))
             }
             Keys::Enter | Keys::Encoded(_) => resident.submit_keys(self.presses_any_key).ok()?,
         };
@@ -201,11 +217,12 @@ impl<Tell: Fn(News)> Lookout<Tell> {
     }
 
     fn report_write(&mut self, outcome: News) {
-        self.is_writing = false;
+        (self.is_writing, self.answer_due) = (false, None);
         (self.tell)(outcome);
     }
 
     async fn see(&mut self, view: &View) {
+        (self.screen, self.answer_due) = (Some(view.screen.clone()), None);
         self.follow_resident(view).await;
         if let Some(transcript) = self.resident.as_mut().and_then(|resident| resident.transcript.as_mut()) {
             // Some agents name their conversation only there.
@@ -226,8 +243,10 @@ impl<Tell: Fn(News)> Lookout<Tell> {
             None if self.brief.seen_agent.is_some() => (Reading::of(Stance::Exited, every_row), None),
             None => (Reading::of(Stance::NoContract, every_row), None),
         };
-        let details = self.resident.as_ref().map(|resident| resident.details(&reading)).unwrap_or_default();
-        let sight = self.sight(view, reading.stance);
+        let mut details =
+            self.resident.as_ref().map(|resident| resident.details(&reading)).unwrap_or_default();
+        details.has_job = view.foreground != Some(self.program_pid);
+        let sight = self.sight(view, &reading);
         let judgement = self.judge(&sight);
         (self.latest, self.was_engaged) =
             (Some((judgement, view.guard(reading.rows))), sight.stance.is_engaged());
@@ -269,11 +288,14 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         look(&Premises { brief, program_pid: self.program_pid, contracts, files: &self.files })
     }
 
-    fn sight(&self, view: &View, stance: Stance) -> Sight {
+    fn sight(&self, view: &View, reading: &Reading) -> Sight {
         let contract = self.resident.as_ref().map(|resident| &resident.running.contract);
         let text = view.screen.text();
+        let is_unknown = matches!(reading.stance, Stance::Unknown | Stance::NoContract);
         Sight {
-            stance,
+            stance: reading.stance.clone(),
+            runs_input: is_unknown && runs_input(self.program_pid, view),
+            is_start_screen: reading.is_start_screen,
             timing: contract.map_or(Timing::CAUTIOUS, |contract| contract.timing),
             keeps_record: contract.is_some_and(|contract| contract.has_transcript()),
             chips: contract.map_or(0, |contract| contract.screen.count_chips(&text)),
@@ -295,7 +317,8 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         let mut hasher = DefaultHasher::new();
         let unread = (!matches!(sight.stance, Stance::Idle(_))).then_some(&sight.text);
         let pid = self.resident.as_ref().map(|it| it.running.pid);
-        (&sight.stance, sight.keys, unread, pid, &sight.failure, &sight.no_submit_key).hash(&mut hasher);
+        (&sight.stance, sight.runs_input, sight.keys, unread, pid, &sight.failure, &sight.no_submit_key)
+            .hash(&mut hasher);
         hasher.finish()
     }
 
@@ -311,6 +334,10 @@ impl<Tell: Fn(News)> Lookout<Tell> {
     /// Returns whether the hub should be given a new sight.
     fn do_what_is_due(&mut self) -> bool {
         let now = Instant::now();
+        if self.answer_due.take_if(|due| *due <= now).is_some() {
+            (self.tell)(News::Unresponsive);
+            return true;
+        }
         if self.next_reading().is_some_and(|due| due <= now) {
             self.read_record();
         }

@@ -8,16 +8,17 @@ mod folders;
 mod local;
 mod lookout;
 mod place;
+mod reaching;
 mod resident;
 pub mod shelves;
 mod turns;
 mod watch;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use tieline_agents::{Contract, Running, process};
+use tieline_agents::{Contract, process};
 use tieline_core::{Refusal, TerminalId};
 use tieline_terminal::client::Connection;
 use tokio::sync::mpsc::UnboundedSender;
@@ -30,6 +31,9 @@ pub use self::watch::{Brief, Details, Following, News, Occupant, Order, WorkingF
 use crate::api::{Environment, TerminalView, Ticket, understand};
 use crate::hosts::Host;
 use crate::launch::{self, Caller, Launch};
+
+/// A text with more is escaped at once, so that the backslashes count towards the length of its turn.
+const MOST_MENTIONS_LOOKED_UP: usize = 1024;
 
 #[derive(Clone)]
 pub enum Machine {
@@ -111,15 +115,13 @@ impl Machine {
         self.is_local() && !process::is_alive(pid)
     }
 
-    /// Makes text safe to paste into the agent, whose folder is `project` unless its process says otherwise.
-    pub fn escape(&self, contract: &Arc<Contract>, pid: Option<u32>, project: &str, text: &str) -> String {
-        if !text.contains('@') {
-            return text.to_owned();
+    /// Makes text safe to paste into the agent, but for what its lookout does with the files at hand.
+    pub fn escape(&self, contract: &Contract, text: &str) -> String {
+        let is_looked_up = self.is_local() && text.matches('@').count() <= MOST_MENTIONS_LOOKED_UP;
+        if is_looked_up && contract.escapes_by_path() {
+            text.to_owned()
+        } else {
+            contract.escape_unseen(text)
         }
-        if !self.is_local() {
-            return contract.escape_unseen(text);
-        }
-        let folder = pid.and_then(|pid| Running { contract: contract.clone(), pid }.folder());
-        contract.escape(text, folder.as_deref().unwrap_or(Path::new(project)))
     }
 }

@@ -16,6 +16,7 @@ use tokio::time::Instant;
 use super::turns::Turns;
 use super::{Brief, Details, Occupant, WorkingFolder};
 use crate::api::Recipe;
+use crate::environment::Account;
 use crate::{environment, worktree};
 
 /// How long a first message waits for a tools' server that is expected, and how often it looks. Only an agent
@@ -130,6 +131,7 @@ impl Resident {
             folder: environment.get("PWD").cloned().or_else(|| Some(self.running.folder()?.into()))?,
             environment: environment::without_secrets(&environment, contracts),
             profile: None,
+            account: Some(Account::of(&environment, &self.running.contract)),
         })
     }
 
@@ -186,6 +188,8 @@ impl Resident {
             },
             has_turns: self.has_turns,
             has_background_tasks: reading.signs.has_background_tasks,
+            mode: reading.mode.clone(),
+            ..Details::default()
         }
     }
 
@@ -238,6 +242,17 @@ impl Resident {
         if let Some(transcript) = &mut self.transcript {
             self.turns.poll(transcript);
         }
+    }
+
+    /// Keeps an `@word` in an envelope from attaching a file. In the person's own prompt it is meant to.
+    pub fn escape(&self, text: String) -> String {
+        let contract = &self.running.contract;
+        if !contract.escapes_by_path() || !text.contains('@') || envelope::fingerprint(&text).is_none() {
+            return text;
+        }
+        self.running
+            .folder()
+            .map_or_else(|| contract.escape_unseen(&text), |folder| contract.escape(&text, &folder))
     }
 
     /// This text is about to be pasted.

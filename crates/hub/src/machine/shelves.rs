@@ -38,6 +38,35 @@ pub fn save_upload(uploads: &Path, name: &str, bytes: &[u8]) -> Result<String, R
         .map_err(|error| Refusal::io("The file cannot be saved", error))
 }
 
+/// On disk before the message that names it.
+pub fn store_artifact(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write_copy(path, bytes)?.sync_all()?;
+    path.ancestors().skip(1).take(2).try_for_each(|folder| File::open(folder)?.sync_all())
+}
+
+/// The ledger has the body too, so a copy that cannot be written is no reason to hold the message.
+pub(super) fn store_body(path: &Path, body: &str) {
+    // The person may have edited it since an earlier attempt.
+    fs::remove_file(path).ok();
+    if let Err(error) = write_copy(path, body.as_bytes()) {
+        tracing::warn!(?path, %error, "cannot store a copy of a long message");
+    }
+}
+
+fn write_copy(path: &Path, bytes: &[u8]) -> io::Result<File> {
+    private_folder(path.parent().expect("a copy has a folder of its own"))?;
+    let mut file = File::options().write(true).create_new(true).mode(0o400).open(path)?;
+    file.write_all(bytes).map(|()| file)
+}
+
+/// In bytes.
+pub fn size_of_artifacts(home: &Home) -> u64 {
+    let folders = fs::read_dir(home.artifacts()).into_iter().flatten().flatten();
+    let ours = folders.filter(|folder| is_ours(&folder.file_name().to_string_lossy()));
+    let files = ours.flat_map(|folder| fs::read_dir(folder.path())).flatten().flatten();
+    files.flat_map(|file| file.metadata()).map(|file| file.len()).sum()
+}
+
 /// The folders that a text names. Only the end of a path is compared: its start may be quoted, escaped
 /// or shortened.
 pub fn named_in(text: &str) -> impl Iterator<Item = String> {

@@ -1,10 +1,13 @@
 //! What the engine and a terminal's lookout say to each other. Both directions keep their order.
 
+use std::ffi::OsString;
+
 use serde::{Deserialize, Serialize};
-use tieline_agents::Entry;
+use tieline_agents::{Entry, Mode};
 use tieline_core::courier::{Awaited, Time};
 use tieline_core::turn::FinishedTurn;
 use tieline_core::{Sight, TerminalId, Upset};
+use tieline_terminal::keeper::Ending;
 use tieline_terminal::protocol::{Keys, Request};
 
 use crate::api::{Recipe, Ticket};
@@ -17,6 +20,13 @@ pub struct Brief {
     pub launched_agent: Option<String>,
     pub seen_agent: Option<String>,
     pub agent_pid: Option<u32>,
+    #[serde(default)]
+    pub keeper_pid: Option<u32>,
+    #[serde(default)]
+    pub program_pid: Option<u32>,
+    /// The person has closed it.
+    #[serde(default)]
+    pub is_closing: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -31,6 +41,11 @@ pub enum Order {
         keys: Keys,
     },
     Follow(Option<Following>),
+    /// Writes the whole of a body that is about to be typed in part. Only a lookout on the hub's machine gets this.
+    StoreBody {
+        path: OsString,
+        body: String,
+    },
     /// Passed on as it is.
     Keeper(Request),
 }
@@ -72,6 +87,10 @@ pub enum News {
     Conversation(String),
     Written,
     Refused,
+    /// The keeper is there, and does not answer. The next sight ends that.
+    Unresponsive,
+    /// The latest that is known of how it ends, with secrets masked. It comes just before the last news.
+    Ending(Ending),
     /// Nothing more is heard until its host is back, and then [`News::Lost`].
     Unreachable,
     /// The last news: the connection broke, and the keeper may well be there still.
@@ -90,6 +109,10 @@ pub struct Details {
     /// Its lookout reports the final message of each turn.
     pub has_turns: bool,
     pub has_background_tasks: bool,
+    /// The terminal's program has another in the foreground, as a shell has the command that it runs.
+    pub has_job: bool,
+    /// How much the agent may do unasked, if the screen shows that.
+    pub mode: Option<Mode>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

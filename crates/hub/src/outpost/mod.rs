@@ -19,6 +19,7 @@ use tieline_terminal::client::Connection;
 use tokio::net::UnixListener;
 use tokio::sync::{RwLock, watch};
 use tokio::task::JoinHandle;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -33,6 +34,7 @@ use crate::{Home, succession};
 
 /// How often it looks whether it is still needed.
 const IDLE_CHECK: Duration = Duration::from_secs(60);
+const SOCKET_CHECK: Duration = Duration::from_secs(2);
 /// One frozen keeper must not keep it from starting.
 const ADOPTION_DEADLINE: Duration = Duration::from_secs(2);
 
@@ -96,6 +98,8 @@ impl Outpost {
 
     async fn run(self, listener: UnixListener) {
         let mut uplink: Option<AbortOnDropHandle<()>> = None;
+        let sockets = [self.0.local.home.hub_socket(), self.0.local.home.uplink_socket()];
+        let mut idle_checks = tokio::time::interval_at(Instant::now() + IDLE_CHECK, IDLE_CHECK);
         loop {
             tokio::select! {
                 bridge = accept(&listener) => {
@@ -104,10 +108,15 @@ impl Outpost {
                         old.abort();
                         old.await.ok();
                     }
+                    idle_checks.reset();
                     uplink = Some(AbortOnDropHandle::new(tokio::spawn(self.clone().serve_uplink(bridge))));
                 }
-                () = tokio::time::sleep(IDLE_CHECK) => if !self.is_needed() {
+                _ = idle_checks.tick() => if !self.is_needed() {
                     self.leave();
+                },
+                // Nobody could reach it again, and its lock would keep the next one out.
+                () = tokio::time::sleep(SOCKET_CHECK) => if !sockets.iter().all(|socket| socket.exists()) {
+                    return;
                 },
                 () = self.0.stopping.cancelled() => return,
             }

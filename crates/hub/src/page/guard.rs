@@ -4,7 +4,7 @@ use axum::extract::{Query, Request, State};
 use axum::http::header::{self, AsHeaderName};
 use axum::http::{HeaderName, HeaderValue, Method, StatusCode};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 use tieline_core::{Code, Refusal};
 
@@ -38,22 +38,28 @@ pub(super) struct Gate {
 
 #[derive(Deserialize)]
 struct SignIn {
-    token: String,
+    token: Option<String>,
+    code: Option<String>,
 }
 
 pub(super) async fn admit(State(gate): State<Gate>, request: Request, next: Next) -> Response {
     let is_api = request.uri().path().starts_with("/api/");
-    let admitted = check_source(&gate, &request).and_then(|()| check_token(&gate, &request, is_api));
-    match admitted {
+    if let Err(refusal) = check_source(&gate, &request) {
+        return Refused(refusal).into_response();
+    }
+    let now = jiff::Timestamp::now().as_millisecond();
+    let code = sign_in(&request).and_then(|it| it.code).filter(|_| !is_api);
+    if let Some(token) = code.and_then(|code| gate.keys.redeem(&code, now)) {
+        return Redirect::to(&format!("/?token={token}")).into_response();
+    }
+    match check_token(&gate, &request, is_api, now) {
         Ok(cookie) => {
             let mut response = next.run(request).await;
             response.headers_mut().extend(cookie.map(|cookie| (header::SET_COOKIE, cookie)));
             response
         }
         // A person will read this one, in their browser.
-        Err(refusal) if !is_api && refusal.code == Code::SignedOut => {
-            (StatusCode::UNAUTHORIZED, refusal.to_string()).into_response()
-        }
+        Err(refusal) if !is_api => (StatusCode::UNAUTHORIZED, refusal.to_string()).into_response(),
         Err(refusal) => Refused(refusal).into_response(),
     }
 }
@@ -103,14 +109,19 @@ pub(super) fn offered_tokens(request: &Request) -> impl Iterator<Item = &str> {
 }
 
 /// Returns the cookie to set, if this request signs the browser in.
-fn check_token(gate: &Gate, request: &Request, is_api: bool) -> Result<Option<HeaderValue>, Refusal> {
-    if offered_tokens(request).any(|token| gate.keys.accept_token(token)) {
+fn check_token(
+    gate: &Gate,
+    request: &Request,
+    is_api: bool,
+    now: i64,
+) -> Result<Option<HeaderValue>, Refusal> {
+    if offered_tokens(request).any(|token| gate.keys.accept_token(token, now)) {
         return Ok(None);
     }
     if !is_api {
         let name = format!("tieline-{}=", gate.port);
-        let offered = Query::<SignIn>::try_from_uri(request.uri()).ok().map(|query| query.0.token);
-        if let Some(token) = offered.filter(|token| gate.keys.accept_token(token)) {
+        let offered = sign_in(request).and_then(|it| it.token);
+        if let Some(token) = offered.filter(|token| gate.keys.accept_token(token, now)) {
             let lifetime = COOKIE_DAYS * 24 * 60 * 60;
             let cookie = format!(
                 "{name}{}; Path=/; Max-Age={lifetime}; HttpOnly; SameSite=Strict",
@@ -122,7 +133,7 @@ fn check_token(gate: &Gate, request: &Request, is_api: bool) -> Result<Option<He
             request.headers().get(header::COOKIE).map(|all| String::from_utf8_lossy(all.as_bytes()));
         let mut ours =
             cookies.iter().flat_map(|all| all.split(';')).filter_map(|one| one.trim().strip_prefix(&name));
-        if ours.any(|cookie| gate.keys.accept_cookie(cookie)) {
+        if ours.any(|cookie| gate.keys.accept_cookie(cookie, now)) {
             return Ok(None);
         }
     }
@@ -131,6 +142,10 @@ fn check_token(gate: &Gate, request: &Request, is_api: bool) -> Result<Option<He
         "This browser is not signed in to Tieline.",
         "Run `tieline` in a terminal.",
     ))
+}
+
+fn sign_in(request: &Request) -> Option<SignIn> {
+    Query::try_from_uri(request.uri()).ok().map(|query| query.0)
 }
 
 pub(super) fn text(request: &Request, name: impl AsHeaderName) -> Option<&str> {

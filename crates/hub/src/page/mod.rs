@@ -24,7 +24,7 @@ use serde_json::{Value, json};
 use tieline_core::{Code, Refusal};
 use tokio_util::task::AbortOnDropHandle;
 
-pub use self::keys::Keys;
+pub use self::keys::{Expiries, IDLE_LIFE, Keys};
 use crate::Home;
 use crate::api::{CALL_LIMIT, Command, not_understood};
 use crate::engine::Inbox;

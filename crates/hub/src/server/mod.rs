@@ -4,7 +4,7 @@
 mod desk;
 mod turns;
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, TryLockError};
 use std::io;
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,9 +20,9 @@ pub(crate) use self::turns::{SHORT_CALL, Turn};
 use crate::Home;
 use crate::api::{Command, Response, probe};
 use crate::engine::{Engine, Input, Origin};
-use crate::home::own_binary;
 use crate::ledger::Ledger;
 use crate::outpost::Outpost;
+use crate::private::private_file;
 use crate::socket::{accept, bind_anew};
 use crate::succession::{self, Build};
 
@@ -46,7 +46,7 @@ pub fn serve(home: &Home, listening: impl FnOnce()) -> Result<(), Refusal> {
     };
     let build = Build::own().map_err(unusable)?;
     home.prepare().map_err(unusable)?;
-    let lock = File::create(home.lock()).map_err(unusable)?;
+    let lock = private_file(&home.lock()).map_err(unusable)?;
     match lock.try_lock() {
         Ok(()) => {}
         Err(TryLockError::WouldBlock) => return Ok(()),
@@ -60,8 +60,13 @@ pub fn serve(home: &Home, listening: impl FnOnce()) -> Result<(), Refusal> {
         drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw())).map_err(unusable)?);
         let ledger = (!home.is_outpost()).then(|| Ledger::open(&home.ledger())).transpose()?;
         // Only now, so that a binary that is too old for the ledger takes nothing over.
-        own_binary().and_then(|own| succession::appoint(home, own)).map_err(unusable)?;
-        home.provide_verbs().map_err(unusable)?;
+        match succession::take_office(home) {
+            // The person needs a hub to reach the agents with which they will make room.
+            Err(error) if error.kind() == io::ErrorKind::StorageFull => {
+                tracing::warn!(%error, "cannot take office")
+            }
+            outcome => outcome.map_err(unusable)?,
+        }
         let listener = bind_anew(&home.hub_socket()).map_err(unusable)?;
         let Some(ledger) = ledger else {
             let (outpost, work) = Outpost::start(home).await.map_err(unusable)?;

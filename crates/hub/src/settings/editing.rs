@@ -1,15 +1,16 @@
 //! Changing one value in the settings file, and nothing else.
 
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use serde_json::Value as Json;
 use tieline_core::text::harmless_line;
 use tieline_core::{Code, Refusal};
-use toml_edit::{DocumentMut, Item, TableLike, Value};
+use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
 
 use super::retention::MOST_HISTORY_LINES;
-use super::{Mistake, Settings, read};
+use super::{Mistake, Settings, broken_link, read};
 use crate::private::write_whole;
 
 pub fn set(path: &Path, key: &str, value: &str) -> Result<(), Refusal> {
@@ -18,7 +19,11 @@ pub fn set(path: &Path, key: &str, value: &str) -> Result<(), Refusal> {
         Refusal::new(Code::BadSetting, format!("{}, {mistake}.", path.display()), "Mend that line first.")
     };
     let value = checked(key, value)?;
-    let text = read(path).map_err(failed)?;
+    // A file that is made in the place of one that is lost must not be what turns auto-approve on.
+    let text = match broken_link(path) {
+        Some(link) if link == path => "[links]\nauto_approve = false\n".to_owned(),
+        _ => read(path).map_err(failed)?,
+    };
     if let Some(role) = key.strip_prefix("roles.").and_then(|key| key.strip_suffix(".model"))
         && value.is_some()
         && Settings::parse(&text).is_ok_and(|settings| !settings.roles.contains_key(role))
@@ -83,6 +88,11 @@ fn edited(text: &str, key: &str, value: Option<Value>) -> Result<String, Mistake
         .filter(|role| value.is_none() && role.starts_with("roles."))
         .unwrap_or(key);
     let (path, name) = key.rsplit_once('.').expect("every key is in a table");
+    if value.is_none()
+        && let Some(text) = without(text, key)
+    {
+        return Settings::parse(&text).map(|_| text);
+    }
     // Comments after the last entry would otherwise end up below a table that is added here.
     if value.is_some() && table(&mut document, path).is_none() {
         let gap = if text.is_empty() { "" } else { "\n\n" };
@@ -105,6 +115,30 @@ fn edited(text: &str, key: &str, value: Option<Value>) -> Result<String, Mistake
     Settings::parse(&text).map(|_| text)
 }
 
+/// Cuts the entry out of the text, since the parser would take the comments round it along. `None` for one in an
+/// inline table.
+fn without(text: &str, key: &str) -> Option<String> {
+    let document = Document::parse(text).ok()?;
+    let item = key.split('.').try_fold(document.as_item(), |item, name| item.as_table()?.get(name))?;
+    let (mut spans, mut text) = (spans_of(item, text), text.to_owned());
+    spans.sort_by_key(|span| std::cmp::Reverse(span.start));
+    for Range { start, end } in spans {
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let rest = text[end..].trim_start_matches([' ', '\t', '\r']);
+        let rest = rest.strip_prefix('\n').unwrap_or(rest).len();
+        text.replace_range(line_start..text.len() - rest, "");
+    }
+    Some(text)
+}
+
+/// Of its values, and of its header if it has one.
+fn spans_of(item: &Item, text: &str) -> Vec<Range<usize>> {
+    let Item::Table(table) = item else { return item.span().into_iter().collect() };
+    let header = table.span().filter(|_| !table.is_dotted() && !table.is_implicit());
+    let header = header.and_then(|span| Some(span.start..span.start + text[span.start..].find(']')? + 1));
+    header.into_iter().chain(table.iter().flat_map(|(_, item)| spans_of(item, text))).collect()
+}
+
 fn table<'a>(document: &'a mut DocumentMut, path: &str) -> Option<&'a mut dyn TableLike> {
     let top: &mut dyn TableLike = document.as_table_mut();
     path.split('.').try_fold(top, |table, name| table.get_mut(name)?.as_table_like_mut())
@@ -112,9 +146,13 @@ fn table<'a>(document: &'a mut DocumentMut, path: &str) -> Option<&'a mut dyn Ta
 
 /// In one step, and through a link, as into a folder of dotfiles.
 fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    const MOST_LINKS: usize = 40;
     fs::create_dir_all(path.parent().expect("a file is in a folder"))?;
-    write_whole(&path, text.as_bytes())
+    let target = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    match std::iter::successors(Some(path.to_owned()), target).take(MOST_LINKS).find(|it| !it.is_symlink()) {
+        Some(file) => write_whole(&file, text.as_bytes()),
+        None => Err(io::Error::other("its links lead in a circle")),
+    }
 }
 
 #[cfg(test)]
@@ -128,6 +166,17 @@ mod tests {
         assert_eq!(changed, text.replace("true", "false"));
         let grown = edited(&changed, "loop_guard.minutes", Some(5.into())).unwrap();
         assert_eq!(grown, changed + "\n[loop_guard]\nminutes = 5\n");
+    }
+
+    #[test]
+    fn removing_a_role_or_a_model_keeps_the_comments_near_it() {
+        let text = "[models]\n# cheap\npi = 'a' # for now\ncodex = 'b'\n\n# Roles\n[roles.review] # strict\n# why\n\
+                    agent = 'codex'\nmodel = 'c'\n\n[roles]\n# dotted\nlint.agent = 'pi'\ndocs = { agent = 'pi' } # inline\n";
+        let keys = ["models.pi", "roles.review.agent", "roles.lint.agent", "roles.docs.agent"];
+        assert_eq!(
+            keys.into_iter().fold(text.to_owned(), |text, key| edited(&text, key, None).unwrap()),
+            "[models]\n# cheap\n# for now\ncodex = 'b'\n\n# Roles\n# strict\n# why\n\n[roles]\n# dotted\n# inline\n"
+        );
     }
 
     #[test]

@@ -27,6 +27,7 @@ pub struct Settings {
     pub layout: Layout,
     pub autopilot: Autopilot,
     pub delegation: Delegation,
+    pub artifacts: Artifacts,
     pub phone: Phone,
     pub retention: Retention,
     /// The default model, by kind of agent.
@@ -81,6 +82,13 @@ pub struct Autopilot {
     pub idle_seconds: NonZeroU32,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Artifacts {
+    /// For all the stored copies together.
+    pub quota_mib: NonZeroU32,
+}
+
 /// What agents may delegate. None of it limits the person.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -117,6 +125,12 @@ impl Default for Autopilot {
             relink: false,
             idle_seconds: const { NonZeroU32::new(60).unwrap() },
         }
+    }
+}
+
+impl Default for Artifacts {
+    fn default() -> Self {
+        Self { quota_mib: const { NonZeroU32::new(1024).unwrap() } }
     }
 }
 
@@ -174,6 +188,18 @@ impl Settings {
         toml_edit::de::from_str(text).map_err(|error| Mistake::new(text, error.span(), error.message()))
     }
 
+    /// For while the file cannot be read, and may well say otherwise: nothing is granted, sent or deleted unasked.
+    pub fn strict(mut self) -> Self {
+        self.links.auto_approve = false;
+        self.autopilot.send_printed = false;
+        self.autopilot.relink = false;
+        if self.delegation.allow == Allow::Always {
+            self.delegation.allow = Allow::Ask;
+        }
+        self.retention = self.retention.for_ever();
+        self
+    }
+
     /// As TOML, without the profiles.
     pub fn shown(&self) -> String {
         toml_edit::ser::to_string(self).expect("settings are plain data")
@@ -213,10 +239,18 @@ impl Settings {
     }
 }
 
-/// A missing file is an empty one.
+/// A missing file is an empty one. A link that leads nowhere is not: what it led to may be back soon.
 pub fn read(path: &Path) -> io::Result<String> {
     match tieline_agents::read_text(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => match broken_link(path) {
+            Some(link) => Err(io::Error::other(format!("the link {} leads nowhere", link.display()))),
+            None => Ok(String::new()),
+        },
         text => text,
     }
+}
+
+/// The file or a folder above it, if that is a link to nothing.
+fn broken_link(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|it| it.is_symlink() && !it.exists())
 }

@@ -32,6 +32,12 @@ impl Days {
     }
 }
 
+impl Retention {
+    pub(super) fn for_ever(self) -> Self {
+        Self { message_days: Days(0), file_days: Days(0), log_days: Days(0), ..self }
+    }
+}
+
 impl Default for Retention {
     fn default() -> Self {
         Self {

@@ -6,12 +6,12 @@ use std::path::Path;
 use std::process::Command;
 
 use tieline_core::Code;
-use tieline_hub::artifact::{LIMIT, read_diff, read_file};
+use tieline_hub::artifact::{LIMIT, Reader, read_diff, read_file};
 
 use crate::repository::Scratch;
 
 fn diff(project: &Path) -> String {
-    String::from_utf8(read_diff(project).unwrap().bytes).unwrap()
+    String::from_utf8(read_diff(project, &[]).unwrap().bytes).unwrap()
 }
 
 #[test]
@@ -27,7 +27,8 @@ fn an_agent_shares_only_regular_files_of_its_own_folders() {
     for (name, size) in [("app/full", LIMIT), ("app/over", LIMIT + 1)] {
         File::create(scratch.path(name)).unwrap().set_len(size).unwrap();
     }
-    let read = |name: &str| read_file(&scratch.path(name), Some(&[scratch.path("app")]));
+    let reader = Reader { project: scratch.path("app"), rules: Vec::new() };
+    let read = |name: &str| read_file(&scratch.path(name), Some(&reader));
 
     let near = read("app/near").unwrap();
     assert_eq!((near.name.as_str(), near.bytes.as_slice()), ("near", b"notes".as_slice()));
@@ -46,7 +47,7 @@ fn a_worktrees_diff_applies_elsewhere_and_changes_nothing() {
     let scratch = Scratch::new();
     scratch.repository("app");
     scratch.git("app", "worktree add ../tree");
-    assert!(read_diff(&scratch.path("tree")).unwrap_err().cause.contains("no changes"));
+    assert!(read_diff(&scratch.path("tree"), &[]).unwrap_err().cause.contains("no changes"));
     let files: [(&str, &[u8]); 4] = [
         ("kept.txt", b"two of app\n"),
         ("staged", b"a\r\n"),
@@ -80,7 +81,7 @@ fn a_worktrees_diff_applies_elsewhere_and_changes_nothing() {
     assert!(diff(&scratch.path("fresh")).contains("+words"));
     let half = "a line of text\n".repeat(LIMIT as usize / 30);
     ["fresh/a", "fresh/b"].iter().for_each(|name| drop(scratch.write(name, &half)));
-    assert_eq!(read_diff(&scratch.path("fresh")).unwrap_err().code, Code::TooLarge);
+    assert_eq!(read_diff(&scratch.path("fresh"), &[]).unwrap_err().code, Code::TooLarge);
 }
 
 #[test]
@@ -99,13 +100,13 @@ fn a_diff_runs_nothing_planted_and_reads_no_other_folder() {
     assert!(!trace.exists());
 
     fs::hard_link(other.join("kept.txt"), app.join("twin")).unwrap();
-    assert!(read_diff(&app).unwrap_err().cause.contains("hard link"));
+    assert!(read_diff(&app, &[]).unwrap_err().cause.contains("hard link"));
     scratch.git("", "clone --shared other borrower");
-    assert!(read_diff(&scratch.path("borrower")).unwrap_err().cause.contains("borrows"));
+    assert!(read_diff(&scratch.path("borrower"), &[]).unwrap_err().cause.contains("borrows"));
     scratch.git("other", "worktree add ../tree");
     for target in [".git", ".git/worktrees/tree"] {
         scratch.write("pointer/.git", format!("gitdir: {}\n", other.join(target).display()));
-        assert!(read_diff(&scratch.path("pointer")).unwrap_err().cause.contains("not its own"));
+        assert!(read_diff(&scratch.path("pointer"), &[]).unwrap_err().cause.contains("not its own"));
     }
 }
 
@@ -113,7 +114,9 @@ fn a_diff_runs_nothing_planted_and_reads_no_other_folder() {
 fn the_callers_variables_do_not_steer_a_diff() {
     const PROJECT: &str = "PROJECT_TO_DIFF";
     if let Some(project) = std::env::var_os(PROJECT) {
-        assert!(!tieline_hub::artifact::temp_folders().contains(&std::env::temp_dir()));
+        let reader = Reader { project: project.clone().into(), rules: Vec::new() };
+        let in_its_temp = read_file(&std::env::temp_dir().join("kept.txt"), Some(&reader));
+        assert_eq!(in_its_temp.unwrap_err().code, Code::OutsideProject);
         return assert!(diff(project.as_ref()).contains("-one of app\n+two\n"));
     }
     let scratch = Scratch::new();

@@ -2,20 +2,19 @@
 //! which then goes on as the first connection.
 
 use std::ffi::OsString;
-use std::fs::{self, Permissions};
 use std::io;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use futures_util::SinkExt;
 use serde::{Deserialize, Serialize};
-use tokio::net::{UnixListener, UnixStream};
+use tokio::net::UnixStream;
 
 use super::program::Program;
 use super::revival::Revival;
 use super::serve::{Keeper, Signals};
+use super::socket::Socket;
 use crate::client::Connection;
 use crate::emulator::{Emulator, HISTORY_LINES, OuterTerminal};
 use crate::protocol::{Greeting, VERSION};
@@ -43,6 +42,9 @@ pub struct Spec {
     /// How many rows are kept above the screen.
     #[serde(default = "default_history_lines")]
     pub history_lines: usize,
+    /// Where its [`Ending`](super::Ending) is left, in a private folder.
+    #[serde(default)]
+    pub ending: Option<OsString>,
 }
 
 fn default_history_lines() -> usize {
@@ -99,8 +101,9 @@ pub fn main() -> io::Result<()> {
         let Some(spec) = wire::receive::<Spec>(&mut reader).await? else { return Ok(()) };
         let signals = Signals::new()?;
         let emulator = Emulator::with_history(spec.size, spec.outer.clone(), spec.history_lines);
-        let started =
-            Socket::bind(&spec.socket).and_then(|socket| Ok((socket, Program::start(&spec, &emulator)?)));
+        let socket = Socket::bind(&spec.socket)
+            .map_err(StartError::cannot(format_args!("listen at {}", spec.socket.display())));
+        let started = socket.and_then(|socket| Ok((socket, Program::start(&spec, &emulator)?)));
         let (socket, program) = match started {
             Ok(started) => started,
             Err(error) => return writer.send(wire::encode(&Err::<Greeting, _>(error))).await,
@@ -121,31 +124,8 @@ pub fn main() -> io::Result<()> {
         if spec.attached {
             keeper.add_viewer(first, Some(spec.size));
         }
-        keeper.serve(socket, signals).await
+        keeper.serve(socket, signals, spec.ending.map(PathBuf::from)).await
     })
-}
-
-/// A listening socket whose file goes with it.
-pub(super) struct Socket {
-    pub listener: UnixListener,
-    path: PathBuf,
-}
-
-impl Socket {
-    fn bind(path: &Path) -> Result<Self, StartError> {
-        let bind = || {
-            let socket = Self { listener: UnixListener::bind(path)?, path: std::path::absolute(path)? };
-            fs::set_permissions(path, Permissions::from_mode(0o600))?;
-            io::Result::Ok(socket)
-        };
-        bind().map_err(StartError::cannot(format_args!("listen at {}", path.display())))
-    }
-}
-
-impl Drop for Socket {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
-    }
 }
 
 /// Serde's own form of a path takes only UTF-8.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::future::poll_fn;
 use std::io;
+use std::path::PathBuf;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
@@ -11,12 +12,13 @@ use rustix::process::Signal;
 use tokio::signal::unix::{self, SignalKind};
 use tokio::time::{Instant, sleep_until, timeout};
 
+use super::ending::Ending;
 use super::holder::Holder;
-use super::launch::Socket;
 use super::output::PIECE;
 use super::peer::{Peer, PeerId};
 use super::presence::Presence;
 use super::program::{Change, Program};
+use super::socket::{self, Socket};
 use super::typing::Typing;
 use super::views::Sight;
 use crate::emulator::Emulator;
@@ -55,6 +57,7 @@ pub struct Signals {
     child: unix::Signal,
     hang_up: unix::Signal,
     terminate: unix::Signal,
+    renew: unix::Signal,
 }
 
 impl Signals {
@@ -63,6 +66,7 @@ impl Signals {
             child: unix::signal(SignalKind::child())?,
             hang_up: unix::signal(SignalKind::hangup())?,
             terminate: unix::signal(SignalKind::terminate())?,
+            renew: unix::signal(SignalKind::from_raw(socket::RENEW.as_raw()))?,
         })
     }
 }
@@ -92,7 +96,13 @@ impl Keeper {
         self.last_peer
     }
 
-    pub(super) async fn serve(mut self, socket: Socket, mut signals: Signals) -> io::Result<()> {
+    pub(super) async fn serve(
+        mut self,
+        mut socket: Socket,
+        mut signals: Signals,
+        ending: Option<PathBuf>,
+    ) -> io::Result<()> {
+        let mut socket_checks = tokio::time::interval(socket::CHECK_INTERVAL);
         let mut buffer = vec![0; PIECE];
         let mut turns = (0..TURNS_PER_YIELD).cycle();
         let exit = loop {
@@ -121,6 +131,8 @@ impl Keeper {
                 },
                 _ = signals.hang_up.recv() => self.close(),
                 _ = signals.terminate.recv() => self.close(),
+                _ = signals.renew.recv() => socket.renew(),
+                _ = socket_checks.tick() => socket.renew(),
                 () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {}
             }
             self.settle();
@@ -129,6 +141,11 @@ impl Keeper {
                 tokio::task::yield_now().await;
             }
         };
+        self.drain();
+        if let Some(file) = ending {
+            // On a full disk, those who are connected still hear of it.
+            Ending { exit: Some(exit), screen: self.emulator.shared_screen().text() }.write(&file).ok();
+        }
         drop(socket);
         self.farewell(exit).await;
         Ok(())
@@ -198,7 +215,6 @@ impl Keeper {
     }
 
     async fn farewell(mut self, exit: Exit) {
-        self.drain();
         let unfinished = self.emulator.finish();
         self.broadcast(unfinished);
         self.resync_viewers(true);

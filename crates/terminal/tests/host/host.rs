@@ -49,6 +49,7 @@ async fn view(socket: &OsString, command: &[OsString]) -> Result<ExitCode, Box<d
         let mut process = Command::new(env::current_exe()?);
         process.arg("keeper");
         let spec = Spec {
+            ending: None,
             socket: socket.into(),
             command: command.to_vec(),
             folder: env::current_dir()?,

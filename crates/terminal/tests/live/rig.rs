@@ -45,6 +45,7 @@ impl Rig {
 
     pub fn spec(&self, script: &str) -> Spec {
         Spec {
+            ending: None,
             socket: self.path("socket"),
             command: vec!["bash".into(), "-c".into(), script.into()],
             folder: self.folder.path().into(),

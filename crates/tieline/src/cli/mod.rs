@@ -70,7 +70,7 @@ pub enum Command {
     Ls,
     /// Show a terminal here; Ctrl-\ detaches
     Attach { terminal: String },
-    /// Print a terminal's screen
+    /// Print a terminal's screen, or a closed one's last
     Screen {
         terminal: String,
         /// With the lines that have scrolled off
@@ -88,13 +88,30 @@ pub enum Command {
         /// In a new conversation instead
         #[arg(long)]
         fresh: bool,
+        #[command(flatten)]
+        environment: WhichEnvironment,
     },
     /// Close a terminal and forget it, with its links
-    Rm { terminal: String },
+    Rm {
+        terminal: String,
+        /// Even in the middle of a turn or a command, or with a draft
+        #[arg(long)]
+        force: bool,
+    },
     /// Resume team: restart a project's closed agents in their conversations, and relink them
     Resume {
         /// Its name or folder [default: the project here]
         project: Option<String>,
+        #[command(flatten)]
+        environment: WhichEnvironment,
+    },
+    /// Follow a project whose folder was renamed or moved, so that its terminals can be resumed there
+    Relocate {
+        /// Its old name or folder
+        project: String,
+        /// Where it is now
+        #[arg(default_value = ".")]
+        folder: PathBuf,
     },
     /// Lift the quarantine of a link, of a terminal's links, or of all whose ends are open
     Relink {
@@ -209,6 +226,13 @@ pub enum Command {
     Outpost { id: Option<u64> },
 }
 
+#[derive(Args)]
+pub struct WhichEnvironment {
+    /// Use this shell's environment, even if it chooses another endpoint, account, proxy or sandbox
+    #[arg(long)]
+    pub current_env: bool,
+}
+
 #[derive(Args, Default)]
 pub struct Up {
     /// Only print the page's address
@@ -233,6 +257,9 @@ pub struct Run {
     /// The kind of agent, where the command does not show it
     #[arg(long, value_name = "KIND")]
     pub agent: Option<String>,
+    /// Take the name of a closed terminal, and give up its saved conversation
+    #[arg(long, requires = "name")]
+    pub replace: bool,
     /// Leave it running in the background
     #[arg(long)]
     pub detach: bool,

@@ -4,20 +4,23 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
+use tieline_agents::Contracts;
 use tieline_core::Refusal;
 use tieline_hub::api::{Attachment, Bytes, Identity, Verb};
-use tieline_hub::artifact::{self, Content};
+use tieline_hub::artifact::{self, Content, Reader};
 use tieline_hub::client::Client;
-use tieline_hub::launch::project_around;
+use tieline_hub::launch::{project_around, spelled_exactly};
 
 /// An agent's must lie in its own project or the temp folder.
-pub fn read(client: &Client, file: &Path) -> Result<Attachment, Refusal> {
-    let allowed = agents_folder(client)?.map(|own| [vec![own], artifact::temp_folders()].concat());
-    artifact::read_file(file, allowed.as_deref()).map(attachment)
+pub fn read(client: &Client, file: &Path) -> Result<Content, Refusal> {
+    artifact::read_file(file, reader(client)?.as_ref())
 }
 
-pub fn diff(client: &Client) -> Result<Attachment, Refusal> {
-    artifact::read_diff(&agents_folder(client)?.map_or_else(project_here, Ok)?).map(attachment)
+pub fn diff(client: &Client) -> Result<Content, Refusal> {
+    match reader(client)? {
+        Some(Reader { project, rules }) => artifact::read_diff(&project, &rules),
+        None => artifact::read_diff(&project_here()?, &[]),
+    }
 }
 
 pub fn project_here() -> Result<PathBuf, Refusal> {
@@ -25,10 +28,22 @@ pub fn project_here() -> Result<PathBuf, Refusal> {
 }
 
 /// None for the person.
-fn agents_folder(client: &Client) -> Result<Option<PathBuf>, Refusal> {
-    Ok(client.call::<Identity>(Verb::Whoami)?.folder.map(PathBuf::from))
+fn reader(client: &Client) -> Result<Option<Reader>, Refusal> {
+    let identity: Identity = client.call(Verb::Whoami)?;
+    if identity.is_person() {
+        return Ok(None);
+    }
+    // A sandbox that hides the agent's process enforces its rules itself.
+    let (contracts, _) = Contracts::load(&client.home().contracts());
+    let agent = contracts.above(std::process::id()).next();
+    let project = match (identity.folder, agent.as_ref().and_then(|agent| agent.folder())) {
+        (Some(folder), _) => spelled_exactly(folder.as_ref()),
+        (None, Some(folder)) => project_around(&folder)?,
+        (None, None) => project_here()?,
+    };
+    Ok(Some(Reader { project, rules: agent.map(|agent| agent.read_rules()).unwrap_or_default() }))
 }
 
-fn attachment(Content { name, bytes }: Content) -> Attachment {
-    Attachment { name, bytes: Bytes(bytes) }
+pub fn attachment(Content { name, bytes, left_out, .. }: Content) -> Attachment {
+    Attachment { name, bytes: Bytes(bytes), left_out }
 }

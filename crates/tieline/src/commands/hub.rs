@@ -15,14 +15,15 @@ use crate::report::{DONE, FAILED, Report, warn};
 pub fn up(client: &Client, Up { no_open, port }: Up) -> Outcome {
     let hub: HubView = client.call(PersonVerb::Up { port, environment: environment::current() })?;
     if !no_open {
-        open_browser(&hub.url);
+        open_browser(&hub);
     }
-    Ok(Report::new(&hub, format!("Tieline is at {}", hub.url)))
+    // A click on the address puts it on a command line too.
+    let shown = if no_open { &hub.url } else { &hub.one_time_url };
+    Ok(Report::new(&json!({ "url": hub.url, "pid": hub.pid }), format!("Tieline is at {shown}")))
 }
 
-pub fn open_browser(url: &str) {
-    // The error would quote the opener's command line, and so repeat the address with its token.
-    if open::that_detached(url).is_err() {
+pub fn open_browser(hub: &HubView) {
+    if open::that_detached(&hub.one_time_url).is_err() {
         warn("No browser could be opened. Open the address yourself.");
     }
 }

@@ -3,10 +3,10 @@
 use std::ffi::OsString;
 
 use serde::de::DeserializeOwned;
-use tieline_core::address::PERSON;
+use tieline_core::address::{OUTSIDE_AGENT, PERSON};
 use tieline_core::{Code, Kind, MessageId, Permissions, Reason, Refusal, StateName};
 use tieline_hub::api::{
-    Board, Draft, FanOut, Helper, Identity, LinkView, MessageView, Purpose, Receipt, Step, Taken,
+    Board, Draft, FanOut, Helper, Identity, LinkView, MessageView, PersonVerb, Purpose, Receipt, Step, Taken,
     TerminalView, Verb,
 };
 use tieline_hub::client::Client;
@@ -46,6 +46,9 @@ pub fn run(client: &Client, command: Link, json: bool) -> Outcome {
 pub fn whoami(client: &Client) -> Outcome {
     let identity: Identity = client.call(Verb::Whoami)?;
     let text = match identity.terminal.as_ref().zip(identity.id) {
+        None if identity.outside => {
+            "You are an agent outside Tieline. You can send, and wait for the answer.".to_owned()
+        }
         None => "You are the person.".to_owned(),
         Some((address, id)) => {
             let agent = identity.agent.as_deref().unwrap_or("no known agent");
@@ -83,17 +86,24 @@ fn draft(client: &Client, send: Send) -> Result<Draft, Refusal> {
             if no_reply { Purpose::Note { target } } else { Purpose::Request { target, wait } }
         }
     };
+    let mut concerns = Vec::new();
     let body = match (words.next(), file) {
         (Some(text), None) => input::body(text)?,
-        (None, Some(file)) => input::text(files::read(client, &file)?.bytes.0)?,
+        (None, Some(file)) => {
+            let content = files::read(client, &file)?;
+            concerns.extend(content.concern);
+            input::text(content.bytes)?
+        }
         _ => return Err(usage("Give the message either as <TEXT> or with --file.")),
     };
-    let attachment = match attach {
+    let attached = match attach {
         Some(file) => Some(files::read(client, &file)?),
         None if diff => Some(files::diff(client)?),
         None => None,
     };
-    Ok(Draft { now, attachment, ..Draft::new(purpose, body, key) })
+    concerns.extend(attached.as_ref().and_then(|content| content.concern.clone()));
+    let concern = (!concerns.is_empty()).then(|| concerns.join(" "));
+    Ok(Draft { now, attachment: attached.map(files::attachment), concern, ..Draft::new(purpose, body, key) })
 }
 
 /// A text may start with a dash, as a list does. One that is nothing but a flag is a slip.
@@ -114,8 +124,11 @@ pub fn send(client: &Client, draft: Draft) -> Outcome {
         && team::names_several(target)
     {
         let (targets, wants_answers) = (target.clone(), matches!(draft.purpose, Purpose::Request { .. }));
-        let Draft { body, key, now, attachment, .. } = draft;
-        return team::fan_out(client, FanOut { targets, body, key, wants_answers, now, wait, attachment });
+        let Draft { body, key, now, attachment, concern, .. } = draft;
+        return team::fan_out(
+            client,
+            FanOut { targets, body, key, wants_answers, now, wait, attachment, concern },
+        );
     }
     post(client, Verb::Send(draft), wait.is_some(), receipt)
 }
@@ -155,6 +168,8 @@ pub fn receipt(receipt: &Receipt, waited: bool) -> Report {
         (None, DONE) if waited => (render::status(message), FAILED),
         (None, status) => (render::status(message), status),
     };
+    let left_out = message.artifact.iter().filter(|artifact| !artifact.left_out.is_empty());
+    text.extend(left_out.map(|artifact| format!("\nThe diff leaves out {}.", artifact.left_out.join(", "))));
     text.extend(receipt.incoming.iter().map(|incoming| format!("\n\n{}", render::whole(incoming))));
     let delivers = handed(answer.into_iter().chain(&receipt.incoming));
     Report { status, delivers, ..Report::new(receipt, text) }
@@ -176,6 +191,8 @@ pub fn receipt_status(message: &MessageView) -> u8 {
 fn prospect(Receipt { message, incoming }: &Receipt) -> &'static str {
     if message.from == PERSON {
         "The answer will be in `tieline link inbox`."
+    } else if message.from == OUTSIDE_AGENT {
+        "Do not send it again. `link show` with its reply's id prints the answer, once `link status` lists that."
     } else if incoming.is_empty() {
         "Do not send it again or poll: the answer will arrive as a new prompt once you end your turn."
     } else {
@@ -207,17 +224,27 @@ pub fn status(client: &Client, id: MessageId) -> Outcome {
 }
 
 pub fn inbox(client: &Client) -> Outcome {
-    let mut messages: Vec<MessageView> = client.call(Verb::Inbox)?;
-    // The person's come some at a time. Those that now count as read are printed even if a later call fails.
-    while messages.last().is_some_and(|message| message.to == PERSON)
-        && let Ok(more) = client.call::<Vec<MessageView>>(Verb::Inbox)
-        && !more.is_empty()
-    {
-        messages.extend(more);
-    }
+    let messages = if client.call::<Identity>(Verb::Whoami)?.is_person() {
+        unread(client)?
+    } else {
+        client.call(Verb::Inbox)?
+    };
     let texts: Vec<String> = messages.iter().map(render::whole).collect();
     let text = if texts.is_empty() { "No message is waiting.".to_owned() } else { texts.join("\n\n") };
     Ok(Report { delivers: handed(&messages), ..Report::new(&messages, text) })
+}
+
+/// The person's come some at a time, and count as read only once they are printed.
+fn unread(client: &Client) -> Result<Vec<MessageView>, Refusal> {
+    let mut messages: Vec<MessageView> = Vec::new();
+    loop {
+        let more: Vec<MessageView> =
+            client.call(PersonVerb::Unread { after: messages.last().map(|it| it.id) })?;
+        if more.is_empty() {
+            return Ok(messages);
+        }
+        messages.extend(more);
+    }
 }
 
 /// It runs after every tool step, where an error of ours must not disturb the agent, nor undo `down`.
@@ -247,5 +274,6 @@ pub fn request(client: &Client, target: String, permissions: Permissions) -> Out
 }
 
 pub fn handed<'a>(messages: impl IntoIterator<Item = &'a MessageView>) -> Vec<MessageId> {
-    messages.into_iter().filter(|message| message.envelope.is_some()).map(|message| message.id).collect()
+    let is_taken = |message: &&MessageView| message.envelope.is_some() || message.to == PERSON;
+    messages.into_iter().filter(is_taken).map(|message| message.id).collect()
 }

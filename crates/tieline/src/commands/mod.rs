@@ -34,9 +34,12 @@ pub fn run(client: &Client, command: Command, json: bool) -> Outcome {
             block_on(terminals::screen(client, terminal, history, record))
         }
         Command::Close { terminal } => terminals::close(client, terminal),
-        Command::Restart { terminal, fresh } => recovery::restart(client, terminal, fresh),
-        Command::Rm { terminal } => recovery::remove(client, terminal),
-        Command::Resume { project } => recovery::resume(client, project),
+        Command::Restart { terminal, fresh, environment } => {
+            recovery::restart(client, terminal, fresh, &environment)
+        }
+        Command::Rm { terminal, force } => recovery::remove(client, terminal, force),
+        Command::Resume { project, environment } => recovery::resume(client, project, &environment),
+        Command::Relocate { project, folder } => recovery::relocate(client, project, &folder),
         Command::Relink { id, clear } => recovery::relink(client, id, clear),
         Command::Agent(AgentCommand::Whoami) => link::whoami(client),
         Command::Agent(AgentCommand::Link(command)) => link::run(client, command, json),

@@ -10,12 +10,13 @@ use tieline_hub::client::Client;
 use tieline_hub::launch::project_around;
 
 use super::{Outcome, terminals};
+use crate::cli::WhichEnvironment;
 use crate::render;
 use crate::report::{DONE, FAILED, Report};
 
-pub fn restart(client: &Client, target: String, fresh: bool) -> Outcome {
+pub fn restart(client: &Client, target: String, fresh: bool, environment: &WhichEnvironment) -> Outcome {
     let restarted: Restarted =
-        client.call(PersonVerb::Restart { target, fresh, surroundings: Surroundings::here() })?;
+        client.call(PersonVerb::Restart { target, fresh, surroundings: surroundings(environment) })?;
     let mut text = terminals::running(&restarted.terminal);
     if restarted.resumed {
         text += "\nIt goes on with its conversation.";
@@ -27,22 +28,49 @@ pub fn restart(client: &Client, target: String, fresh: bool) -> Outcome {
     Ok(Report::new(&restarted, text))
 }
 
-pub fn remove(client: &Client, target: String) -> Outcome {
-    let removed: Removed = client.call(PersonVerb::Remove { target })?;
+fn surroundings(environment: &WhichEnvironment) -> Surroundings {
+    Surroundings { overrides: environment.current_env, ..Surroundings::here() }
+}
+
+pub fn relocate(client: &Client, project: String, folder: &Path) -> Outcome {
+    let absolute = |path: &Path| {
+        let path = std::path::absolute(path).map_err(|error| Refusal::io(path.display(), error))?;
+        // The old folder is gone, but the one above it may be reached through a link or `..`.
+        let above = path.parent().and_then(|above| above.canonicalize().ok());
+        let real = above.zip(path.file_name()).map_or(path.clone(), |(above, name)| above.join(name));
+        Ok::<_, Refusal>(real.to_string_lossy().into_owned())
+    };
+    let (project, folder) = match project {
+        on_host if on_host.contains(':') && !on_host.starts_with(['/', '.']) => {
+            (on_host, folder.to_string_lossy().into())
+        }
+        path if path.contains('/') => (absolute(path.as_ref())?, absolute(folder)?),
+        name => (name, absolute(folder)?),
+    };
+    let moved: Vec<TerminalView> = client.call(PersonVerb::Relocate { project, folder })?;
+    Ok(Report::new(
+        &moved,
+        render::terminals(&moved, "") + "\n`tieline resume` there brings back the closed agents.",
+    ))
+}
+
+pub fn remove(client: &Client, target: String, force: bool) -> Outcome {
+    let removed: Removed = client.call(PersonVerb::Remove { target, force })?;
     Ok(Report::new(
         &removed,
         format!("{} is removed.\n{}", removed.terminal, removed.worktree.as_deref().unwrap_or_default()),
     ))
 }
 
-pub fn resume(client: &Client, project: Option<String>) -> Outcome {
+pub fn resume(client: &Client, project: Option<String>, environment: &WhichEnvironment) -> Outcome {
     let project = match project.unwrap_or(".".to_owned()) {
         // A folder on a host, which the hub knows as it stands.
         place if place.contains(":/") && !place.starts_with(['/', '.']) => place,
         path if path.contains('/') || path.trim_matches('.').is_empty() => project_at(client, &path)?,
         name => name,
     };
-    let resumed: Resumed = client.call(PersonVerb::Resume { project, surroundings: Surroundings::here() })?;
+    let resumed: Resumed =
+        client.call(PersonVerb::Resume { project, surroundings: surroundings(environment) })?;
     let rows = resumed.terminals.iter().map(|it| format!("{}\t{}", it.terminal, it.text));
     let mut lines = vec![render::table("", rows, "No agent had to be restarted.")];
     lines.extend(resumed.relinked.iter().map(render::link));
@@ -58,7 +86,8 @@ fn project_at(client: &Client, path: &str) -> Result<String, Refusal> {
     let folder = Path::new(path).canonicalize().map_err(|error| Refusal::io(path, &error))?;
     let (root, terminals) =
         (project_around(&folder)?, client.call::<Vec<TerminalView>>(PersonVerb::Terminals)?);
-    let is_project = |folder: &&Path| terminals.iter().any(|it| Path::new(&it.project_folder) == *folder);
+    let is_project =
+        |folder: &&Path| terminals.iter().any(|it| it.project_folder == folder.to_string_lossy());
     let nearest = folder.ancestors().take_while(|folder| *folder != root).find(is_project);
     Ok(nearest.unwrap_or(&root).to_string_lossy().into_owned())
 }

@@ -62,6 +62,8 @@ fn board(round: &Round, waited: bool) -> Report {
         parts[0] += &format!("\n{} of {} have answered.{rest}", answers.len(), messages.len());
     }
     parts.extend(answers.iter().copied().filter(|_| waited).chain(incoming).map(render::whole));
+    let left_out = messages.iter().filter_map(|it| it.artifact.as_ref()).find(|it| !it.left_out.is_empty());
+    parts.extend(left_out.map(|artifact| format!("The diff leaves out {}.", artifact.left_out.join(", "))));
     let status = match messages.iter().map(receipt_status).find(|&status| status != DONE) {
         Some(trouble) => trouble,
         None if waited && is_incomplete => STILL_WAITING,
@@ -70,7 +72,7 @@ fn board(round: &Round, waited: bool) -> Report {
     };
     Report {
         status,
-        delivers: handed(answers.into_iter().chain(incoming)),
+        delivers: handed(answers.into_iter().filter(|_| waited).chain(incoming)),
         ..Report::new(round, parts.join("\n\n"))
     }
 }
@@ -101,9 +103,15 @@ pub fn read(client: &Client, target: String, screen: bool, since: Option<String>
 }
 
 pub fn share(client: &Client, Share { target, file, title, key, .. }: Share) -> Outcome {
-    let attachment = file.map_or_else(|| files::diff(client), |file| files::read(client, &file))?;
-    let title = title.unwrap_or_else(|| attachment.name.clone());
-    post(client, Verb::Share(Sharing { target, title, attachment, key: key_or_fresh(key) }), false, receipt)
+    let content = file.map_or_else(|| files::diff(client), |file| files::read(client, &file))?;
+    let title = title.unwrap_or_else(|| content.name.clone());
+    let (concern, attachment) = (content.concern.clone(), files::attachment(content));
+    post(
+        client,
+        Verb::Share(Sharing { target, title, attachment, concern, key: key_or_fresh(key) }),
+        false,
+        receipt,
+    )
 }
 
 /// Exact bytes go to a pipe or a file, and only harmless text to a terminal.
@@ -145,7 +153,7 @@ pub fn delegate(
     wait: Option<Wait>,
     key: Option<String>,
 ) -> Outcome {
-    let is_person = client.call::<Identity>(Verb::Whoami)?.id.is_none();
+    let is_person = client.call::<Identity>(Verb::Whoami)?.is_person();
     let place = is_person.then(files::project_here).transpose()?;
     let place = place.map(|folder| (folder.to_string_lossy().into_owned(), environment::current()));
     let delegation = Delegation { helper, task, key: key_or_fresh(key), anyway, place, wait };

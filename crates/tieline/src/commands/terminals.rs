@@ -7,12 +7,11 @@ use serde_json::json;
 use tieline_agents::Contracts;
 use tieline_agents::screen::{Reading, recording};
 use tieline_core::{Code, Refusal, Stance};
-use tieline_hub::api::{HostOpening, PersonVerb, TerminalView};
+use tieline_hub::api::{HostOpening, LastScreen, PersonVerb, TerminalView};
 use tieline_hub::client::Client;
 use tieline_hub::keepers::{self, unreachable};
 use tieline_hub::launch::{self, Launch};
 use tieline_terminal::client::Connection;
-use tieline_terminal::protocol::Exit;
 use tieline_terminal::viewer::{self, Console, Left};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::time::timeout;
@@ -25,17 +24,20 @@ use crate::report::{DONE, Report, say};
 /// Between two looks for a host that is cut off.
 const RETURN_PAUSE: Duration = Duration::from_millis(500);
 
-pub async fn run(client: &Client, Run { name, host, project, agent, detach, command }: Run) -> Outcome {
+pub async fn run(
+    client: &Client,
+    Run { name, host, project, agent, replace, detach, command }: Run,
+) -> Outcome {
     let console = (!detach).then(probe).transpose()?;
     let viewer = console.as_ref().map(|console| (console.size, console.outer.clone()));
     let (terminal, first) = match host {
         None => {
-            let launch = Launch { name, project, agent, viewer, ..Launch::here(command)? };
+            let launch = Launch { name, project, agent, viewer, replaces: replace, ..Launch::here(command)? };
             launch::open(client, launch).await.map(|(terminal, first)| (terminal, Some(first)))?
         }
         Some(host) => {
             let project = project.map(|project| project.to_string_lossy().into_owned());
-            let opening = HostOpening { host, project, name, agent, command, viewer };
+            let opening = HostOpening { host, project, name, agent, command, viewer, replaces: replace };
             (client.call(PersonVerb::OpenOnHost(opening))?, None)
         }
     };
@@ -55,7 +57,7 @@ fn ended_at_once(terminal: &TerminalView) -> Refusal {
     Refusal::new(
         Code::TerminalClosed,
         cause,
-        "To see why, open a shell on that host and run the command there.",
+        format!("`tieline screen {}` prints what it showed.", terminal.id),
     )
 }
 
@@ -78,7 +80,12 @@ pub async fn attach(client: &Client, target: String) -> Outcome {
 }
 
 pub async fn screen(client: &Client, target: String, history: bool, record: bool) -> Outcome {
-    let terminal: TerminalView = client.call(PersonVerb::Locate { target })?;
+    let terminal: TerminalView = match client.call(PersonVerb::Locate { target: target.clone() }) {
+        Err(refusal) if refusal.code == Code::TerminalClosed && !record => {
+            return last_screen(client, target);
+        }
+        located => located?,
+    };
     let text = if history {
         keepers::history(client.home(), &terminal).await?
     } else if record {
@@ -91,6 +98,17 @@ pub async fn screen(client: &Client, target: String, history: bool, record: bool
         keepers::look(client.home(), &terminal).await?.text()
     };
     Ok(Report::new(&json!({ "id": terminal.id, "text": text }), &text))
+}
+
+fn last_screen(client: &Client, target: String) -> Outcome {
+    let LastScreen { terminal, text } = client.call(PersonVerb::LastScreen { target })?;
+    let Some(text) = text else {
+        let cause =
+            format!("{} is closed, and left no last screen, as after a power cut.", terminal.address());
+        return Err(Refusal::new(Code::TerminalClosed, cause, "`tieline restart` opens it again."));
+    };
+    say(&format!("{} is {}. This was its last screen.", terminal.address(), render::state(&terminal)));
+    Ok(Report::new(&json!({ "id": terminal.id, "text": text, "exit_status": terminal.exit_status }), &text))
 }
 
 pub fn close(client: &Client, target: String) -> Outcome {
@@ -110,13 +128,10 @@ async fn view(
     mut connection: Connection,
     mut console: Console,
 ) -> Outcome {
-    /// As shells report a program that a signal ended.
-    const SIGNALLED: i32 = 128;
     loop {
         let left = viewer::attach(connection, console).await;
         match left.map_err(|error| Refusal::io("This terminal failed", error))? {
-            Left::Exited(Exit::Code(code)) => return Ok(Report::silent(code as u8)),
-            Left::Exited(Exit::Signal(signal)) => return Ok(Report::silent((SIGNALLED + signal) as u8)),
+            Left::Exited(exit) => return Ok(Report::silent(exit.status())),
             Left::KeeperGone if terminal.host.is_none() => {
                 return Err(unreachable(&io::Error::other("its keeper has gone")));
             }

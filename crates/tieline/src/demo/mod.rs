@@ -46,11 +46,11 @@ pub fn run(client: &Client, Options { up, scripted_agent, json }: Options) -> Ou
         let view = json!({ "url": hub.url, "pid": hub.pid, "home": stage.home() });
         let text = format!(
             "The demo is at {}\nIts agents are scripted. Ctrl-C ends them and removes the demo's files.",
-            hub.url
+            if up.no_open { &hub.url } else { &hub.one_time_url }
         );
         Report::new(&view, text).deliver(client, json)?;
         if !up.no_open {
-            open_browser(&hub.url);
+            open_browser(&hub);
         }
         tokio::select! {
             _ = interrupt.recv() => {}

@@ -62,6 +62,7 @@ pub fn describe(stance: &Stance) -> String {
         Stance::NoContract => "no contract".into(),
         Stance::Exited => "exited".into(),
         Stance::Unreachable => "unreachable".into(),
+        Stance::Unresponsive => "unresponsive".into(),
     }
 }
 

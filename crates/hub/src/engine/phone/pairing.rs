@@ -13,7 +13,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::api::{DeviceRole, DeviceView, PairRequest, Paired, Pairing, PhoneView, Topic};
 use crate::engine::{Engine, Outcome, fresh_id, unix_millis};
-use crate::ledger::{self, Device};
+use crate::ledger::{self, Device, Subject};
 use crate::secrets::random_key;
 use crate::settings;
 
@@ -164,7 +164,7 @@ impl Engine {
         };
         self.ledger.save_device(&device)?;
         let text = format!("The device {} was paired, with the role {role}.", device.name);
-        self.ledger.log(Topic::Setting, device.id, "paired", &text)?;
+        self.ledger.log(Topic::Setting, Subject::Device(device.id), "paired", &text)?;
         Ok(Paired { token, device: device_view(&device) })
     }
 
@@ -201,7 +201,7 @@ impl Engine {
         self.phone.lines.remove(&device.id).iter().for_each(CancellationToken::cancel);
         self.ledger.log(
             Topic::Setting,
-            device.id,
+            Subject::Device(device.id),
             "revoked",
             &format!("The device {} was revoked.", device.name),
         )?;

@@ -10,7 +10,7 @@ use tieline_core::{Kind, Link, Message, MessageId, Notice, Party, Reason, State,
 use crate::api::Topic;
 use crate::engine::Engine;
 use crate::engine::seat::Seat;
-use crate::ledger::{self, LONGEST_LIST, Pile};
+use crate::ledger::{self, LONGEST_LIST, Pile, Subject};
 
 #[derive(Default)]
 pub struct Autopilot {
@@ -104,7 +104,7 @@ impl Engine {
                 self.name_of(own)?,
                 request.id
             );
-            self.ledger.log(Topic::Autopilot, request.id, "nudged", &text)?;
+            self.ledger.log(Topic::Autopilot, Subject::Message(request.id), "nudged", &text)?;
             self.post_nudge(&request, id)?;
         }
         Ok(())
@@ -155,7 +155,7 @@ impl Engine {
                 self.name_of(request.from)?,
                 request.id
             );
-            self.ledger.log(Topic::Autopilot, request.id, "told", &text)?;
+            self.ledger.log(Topic::Autopilot, Subject::Message(request.id), "told", &text)?;
             self.post_note(asker, words, Some(notice))?;
         }
         Ok(())
@@ -185,7 +185,7 @@ impl Engine {
                 "Autopilot relinked {} to {}: both are in the same conversations as before.",
                 link.from, link.to
             );
-            self.ledger.log(Topic::Autopilot, link.id, "relinked", &text)?;
+            self.ledger.log(Topic::Autopilot, Subject::Link(link.id), "relinked", &text)?;
         }
         Ok(())
     }

@@ -50,7 +50,7 @@ impl Engine {
                 actions: vec![open_terminal(id)],
                 ..check("Screen", Verdict::Note, reason.to_string())
             },
-            Some(reason @ (Reason::Starting | Reason::HostUnreachable)) => {
+            Some(reason @ (Reason::Starting | Reason::HostUnreachable | Reason::Unresponsive)) => {
                 check("Screen", Verdict::Note, reason.to_string())
             }
             _ => check("Screen", Verdict::Ok, "It is recognised."),

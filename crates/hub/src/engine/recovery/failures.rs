@@ -5,7 +5,7 @@ use tieline_core::{Code, Message, Notice, Party, Reason, Refusal, TerminalId, no
 
 use crate::api::{TerminalView, Topic};
 use crate::engine::{Engine, Outcome};
-use crate::ledger;
+use crate::ledger::{self, Subject};
 
 impl Engine {
     /// The failure that keeps an open request from being answered.
@@ -27,11 +27,16 @@ impl Engine {
         let requests = self.requests_to(id)?;
         let Some(FailedTurn { words, .. }) = failure else {
             let text = format!("Messages to {} are no longer held.", self.name_of(Party::Terminal(id))?);
-            self.ledger.log(Topic::Terminal, id, "recovered", &text)?;
+            self.ledger.log(Topic::Terminal, Subject::Terminal(id), "recovered", &text)?;
             return requests.iter().try_for_each(|request| self.withdraw_notices(Notice::Failed(request.id)));
         };
         let receiver = self.name_of(Party::Terminal(id))?;
-        self.ledger.log(Topic::Terminal, id, "failed", &format!("A turn of {receiver} failed: {words}"))?;
+        self.ledger.log(
+            Topic::Terminal,
+            Subject::Terminal(id),
+            "failed",
+            &format!("A turn of {receiver} failed: {words}"),
+        )?;
         for request in requests {
             let Some(reason) = self.failure_holding(&request) else { continue };
             self.touched.insert(request.from);

@@ -6,6 +6,7 @@ mod conversations;
 mod failures;
 mod printed;
 mod quarantine;
+mod relocation;
 mod removal;
 mod restarting;
 mod resuming;

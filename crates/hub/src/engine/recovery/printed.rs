@@ -5,7 +5,7 @@ use tieline_core::{Kind, Message, MessageId, Notice, Party, TerminalId, check_bo
 
 use crate::api::{Topic, key_or_fresh};
 use crate::engine::{Engine, Failure, Outcome};
-use crate::ledger;
+use crate::ledger::{self, Subject};
 
 /// The step after which a message's turn is not judged again, though a new hub is told of it once more.
 const JUDGED: &str = "turn_ended";
@@ -57,7 +57,7 @@ impl Engine {
         let link = self.check_way(&mut reply)?;
         let (sender, asked) = (self.name_of(request.to)?, request.id);
         let text = format!("Autopilot sent what {sender} printed as its answer to {asked}.");
-        self.ledger.log(Topic::Autopilot, asked, "printed", &text)?;
+        self.ledger.log(Topic::Autopilot, Subject::Message(asked), "printed", &text)?;
         Ok(self.post_over(link, &reply, &key_or_fresh(None))?)
     }
 

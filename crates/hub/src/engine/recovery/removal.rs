@@ -8,7 +8,7 @@ use tieline_core::{Code, Kind, Party, Reason, Refusal, State, TerminalId};
 use crate::api::{PersonVerb, Recipe, Removed, Surroundings, Topic};
 use crate::engine::commands::Answer;
 use crate::engine::{Engine, Inbox, Outcome, unix_millis};
-use crate::ledger::{self, Terminal};
+use crate::ledger::{self, Subject, Terminal};
 use crate::machine::Errand;
 use crate::worktree::{Removal, Worktree};
 
@@ -24,8 +24,13 @@ pub(super) async fn close(hub: &Inbox, id: TerminalId) -> Result<(), Refusal> {
 }
 
 impl Engine {
-    pub(crate) fn remove(&mut self, target: &str) -> Outcome<Answer> {
+    pub(crate) fn remove(&mut self, target: &str, force: bool) -> Outcome<Answer> {
         let terminal = self.resolve(Party::Person, target)?;
+        let at_stake = self.seats.get(&terminal.address.id).and_then(|seat| seat.work_at_stake(self.now()));
+        if let Some(work) = at_stake.filter(|_| !force) {
+            let next = "Wait for it, or add --force to end it all the same.";
+            return Err(Refusal::new(Code::WrongState, format!("{} {work}.", terminal.address), next).into());
+        }
         let host = terminal.host().map(str::to_owned);
         let Terminal { address, delegation, recipe, .. } = terminal;
         let (hub, id) = (self.inbox.clone(), address.id);
@@ -64,7 +69,10 @@ impl Engine {
                 }
             };
             removed.worktree = Some(text.clone());
-            hub.change(move |engine| Ok(engine.ledger.log(Topic::Terminal, id, "worktree", &text)?)).await?;
+            hub.change(move |engine| {
+                Ok(engine.ledger.log(Topic::Terminal, Subject::Terminal(id), "worktree", &text)?)
+            })
+            .await?;
             Ok(removed)
         }))
     }
@@ -93,6 +101,7 @@ impl Engine {
         self.retire(id)?;
         self.ledger.forget_links_of(id)?;
         self.ledger.forget_editor(id)?;
+        self.ledger.save_last_screen(id, None)?;
         let terminal = self.change_terminal(id, |terminal| {
             (terminal.is_removed, terminal.saved, terminal.recipe) = (true, None, Recipe::default());
         })?;
@@ -100,7 +109,12 @@ impl Engine {
             project.layout.panes.iter_mut().for_each(|pane| *pane = pane.filter(|&shown| shown != id));
             self.ledger.save_project(&project)?;
         }
-        Ok(self.ledger.log(Topic::Terminal, id, "removed", &format!("{} was removed.", terminal.address))?)
+        Ok(self.ledger.log(
+            Topic::Terminal,
+            Subject::Terminal(id),
+            "removed",
+            &format!("{} was removed.", terminal.address),
+        )?)
     }
 
     /// They stay listed, and `restart` still resumes their conversations.

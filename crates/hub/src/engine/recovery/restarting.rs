@@ -1,15 +1,17 @@
 //! Starting a terminal again, with its agent in the same conversation.
 
+use tieline_agents::{Permission, shell_word};
 use tieline_core::{Code, Party, Refusal, TerminalId};
 
 use super::removal::close;
-use crate::api::{Arrival, Recipe, Restarted, Surroundings};
+use crate::api::{Arrival, Environment, Recipe, Restarted, Surroundings, Topic};
 use crate::engine::commands::Answer;
 use crate::engine::seat::Seat;
 use crate::engine::{Engine, Outcome};
-use crate::launch::{Launch, contract_of};
-use crate::ledger::Terminal;
-use crate::machine::{Errand, Place};
+use crate::environment;
+use crate::launch::{Description, Launch, contract_of};
+use crate::ledger::{Saved, Subject, Terminal};
+use crate::machine::{Errand, Machine, Place};
 
 impl Engine {
     pub(crate) fn restart(
@@ -19,18 +21,30 @@ impl Engine {
         surroundings: &Surroundings,
     ) -> Outcome<Answer> {
         let id = self.resolve(Party::Person, target)?.address.id;
-        let (machine, agent) = (self.machine_of(id)?, self.seats.get(&id).and_then(Seat::running_agent));
+        let seat = self.seats.get(&id);
+        let (machine, agent) = (self.machine_of(id)?, seat.and_then(Seat::running_agent));
+        let is_by_hand = seat.is_some_and(|seat| seat.terminal.launched_agent.is_none());
         let (hub, surroundings) = (self.inbox.clone(), surroundings.clone());
         Ok(Answer::task(async move {
-            // It may have moved to another just now.
-            if let Some(agent) = agent
-                && let Ok(Some(conversation)) = machine.ask(Errand::FindConversation(agent)).await
-            {
-                hub.change(move |engine| Ok(engine.note_conversation(id, conversation)?)).await?;
+            let mut by_hand = None;
+            if let Some(agent) = agent {
+                // It may have moved to another just now.
+                if let Ok(Some(conversation)) = machine.ask(Errand::FindConversation(agent.clone())).await {
+                    hub.change(move |engine| Ok(engine.note_conversation(id, conversation)?)).await?;
+                }
+                if is_by_hand {
+                    by_hand = machine.ask(Errand::ReadEnvironment(agent)).await.unwrap_or_default();
+                }
             }
-            let launch = hub.ask(move |engine| engine.plan_restart(id, fresh, &surroundings)).await?;
-            // Nothing is closed that could not be opened again.
-            machine.ask::<String>(Errand::FindFolder(launch.recipe.folder.clone())).await?;
+            let launch =
+                hub.ask(move |engine| engine.plan_restart(id, fresh, by_hand, &surroundings)).await?;
+            // Nothing is closed that could not be opened again, and the note shows that the ledger can be written.
+            check_launch(&machine, &launch).await?;
+            let note = move |engine: &mut Engine| {
+                let text = format!("The person restarts {}.", engine.name_of(Party::Terminal(id))?);
+                Ok(engine.ledger.log(Topic::Terminal, Subject::Terminal(id), "restarting", &text)?)
+            };
+            hub.change(note).await?;
             close(&hub, id).await?;
             let resumed = launch.arrival == Arrival::Resumed;
             Ok(Restarted { terminal: hub.open(launch).await?.0, resumed })
@@ -38,27 +52,39 @@ impl Engine {
     }
 
     /// A shell is started again as a shell, unless an agent in it has a conversation to go on with.
-    fn plan_restart(&self, id: TerminalId, fresh: bool, surroundings: &Surroundings) -> Outcome<Launch> {
+    /// `by_hand` is the environment of such an agent, if it is running.
+    fn plan_restart(
+        &self,
+        id: TerminalId,
+        fresh: bool,
+        by_hand: Option<Environment>,
+        surroundings: &Surroundings,
+    ) -> Outcome<Launch> {
         let terminal = self.terminal(id)?;
+        let own = self.seats.get(&id).and_then(|seat| seat.environment.clone());
         match (&terminal.launched_agent, terminal.conversation().filter(|_| !fresh)) {
-            (None, None) => self.plan_again(&terminal, terminal.recipe.clone(), None, surroundings),
-            (_, conversation) => self.plan_return(&terminal, conversation, surroundings),
+            (None, None) => self.plan_again(&terminal, terminal.recipe.clone(), None, own, surroundings),
+            (None, conversation) => self.plan_return(&terminal, conversation, by_hand, surroundings),
+            (Some(_), conversation) => self.plan_return(&terminal, conversation, own, surroundings),
         }
     }
 
-    /// The terminal's agent with the same options and no initial prompt, in that conversation.
+    /// The terminal's agent with the same options, no initial prompt and no more permission, in that conversation.
     pub(super) fn plan_return(
         &self,
         terminal: &Terminal,
         conversation: Option<&str>,
+        own: Option<Environment>,
         surroundings: &Surroundings,
     ) -> Outcome<Launch> {
         let contract = contract_of(&self.files.contracts, terminal.last_agent().unwrap_or_default())?;
         let by_hand = terminal.saved.as_ref().and_then(|saved| saved.recipe.as_ref());
         let recipe = by_hand.unwrap_or(&terminal.recipe).clone();
         let is_bare = recipe.command.len() == 1 && conversation.is_none();
+        let permission = terminal.saved.as_ref().map_or(Permission::AsStarted, Saved::permission);
         let command = contract
             .restart_command(&recipe.command, conversation)
+            .map(|command| contract.with_permission(command, permission, conversation.is_some()))
             .or(is_bare.then(|| recipe.command.clone()));
         let Some(command) = command.filter(|_| by_hand.is_some() || terminal.launched_agent.is_some()) else {
             let (address, name) = (&terminal.address, &terminal.address.name);
@@ -68,14 +94,16 @@ impl Engine {
                 ),
                 false => format!("The contract of {} does not say how to start it again.", contract.name),
             };
-            let next =
-                format!("Close it and start it yourself, with `tieline run --name {name} -- COMMAND`.");
+            let next = format!(
+                "Close it and start it yourself, with `tieline run --name {name} --replace -- COMMAND`."
+            );
             return Err(Refusal::new(Code::CannotResume, cause, next).into());
         };
         let launch = self.plan_again(
             terminal,
             Recipe { command, ..recipe },
             Some(contract.kind.clone()),
+            own,
             surroundings,
         )?;
         Ok(Launch {
@@ -84,15 +112,37 @@ impl Engine {
         })
     }
 
+    /// In its `own` environment if that is still known, and else in the person's, which must then match it.
     fn plan_again(
         &self,
         terminal: &Terminal,
-        recipe: Recipe,
+        mut recipe: Recipe,
         agent: Option<String>,
+        own: Option<Environment>,
         surroundings: &Surroundings,
     ) -> Outcome<Launch> {
+        let mut surroundings = surroundings.clone();
+        if surroundings.overrides {
+            recipe.account = None;
+        } else if let Some(own) = own {
+            recipe.environment = environment::detached(&own, &recipe.folder);
+            surroundings.environment = Some(Environment::new());
+            // A host's login environment lies under it, and may have changed.
+            recipe.account.take_if(|_| terminal.host().is_none());
+        }
         let Place { host, path } = Place::of(&terminal.project_folder);
         let (name, project) = (Some(terminal.address.name.clone()), Some(path.into()));
-        Ok(Launch { name, project, agent, ..self.plan(host, recipe, surroundings)? })
+        Ok(Launch { name, project, agent, replaces: true, ..self.plan(host, recipe, &surroundings)? })
     }
+}
+
+pub(super) async fn check_launch(machine: &Machine, launch: &Launch) -> Result<(), Refusal> {
+    let project = launch.project.clone().unwrap_or_default();
+    if let Err(refusal) = machine.ask::<String>(Errand::FindFolder(project.clone().into())).await {
+        let place = Place { host: launch.host.as_deref(), path: &project.to_string_lossy() }.to_string();
+        let next =
+            format!("If it has moved, run `tieline relocate {} NEW-FOLDER`.", shell_word(place.as_ref()));
+        return Err(if refusal.code == Code::Io { Refusal { next, ..refusal } } else { refusal });
+    }
+    machine.ask::<Description>(Errand::Describe(launch.clone())).await.map(drop)
 }

@@ -8,16 +8,15 @@ use tieline_core::address::Address;
 use tieline_core::notice::{self, Standing};
 use tieline_core::text::{harmless_line, preview};
 use tieline_core::{Code, Kind, Link, LinkState, Message, Notice, Party, Reason, Refusal, State, TerminalId};
-use tieline_terminal::client::Connection;
-use tieline_terminal::protocol::{Event, Request};
 use tokio::sync::Mutex;
 
 use super::removal::is_long_closed;
+use super::restarting::check_launch;
 use crate::api::{Arrival, Resumed, Return, ReturnOutcome, Surroundings, Topic};
 use crate::engine::commands::Answer;
 use crate::engine::{Engine, Failure, Inbox, Outcome};
 use crate::launch::Launch;
-use crate::ledger::{self, Kept, Terminal};
+use crate::ledger::{self, Kept, Subject, Terminal};
 use crate::machine::Place;
 
 /// For an agent to show its composer, or to fail. Several start at once, perhaps just after a reboot.
@@ -95,12 +94,13 @@ impl Engine {
                 (Some(_), None) => skipped(format!(
                     "Its shell is still open. `tieline restart {id}` resumes its agent in place of that."
                 )),
-                (Some(_), Some(_)) => match self.plan_return(terminal, terminal.conversation(), surroundings)
-                {
-                    Ok(launch) => Ok(launch),
-                    Err(Failure::Refused(refusal)) => Err((ReturnOutcome::Failed, refusal.to_string())),
-                    Err(Failure::Ledger(error)) => return Err(error),
-                },
+                (Some(_), Some(_)) => {
+                    match self.plan_return(terminal, terminal.conversation(), None, surroundings) {
+                        Ok(launch) => Ok(launch),
+                        Err(Failure::Refused(refusal)) => Err((ReturnOutcome::Failed, refusal.to_string())),
+                        Err(Failure::Ledger(error)) => return Err(error),
+                    }
+                }
             };
             plans.push((terminal.address.clone(), plan));
         }
@@ -124,7 +124,12 @@ impl Engine {
         let concerned: BTreeSet<TerminalId> = concerned.filter(|&id| self.has_agent(id)).collect();
 
         for Return { id, terminal, text, .. } in &terminals {
-            self.ledger.log(Topic::Terminal, id, "resumed", &format!("Resume team, {terminal}: {text}"))?;
+            self.ledger.log(
+                Topic::Terminal,
+                Subject::Terminal(*id),
+                "resumed",
+                &format!("Resume team, {terminal}: {text}"),
+            )?;
             // Its askers had no agent to be told when it left, and now have.
             if !returned.contains(id) {
                 self.autopilot.departed(*id, self.now());
@@ -176,11 +181,8 @@ impl Engine {
 
 async fn bring_back(hub: &Inbox, id: TerminalId, launch: Launch) -> Result<(ReturnOutcome, String), Refusal> {
     let is_resumed = launch.arrival == Arrival::Resumed;
-    let (_, mut keeper) = hub.open(launch).await?;
-    // Whoever watches is sent the last screen. A keeper that has ended already is noticed below.
-    if let Some(keeper) = &mut keeper {
-        keeper.send(Request::Watch { interval: ARRIVAL_DEADLINE }).await.ok();
-    }
+    check_launch(&hub.ask(move |engine| engine.machine_of(id)).await?, &launch).await?;
+    hub.open(launch).await?;
     let deadline = Instant::now() + ARRIVAL_DEADLINE;
     let obstacle = loop {
         let look = hub.ask(move |engine| {
@@ -188,7 +190,7 @@ async fn bring_back(hub: &Inbox, id: TerminalId, launch: Launch) -> Result<(Retu
             Ok(seat.map(|seat| seat.courier.obstacle(engine.now())))
         });
         let Some(obstacle) = look.await? else {
-            let words = last_words(keeper).await.map(|it| format!(" It showed: {it}")).unwrap_or_default();
+            let words = last_words(hub, id).await.map(|it| format!(" It showed: {it}")).unwrap_or_default();
             let kept = if is_resumed { " Its saved conversation is kept." } else { "" };
             return Ok((ReturnOutcome::Failed, format!("It exited as it started.{kept}{words}")));
         };
@@ -207,14 +209,17 @@ async fn bring_back(hub: &Inbox, id: TerminalId, launch: Launch) -> Result<(Retu
     Ok((outcome, obstacle.map_or(text.to_owned(), |obstacle| format!("{text} {obstacle}"))))
 }
 
-async fn last_words(keeper: Option<Connection>) -> Option<String> {
-    let (mut keeper, mut words) = (keeper?, String::new());
-    while let Ok(Ok(Some(event))) = tokio::time::timeout(FAREWELL_DEADLINE, keeper.receive()).await {
-        if let Event::View(view) = event {
-            words = preview(&view.screen.text(), LAST_WORDS);
+/// What it showed, once its keeper has ended too.
+async fn last_words(hub: &Inbox, id: TerminalId) -> Option<String> {
+    let deadline = Instant::now() + FAREWELL_DEADLINE;
+    while hub.ask(move |engine| Ok(engine.seats.contains_key(&id))).await.ok()? {
+        if deadline < Instant::now() {
+            return None;
         }
+        tokio::time::sleep(ARRIVAL_POLL).await;
     }
-    Some(words).filter(|words| !words.is_empty())
+    let screen = hub.ask(move |engine| Ok(engine.ledger.last_screen(id)?)).await.ok()??;
+    Some(preview(&screen, LAST_WORDS)).filter(|words| !words.is_empty())
 }
 
 /// The project's terminals, and those elsewhere that they are linked to.
@@ -232,7 +237,7 @@ fn is_within(link: &Link, team: &[&Terminal]) -> bool {
     [link.from, link.to].iter().all(|&end| team.iter().any(|member| member.address.id == end))
 }
 
-fn folder_of(project: &str, terminals: &[Terminal]) -> Result<String, Refusal> {
+pub(super) fn folder_of(project: &str, terminals: &[Terminal]) -> Result<String, Refusal> {
     let folders: BTreeSet<&str> = terminals.iter().map(|terminal| terminal.project_folder.as_str()).collect();
     let project = harmless_line(project);
     let is_meant = |folder: &&&str| harmless_line(folder) == project || Place::of(folder).name() == project;
@@ -242,7 +247,7 @@ fn folder_of(project: &str, terminals: &[Terminal]) -> Result<String, Refusal> {
             let names: BTreeSet<String> = folders.iter().map(|folder| Place::of(folder).name()).collect();
             let next = match names.into_iter().collect::<Vec<_>>().join(", ") {
                 names if names.is_empty() => "Open one with `tieline run`.".to_owned(),
-                names => format!("Use one of: {names}."),
+                names => format!("Use one of: {names}. If its folder has moved, tell `tieline relocate`."),
             };
             Err(Refusal::new(Code::UnknownProject, format!("No terminal is in a project `{project}`."), next))
         }

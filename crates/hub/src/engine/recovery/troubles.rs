@@ -102,6 +102,7 @@ impl Engine {
                     row.filter(|row| row.terms.is_empty()).map(|row| row.actions).unwrap_or_default(),
                 )
             }
+            (Some(Reason::DiskFull), None) => (text("It goes in once there is room."), Vec::new()),
             (Some(Reason::HostUnreachable), None) => (text("`tieline host ls` says why."), Vec::new()),
             (Some(reason), None) if reason.is_hold() => (text("It is in Needs you."), Vec::new()),
             (
@@ -109,7 +110,8 @@ impl Engine {
                     Reason::NoContract
                     | Reason::GaveUp { .. }
                     | Reason::TurnFailed { .. }
-                    | Reason::NoSubmitKey { .. },
+                    | Reason::NoSubmitKey { .. }
+                    | Reason::Unresponsive,
                 ),
                 None,
             ) => (text("It is in Needs you."), vec![open_terminal(receiver)]),

@@ -1,10 +1,9 @@
 //! Keeping the copy that a message shares, and giving it out.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
+use tieline_core::text::preview;
 use tieline_core::{Artifact, Code, Form, Message, MessageId, Party, Refusal};
 
 use crate::api::{Attachment, Bytes, Draft, Purpose, Sharing};
@@ -12,59 +11,91 @@ use crate::artifact::{LIMIT, plain_name};
 use crate::blocking::blocking;
 use crate::engine::waiting::Awaited;
 use crate::engine::{Engine, Outcome};
-use crate::private::private_folder;
+use crate::machine::shelves;
 
 const TITLE_LIMIT: usize = 1024;
+/// How many of the files that a diff leaves out are named, and in how many characters each.
+const MOST_LEFT_OUT: usize = 20;
+const LEFT_OUT_LENGTH: usize = 120;
 const PIXELS: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 /// What a message says of its attachment.
-pub fn describe(Attachment { name, bytes: Bytes(bytes) }: &Attachment) -> Result<Artifact, Refusal> {
+pub fn describe(
+    Attachment { name, bytes: Bytes(bytes), left_out }: &Attachment,
+) -> Result<Artifact, Refusal> {
     if bytes.len() as u64 > LIMIT {
         let cause = format!("An artifact has at most {} MiB.", LIMIT >> 20);
         return Err(Refusal::new(Code::TooLarge, cause, "Share a smaller part."));
     }
-    Ok(Artifact { name: plain_name(name), size: bytes.len() as u32, form: form_of(bytes) })
+    let (named, rest) = left_out.split_at(left_out.len().min(MOST_LEFT_OUT));
+    let rest = (!rest.is_empty()).then(|| format!("{} more", rest.len()));
+    Ok(Artifact {
+        name: plain_name(name),
+        size: bytes.len() as u32,
+        form: form_of(bytes),
+        left_out: named.iter().map(|file| preview(file, LEFT_OUT_LENGTH)).chain(rest).collect(),
+        digest: Some(digest_of(bytes)),
+    })
 }
 
-/// Whether a repeat of a send names the same file as the first, or like it none.
+/// Whether a repeat of a send has the same file as the first, or like it none.
 pub fn carries(first: &Message, attachment: Option<&Attachment>) -> bool {
-    first.artifact.as_ref().map(|artifact| artifact.name.clone()) == attachment.map(|it| plain_name(&it.name))
+    match (&first.artifact, attachment) {
+        (Some(first), Some(Attachment { name, bytes: Bytes(bytes), .. })) => {
+            (first.name == plain_name(name) && first.size as usize == bytes.len())
+                && first.digest.as_ref().is_none_or(|digest| *digest == digest_of(bytes))
+        }
+        (first, attachment) => first.is_none() && attachment.is_none(),
+    }
+}
+
+fn digest_of(bytes: &[u8]) -> String {
+    blake3::hash(bytes).to_hex()[..32].to_owned()
 }
 
 impl Engine {
     pub(crate) fn share(&mut self, sender: Party, sharing: Sharing) -> Outcome<Awaited> {
-        let Sharing { target, title, attachment, key } = sharing;
+        let Sharing { target, title, attachment, concern, key } = sharing;
         if title.len() > TITLE_LIMIT {
             let next = "Send a longer text with `link send --attach`.";
             return Err(Refusal::new(Code::TooLarge, "An artifact's title has at most 1 KiB.", next).into());
         }
         let note = Draft::new(Purpose::Note { target }, title, Some(key));
-        self.send(sender, Draft { attachment: Some(attachment), ..note })
+        self.send(sender, Draft { attachment: Some(attachment), concern, ..note })
     }
 
+    /// A copy for each of the messages, or none.
     pub(crate) fn store_attachment(
-        &self,
-        message: &Message,
+        &mut self,
+        messages: &[&Message],
         attachment: Option<&Attachment>,
     ) -> Result<(), Refusal> {
-        let Some((path, attachment)) = self.artifact_path(message).zip(attachment) else { return Ok(()) };
-        store(&path, &attachment.bytes.0).map_err(|error| {
-            fs::remove_file(&path).ok();
-            Refusal::io(format_args!("The copy cannot be kept at {}", path.display()), error)
-        })
+        let Some(Attachment { bytes: Bytes(bytes), .. }) = attachment else { return Ok(()) };
+        let total = self.size_within_quota((bytes.len() * messages.len()) as u64)?;
+        let paths: Vec<PathBuf> = messages.iter().filter_map(|message| self.artifact_path(message)).collect();
+        for path in &paths {
+            shelves::store_artifact(path, bytes).map_err(|error| {
+                paths.iter().for_each(|path| drop(fs::remove_file(path)));
+                Refusal::io(format_args!("The copy cannot be kept at {}", path.display()), error)
+            })?;
+        }
+        self.size_of_artifacts = Some(total);
+        Ok(())
     }
 
-    /// The ledger has the body too, so a copy that cannot be written is no reason to hold the message.
-    pub(crate) fn store_body(&self, message: &Message) {
-        let (path, body) = (self.body_path(message.id), message.body.as_bytes());
-        if fs::read(&path).is_ok_and(|stored| stored == body) {
-            return;
-        }
-        // The person may have edited it since it was stored.
-        fs::remove_file(&path).ok();
-        if let Err(error) = store(&path, body) {
-            tracing::warn!(?path, %error, "cannot store a copy of a long message");
-        }
+    /// Returns the size of all copies with the new ones. The folder is measured only before a refusal.
+    fn size_within_quota(&self, added: u64) -> Result<u64, Refusal> {
+        let quota = self.files.settings.artifacts.quota_mib;
+        let with_added =
+            |size: u64| Some(size + added).filter(|&total| total <= u64::from(quota.get()) << 20);
+        let total = self.size_of_artifacts.and_then(with_added);
+        total.or_else(|| with_added(shelves::size_of_artifacts(&self.home))).ok_or_else(|| {
+            let next = format!(
+                "The person can delete old ones from {}, or change `artifacts.quota_mib` or `retention.file_days`.",
+                self.home.artifacts().display()
+            );
+            Refusal::new(Code::QuotaFull, format!("The stored artifacts would take more than {quota} MiB."), next)
+        })
     }
 
     pub(crate) fn body_path(&self, id: MessageId) -> PathBuf {
@@ -101,16 +132,6 @@ impl Engine {
     pub(crate) fn artifact_path(&self, message: &Message) -> Option<PathBuf> {
         Some(self.home.artifacts().join(message.id.to_string()).join(&message.artifact.as_ref()?.name))
     }
-}
-
-/// On disk before the message that names it.
-fn store(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().expect("a copy has a folder of its own");
-    private_folder(folder)?;
-    let mut file = File::options().write(true).create_new(true).mode(0o400).open(path)?;
-    file.write_all(bytes)?;
-    file.sync_all()?;
-    folder.ancestors().take(2).try_for_each(|folder| File::open(folder)?.sync_all())
 }
 
 fn form_of(bytes: &[u8]) -> Form {

@@ -9,9 +9,9 @@ use super::repeat_of;
 use crate::api::{Delegation, Environment, Helper, Surroundings, TerminalState};
 use crate::engine::waiting::Awaited;
 use crate::engine::{Engine, Outcome};
-use crate::ledger;
 use crate::machine::Place;
 use crate::settings::Allow;
+use crate::{environment, ledger};
 
 /// Where a delegation comes from. None of it is the delegating agent's to choose.
 pub struct Workplace {
@@ -38,7 +38,7 @@ impl Engine {
     pub(crate) fn delegate(&mut self, sender: Party, delegation: Delegation) -> Outcome<Awaited> {
         let Delegation { helper, task, key, anyway, place, wait } = delegation;
         if let Some(first) = self.sent_with(sender, &key)?.first() {
-            let id = repeat_of(first, self.is_task_of(first, &helper)?)?;
+            let id = repeat_of(first, &task, self.is_task_of(first, &helper)?)?;
             return Ok(self.receipt_or_answer(sender, id, wait));
         }
         check_body(&task)?;
@@ -47,7 +47,7 @@ impl Engine {
             (Party::Person, Some((folder, environment))) => {
                 Workplace { root: folder.clone().into(), project_folder: folder, environment }
             }
-            (Party::Person, None) => {
+            _ => {
                 return Err(Refusal::new(
                     Code::Usage,
                     "No project is given.",
@@ -80,16 +80,25 @@ impl Engine {
         }))
     }
 
-    /// A helper gets what its delegator's terminal was opened with. A hub that came later knows only
-    /// the part that is no secret, and lays it over that of `tieline up`.
+    /// A helper gets its delegator's own environment. If that is gone, it gets what a restart of the delegator would.
     pub(crate) fn workplace_in(&self, id: TerminalId) -> Outcome<Workplace> {
         let terminal = self.terminal(id)?;
-        let environment = match self.seats.get(&id).and_then(|seat| seat.environment.clone()) {
+        let seat = self.seats.get(&id);
+        let by_hand = seat.filter(|seat| seat.machine.is_local() && terminal.launched_agent.is_none());
+        let by_hand = by_hand.and_then(|seat| environment::of_process(seat.running_agent()?.pid));
+        let environment = match by_hand.or_else(|| seat?.environment.clone()) {
             Some(environment) => environment,
             None => {
-                self.plan(terminal.host(), terminal.recipe.clone(), &Surroundings::default())?
-                    .recipe
-                    .environment
+                let planned =
+                    self.plan(terminal.host(), terminal.recipe.clone(), &Surroundings::default())?.recipe;
+                let contract =
+                    terminal.launched_agent.as_ref().and_then(|kind| self.files.contracts.get(kind));
+                if let Some((account, contract)) =
+                    planned.account.zip(contract).filter(|_| terminal.host().is_none())
+                {
+                    account.check(&planned.environment, contract)?;
+                }
+                planned.environment
             }
         };
         Ok(Workplace {
@@ -140,7 +149,10 @@ impl Engine {
             .into());
         }
         // On a host that shows when the worktree is made, and fails the task.
-        if *worktree && machine.is_local() && !workplace.root.join(".git").exists() {
+        if *worktree
+            && machine.is_local()
+            && !crate::launch::spelled_exactly(&workplace.root).join(".git").exists()
+        {
             let cause =
                 format!("{} is no git repository, so it can have no worktree.", workplace.root.display());
             return Err(Refusal::new(Code::Git, cause, "Delegate without a worktree.").into());

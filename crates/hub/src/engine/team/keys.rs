@@ -12,14 +12,15 @@ pub fn key_of_part(key: &str, index: usize) -> String {
     format!("{key}\n{index}")
 }
 
-/// A sender may reword its message. But a receipt for a different one would hide that this was dropped.
-pub fn repeat_of(first: &Message, is_alike: bool) -> Result<MessageId, Refusal> {
-    let cause = format!("That key is already that of {}, which is another message.", first.id);
-    is_alike.then_some(first.id).ok_or(Refusal::new(
-        Code::KeyReused,
-        cause,
-        "Give each message a key of its own.",
-    ))
+/// A receipt for another message, or for other words, would hide that these were dropped.
+pub fn repeat_of(first: &Message, body: &str, is_otherwise_alike: bool) -> Result<MessageId, Refusal> {
+    if is_otherwise_alike && first.original_body.as_ref().unwrap_or(&first.body).trim_end() == body.trim_end()
+    {
+        return Ok(first.id);
+    }
+    let cause =
+        format!("That key is already that of {}, which is another message. This one was not sent.", first.id);
+    Err(Refusal::new(Code::KeyReused, cause, "Give each message a key of its own."))
 }
 
 impl Engine {

@@ -8,6 +8,7 @@ use crate::api::{Reading, Remark, Source, Topic};
 use crate::blocking::blocking;
 use crate::engine::commands::Answer;
 use crate::engine::{Engine, Outcome};
+use crate::ledger::Subject;
 use crate::machine::Errand;
 use crate::{keepers, ledger, secrets};
 
@@ -67,7 +68,7 @@ impl Engine {
             self.name_of(reader)?,
             self.name_of(Party::Terminal(peer))?
         );
-        self.ledger.log(Topic::Link, self.link(id, peer)?.id, "read", &text)
+        self.ledger.log(Topic::Link, Subject::Link(self.link(id, peer)?.id), "read", &text)
     }
 
     fn check_reader(&self, reader: Party, peer: TerminalId, source: Source) -> Outcome<()> {

@@ -12,7 +12,7 @@ use crate::ledger;
 impl Engine {
     /// It goes to all of them or, if one would refuse it, to none.
     pub(crate) fn fan_out(&mut self, sender: Party, fan_out: FanOut) -> Outcome<Awaited> {
-        let FanOut { targets, body, key, wants_answers, now, wait, attachment } = fan_out;
+        let FanOut { targets, body, key, wants_answers, now, wait, attachment, concern } = fan_out;
         let kind = if wants_answers { Kind::Request } else { Kind::Note };
         let (earlier, receivers) = (self.sent_with(sender, &key)?, self.receivers(sender, &targets));
         if let Some(first) = earlier.first() {
@@ -21,20 +21,20 @@ impl Engine {
                 && first.kind == kind
                 && carries(first, attachment.as_ref())
                 && receivers.iter().flatten().all(was_reached);
-            return self.follow_round(sender, repeat_of(first, is_alike)?, wait);
+            return self.follow_round(sender, repeat_of(first, &body, is_alike)?, wait);
         }
         check_body(&body)?;
         let artifact = attachment.as_ref().map(describe).transpose()?;
         let mut checked = Vec::new();
         for receiver in receivers? {
             let message = self.new_message(kind, sender, receiver, body.clone())?;
-            let mut message = Message { now, artifact: artifact.clone(), ..message };
+            let concern = self.concern_over(&message, concern.as_deref());
+            let mut message = Message { now, concern, artifact: artifact.clone(), ..message };
             let link = self.check_way(&mut message)?;
             checked.push((message, link));
         }
-        for (message, _) in &checked {
-            self.store_attachment(message, attachment.as_ref())?;
-        }
+        let messages: Vec<&Message> = checked.iter().map(|(message, _)| message).collect();
+        self.store_attachment(&messages, attachment.as_ref())?;
         let round = checked[0].0.id;
         for (index, (message, link)) in checked.into_iter().enumerate() {
             self.post_over(link, &Message { round: Some(round), ..message }, &key_of_part(&key, index))?;

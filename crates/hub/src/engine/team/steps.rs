@@ -18,7 +18,7 @@ impl Engine {
         let (mut room, mut chosen) = (contract.step_limit().unwrap_or(usize::MAX), Vec::new());
         let is_due = |it: &&Message| it.now && it.state.is_free();
         for message in self.ledger.on_their_way_to(caller)?.iter().filter(is_due) {
-            if let Some(size) = self.size_in_step(message)?.filter(|&size| size <= room) {
+            if let Some(size) = self.size_in_step(&self.message(message.id)?)?.filter(|&size| size <= room) {
                 room -= size;
                 chosen.push(message.id);
             }

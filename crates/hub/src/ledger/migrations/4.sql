@@ -6,3 +6,19 @@ ALTER TABLE terminals ADD COLUMN dismissed_failure INTEGER;
 -- So that no number of unread replies hides what agents have sent the person of their own accord.
 CREATE INDEX requests_to_the_person ON messages (position) WHERE open AND receiver = 'person' AND kind = 'request';
 CREATE INDEX messages_for_the_person ON messages (sender) WHERE open AND receiver = 'person' AND kind <> 'reply';
+
+-- Why the person must approve a message, whatever its link says.
+ALTER TABLE messages ADD COLUMN concern TEXT;
+
+-- How a closed terminal's program ended, as a shell reports it, and what it showed last.
+ALTER TABLE terminals ADD COLUMN exit_status INTEGER;
+CREATE TABLE last_screens (
+    terminal TEXT PRIMARY KEY REFERENCES terminals ON DELETE CASCADE,
+    text     TEXT NOT NULL
+) STRICT;
+
+-- A subject's text does not tell what it is: a host may be called m-server01.
+ALTER TABLE events ADD COLUMN about_message INTEGER NOT NULL DEFAULT 1;
+UPDATE events SET about_message = 0 WHERE subject NOT GLOB 'm-*' OR topic = 'setting';
+DROP INDEX events_about_no_message;
+CREATE INDEX events_about_no_message ON events (at) WHERE NOT about_message;

@@ -32,9 +32,9 @@ fn least_role(command: &Command) -> Option<DeviceRole> {
     use PersonVerb::*;
     match command {
         Command::Anyone(Verb::Status { .. })
-        | Command::Person(Terminals | Links | Pending | Activity(_) | Conversation { .. }) => {
-            Some(DeviceRole::View)
-        }
+        | Command::Person(
+            Terminals | Links | Pending | Activity(_) | Conversation { .. } | LastScreen { .. },
+        ) => Some(DeviceRole::View),
         Command::Anyone(Verb::Show { .. } | Verb::Cancel { .. })
         | Command::Person(
             Approve { .. }
@@ -49,7 +49,9 @@ fn least_role(command: &Command) -> Option<DeviceRole> {
             | Seen { .. }
             | Compose(_),
         ) => Some(DeviceRole::Control),
-        Command::Person(Resume { surroundings, .. }) if surroundings.environment.is_none() => {
+        Command::Person(Resume { surroundings, .. })
+            if surroundings.environment.is_none() && !surroundings.overrides =>
+        {
             Some(DeviceRole::Control)
         }
         _ => None,

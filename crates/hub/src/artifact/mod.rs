@@ -1,17 +1,22 @@
 //! Reads what is to be shared. This runs in the caller's process under a pre-approved verb, so it
 //! trusts neither its environment nor the repository.
 
-use std::fs::{self, File, Metadata};
+mod diff;
+mod screening;
+
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use rustix::fs::{Mode, OFlags};
+use tieline_agents::ReadRule;
 use tieline_core::{Code, Refusal};
 
-use crate::git::{self, Repository, Shadow, entries, run, shown};
+pub use self::diff::read_diff;
+use self::screening::Screening;
+use crate::git::{self, Repository, shown};
 
 pub const LIMIT: u64 = 25 << 20;
 
@@ -31,10 +36,21 @@ const PASS: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::CLOEX
 pub struct Content {
     pub name: String,
     pub bytes: Vec<u8>,
+    /// Why the person should approve it, as a sentence.
+    pub concern: Option<String>,
+    /// The changed files that a diff does not hold, each with the reason.
+    pub left_out: Vec<String>,
+}
+
+/// The agent for which a file is read.
+pub struct Reader {
+    pub project: PathBuf,
+    /// Its own rules on what it may not read.
+    pub rules: Vec<ReadRule>,
 }
 
 /// The system's own, whatever `TMPDIR` says: an agent could set that to any folder.
-pub fn temp_folders() -> Vec<PathBuf> {
+fn temp_folders() -> Vec<PathBuf> {
     let mut folders = vec![PathBuf::from(TEMP)];
     if cfg!(target_os = "macos") {
         let asked = Command::new("/usr/bin/getconf").arg("DARWIN_USER_TEMP_DIR").env_clear().output();
@@ -44,27 +60,23 @@ pub fn temp_folders() -> Vec<PathBuf> {
     folders
 }
 
-/// A regular file. With `allowed`, only one that lies in those folders and nowhere else.
-pub fn read_file(path: &Path, allowed: Option<&[PathBuf]>) -> Result<Content, Refusal> {
+/// A regular file. For an agent, only one that lies in its project or the temp folder and nowhere else.
+pub fn read_file(path: &Path, agent: Option<&Reader>) -> Result<Content, Refusal> {
     let unreadable = |error: io::Error| {
         Refusal::new(Code::Io, format!("{} cannot be read: {error}.", shown(path)), "Check the path.")
     };
     let real = path.canonicalize().map_err(unreadable)?;
     let holds_it = |folder: &PathBuf| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder));
-    if allowed.is_some_and(|folders| !folders.iter().any(holds_it)) {
+    if agent.is_some_and(|agent| !holds_it(&agent.project) && !temp_folders().iter().any(holds_it)) {
         let cause = format!("{} is outside your project and the temp folder.", shown(path));
-        return Err(Refusal::new(
-            Code::OutsideProject,
-            cause,
-            "Copy it into your project, and share the copy.",
-        ));
+        return Err(Refusal::new(Code::OutsideProject, cause, "Ask the person to share it."));
     }
     let check = |metadata: Metadata| {
         if !metadata.is_file() {
             let cause = format!("{} is not a regular file.", shown(path));
             return Err(Refusal::new(Code::Usage, cause, "Share one file. Pack a folder into an archive."));
         }
-        allowed.map_or(Ok(()), |_| check_single_name(path, &metadata))?;
+        agent.map_or(Ok(()), |_| check_single_name(path, &metadata))?;
         check_size(&shown(path), metadata.len())
     };
     // Before, since opening a device can act on it, and after, since it may have been swapped.
@@ -73,71 +85,28 @@ pub fn read_file(path: &Path, allowed: Option<&[PathBuf]>) -> Result<Content, Re
     check(file.metadata().map_err(unreadable)?)?;
     let bytes = read_past_limit(file).map_err(unreadable)?;
     check_size(&shown(path), bytes.len() as u64)?;
-    Ok(Content { name: shown(path.file_name().unwrap_or_default()), bytes })
+    let concern = agent.map(|agent| concern_over(&real, &bytes, agent)).transpose()?.flatten();
+    Ok(Content { name: shown(path.file_name().unwrap_or_default()), bytes, concern, left_out: Vec::new() })
 }
 
-/// All that differs from HEAD in the project, untracked files included, as a patch for `git apply`.
-pub fn read_diff(project: &Path) -> Result<Content, Refusal> {
+fn concern_over(
+    file: &Path,
+    bytes: &[u8],
+    Reader { project, rules }: &Reader,
+) -> Result<Option<String>, Refusal> {
+    let project = project.canonicalize().map_err(|error| crate::launch::unusable(project, &error))?;
+    let folder = file.with_file_name("");
+    let in_git = folder.starts_with(&project) && folder.ancestors().any(git::is_root);
+    let repository = in_git.then(|| find_repository(&folder)).transpose()?;
+    let screening = Screening::new(&project, repository.as_ref(), &[file.to_owned()], rules)?;
+    let concern = screening.by_path(file).or_else(|| screening.by_content(file, bytes));
+    Ok(concern.map(|concern| format!("It holds {}, which {concern}.", shown(file))))
+}
+
+fn find_repository(folder: &Path) -> Result<Repository, Refusal> {
     let mut environment = crate::environment::current();
     environment.insert("PATH".into(), SYSTEM_PATH.into());
-    let repository = Repository::find(project, &environment)?;
-    check_own_objects(&repository.common.join("objects"))?;
-    let head = repository.commit("HEAD")?;
-    let shadow = Shadow::new(&repository, Path::new(TEMP), head.as_deref())?;
-    let git = |arguments: &[&str]| {
-        let mut git = shadow.git(arguments);
-        git.current_dir(project);
-        git
-    };
-    let base = match head {
-        Some(commit) => commit,
-        None => run(&mut git(&["hash-object", "-t", "tree", "--stdin"])).map(git::text)?,
-    };
-    let diff =
-        |form: &[&str]| git(&[&["diff", "--ignore-submodules=all"], form, &[&base, "--", "."]].concat());
-
-    let others = run(&mut git(&["ls-files", "-z", "--others", "--exclude-standard"]))?;
-    // A repository inside this one is listed as a folder.
-    let untracked: Vec<_> = entries(&others).filter(|path| !path.as_bytes().ends_with(b"/")).collect();
-    let changed = run(&mut diff(&["--name-only", "-z", "--relative", "--no-renames"]))?;
-    for path in entries(&changed).chain(untracked.iter().copied()) {
-        if let Some(file) = project.join(path).symlink_metadata().ok().filter(Metadata::is_file) {
-            check_single_name(path.as_ref(), &file)?;
-            check_size(&shown(path), file.len())?;
-        }
-    }
-    let list = shadow.path("untracked");
-    fs::write(&list, untracked.join("\0".as_ref()).as_bytes()).map_err(git::failed)?;
-    let list = File::open(list).map_err(git::failed)?;
-    run(git(&["update-index", "--add", "--replace", "-z", "--stdin"]).stdin(list))?;
-
-    let bytes = read_patch(diff(&["--binary"]), &shadow.path("complaints"))?;
-    if bytes.is_empty() {
-        let cause = format!("{} has no changes since its last commit.", shown(project));
-        return Err(Refusal::new(Code::Git, cause, "To share commits, name their branch in a message."));
-    }
-    Ok(Content { name: "changes.diff".into(), bytes })
-}
-
-fn read_patch(mut diff: Command, complaints: &Path) -> Result<Vec<u8>, Refusal> {
-    // To a file, since a second pipe could fill while the first is read.
-    diff.stderr(File::create(complaints).map_err(git::failed)?);
-    let mut running = diff.stdout(Stdio::piped()).spawn().map_err(git::failed)?;
-    let read = running.stdout.take().map(read_past_limit).transpose();
-    let status = running.wait().map_err(git::failed)?;
-    let stdout = read.map_err(git::failed)?.unwrap_or_default();
-    check_size("The diff", stdout.len() as u64)?;
-    git::checked(std::process::Output { status, stdout, stderr: fs::read(complaints).map_err(git::failed)? })
-}
-
-/// With another repository's objects, a diff would print that one's files as deleted.
-fn check_own_objects(objects: &Path) -> Result<(), Refusal> {
-    let mut files = ignore::WalkBuilder::new(objects).standard_filters(false).build().flatten();
-    if objects.is_symlink() || files.any(|file| file.path_is_symlink() || file.file_name() == "alternates") {
-        let cause = format!("{} borrows from another repository.", shown(objects));
-        return Err(Refusal::new(Code::OutsideProject, cause, "Write the diff to a file, and share that."));
-    }
-    Ok(())
+    Repository::find(folder, &environment)
 }
 
 fn check_single_name(path: &Path, file: &Metadata) -> Result<(), Refusal> {

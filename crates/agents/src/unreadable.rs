@@ -1,0 +1,68 @@
+//! The files that an agent's own rules keep it from reading unasked.
+
+use std::path::{Path, PathBuf};
+
+use regex::Regex;
+use serde::Deserialize;
+
+use crate::seeker::Seeker;
+use crate::values::optional_regex;
+use crate::{Running, files};
+
+/// The `[unreadable]` table of a contract.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Unreadable {
+    /// Templates of the paths of files in the syntax of `.gitignore`.
+    ignore_files: Vec<String>,
+    /// The entry of `[values]` whose sources yield the rules.
+    rules: Option<String>,
+    /// Finds a rule in what a source yields. Its group is the pattern, and without one the rule covers every file.
+    #[serde(deserialize_with = "optional_regex")]
+    pattern: Option<Regex>,
+}
+
+/// A line of a `.gitignore` that lies in `folder`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReadRule {
+    pub folder: PathBuf,
+    pub pattern: String,
+}
+
+impl Running {
+    pub fn read_rules(&self) -> Vec<ReadRule> {
+        let Unreadable { ignore_files, rules, pattern } = &self.contract.unreadable;
+        let found = Seeker::new(self, Path::new("")).within(|scope, _| {
+            let mut found = Vec::new();
+            for file in ignore_files.iter().filter_map(|template| scope.fill(template)).map(PathBuf::from) {
+                let rule =
+                    |line: &str| ReadRule { folder: file.with_file_name(""), pattern: line.to_owned() };
+                found.extend(files::read_text(&file).unwrap_or_default().lines().map(rule));
+            }
+            let (folder, home) = (scope.folder(), Path::new(scope.variable("HOME").unwrap_or("/")));
+            for text in rules.iter().flat_map(|name| scope.every(name)) {
+                match pattern {
+                    Some(pattern) => found.extend(pattern.captures_iter(&text).flat_map(|rule| {
+                        placed(rule.get(1).map_or("*", |group| group.as_str()), folder, home)
+                    })),
+                    None => found.extend(placed(&text, folder, home)),
+                }
+            }
+            Some(found)
+        });
+        found.unwrap_or_default()
+    }
+}
+
+/// Agents disagree on whether one leading slash means the project or the root, so it counts as both.
+fn placed(pattern: &str, folder: &Path, home: &Path) -> Vec<ReadRule> {
+    let rule = |folder: &Path, pattern: &str| ReadRule { folder: folder.into(), pattern: pattern.into() };
+    let root = Path::new("/");
+    match pattern.split_once('/') {
+        Some(("~" | "$HOME", rest)) => vec![rule(home, &format!("/{rest}"))],
+        Some((".", rest)) => vec![rule(folder, rest)],
+        Some(("", rest)) if rest.starts_with('/') => vec![rule(root, rest)],
+        Some(("", _)) => vec![rule(folder, pattern), rule(root, pattern)],
+        _ => vec![rule(folder, pattern)],
+    }
+}

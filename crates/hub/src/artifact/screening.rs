@@ -1,0 +1,172 @@
+//! Tells the files that may leave an agent unasked from those that the person should see first.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use regex::Regex;
+use tieline_agents::ReadRule;
+use tieline_core::Refusal;
+
+use crate::git::{self, Repository, entries, run};
+use crate::secrets;
+
+/// What credentials are called, unless they are in source code.
+static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let whole = r"\.env\..*|id_(rsa|dsa|ecdsa|ed25519)[\w-]*|\.?(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)|kubeconfig";
+    let endings = r".*\.(env|pem|key|p8|p12|pfx|jks|keystore|kdbx|ppk|ovpn|tfvars|tfstate)";
+    let words = "credentials?|creds|secrets?|token|passwords?|api[_-]?keys?|service[_-]?account";
+    let data = format!(
+        r"(.*[._-])?({words})([._-].*)?\.(json|ya?ml|toml|ini|txt|csv|xml|conf|cfg|properties)|{words}|auth\.json"
+    );
+    Regex::new(&format!(r"(?i)\A({whole}|{endings}|{data})\z")).expect("a valid pattern")
+});
+static EXAMPLE_NAME: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)[._-](example|sample|template|dist)(\.|\z)").expect("a valid pattern"));
+/// A line of an environment file that gives a secret its value, in a format that is not well known.
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?m-u)^(export )?[A-Z0-9_]*(PASSWORD|PASSWD|SECRET|TOKEN|API_KEY|SECRET_KEY|PRIVATE_KEY)=["']?[!#%&*+-;=?-Z^_a-z~]{6}"#)
+        .expect("a valid pattern")
+});
+
+/// Each completes "the file …".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+pub(super) enum Concern {
+    #[strum(to_string = "lies outside the project")]
+    Outside,
+    #[strum(to_string = "the agent's own rules keep from it")]
+    Denied,
+    #[strum(to_string = "git stores through a filter, such as encryption or LFS")]
+    Filtered,
+    #[strum(to_string = "git ignores")]
+    Ignored,
+    #[strum(to_string = "is hidden and untracked")]
+    Hidden,
+    #[strum(to_string = "is an untracked file of the home folder")]
+    Personal,
+    #[strum(to_string = "looks like a secret")]
+    Secret,
+}
+
+/// What is known of some files of a project. Every path is a real and absolute one.
+pub(super) struct Screening<'a> {
+    project: &'a Path,
+    repository: Option<&'a Repository>,
+    denied: Vec<Gitignore>,
+    tracked: HashSet<PathBuf>,
+    ignored: HashSet<PathBuf>,
+    filtered: HashSet<PathBuf>,
+    is_home: bool,
+}
+
+impl<'a> Screening<'a> {
+    pub fn new(
+        project: &'a Path,
+        repository: Option<&'a Repository>,
+        files: &[PathBuf],
+        rules: &[ReadRule],
+    ) -> Result<Self, Refusal> {
+        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+        let mut screening = Self {
+            project,
+            repository,
+            denied: matchers(rules),
+            tracked: HashSet::new(),
+            ignored: HashSet::new(),
+            filtered: HashSet::new(),
+            is_home: home.is_some_and(|home| home.starts_with(project)),
+        };
+        if let Some(repository) = repository {
+            screening.ask_git(repository, files)?;
+        }
+        Ok(screening)
+    }
+
+    fn ask_git(&mut self, repository: &Repository, files: &[PathBuf]) -> Result<(), Refusal> {
+        let absolute = |path: &OsStr| repository.root.join(path);
+        let inside: Vec<&OsStr> =
+            files.iter().flat_map(|it| it.strip_prefix(&repository.root)).map(Path::as_os_str).collect();
+        self.tracked = entries(&run(&mut repository.git(&["ls-files", "-z"]))?).map(absolute).collect();
+        // The dot keeps a name that begins with a colon from being read as a pattern.
+        let dotted: Vec<PathBuf> = inside.iter().map(|path| Path::new(".").join(path)).collect();
+        let dotted: Vec<&OsStr> = dotted.iter().map(|path| path.as_os_str()).collect();
+        let ignored =
+            git::output(repository.git(&["check-ignore", "-z", "--stdin"]).stdin(git::listed(&dotted)?))?;
+        self.ignored = entries(&ignored.stdout).map(absolute).collect();
+        // The agent may have edited the attributes, so those of the index count too.
+        for source in [None, Some("--cached")] {
+            let mut git = repository.git(&["check-attr", "-z", "--stdin"]);
+            let listing = run(git.args(source).arg("filter").stdin(git::listed(&inside)?))?;
+            let fields: Vec<&OsStr> = entries(&listing).collect();
+            let filtered = fields.chunks_exact(3).filter(|it| it[2] != "unspecified" && it[2] != "unset");
+            self.filtered.extend(filtered.map(|it| absolute(it[0])));
+        }
+        Ok(())
+    }
+
+    pub fn by_path(&self, file: &Path) -> Option<Concern> {
+        let Ok(inside) = file.strip_prefix(self.project) else { return Some(Concern::Outside) };
+        let is_denied = |rules: &Gitignore| {
+            let inside = file.strip_prefix(rules.path());
+            inside.is_ok_and(|inside| rules.matched_path_or_any_parents(inside, false).is_ignore())
+        };
+        let is_hidden = |path: &Path| path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
+        // A repository of its own does not make a folder such as `.password-store` part of the project.
+        let nested = self.repository.and_then(|repository| repository.root.strip_prefix(self.project).ok());
+        let is_tracked = self.tracked.contains(file) && !nested.is_some_and(is_hidden);
+        let is_new = !is_tracked && file.symlink_metadata().is_ok();
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        if self.denied.iter().any(is_denied) {
+            Some(Concern::Denied)
+        } else if self.filtered.contains(file) {
+            Some(Concern::Filtered)
+        } else if self.ignored.contains(file) {
+            Some(Concern::Ignored)
+        } else if SECRET_NAME.is_match(&name)
+            && !EXAMPLE_NAME.is_match(&name)
+            && self.committed(file).is_none()
+        {
+            Some(Concern::Secret)
+        } else if is_new && is_hidden(inside) {
+            Some(Concern::Hidden)
+        } else {
+            (is_new && self.is_home).then_some(Concern::Personal)
+        }
+    }
+
+    /// Only what is new counts, since many a repository holds a key for its tests or a password for its examples.
+    pub fn by_content(&self, file: &Path, bytes: &[u8]) -> Option<Concern> {
+        let is_example = EXAMPLE_NAME.is_match(&file.file_name()?.to_string_lossy());
+        let has_secret = |text: &str| secrets::is_in(text) || (!is_example && ASSIGNMENT.is_match(text));
+        let text = String::from_utf8_lossy(bytes);
+        if text.contains('\0') || !has_secret(&text) {
+            return None;
+        }
+        let committed = self.committed(file).unwrap_or_default();
+        let old: HashSet<&str> = committed.lines().collect();
+        // The lines round a private key stay as they were when the key between them is changed.
+        let new: Vec<&str> =
+            text.lines().filter(|line| !old.contains(line) || line.contains("PRIVATE KEY")).collect();
+        (text != committed && has_secret(&new.join("\n"))).then_some(Concern::Secret)
+    }
+
+    fn committed(&self, file: &Path) -> Option<String> {
+        let repository = self.repository?;
+        let name =
+            ["HEAD:".as_ref(), file.strip_prefix(&repository.root).ok()?.as_os_str()].join(OsStr::new(""));
+        let bytes = run(repository.git(&["cat-file", "blob"]).arg(name)).ok()?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}
+
+/// A rule that cannot be read is its agent's to complain about.
+fn matchers(rules: &[ReadRule]) -> Vec<Gitignore> {
+    let mut builders = BTreeMap::new();
+    for ReadRule { folder, pattern } in rules {
+        let real = || folder.canonicalize().unwrap_or_else(|_| folder.clone());
+        builders.entry(folder).or_insert_with(|| GitignoreBuilder::new(real())).add_line(None, pattern).ok();
+    }
+    builders.values().flat_map(GitignoreBuilder::build).collect()
+}
