@@ -18,7 +18,7 @@ export function ArtifactPreview({ message: { id, artifact } }: { message: Messag
   const [content, setContent] = useState<Blob | Excerpt | "loading" | null>(null);
   const isOnline = useIsOnline();
   if (!artifact) return null;
-  const { name, size, form } = artifact;
+  const { name, size, form, left_out } = artifact;
   const Icon = ICONS[form.kind];
   const read = () => fetchBlob(`/api/artifacts/${id}`);
 
@@ -59,6 +59,7 @@ export function ArtifactPreview({ message: { id, artifact } }: { message: Messag
           onPress={() => void read().then((file) => saveAs(name, file), toastError)}
         />
       </figcaption>
+      {left_out && <p className={styles.leftOut}>Left out: {left_out.join(", ")}.</p>}
       {content instanceof Blob ? (
         <Picture file={content} name={name} />
       ) : (

@@ -13,6 +13,7 @@ interface Answers {
   conversation: Api.Conversation;
   diagnose: Api.Diagnosis;
   editor: Api.Editor;
+  last_screen: Api.LastScreen;
   models: string[] | null;
   pair: Api.Pairing;
   relink: Api.LinkView[];

@@ -26,6 +26,8 @@ export function terminal(
     resumable: false,
     delegated_by: null,
     branch: null,
+    exit_status: null,
+    busy: false,
     ...rest,
   };
 }

@@ -39,6 +39,7 @@ export const NEED_LABELS: Record<Need, string> = {
   quarantine: "Quarantined link",
   turn_failed: "Failed turn",
   submit_key: "Waiting message",
+  unresponsive: "Stopped terminal",
   request: "Request to you",
   unread: "Unread message",
 };

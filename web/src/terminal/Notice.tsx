@@ -6,7 +6,20 @@ import { Button } from "../design/Button";
 import type { Status } from "./session";
 import styles from "./TerminalView.module.css";
 
-export function Notice({ status, onFit }: { status: Status; onFit: () => void }) {
+interface Props {
+  status: Status;
+  exitStatus: number | null;
+  onFit: () => void;
+}
+
+export function Notice({ status, exitStatus, onFit }: Props) {
+  if (exitStatus !== null) {
+    return (
+      <div className={styles.notice} role="status">
+        Exited with status {exitStatus}
+      </div>
+    );
+  }
   if (status.link === "lost") {
     return (
       <div className={styles.notice} role="status">

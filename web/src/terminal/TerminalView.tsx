@@ -15,6 +15,7 @@ import type { TerminalView as Terminal } from "../hub/generated";
 import { pasteFiles, pasteText } from "./clipboard";
 import { FindBar } from "./FindBar";
 import { LEAVE_KEYS } from "./keys/keyboard";
+import { LastScreen } from "./LastScreen";
 import { Notice } from "./Notice";
 import styles from "./TerminalView.module.css";
 import { useSession } from "./useSession";
@@ -30,7 +31,7 @@ interface Props {
 }
 
 export function TerminalView({ terminal, ref }: Props) {
-  const { mount, session, status, focus } = useSession(terminal);
+  const { mount, session, status, wasLive, focus } = useSession(terminal);
   /** How often the find bar was asked for since it was last closed. */
   const [searches, setSearches] = useState(0);
   useImperativeHandle(ref, () => ({ focus, openSearch: () => setSearches((count) => count + 1) }), [
@@ -81,11 +82,13 @@ export function TerminalView({ terminal, ref }: Props) {
         onDragOver={(event) => event.preventDefault()}
         onDrop={(event) => receive(event, event.dataTransfer)}
       />
+      {terminal.state === "closed" && !wasLive && <LastScreen terminal={terminal} />}
       {session && searches > 0 && (
         <FindBar session={session} requests={searches} onClose={closeSearch} />
       )}
       <Notice
         status={status}
+        exitStatus={terminal.exit_status}
         onFit={() => {
           session?.claim();
           focus();

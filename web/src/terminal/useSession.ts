@@ -9,6 +9,7 @@ import { Session, type Status } from "./session";
 export function useSession({ id, state }: TerminalView) {
   const [session, setSession] = useState<Session>();
   const [status, setStatus] = useState<Status>({ link: "connecting" });
+  const [wasLive, setWasLive] = useState(false);
   /** For a parent that gives focus before this has rendered again. */
   const current = useRef<Session>(undefined);
   /** The terminal that had the focus when its frame went. A restart must not drop it. */
@@ -18,12 +19,16 @@ export function useSession({ id, state }: TerminalView) {
   const mount = useCallback(
     (frame: HTMLDivElement) => {
       const started: Session = new Session(id, frame, {
-        changed: (change) => setStatus((before) => ({ ...before, ...change })),
+        changed: (change) => {
+          setStatus((before) => ({ ...before, ...change }));
+          if (change.link === "live") setWasLive(true);
+        },
         leave: () => leave(frame, started.xterm.textarea),
       });
       current.current = started;
       setSession(started);
       setStatus({ link: "connecting" });
+      setWasLive(false);
       if (focused.current === id) started.xterm.focus();
       return () => {
         focused.current = frame.contains(document.activeElement) ? id : undefined;
@@ -42,7 +47,7 @@ export function useSession({ id, state }: TerminalView) {
   }, [isOver, session]);
 
   const focus = useCallback(() => current.current?.xterm.focus(), []);
-  return { mount, session, status, focus };
+  return { mount, session, status, wasLive, focus };
 }
 
 /** Focus goes to the frame, from which Tab moves on in either direction and Enter goes back in. */

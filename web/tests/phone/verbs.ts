@@ -17,6 +17,7 @@ const VIEW: Command[] = [
   { person: "pending" },
   { person: { activity: { topic: null, search: "", before: null, limit: 1 } } },
   { person: { conversation: message } },
+  { person: { last_screen: target } },
 ];
 
 const CONTROL: Command[] = [
@@ -50,6 +51,7 @@ const COMPUTER: Command[] = [
   { person: { close: target } },
   { person: { restart: { ...target, fresh: false } } },
   { person: { remove: target } },
+  { person: { relocate: { project: folder, folder } } },
   { person: { rename: { ...target, name: "somebody" } } },
   { person: { add_project: { folder } } },
   { person: { remove_project: { folder } } },
@@ -96,6 +98,8 @@ const UNTYPED: object[] = [
   { person: { open_on_host: { host: "nowhere", command: [] } } },
   // With an environment of its own, a device would choose which program starts.
   { person: { resume: { project: folder, environment: {} } } },
+  { person: { resume: { project: folder, overrides: true } } },
+  { person: { unread: { after: null } } },
 ];
 
 export const COMMANDS: Record<DeviceRole | "computer", object[]> = {

@@ -123,6 +123,21 @@ test("the last screen stays when the program exits, and a restart replaces it", 
   expect(await screen.text()).not.toContain("last 42");
 });
 
+test("a program that failed before the page opened shows its last screen and status", async ({
+  world,
+  openPage,
+  allowError,
+}) => {
+  allowError(/WebSocket connection/);
+  const failed = await world.start(PROJECT, "failed", ["sh", "-c", "echo '<b>no key</b>'; exit 7"]);
+  await world.waitForState(failed.id, "closed");
+  await layOut(world, failed);
+  const main = (await openPage()).getByRole("main");
+  const screen = main.getByRole("group", { name: "Last screen of failed" });
+  expect(await screen.textContent()).toBe("<b>no key</b>");
+  await main.getByText("Exited with status 7").waitFor();
+});
+
 test("focus is reported, and is not the person typing", async ({ world, openPage }) => {
   await script(world, recording(String.raw`\e[?1004h`));
   const native = await world.pane(["attach", `${PROJECT}/probe`]);

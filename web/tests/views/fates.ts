@@ -40,6 +40,7 @@ export class Fates {
       fates.#beforeAnEcho(),
       fates.#duringTurns(),
       fates.#blocked(),
+      fates.#withAStoppedKeeper(),
       fates.#inAShell(),
       fates.#decided(),
       fates.#delegated(),
@@ -132,6 +133,14 @@ export class Fates {
     await this.#expect(await this.#askAsPerson("keyless"), "queued", "no_submit_key");
   }
 
+  async #withAStoppedKeeper() {
+    const agent = await this.#fake("stopped");
+    const { stdout: keeper } = await agent.run("ps -o ppid= -p $PPID");
+    await this.#world.waitForState(agent.id, "idle");
+    process.kill(Number(keeper), "SIGSTOP");
+    await this.#expect(await this.#ask(agent), "queued", "unresponsive");
+  }
+
   async #inAShell() {
     const { id: shell } = await this.#world.start(PROJECT, "shell", ["cat"]);
     const typed = await this.#askAsPerson(shell);
@@ -172,6 +181,10 @@ export class Fates {
     await this.#expect(unlinked, "cancelled", "link_removed");
     await world.tieline("connect", this.#ann.address, bob.address, "--mode", "confirm");
     await this.#expect(await this.#ask(bob), "queued", "approval");
+
+    await writeFile(path.join(await world.project(PROJECT), ".env"), "PORT=8080");
+    const reader = await this.#fake("reader");
+    await this.#expect(await this.#ask(reader, "--attach", ".env"), "queued", "review");
   }
 
   async #delegated() {

@@ -19,13 +19,16 @@ const OF_NEEDS = ["asks_person", "unread"];
 /** It takes an SSH server. The test of hosts shows it. */
 const OF_HOSTS = ["host_unreachable"];
 
+/** It takes a disk of its own, and stops everything else. The command line's tests have it. */
+const OF_THE_DISK = ["disk_full"];
+
 /** Read from the source, so that a new reason cannot be left out here. */
 async function codesOfMessages(): Promise<string[]> {
   const variants =
     /^pub enum Reason \{$(.*?)^\}/ms.exec(await readFile(REASONS, "utf8"))?.[1] ?? "";
   return (variants.match(/(?<=^ {4})[A-Z]\w+/gm) ?? [])
     .map((name) => name.replace(/\B[A-Z]/g, "_$&").toLowerCase())
-    .filter((code) => ![...OF_LINKS, ...OF_NEEDS, ...OF_HOSTS].includes(code));
+    .filter((code) => ![...OF_LINKS, ...OF_NEEDS, ...OF_HOSTS, ...OF_THE_DISK].includes(code));
 }
 
 async function expectShown(view: Locator, name: string, messages: MessageView[]) {

@@ -11,6 +11,7 @@ import { useIsViewOnly, useTerminal, useWorkspace } from "../../hub/store";
 import { addressOf, isOpen } from "../../hub/terminals";
 import { useSeen } from "../../workspace/attention";
 import { Header } from "../Header";
+import { LastScreen } from "../../terminal/LastScreen";
 import { AgentInput } from "../input/AgentInput";
 import { TABS } from "../place";
 import shell from "../Shell.module.css";
@@ -73,9 +74,13 @@ function Known({ terminal }: { terminal: TerminalView }) {
         ) : isOpen(terminal) ? (
           <LiveScreen key={terminal.generation} terminal={terminal} onStale={setStaleSince} />
         ) : (
+          <>
           <Notice title="This terminal is closed">
             <p>{terminal.reason?.text}</p>
+            {terminal.exit_status !== null && <p>It exited with status {terminal.exit_status}.</p>}
           </Notice>
+          <LastScreen terminal={terminal} />
+          </>
         )}
       </Tabs>
       {!isViewOnly && isOpen(terminal) && <AgentInput terminal={terminal} />}

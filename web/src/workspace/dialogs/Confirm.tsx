@@ -7,8 +7,6 @@ import { isOpen } from "../../hub/terminals";
 import { CHANGES } from "../lifecycle";
 import { closeDialog, type Change } from "../view";
 
-const STOPS = "The agent is stopped. Whatever it is doing now is lost.";
-
 export function Confirm({ change, terminal: asked }: { change: Change; terminal: TerminalView }) {
   const terminal = useTerminal(asked.id) ?? asked;
   const { label, text } = wording(change, terminal);
@@ -26,19 +24,21 @@ export function Confirm({ change, terminal: asked }: { change: Change; terminal:
 }
 
 function wording(change: Change, terminal: TerminalView) {
+  const stopped = terminal.agent === null ? "The command that it runs" : "The agent";
+  const stops = `${stopped} is stopped. Whatever it is doing now is lost.`;
   switch (change) {
     case "restart":
       return {
         label: "Restart",
-        text: `${STOPS} It starts again${terminal.resumable ? " in the same conversation" : ""}.`,
+        text: `${stops} It starts again${terminal.resumable ? " in the same conversation" : ""}.`,
       };
     case "restart_fresh":
       return {
         label: "Restart",
-        text: `${isOpen(terminal) ? STOPS : ""} It starts a new conversation, and knows nothing of the last one.`,
+        text: `${isOpen(terminal) ? stops : ""} It starts a new conversation, and knows nothing of the last one.`,
       };
     case "close":
-      return { label: "Close", text: STOPS };
+      return { label: "Close", text: stops };
     case "remove":
       return {
         label: "Remove",
