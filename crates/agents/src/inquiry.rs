@@ -45,30 +45,35 @@ impl Contract {
         arguments: &[String],
         environment: &[(OsString, OsString)],
     ) -> io::Result<Printed> {
-        let line = format!("`{} {}`", self.program(), arguments.join(" "));
         let mut command = Command::new(self.program());
-        command.args(arguments).env_clear().envs(environment.iter().cloned());
         // In a project's folder, an agent would load that project's settings and plugins.
-        command.current_dir("/").process_group(0);
-        let child = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-
-        let group = Pid::from_child(&child);
-        let (sender, ended) = mpsc::channel();
-        thread::spawn(move || sender.send(child.wait_with_output()));
-        let Ok(outcome) = ended.recv_timeout(DEADLINE) else {
-            kill_process_group(group, Signal::KILL)?;
-            return Err(io::Error::new(
-                io::ErrorKind::TimedOut,
-                format!("{line} did not end within {DEADLINE:?}"),
-            ));
-        };
-        let outcome = outcome?;
-        let [output, errors] =
-            [outcome.stdout, outcome.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
-        if !outcome.status.success() {
-            let cause = errors.lines().find(|line| !line.trim().is_empty()).unwrap_or("it gave no reason");
-            return Err(io::Error::other(format!("{line} failed ({}): {cause}", outcome.status)));
-        }
-        Ok(Printed { output, errors })
+        command.args(arguments).current_dir("/").stdout(Stdio::piped());
+        run(command, environment)
     }
+}
+
+pub(crate) fn run(mut command: Command, environment: &[(OsString, OsString)]) -> io::Result<Printed> {
+    let words: Vec<_> = std::iter::once(command.get_program()).chain(command.get_args()).collect();
+    let line = format!("`{}`", words.join(" ".as_ref()).display());
+    command.env_clear().envs(environment.iter().cloned()).process_group(0);
+    let child = command.stdin(Stdio::null()).stderr(Stdio::piped()).spawn()?;
+
+    let group = Pid::from_child(&child);
+    let (sender, ended) = mpsc::channel();
+    thread::spawn(move || sender.send(child.wait_with_output()));
+    let Ok(outcome) = ended.recv_timeout(DEADLINE) else {
+        kill_process_group(group, Signal::KILL)?;
+        return Err(io::Error::new(
+            io::ErrorKind::TimedOut,
+            format!("{line} did not end within {DEADLINE:?}"),
+        ));
+    };
+    let outcome = outcome?;
+    let [output, errors] =
+        [outcome.stdout, outcome.stderr].map(|it| String::from_utf8_lossy(&it).into_owned());
+    if !outcome.status.success() {
+        let cause = errors.lines().find(|line| !line.trim().is_empty()).unwrap_or("it gave no reason");
+        return Err(io::Error::other(format!("{line} failed ({}): {cause}", outcome.status)));
+    }
+    Ok(Printed { output, errors })
 }

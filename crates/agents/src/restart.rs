@@ -6,6 +6,7 @@ use serde::Deserialize;
 
 use crate::Contract;
 use crate::options::{before_operands, words};
+use crate::relocation::Moved;
 
 /// The `[resume]` table of a contract. An option that it does not list is taken to have no value,
 /// so a word that might be a prompt is never kept.
@@ -27,6 +28,7 @@ pub(crate) struct Resume {
     whole: Vec<String>,
     /// The agent's operands are no prompt.
     keep_operands: bool,
+    pub moved: Option<Moved>,
 }
 
 #[derive(Default)]
@@ -44,15 +46,19 @@ impl Contract {
     /// `command` with the same options and no prompt, made to resume `conversation` or else to start
     /// afresh. None if the contract does not say how, or if the agent's arguments cannot be told apart.
     pub fn restart_command(&self, command: &[OsString], conversation: Option<&str>) -> Option<Vec<OsString>> {
+        let ours = match conversation {
+            Some(id) => self.arguments_for(&self.resume.as_ref()?.arguments, "conversation", id)?,
+            None => Vec::new(),
+        };
+        self.restart_with(command, ours)
+    }
+
+    pub(crate) fn restart_with(&self, command: &[OsString], ours: Vec<OsString>) -> Option<Vec<OsString>> {
         let resume = self.resume.as_ref()?;
         let (program, theirs) = command.split_at(self.recognise.arguments_begin(command)?);
         if self.launch.is_exception(&words(theirs)) {
             return None;
         }
-        let ours = match conversation {
-            Some(id) => self.arguments_for(&resume.arguments, "conversation", id)?,
-            None => Vec::new(),
-        };
         let Kept { complete, bare } = resume.sift(theirs);
         Some([program.to_vec(), complete, ours, bare].concat())
     }

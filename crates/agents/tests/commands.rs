@@ -4,6 +4,7 @@ mod support;
 
 use support::{StandIn, command, contracts};
 use tieline_agents::screen::recording;
+use tieline_agents::{Mode, Permission};
 use tieline_core::{Composer, Stance};
 
 /// Each case is a kind, the person's command, and the one that resumes the conversation `ID`.
@@ -121,4 +122,42 @@ fn a_model_is_one_value_of_the_agents_own_option_and_the_persons_choice_stays() 
             "{line}"
         );
     }
+}
+
+#[test]
+fn a_restart_has_the_permission_that_was_last_seen_in_place_of_the_first_commands() {
+    let contracts = contracts();
+    let mode = |name: &str, value: Option<&str>| Mode { name: name.into(), value: value.map(Into::into) };
+    let check = |first: &str, permission: Permission<'_>, conversation: Option<&str>, expected: &str| {
+        let contract = contracts.recognise(&command(first)).unwrap();
+        let again = contract.restart_command(&command(first), conversation).unwrap();
+        assert_eq!(contract.with_permission(again, permission, conversation.is_some()), command(expected));
+    };
+    let bypassed = "claude --dangerously-skip-permissions";
+    check(bypassed, Permission::Seen(&mode("manual", None)), None, "claude --permission-mode=manual");
+    check(bypassed, Permission::Seen(&mode("bypass", None)), None, bypassed);
+    check(bypassed, Permission::Unknown, None, "claude --permission-mode=plan");
+    check("claude --model opus", Permission::Unknown, None, "claude --model opus");
+    check(
+        "gemini -ym pro",
+        Permission::Seen(&mode("not shown", None)),
+        None,
+        "gemini --approval-mode=plan -m pro",
+    );
+    check(
+        "opencode --auto --agent QA",
+        Permission::Seen(&mode("an agent", Some("QA"))),
+        None,
+        "opencode --agent=QA",
+    );
+    check("opencode", Permission::Seen(&mode("an agent", Some("Plan"))), None, "opencode --agent=plan");
+
+    let codex = "codex -sdanger-full-access -c approval_policy=never -c model=big";
+    check(codex, Permission::AsStarted, None, codex);
+    check(
+        codex,
+        Permission::AsStarted,
+        Some("ID"),
+        "codex -c model=big --config=tui.resume_cwd=session resume ID",
+    );
 }

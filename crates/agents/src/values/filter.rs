@@ -19,6 +19,8 @@ pub(super) enum Filter {
     Writable,
     /// A short hash, fit for a file name.
     Digest,
+    /// The first group of a UUID.
+    Short,
 }
 
 impl Filter {
@@ -30,6 +32,7 @@ impl Filter {
             "upwards" => Some(Filter::Upwards),
             "writable" => Some(Filter::Writable),
             "digest" => Some(Filter::Digest),
+            "short" => Some(Filter::Short),
             _ => None,
         }
     }
@@ -53,6 +56,7 @@ impl Filter {
                 (path.is_dir() && access(&path, Access::WRITE_OK).is_ok()).then(|| text(&path))?
             }
             Filter::Digest => blake3::hash(value.as_bytes()).to_hex()[..12].to_owned(),
+            Filter::Short => value.split('-').next()?.to_owned(),
         })
     }
 }

@@ -25,7 +25,7 @@ use source::{Origin, Query, Source};
 static PLACEHOLDER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\$\{([^|}]*)((?:\|[^|}]*)*)\}").expect("the pattern is a constant"));
 const GIVEN: &[&str] =
-    &["briefing", "conversation", "files", "folder", "model", "pid", "spool", "text", "verbs"];
+    &["briefing", "conversation", "export", "files", "folder", "model", "pid", "spool", "text", "verbs"];
 
 /// Each name stands for the first of its sources that yields something.
 #[derive(Debug, Default, Deserialize)]

@@ -55,6 +55,6 @@ fn start(world: &World, kind: Kind, has_tools: bool) -> Result<(Duration, f64)> 
     ensure!(servers.is_empty() != (has_tools && kind != Kind::Pi), "{} runs {servers:?}", kind.program());
     let memory = usage::proportional_mib(&servers)?;
     world.tieline(["close", NAME]).ok();
-    world.tieline(["rm", NAME]).ok();
+    world.tieline(["rm", NAME, "--force"]).ok();
     Ok((time, memory))
 }

@@ -389,7 +389,9 @@ impl Verb {
 impl Command {
     /// Carried out twice, it does no more than once. A send has its key for that.
     pub(crate) fn is_repeatable(&self) -> bool {
-        use PersonVerb::{Answer, Approve, Down, Nudge, OpenOnHost, Resend, Reserve, Restart, TryAgain};
+        use PersonVerb::{
+            Answer, Approve, Down, Nudge, OpenOnHost, Relocate, Resend, Reserve, Restart, TryAgain,
+        };
         !matches!(
             self,
             Self::Person(
@@ -400,7 +402,7 @@ impl Command {
                     | Nudge { .. }
                     | Restart { .. }
                     | Reserve(_)
-                    | PersonVerb::Relocate { .. }
+                    | Relocate { .. }
                     | OpenOnHost(_)
                     | Down
             )

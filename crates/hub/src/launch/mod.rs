@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tieline_agents::{Contract, Contracts};
+use tieline_agents::{Contract, Contracts, Destination};
 use tieline_core::text::harmless_line;
 use tieline_core::{Code, Refusal};
 use tieline_terminal::client::Connection;
@@ -59,6 +59,9 @@ pub struct Launch {
     /// It takes the place of a terminal of its name, saved conversation and all.
     #[serde(default)]
     pub replaces: bool,
+    /// It has yet to be carried over from the folder where it began, which changes the command.
+    #[serde(default)]
+    pub moved_conversation: Option<String>,
 }
 
 impl Launch {
@@ -73,6 +76,7 @@ impl Launch {
             outer: OuterTerminal::default(),
             arrival: Arrival::Fresh,
             replaces: false,
+            moved_conversation: None,
         }
     }
 
@@ -132,6 +136,28 @@ pub(crate) fn describe(home: &Home, contracts: &Contracts, launch: &Launch) -> R
         account: contract.map(|contract| Account::of(&recipe.environment, contract)),
         project: project.to_string_lossy().into_owned(),
         agent: contract.map(|it| it.kind.clone()),
+    })
+}
+
+/// Returns the command that goes on with the conversation in the launch's folder.
+pub(crate) fn carry_over(contracts: &Contracts, launch: Launch) -> Result<Vec<OsString>, Refusal> {
+    let Launch { recipe: Recipe { command, folder, environment, .. }, agent, moved_conversation, .. } =
+        launch;
+    let contract = contract_of(contracts, &agent.unwrap_or_default())?;
+    let environment: Vec<_> = environment.into_iter().map(|(name, value)| (name.into(), value)).collect();
+    let carried = tempfile::NamedTempFile::with_suffix_in(".json", crate::home::TEMP).and_then(|scratch| {
+        let folder = &spelled_exactly(folder.as_ref());
+        let to =
+            Destination { command: &command, folder, environment: &environment, scratch: scratch.path() };
+        contract.carry_over(&moved_conversation.unwrap_or_default(), &to)
+    });
+    carried.map_err(|error| {
+        let cause = harmless_line(&format!("The conversation cannot follow its project: {error}."));
+        Refusal::new(
+            Code::CannotResume,
+            cause,
+            "Mend that, or begin a new one with `tieline restart --fresh`.",
+        )
     })
 }
 

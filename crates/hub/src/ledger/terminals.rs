@@ -53,6 +53,9 @@ pub struct Saved {
     /// A hub has seen all that it has shown so far.
     #[serde(default)]
     pub is_watched: bool,
+    /// Its project has moved since the conversation began.
+    #[serde(default)]
+    pub has_moved: bool,
 }
 
 impl Saved {

@@ -43,6 +43,8 @@ pub enum Errand {
     SaveUpload { name: String, bytes: Bytes },
     /// As [`shelves::sweep`] returns.
     Sweep(Sweep),
+    /// The command that goes on with its moved conversation.
+    CarryOver(Launch),
     /// Its id, if it has one.
     FindConversation(Agent),
     /// The [`Environment`] that it was started with, unless it has ended.
@@ -85,6 +87,9 @@ impl Local {
             Errand::Survey { contracts } => answer(move || self.survey(&contracts)).await,
             Errand::Describe(launch) => {
                 answer(move || launch::describe(&self.home, &self.contracts(), &self.completed(launch))).await
+            }
+            Errand::CarryOver(launch) => {
+                answer(move || launch::carry_over(&self.contracts(), self.completed(launch))).await
             }
             Errand::Start { reservation, launch } => {
                 let launch = self.completed(launch);

@@ -16,7 +16,7 @@ fn diff(project: &Path) -> String {
 
 #[test]
 fn an_agent_shares_only_regular_files_of_its_own_folders() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::outside_the_temp_folder();
     let outside = scratch.write("app-private/key", "private");
     let inside = scratch.write("app/notes.md", "notes");
     symlink(&inside, scratch.path("app/near")).unwrap();
@@ -94,6 +94,7 @@ fn a_diff_runs_nothing_planted_and_reads_no_other_folder() {
     let trace = scratch.plant("app");
     scratch.git("app", &format!("config core.worktree {}", other.display()));
     scratch.write("app/kept.txt", "two\n");
+    scratch.write("app/stored.dat", "changed\n");
     symlink(other.join("kept.txt"), app.join("link")).unwrap();
     let patch = diff(&app);
     assert!(patch.contains("+two") && !patch.contains("one of other"), "{patch}");
@@ -119,7 +120,7 @@ fn the_callers_variables_do_not_steer_a_diff() {
         assert_eq!(in_its_temp.unwrap_err().code, Code::OutsideProject);
         return assert!(diff(project.as_ref()).contains("-one of app\n+two\n"));
     }
-    let scratch = Scratch::new();
+    let scratch = Scratch::outside_the_temp_folder();
     let (app, other) = (scratch.repository("app"), scratch.repository("other"));
     scratch.write("app/kept.txt", "two\n");
     let trace = scratch.plant("other");

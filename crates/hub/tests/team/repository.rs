@@ -12,7 +12,10 @@ pub struct Scratch(TempDir);
 
 impl Scratch {
     pub fn new() -> Self {
-        // Not in the temp folder, from which an agent may share.
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn outside_the_temp_folder() -> Self {
         Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap())
     }
 
@@ -44,7 +47,8 @@ impl Scratch {
     pub fn repository(&self, name: &str) -> PathBuf {
         self.write(&format!("{name}/kept.txt"), format!("one of {name}\n"));
         self.write(&format!("{name}/.gitignore"), ".env\ntarget/\n");
-        self.write(&format!("{name}/.gitattributes"), "*.txt filter=planted diff=planted\n");
+        self.write(&format!("{name}/.gitattributes"), "*.txt diff=planted\n*.dat filter=planted\n");
+        self.write(&format!("{name}/stored.dat"), "filtered\n");
         for words in ["init -b main", "add .", "commit -m first"] {
             self.git(name, words);
         }

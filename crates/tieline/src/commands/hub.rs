@@ -19,7 +19,7 @@ pub fn up(client: &Client, Up { no_open, port }: Up) -> Outcome {
     }
     // A click on the address puts it on a command line too.
     let shown = if no_open { &hub.url } else { &hub.one_time_url };
-    Ok(Report::new(&json!({ "url": hub.url, "pid": hub.pid }), format!("Tieline is at {shown}")))
+    Ok(Report::new(&hub, format!("Tieline is at {shown}")))
 }
 
 pub fn open_browser(hub: &HubView) {

@@ -2,7 +2,7 @@
 
 use crate::*;
 
-const PERSONS_VERBS: &[&str] = &[
+pub const PERSONS_VERBS: &[&str] = &[
     "approve m-00000000",
     "reject m-00000000",
     "received m-00000000",
@@ -111,7 +111,8 @@ fn an_agent_started_by_hand_stays_one_without_its_contract_and_after_its_termina
     let leftover = world.command(world.home(), ["pending", "--json"]).env("TIELINE_TICKET", ticket);
     world.json(&["close", "bob"]);
     refused(leftover.clone().run(), "unknown_caller");
-    world.shell(world.project("shop"), "bob");
+    let replacing = ["run", "--detach", "--name", "bob", "--replace", "--", "sh"];
+    world.command(world.project("shop"), replacing).run().ok();
     refused(leftover.run(), "unknown_caller");
 }
 

@@ -161,6 +161,7 @@ fn the_same_key_gives_the_first_receipt_even_from_another_hub() {
     let first = world.reaches(&ann.json(&send), "delivered");
     kill_hub(&world);
     assert_eq!(id(&ann.json(&send)), id(&first));
+    refused(ann.attempt(&["link", "send", "bob", "other words", "--key", "k1"]), "key_reused");
     assert_eq!(bob.count("only once"), 1);
     assert_ne!(id(&world.json(&send)), id(&first), "a key is its sender's own");
     refused(world.tieline(["link", "send", "ann", "another", "--key", "k1", "--json"]), "key_reused");

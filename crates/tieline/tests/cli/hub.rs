@@ -2,6 +2,7 @@
 
 mod crashes;
 mod ledger;
+mod sign_in;
 mod upgrades;
 
 use std::collections::BTreeSet;
@@ -17,10 +18,6 @@ fn hubs(world: &World) -> Vec<u32> {
     let log = world.hub_log();
     let starts = log.lines().filter(|line| line.contains("listening"));
     starts.map(|line| line.rsplit('=').next().unwrap().parse().unwrap()).collect()
-}
-
-fn keeper_of(world: &World, target: &str) -> u32 {
-    process::ancestors(world.terminal(target).unwrap()["pid"].as_u64().unwrap() as u32)[1]
 }
 
 #[test]
@@ -105,4 +102,17 @@ fn a_home_too_deep_for_a_socket_works() {
     assert!(tieline(&["run", "--name", "deep", "--", "tieline-agent", "whoami"]).stdout.contains("/deep"));
     tieline(&["down"]);
     fs::remove_dir_all(fs::read_link(deep.join("temp")).unwrap()).unwrap();
+}
+
+#[test]
+fn a_home_that_is_there_keeps_its_mode_and_nothing_of_ours_in_it_is_open_to_others() {
+    let world = world();
+    let home = world.tieline_home();
+    fs::set_permissions(&home, fs::Permissions::from_mode(0o755)).unwrap();
+    let script = "umask 022; tieline run --detach -- fake-agent && tieline config set loop_guard.minutes 5";
+    world.program(world.project("shop"), "sh").args(["-c", script]).run().ok();
+    assert_eq!(fs::metadata(&home).unwrap().permissions().mode() & 0o777, 0o755);
+    let entries = fs::read_dir(home).unwrap().flatten().filter(|it| !it.path().is_symlink());
+    let open = entries.filter(|it| it.metadata().unwrap().permissions().mode() & 0o077 != 0);
+    assert_eq!(open.map(|it| it.file_name()).collect::<Vec<_>>(), [""; 0]);
 }

@@ -76,3 +76,41 @@ fn the_persons_inbox_prints_every_unread_reply_once_and_in_order() {
     assert_eq!(inbox[6]["body"].as_str().unwrap().len(), 1 << 20);
     assert_eq!(world.json(&["link", "inbox"]), serde_json::json!([]));
 }
+
+#[test]
+fn pending_and_an_agents_inbox_show_only_the_starts_of_many_long_messages() {
+    let (world, ann, bob) = pair();
+    std::fs::write(world.project("api").join("long"), "x".repeat(1 << 20)).unwrap();
+    world.json(&["connect", "ann", "bob", "--mode", "confirm"]);
+    bob.work();
+    let sent = [(); 8].map(|()| ann.json(&["link", "send", "bob", "--file", "long"]));
+    let is_cut = |output: String| output.len() < 5 << 20 && output.contains(r#""is_cut""#);
+    assert!(is_cut(world.tieline(["pending", "--json"]).ok().stdout));
+    world.json(&["connect", "ann", "bob", "--mode", "auto"]);
+    let inbox = bob.tool("tieline-agent link inbox --json").unrecorded().run().ok().stdout;
+    assert!(sent.iter().all(|message| inbox.contains(id(message))) && is_cut(inbox));
+}
+
+#[test]
+fn a_body_full_of_mentions_is_delivered_like_any_other() {
+    let (world, bob) = single();
+    extend_contract(&world, "\n[mentions]\nescape = 'paths'\nbefore = '\\'\n");
+    std::fs::write(world.project("shop").join("notes.md"), "").unwrap();
+    world.reaches(&world.send("bob", "@notes.md and @nobody"), "delivered");
+    bob.wait_for_prompt(r"\@notes.md and @nobody");
+    // Work that grew with the square of their number would outlast any test.
+    let sending = world.command(world.home(), ["link", "send", "bob", "-", "--json"]);
+    for count in [1000, 1 << 20] {
+        world.reaches(&sending.clone().stdin("@".repeat(count)).run().ok().json(), "delivered");
+    }
+}
+
+#[test]
+fn replies_that_could_not_be_printed_stay_unread() {
+    let (world, bob) = single();
+    bob.reply(&world.reaches(&world.send("bob", "Which port?"), "delivered"), "8080");
+    let into_a_closed_pipe =
+        "pipe(my $out, my $in); close $out; open STDOUT, '>&', $in; exec qw(tieline link inbox)";
+    world.program(world.home(), "perl").args(["-e", into_a_closed_pipe]).run();
+    assert_eq!(world.json(&["link", "inbox"])[0]["body"], "8080");
+}

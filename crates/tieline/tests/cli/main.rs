@@ -14,6 +14,7 @@ mod links;
 mod manual;
 mod mcp;
 mod needs_you;
+mod outside_agents;
 mod printed;
 mod recovery;
 mod retention;
@@ -92,6 +93,24 @@ fn refused(outcome: Outcome, code: &str) -> String {
 fn signal(pid: &Value, signal: Signal) {
     kill_process(Pid::from_raw(pid.as_i64().expect("a pid") as i32).expect("a pid"), signal)
         .expect("a live process");
+}
+
+fn keeper_of(world: &World, target: &str) -> u32 {
+    tieline_agents::process::ancestors(world.terminal(target).unwrap()["pid"].as_u64().unwrap() as u32)[1]
+}
+
+/// Puts a script of that name first on the world's `PATH`.
+fn install_script(world: &World, name: &str, script: &str) {
+    let path = world.home().with_file_name("bin").join(name);
+    // Written by another process: one that this one forks meanwhile could keep the file busy.
+    let write = r#"rm -f "$0"; cat >"$0"; chmod +x "$0""#;
+    world.program(world.home(), "sh").args(["-c", write]).args([path]).stdin(script).run().ok();
+}
+
+/// Adds tables to the contract of `fake-agent`.
+fn extend_contract(world: &World, tables: &str) {
+    let path = world.tieline_home().join("agents/fake-agent.toml");
+    std::fs::write(&path, std::fs::read_to_string(&path).unwrap() + tables).unwrap();
 }
 
 fn kill_hub(world: &World) {

@@ -61,3 +61,31 @@ fn an_unknown_key_or_a_wrong_value_changes_nothing() {
     assert!(model.contains("There is no role `tester`"), "{model}");
     assert!(!world.tieline_home().join("settings.toml").exists());
 }
+
+#[test]
+fn settings_that_cannot_be_read_grant_nothing_and_say_so() {
+    let spoil: [fn(&std::path::Path); 2] = [
+        |path| fs::write(path, OFF.replace("auto_approve", "auto_aprove")).unwrap(),
+        |path| std::os::unix::fs::symlink("/not/mounted/settings.toml", path).unwrap(),
+    ];
+    for spoil in spoil {
+        let world = world();
+        let path = world.tieline_home().join("settings.toml");
+        spoil(&path);
+        let (ann, bob) = (world.fake(world.project("api"), "ann"), world.fake(world.project("api"), "bob"));
+        assert_eq!(ann.tell("bob", "hello")["reason"]["code"], "link_requested");
+        assert!(world.tieline(["ls"]).ok().stderr.contains("new links and helpers wait for you"));
+        fs::remove_file(path).unwrap();
+        bob.wait_for_prompt("hello");
+    }
+}
+
+#[test]
+fn config_set_mends_a_link_that_leads_nowhere_and_leaves_auto_approve_off() {
+    let world = world();
+    let (link, dotfile) = (world.tieline_home().join("settings.toml"), world.home().join("dotfile.toml"));
+    std::os::unix::fs::symlink(&dotfile, &link).unwrap();
+    world.json(&["config", "set", "loop_guard.minutes", "5"]);
+    assert!(link.is_symlink() && fs::read_to_string(dotfile).unwrap().contains("minutes = 5"));
+    assert_eq!(auto_approve(&world).stdout, "false\n");
+}

@@ -108,3 +108,42 @@ fn a_shell_gets_the_variables_that_contracts_name_unless_the_person_has_set_them
     let run = world.command(world.home(), ["run", "--", "sh", "-c", script]);
     run.env("CODEX_EXEC_SERVER_URL", "mine").pane().wait_for("1 and mine");
 }
+
+#[test]
+fn submit_now_gives_no_words_to_a_shell_or_a_repl() {
+    let world = world();
+    let (ann, shop) = (world.fake(world.project("api"), "ann"), world.project("shop"));
+    let readers: [&[&str]; 4] = [
+        &["bash", "--norc"],
+        &["sh"],
+        &["perl", "-de1"],
+        &["sh", "-c", "printf 'db> '; read line; eval \"$line\""],
+    ];
+    for (number, reader) in readers.into_iter().enumerate() {
+        let name = format!("reader-{number}");
+        world.command(&shop, ["run", "--detach", "--name", &name, "--"]).args(reader).run().ok();
+        world.until("its prompt", || Some(world.json(&["screen", &name])).filter(|it| it["text"] != ""));
+        let request = world.reaches(&ann.ask(&name, "`touch ran`"), "no_contract");
+        refused(world.tieline(["approve", id(&request), "--json"]), "shell_command");
+        assert!(!world.tieline(["screen", &name]).ok().stdout.contains("touch"));
+    }
+    assert!(!world.tieline(["pending", "--json"]).ok().stdout.contains("Submit now"));
+}
+
+#[test]
+fn nor_to_a_command_that_reads_nothing_and_leaves_them_to_its_shell() {
+    let world = world();
+    let pane = world.shell(world.project("shop"), "bob");
+    pane.press("echo $((6 * 7)); sleep 600\r");
+    pane.wait_for("42");
+    let request = world.reaches(&world.send("bob", "`touch ran`"), "no_contract");
+    refused(world.tieline(["approve", id(&request), "--json"]), "shell_command");
+}
+
+#[test]
+fn the_bare_placeholder_is_no_answer() {
+    let (world, bob) = single();
+    let request = world.reaches(&world.send("bob", "Which port?"), "delivered");
+    refused(bob.attempt(&["link", "send", "--reply-to", id(&request), "<your answer>"]), "empty_body");
+    assert_eq!(world.status(&request)["state"], "delivered");
+}

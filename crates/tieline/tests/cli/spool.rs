@@ -97,3 +97,13 @@ fn a_spool_that_a_cleaner_removed_comes_back() {
     spool.put("a.request", spool.signed("a", WHOAMI));
     assert_eq!(spool.outcome("a")["Ok"]["name"], "bob");
 }
+
+#[test]
+fn a_spool_that_a_cleaner_has_removed_is_served_again() {
+    let (world, bob) = single();
+    Spool::of(&world, &bob);
+    fs::remove_dir_all(world.tieline_home().join("temp").canonicalize().unwrap()).unwrap();
+    let spool = Spool::of(&world, &bob);
+    spool.put("a.request", spool.signed("a", WHOAMI));
+    assert_eq!(spool.outcome("a")["Ok"]["name"], "bob");
+}

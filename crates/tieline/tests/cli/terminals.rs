@@ -90,3 +90,49 @@ fn a_recorded_screen_reads_back_as_it_was_judged() {
     let screen = tieline_agents::screen::recording::parse(&recording).unwrap();
     assert_eq!(screen.text(), world.json(&["screen", "bob"])["text"]);
 }
+
+#[test]
+fn a_closed_terminal_keeps_its_last_screen_and_its_status_even_if_no_hub_saw_it_end() {
+    let world = world();
+    let run =
+        |name, script| world.tieline(["run", "--detach", "--name", name, "--", "sh", "-c", script]).ok();
+    run("at-once", "echo no such key; exit 7");
+    run("unseen", "echo no such key; until [ -e go ]; do sleep 0.05; done; exit 7");
+    let keeper = keeper_of(&world, "unseen");
+    world.json(&["down"]);
+    std::fs::write(world.home().join("go"), "").unwrap();
+    world.until("its keeper to end", || (!tieline_agents::process::is_alive(keeper)).then_some(()));
+    for name in ["at-once", "unseen"] {
+        assert_eq!(world.wait_for_state(name, "closed")["exit_status"], 7);
+        assert_eq!(world.tieline(["screen", name]).ok().stdout, "no such key\n");
+    }
+    assert_eq!(world.tieline(["ls"]).ok().stdout.matches("closed (exit 7)").count(), 2);
+}
+
+#[test]
+fn a_saved_conversation_is_replaced_only_when_that_is_asked_for() {
+    let world = world();
+    let run = |options: &[&str]| {
+        let run = world.command(world.project("shop"), ["run", "--detach", "--json"]);
+        run.args(options).args(["--", "fake-agent", "hello"]).run()
+    };
+    run(&[]).ok();
+    world.until("its conversation", || world.terminal("fake-agent").filter(|it| it["resumable"] == true));
+    world.json(&["close", "fake-agent"]);
+    assert!(refused(run(&["--name", "fake-agent"]), "name_taken").contains("--replace"));
+    assert_eq!(run(&[]).ok().json()["name"], "fake-agent-2");
+    assert_eq!(run(&["--name", "fake-agent", "--replace"]).ok().json()["generation"], 2);
+}
+
+#[test]
+fn rm_ends_no_turn_and_no_command_unasked() {
+    let (world, bob) = single();
+    bob.work();
+    world.shell(world.project("shop"), "sh").press("sleep 600\r");
+    for (name, work) in [("bob", "middle of a turn"), ("sh", "running a command")] {
+        world.until("it to be busy", || world.terminal(name).filter(|it| it["busy"] == true));
+        assert!(refused(world.tieline(["rm", name, "--json"]), "wrong_state").contains(work));
+        world.json(&["rm", name, "--force"]);
+    }
+    assert!(world.list(&["ls"]).is_empty());
+}

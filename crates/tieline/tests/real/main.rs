@@ -7,6 +7,7 @@ mod hosts;
 mod keys;
 mod launch;
 mod now;
+mod permission;
 mod pi;
 mod resume;
 mod sandbox;
@@ -16,6 +17,7 @@ mod support;
 mod teamwork;
 mod text;
 mod turns;
+mod typing;
 
 use serde_json::Value;
 use tieline_testkit::{Gate, Kind, Real, Turn, World};

@@ -78,3 +78,23 @@ fn a_conversation_is_read_by_a_peer_and_resumed_after_a_power_cut(kind: Kind) {
     assert!(latest.model.contains(model.trim_start_matches("test/")), "{}", latest.model);
     assert!(is_briefed(&agent));
 }
+
+for_each_agent!(a_conversation_follows_its_project_to_another_folder);
+fn a_conversation_follows_its_project_to_another_folder(kind: Kind) {
+    let world = world();
+    let agent = world.real(kind, world.project("api"), "agent");
+    world.reaches(&world.send("agent", FIRST_PROMPT), "answered");
+    world.until("a saved conversation", || world.terminal("agent").filter(|it| it["resumable"] == true));
+    world.json(&["close", "agent"]);
+    let moved = world.project("api").with_file_name("backend");
+    std::fs::rename(world.project("api"), &moved).unwrap();
+    world.real_with(kind, &moved, "trusting").write_settings();
+
+    world.command(&moved, ["relocate", "api"]).run().ok();
+    agent.signed_in(world.command(&moved, ["restart", "agent"])).run().ok();
+    agent.model.when("Where are you?", |_| Turn::run("pwd"));
+    world.reaches(&world.send("backend/agent", "Where are you?"), "answered");
+    agent.model.wait_for_result("/backend");
+    let latest = agent.model.requests().pop().unwrap();
+    assert!(latest.prompts().any(|prompt| prompt.contains(FIRST_PROMPT)));
+}

@@ -14,8 +14,14 @@ pub fn save_agent(terminal: &mut Terminal, Occupant { kind, pid, recipe, .. }: &
     if terminal.saved.is_none() || !is_known {
         let recipe =
             recipe.clone().map(|recipe| Recipe { profile: terminal.recipe.profile.clone(), ..recipe });
-        terminal.saved =
-            Some(Saved { agent: kind.clone(), conversation: None, recipe, mode: None, is_watched: true });
+        terminal.saved = Some(Saved {
+            agent: kind.clone(),
+            conversation: None,
+            recipe,
+            mode: None,
+            is_watched: true,
+            has_moved: false,
+        });
     }
 }
 
@@ -45,7 +51,9 @@ impl Engine {
         }
         seat.conversation.clone_from(&found);
         self.change_terminal(id, |terminal| {
-            terminal.saved.iter_mut().for_each(|saved| saved.conversation.clone_from(&found))
+            if let Some(saved) = terminal.saved.as_mut().filter(|saved| saved.conversation != found) {
+                (saved.conversation, saved.has_moved) = (found, false);
+            }
         })?;
         self.relink_those_as_before(id)
     }

@@ -44,6 +44,7 @@ impl Engine {
                 terminal.project_folder = to.to_owned();
                 terminal.address.project = Place::of(to).name();
                 terminal.address.name = name;
+                terminal.saved.iter_mut().for_each(|saved| saved.has_moved = true);
                 let by_hand = terminal.saved.as_mut().and_then(|saved| saved.recipe.as_mut());
                 by_hand.into_iter().chain([&mut terminal.recipe]).for_each(|recipe| follow(recipe, from, to));
             })?;

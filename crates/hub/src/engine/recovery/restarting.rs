@@ -39,7 +39,7 @@ impl Engine {
             let launch =
                 hub.ask(move |engine| engine.plan_restart(id, fresh, by_hand, &surroundings)).await?;
             // Nothing is closed that could not be opened again, and the note shows that the ledger can be written.
-            check_launch(&machine, &launch).await?;
+            let launch = prepare_launch(&machine, launch).await?;
             let note = move |engine: &mut Engine| {
                 let text = format!("The person restarts {}.", engine.name_of(Party::Terminal(id))?);
                 Ok(engine.ledger.log(Topic::Terminal, Subject::Terminal(id), "restarting", &text)?)
@@ -106,7 +106,10 @@ impl Engine {
             own,
             surroundings,
         )?;
+        let has_moved = terminal.saved.as_ref().is_some_and(|saved| saved.has_moved);
+        let moved = conversation.filter(|_| has_moved && contract.ties_conversations_to_folders());
         Ok(Launch {
+            moved_conversation: moved.map(str::to_owned),
             arrival: if conversation.is_some() { Arrival::Resumed } else { Arrival::Fresh },
             ..launch
         })
@@ -136,7 +139,8 @@ impl Engine {
     }
 }
 
-pub(super) async fn check_launch(machine: &Machine, launch: &Launch) -> Result<(), Refusal> {
+/// Does all that can fail and needs no agent to be ended.
+pub(super) async fn prepare_launch(machine: &Machine, mut launch: Launch) -> Result<Launch, Refusal> {
     let project = launch.project.clone().unwrap_or_default();
     if let Err(refusal) = machine.ask::<String>(Errand::FindFolder(project.clone().into())).await {
         let place = Place { host: launch.host.as_deref(), path: &project.to_string_lossy() }.to_string();
@@ -144,5 +148,9 @@ pub(super) async fn check_launch(machine: &Machine, launch: &Launch) -> Result<(
             format!("If it has moved, run `tieline relocate {} NEW-FOLDER`.", shell_word(place.as_ref()));
         return Err(if refusal.code == Code::Io { Refusal { next, ..refusal } } else { refusal });
     }
-    machine.ask::<Description>(Errand::Describe(launch.clone())).await.map(drop)
+    machine.ask::<Description>(Errand::Describe(launch.clone())).await?;
+    if launch.moved_conversation.is_some() {
+        launch.recipe.command = machine.ask(Errand::CarryOver(launch.clone())).await?;
+    }
+    Ok(launch)
 }

@@ -11,7 +11,7 @@ use tieline_core::{Code, Kind, Link, LinkState, Message, Notice, Party, Reason, 
 use tokio::sync::Mutex;
 
 use super::removal::is_long_closed;
-use super::restarting::check_launch;
+use super::restarting::prepare_launch;
 use crate::api::{Arrival, Resumed, Return, ReturnOutcome, Surroundings, Topic};
 use crate::engine::commands::Answer;
 use crate::engine::{Engine, Failure, Inbox, Outcome};
@@ -181,8 +181,8 @@ impl Engine {
 
 async fn bring_back(hub: &Inbox, id: TerminalId, launch: Launch) -> Result<(ReturnOutcome, String), Refusal> {
     let is_resumed = launch.arrival == Arrival::Resumed;
-    check_launch(&hub.ask(move |engine| engine.machine_of(id)).await?, &launch).await?;
-    hub.open(launch).await?;
+    let machine = hub.ask(move |engine| engine.machine_of(id)).await?;
+    hub.open(prepare_launch(&machine, launch).await?).await?;
     let deadline = Instant::now() + ARRIVAL_DEADLINE;
     let obstacle = loop {
         let look = hub.ask(move |engine| {

@@ -61,7 +61,7 @@ fn a_helper_starts_beside_its_lead_in_a_worktree_on_the_host() {
     helper.reply(&task, "One price");
     world.reaches(&task, "answered");
 
-    assert!(world.tieline(["rm", helper.address()]).ok().stdout.contains("is removed"));
+    assert!(world.tieline(["rm", "--force", helper.address()]).ok().stdout.contains("is removed"));
     assert!(!host.on_disk(worktree).exists());
 }
 

@@ -117,3 +117,19 @@ fn a_keeper_that_talks_nonsense_is_dialled_at_intervals_and_its_messages_wait() 
     world.reaches(&message, "delivered");
     assert_eq!(bob.count("hello"), 1);
 }
+
+#[test]
+fn a_stopped_keeper_is_the_reason_and_needs_the_person_until_it_goes_on() {
+    let (world, _ann, bob) = pair();
+    let keeper = keeper_of(&world, "bob").into();
+    signal(&keeper, Signal::STOP);
+    let message = world.send("bob", "hello");
+    for _ in ["this hub", "the next"] {
+        world.reaches(&message, "unresponsive");
+        assert_eq!(world.until("a need", || world.list(&["pending"]).pop())["kind"], "unresponsive");
+        kill_hub(&world);
+    }
+    signal(&keeper, Signal::CONT);
+    world.reaches(&message, "delivered");
+    assert_eq!((bob.count("hello"), world.list(&["pending"]).len()), (1, 0));
+}

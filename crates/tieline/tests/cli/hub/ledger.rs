@@ -18,31 +18,84 @@ fn a_send_that_cannot_be_stored_is_refused_with_the_cause_and_never_typed() {
     );
 }
 
+/// Runs the script with a disk of 2 MiB for Tieline's home. Returns what it printed.
+#[cfg(target_os = "linux")]
+fn on_a_small_disk(world: &World, script: &str) -> Outcome {
+    // The inner namespace gives back the user's own id, and with it their folder in /tmp.
+    let mount =
+        r#"mount -t tmpfs -o size=2m disk "$TIELINE_HOME" && exec unshare --map-user="$0" sh -c "$1""#;
+    let script = format!(r#"tieline ls >/dev/null; readlink "$TIELINE_HOME/temp" >temp; {script}"#);
+    let user = rustix::process::geteuid().as_raw().to_string();
+    let unshare = ["--map-root-user", "--mount", "sh", "-c", mount, &user, &script];
+    let outcome = world.program(world.home(), "unshare").args(unshare).run();
+    let temp = fs::read_to_string(world.home().join("temp")).unwrap();
+    std::os::unix::fs::symlink(temp.trim_end(), world.tieline_home().join("temp")).unwrap();
+    outcome.ok()
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_refuses_the_send_with_the_cause_until_there_is_room() {
     let world = world();
-    // The inner namespace gives back the user's own id, and with it their folder in /tmp.
-    let mount =
-        r#"mount -t tmpfs -o size=2m disk "$TIELINE_HOME" && exec unshare --map-user="$0" sh -c "$1""#;
     let script = r#"
         tieline run --detach --name cat -- cat >/dev/null
-        readlink "$TIELINE_HOME/temp" >temp
         cat /dev/zero >"$TIELINE_HOME/filler"
         tieline link send cat "with no room" --json >refused
         tieline link send cat "still with none" --json >refused-again
         rm "$TIELINE_HOME/filler"
         tieline link send cat "with room" >/dev/null && tieline link status --json"#;
-    let user = rustix::process::geteuid().as_raw().to_string();
-    let unshare = ["--map-root-user", "--mount", "sh", "-c", mount, &user, script];
-    let board = world.program(world.home(), "unshare").args(unshare).run().ok().json();
-    let read = |file| fs::read_to_string(world.home().join(file)).unwrap();
-    std::os::unix::fs::symlink(read("temp").trim_end(), world.tieline_home().join("temp")).unwrap();
-    for refusal in ["refused", "refused-again"].map(read) {
+    let board = on_a_small_disk(&world, script).json();
+    for refusal in
+        ["refused", "refused-again"].map(|file| fs::read_to_string(world.home().join(file)).unwrap())
+    {
         assert!(refusal.contains("disk is full"), "{refusal}");
     }
     let bodies: Vec<_> = board["sent"].as_array().unwrap().iter().map(|message| &message["body"]).collect();
     assert_eq!(bodies, ["with room"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn on_a_full_disk_the_person_still_reaches_their_terminals_and_can_make_room_in_one() {
+    let script = r#"
+        set -e
+        for name in first second; do tieline run --detach --name $name -- sh -c 'echo up; exec sh' >/dev/null; done
+        before_filling
+        cat /dev/zero >"$TIELINE_HOME/filler" || true
+        after_filling
+        tieline ls 2>&1 | grep -q 'is full'
+        tieline screen second | grep -q up
+        tieline close first >/dev/null
+        if tieline restart second; then exit 1; fi
+        echo 'rm "$TIELINE_HOME/filler"; exit' | tieline attach second >/dev/null
+        tieline config set loop_guard.minutes 5 >/dev/null
+        tieline down >/dev/null
+        tieline ls --json"#;
+    let kill = r#"kill -9 $(sed -n 's/.*listening.*=//p' "$TIELINE_HOME/hub.log")"#;
+    for (before, after) in [("", ""), ("", kill), ("tieline down >/dev/null", "")] {
+        let script = script.replace("before_filling", before).replace("after_filling", after);
+        let terminals = on_a_small_disk(&world(), &script).json();
+        let states: Vec<_> = terminals.as_array().unwrap().iter().map(|it| &it["state"]).collect();
+        assert_eq!(states, ["closed"; 2], "{before}{after}");
+    }
+}
+
+#[test]
+fn a_command_that_fails_halfway_changes_nothing_and_the_hub_goes_on() {
+    let (world, ann, bob) = pair();
+    world.json(&["down"]);
+    // A send stores its link first, and then its message.
+    let fault = "CREATE TRIGGER fault BEFORE INSERT ON messages WHEN new.body = 'cursed'
+                 BEGIN SELECT raise(ABORT, 'a bad sector'); END";
+    rusqlite::Connection::open(world.tieline_home().join("ledger.sqlite"))
+        .unwrap()
+        .execute(fault, [])
+        .unwrap();
+    world.json(&["ls"]);
+    assert!(refused(ann.attempt(&["link", "send", "bob", "cursed"]), "ledger").contains("a bad sector"));
+    assert!(world.list(&["links"]).is_empty());
+    world.reaches(&ann.tell("bob", "harmless"), "delivered");
+    assert_eq!((bob.prompts().len(), hubs(&world).len()), (1, 2));
 }
 
 #[test]

@@ -14,8 +14,9 @@ fn install(world: &World, name: &str, at: SystemTime) -> PathBuf {
     binary
 }
 
-fn hubs_binary(world: &World) -> PathBuf {
-    fs::read_link(world.tieline_home().join("bin/tieline-agent")).unwrap()
+/// When the binary that agents call was installed.
+fn hubs_binary(world: &World) -> SystemTime {
+    fs::metadata(world.tieline_home().join("bin/tieline-agent")).unwrap().modified().unwrap()
 }
 
 #[test]
@@ -45,13 +46,13 @@ fn only_the_persons_newer_binary_replaces_the_hub_and_no_terminal_notices() {
     world.program(world.home(), &newer).args(["ls"]).run().ok();
     // These are calls of the older binary.
     assert_eq!(terminals(), before);
-    assert_eq!((hubs(&world).len(), hubs_binary(&world)), (2, newer.clone()));
+    assert_eq!((hubs(&world).len(), hubs_binary(&world)), (2, tomorrow));
     bob.run(&tieline_testkit::reply_command(&envelope, "8080")).ok();
     assert!(waiting.wait().ok().stdout.contains("8080"));
 
     kill_hub(&world);
     world.until("an older keeper to bring the newer hub back", || hubs(&world).get(2).copied());
-    assert_eq!(hubs_binary(&world), newer);
+    assert_eq!(hubs_binary(&world), tomorrow);
 
     // As a package manager does it: another file in the same place.
     fs::rename(install(&world, "newest", tomorrow + Duration::from_secs(1)), &newer).unwrap();
@@ -60,5 +61,5 @@ fn only_the_persons_newer_binary_replaces_the_hub_and_no_terminal_notices() {
 
     fs::remove_file(&newer).unwrap();
     kill_hub(&world);
-    assert_eq!(terminals(), before, "with that binary gone, the caller's serves");
+    assert_eq!(terminals(), before, "with that binary gone, its copy serves");
 }

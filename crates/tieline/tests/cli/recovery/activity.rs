@@ -74,3 +74,11 @@ fn a_conversation_has_each_messages_timeline_and_exports_its_texts_as_code() {
         assert!(markdown.contains(part), "{markdown}");
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_host_whose_name_looks_like_a_messages_id_is_an_entry_like_any_other() {
+    let world = world();
+    let _host = world.host("m-server01");
+    assert!(each(activity(&world, None, ""), "/subject").contains(&"m-server01".into()));
+}

@@ -3,7 +3,10 @@
 mod activity;
 mod autopilot;
 mod diagnosis;
+mod environment;
+mod moved_files;
 mod nudging;
+mod permission;
 mod quarantine;
 mod removal;
 mod resuming;
@@ -53,6 +56,14 @@ fn asked(world: &World, asker: &Fake, target: &str, question: &str) -> Value {
 #[track_caller]
 fn resumable(world: &World, target: &str) -> Value {
     world.until("a conversation to resume", || world.terminal(target).filter(|it| it["resumable"] == true))
+}
+
+/// Gives an agent its first prompt, and with that a conversation. Returns its row of `ls`.
+#[track_caller]
+fn in_conversation(world: &World, target: &str) -> Value {
+    world.wait_for_state(target, "idle");
+    world.reaches(&world.json(&["link", "send", target, "hello", "--no-reply"]), "delivered");
+    resumable(world, target)
 }
 
 /// The conversation that a restarted fake agent was told to go on with.

@@ -10,7 +10,7 @@ fn removing_a_terminal_settles_all_its_messages_and_frees_its_name() {
     bob.work();
     let (to_bob, from_bob) = (ann.tell("bob", "three"), bob.tell("ann", "four"));
     let before = world.terminal("bob").unwrap();
-    assert_eq!(world.tieline(["rm", "bob"]).ok().stdout.trim(), "shop/bob is removed.");
+    assert_eq!(world.tieline(["rm", "bob", "--force"]).ok().stdout.trim(), "shop/bob is removed.");
 
     let messages = [&owed, &awaited, &to_bob, &from_bob].map(|message| world.status(message)).to_vec();
     assert_eq!(each(messages.clone(), "/state"), ["delivered", "delivered", "failed", "cancelled"]);
@@ -32,7 +32,7 @@ fn a_request_that_is_being_typed_as_its_asker_is_removed_does_not_stay_open() {
     bob.work_on_next_prompt();
     let request = ann.ask("bob", "Which port?");
     bob.wait_for_prompt("Which port?");
-    world.json(&["rm", "ann"]);
+    world.json(&["rm", "ann", "--force"]);
     bob.release_transcript();
     world.until("it to be settled", || (world.status(&request)["open"] == false).then_some(()));
 }

@@ -5,6 +5,7 @@ mod delegation;
 mod now;
 mod reading;
 mod rounds;
+mod screening;
 mod starting;
 
 use std::fs;

@@ -1,18 +1,7 @@
 //! A delegated agent's start: its worktree, and all that can come in between.
 
-use std::os::unix::fs::PermissionsExt;
-
 use super::delegation::{attempt, delegate, helper_for, lead};
 use super::*;
-
-/// Puts a script of that name first on the world's `PATH`.
-fn install(world: &World, name: &str, script: &str) {
-    let path = world.home().with_file_name("bin").join(name);
-    fs::remove_file(&path).ok();
-    // Written by another process: one that this one forks meanwhile could keep the file busy.
-    world.program(world.home(), "tee").args([&path]).stdin(script).run().ok();
-    fs::set_permissions(path, fs::Permissions::from_mode(0o700)).unwrap();
-}
 
 /// Stops a program the first time that it is run with `word`, until the test lets it go on.
 struct Pause<'a> {
@@ -27,7 +16,7 @@ impl<'a> Pause<'a> {
         let mark = world.home().join(format!("{name}-paused"));
         let (real, shown) = (real.stdout.trim(), mark.display());
         let pause = format!("mkdir '{shown}-once' 2>/dev/null && mkfifo '{shown}' && cat '{shown}'");
-        install(
+        install_script(
             world,
             name,
             &format!("#!/bin/sh\ncase \"$*\" in *{word}*) {pause};; esac\nexec '{real}' \"$@\"\n"),
@@ -61,11 +50,15 @@ fn rm_removes_a_helpers_worktree_unless_it_holds_work() {
     let diff = second.json(&["link", "share", "ann", "--diff"]);
     assert!(text(&ann, &["link", "fetch", id(&diff)]).contains("-tea 3\n+tea 4"));
 
-    assert!(world.tieline(["rm", idle.address()]).ok().stdout.contains("is removed"));
-    let said = world.tieline(["rm", busy.address()]).ok().stdout;
+    assert!(world.tieline(["rm", "--force", idle.address()]).ok().stdout.contains("is removed"));
+    let said = world.tieline(["rm", "--force", busy.address()]).ok().stdout;
     assert!(said.contains(&format!("is kept. {} works in it", second.address())), "{said}");
     assert!(
-        world.tieline(["rm", second.address()]).ok().stdout.contains("is kept. It has uncommitted changes")
+        world
+            .tieline(["rm", "--force", second.address()])
+            .ok()
+            .stdout
+            .contains("is kept. It has uncommitted changes")
     );
     assert_eq!((unused.exists(), used.exists(), helpers_branches(&world)), (false, true, 1));
 }
@@ -74,7 +67,7 @@ fn rm_removes_a_helpers_worktree_unless_it_holds_work() {
 fn one_that_cannot_start_fails_its_task_and_leaves_nothing_behind() {
     let (world, ann) = lead(Some("always"));
     set(&world, "delegation.at_once", "1");
-    install(&world, "fake-plain", "#!/no/such/interpreter\n");
+    install_script(&world, "fake-plain", "#!/no/such/interpreter\n");
     let task = world.reaches(&delegate(&ann, "fake-plain", &["--worktree"]), "cannot_start");
     ann.wait_for_prompt(id(&task));
     world.until("the branch to go", || (helpers_branches(&world) == 0).then_some(()));

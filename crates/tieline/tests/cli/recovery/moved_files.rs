@@ -1,0 +1,97 @@
+//! The binary, the sockets or a project's folder is moved or deleted under running agents.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+
+use super::*;
+
+#[test]
+fn with_the_binary_gone_agents_answer_and_are_restarted_and_the_hub_comes_back() {
+    let world = world();
+    let (shop, binary) = (world.project("shop"), world.home().join("downloaded"));
+    world.program(world.home(), "cp").args(["-p", env!("CARGO_BIN_EXE_tieline"), "downloaded"]).run().ok();
+    let run = world.program(&shop, &binary).args(["run", "--detach", "--name", "bob", "--"]);
+    let bob = world.fake_with(&shop, "bob").under(run);
+    let asked = world.reaches(&world.send("bob", "Which port?"), "delivered");
+    fs::remove_file(binary).unwrap();
+
+    bob.reply(&asked, "8080");
+    assert_eq!(world.json(&["restart", "bob"])["resumed"], true);
+    let bob = world.find_fake("bob");
+    kill_hub(&world);
+    assert_eq!(bob.json(&["whoami"])["name"], "bob");
+}
+
+#[test]
+fn a_restart_that_could_not_start_its_program_ends_nothing() {
+    let world = world();
+    let shop = world.project("shop");
+    install_script(&world, "wrapper", "#!/bin/sh\nexec fake-agent \"$@\"\n");
+    world
+        .command(&shop, ["run", "--detach", "--name", "bob", "--agent", "fake-agent", "--", "wrapper"])
+        .run()
+        .ok();
+    let before = in_conversation(&world, "bob");
+    let restart = || refused(world.tieline(["restart", "bob", "--json"]), "command_not_found");
+    install_script(&world, "wrapper", "#!/usr/bin/env uninstalled-node\n");
+    assert!(restart().contains("uninstalled-node"));
+    fs::remove_file(world.home().with_file_name("bin").join("wrapper")).unwrap();
+    assert!(restart().contains("wrapper"));
+    assert_eq!(world.wait_for_state("bob", "idle")["pid"], before["pid"]);
+}
+
+#[test]
+fn terminals_outlive_a_cleaner_of_temporary_files() {
+    let (world, ann, bob) = pair();
+    let before = each(world.list(&["ls"]), "/pid");
+    for is_hub_down in [false, true] {
+        let folders = [world.sockets(), world.tieline_home().join("temp").canonicalize().unwrap()];
+        if is_hub_down {
+            world.json(&["down"]);
+        }
+        for folder in folders {
+            fs::remove_dir_all(folder).ok();
+        }
+        assert_eq!(world.json(&["resume", "shop"])["terminals"], json!([]));
+        assert_eq!(each(world.list(&["ls"]), "/pid"), before);
+        assert!(world.tieline(["screen", "bob"]).ok().stdout.contains("Fake agent"));
+        let asked = asked(&world, &ann, "bob", "Which port?");
+        bob.reply(&asked, "8080");
+        world.reaches(&asked, "answered");
+    }
+}
+
+#[test]
+fn a_project_that_was_renamed_is_followed_with_its_conversations() {
+    let (world, ann, _bob) = pair();
+    let request = asked(&world, &ann, "bob", "Which port?");
+    let before = in_conversation(&world, "bob");
+    let store = world.project("shop").with_file_name("store");
+    fs::rename(world.project("shop"), &store).unwrap();
+    assert!(refused(world.tieline(["restart", "bob", "--json"]), "io").contains("tieline relocate"));
+    world.json(&["close", "bob"]);
+
+    world.command(&store, ["relocate", "shop"]).run().ok();
+    world.command(&store, ["resume"]).run().ok();
+    let bob = world.find_fake("store/bob");
+    assert_eq!(resumed(&bob), first_conversation(&before));
+    assert_eq!(bob.run("pwd -P").stdout.trim(), store.to_str().unwrap());
+    bob.reply(&request, "8080");
+    world.reaches(&request, "answered");
+}
+
+#[test]
+#[cfg_attr(target_os = "macos", ignore = "its file systems take only UTF-8")]
+fn a_folder_whose_name_is_not_utf8_is_restarted_and_resumed() {
+    let world = world();
+    let folder = world.home().join(OsStr::from_bytes(b"caf\xe9"));
+    fs::create_dir(&folder).unwrap();
+    fs::write(folder.join("menu"), "tea").unwrap();
+    world.command(&folder, ["run", "--detach", "--name", "bob", "--", "fake-agent"]).run().ok();
+    in_conversation(&world, "bob");
+    assert_eq!(world.json(&["restart", "bob"])["resumed"], true);
+    world.json(&["close", "bob"]);
+    world.command(&folder, ["resume"]).run().ok();
+    assert_eq!(world.find_fake("bob").run("cat menu").ok().stdout, "tea");
+}
