@@ -20,12 +20,18 @@ static WITHOUT_A_SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
 static ALWAYS: LazyLock<Regex> = LazyLock::new(|| {
     let repls = "ipython|bpython|ptpython|irb|pry|iex|erl|ghci|jshell|scala|clj|sbcl|utop|gdb|lldb|bc|ed|ex";
     let databases = "sqlite|psql|pgcli|mysql|mariadb|mycli|duckdb|mongo|mongosh|redis-cli|valkey-cli|sqlcmd";
+    let editors = "vi|vim|nvim|view|emacs|nano|hx|kak|less|more|man";
     let remote = "ssh|sftp|mosh-client|telnet|docker|podman|kubectl|tmux|screen|zellij|script|su|sudo";
-    Regex::new(&format!(r"\A({repls}|{databases}|{remote})[0-9.]*\z")).expect("a valid pattern")
+    Regex::new(&format!(r"\A({repls}|{databases}|{editors}|{remote})[0-9.]*\z")).expect("a valid pattern")
 });
 /// How the prompt of a shell or a REPL ends, whatever the program is called.
 static PROMPT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"([$#%]|>>>|[\w)\]=]>|\]:) *\z").expect("a valid pattern"));
+    LazyLock::new(|| Regex::new(r"([$#%]|>>>|[\w)\]=]>|\]:|\([Pgl]\w*db\)) *\z").expect("a valid pattern"));
+/// A chat names the speaker where a REPL names itself.
+static CHAT_PROMPT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)\b(you|user|me|human|chat|ask)> *\z").expect("a valid pattern"));
+/// Options of shells and languages whose value is the next word.
+const VALUED: &[&str] = &["-o", "+o", "-O", "+O", "-r", "--require", "--import", "-W", "-X", "-I"];
 
 /// `program` is the one that the terminal was opened with.
 pub fn runs_input(program: u32, view: &View) -> bool {
@@ -42,8 +48,8 @@ pub fn runs_input(program: u32, view: &View) -> bool {
         let inside = ancestors.iter().position(|&pid| pid == program).map_or(0, |at| at + 1);
         readers.extend(&ancestors[..inside]);
     }
-    let cursor_row = view.screen.rows.get(usize::from(view.screen.cursor.row));
-    cursor_row.is_some_and(|row| PROMPT.is_match(&row.text()))
+    let cursor_row = view.screen.rows.get(usize::from(view.screen.cursor.row)).map(|row| row.text());
+    cursor_row.is_some_and(|row| PROMPT.is_match(&row) && !CHAT_PROMPT.is_match(&row))
         || readers.into_iter().filter_map(process::command).any(|command| is_interpreter(&words(&command)))
 }
 
@@ -53,7 +59,9 @@ fn is_interpreter(command: &[String]) -> bool {
         // A multiplexer renames its process, as in `tmux: client`.
         return ALWAYS.is_match(file_name(program).split(':').next().unwrap_or_default());
     }
-    let script = arguments.iter().position(|word| !word.starts_with('-')).unwrap_or(arguments.len());
+    let is_value = |at: usize| at > 0 && VALUED.contains(&&*arguments[at - 1]);
+    let is_operand = |&at: &usize| !arguments[at].starts_with(['-', '+']) && !is_value(at);
+    let script = (0..arguments.len()).find(is_operand).unwrap_or(arguments.len());
     let takes_input =
         |option: &String| ["-i", "-s", "--interactive", "--rcfile", "--init-file"].contains(&&**option);
     arguments[..script].iter().any(takes_input)
@@ -73,6 +81,9 @@ mod tests {
             "python3.12 -i app.py",
             "python3 /bin/ipython",
             "ssh box",
+            "bash --norc -o vi",
+            "node -r fs",
+            "vim notes.md",
             "sqlite3 a.db",
         ] {
             assert!(judge(repl), "{repl}");

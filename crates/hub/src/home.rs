@@ -183,6 +183,12 @@ impl Home {
     }
 
     /// For a terminal on a host, the hub listens here and relays.
+    pub(crate) fn keeper_sockets(&self) -> impl Iterator<Item = (TerminalId, PathBuf)> + use<> {
+        self.sockets().read_dir().into_iter().flatten().flatten().filter_map(|entry| {
+            Some((entry.file_name().to_str()?.split('.').next()?.parse().ok()?, entry.path()))
+        })
+    }
+
     pub(crate) fn keeper_socket(&self, terminal: TerminalId, generation: u32) -> PathBuf {
         self.sockets().join(format!("{terminal}.{generation}.sock"))
     }

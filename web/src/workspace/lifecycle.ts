@@ -30,7 +30,8 @@ export const CHANGES: Record<Change, (terminal: TerminalView) => Promise<void>> 
 
 /** Asks first where a live agent, a running command, a conversation or the terminal itself would be lost. */
 export function askTo(change: Change, terminal: TerminalView): void {
-  const isHarmless = !isOpenAgent(terminal) && !terminal.busy && (change === "restart" || change === "close");
+  const isHarmless =
+    !isOpenAgent(terminal) && !terminal.busy && (change === "restart" || change === "close");
   if (isHarmless) CHANGES[change](terminal).catch(toastError);
   else openDialog({ kind: "confirm", change, terminal });
 }

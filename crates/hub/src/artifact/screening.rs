@@ -3,33 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use regex::Regex;
 use tieline_agents::ReadRule;
 use tieline_core::Refusal;
 
+use super::credentials;
 use crate::git::{self, Repository, entries, run};
-use crate::secrets;
-
-/// What credentials are called, unless they are in source code.
-static SECRET_NAME: LazyLock<Regex> = LazyLock::new(|| {
-    let whole = r"\.env\..*|id_(rsa|dsa|ecdsa|ed25519)[\w-]*|\.?(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)|kubeconfig";
-    let endings = r".*\.(env|pem|key|p8|p12|pfx|jks|keystore|kdbx|ppk|ovpn|tfvars|tfstate)";
-    let words = "credentials?|creds|secrets?|token|passwords?|api[_-]?keys?|service[_-]?account";
-    let data = format!(
-        r"(.*[._-])?({words})([._-].*)?\.(json|ya?ml|toml|ini|txt|csv|xml|conf|cfg|properties)|{words}|auth\.json"
-    );
-    Regex::new(&format!(r"(?i)\A({whole}|{endings}|{data})\z")).expect("a valid pattern")
-});
-static EXAMPLE_NAME: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?i)[._-](example|sample|template|dist)(\.|\z)").expect("a valid pattern"));
-/// A line of an environment file that gives a secret its value, in a format that is not well known.
-static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m-u)^(export )?[A-Z0-9_]*(PASSWORD|PASSWD|SECRET|TOKEN|API_KEY|SECRET_KEY|PRIVATE_KEY)=["']?[!#%&*+-;=?-Z^_a-z~]{6}"#)
-        .expect("a valid pattern")
-});
 
 /// Each completes "the file …".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -42,12 +22,20 @@ pub(super) enum Concern {
     Filtered,
     #[strum(to_string = "git ignores")]
     Ignored,
-    #[strum(to_string = "is hidden and untracked")]
+    #[strum(to_string = "is hidden and not committed")]
     Hidden,
-    #[strum(to_string = "is an untracked file of the home folder")]
+    #[strum(to_string = "lies in the home folder and is not committed")]
     Personal,
     #[strum(to_string = "looks like a secret")]
     Secret,
+    #[strum(to_string = "takes the place of one that is left out")]
+    Moved,
+    #[strum(to_string = "is a repository of its own")]
+    Repository,
+    #[strum(to_string = "is a hard link")]
+    HardLink,
+    #[strum(to_string = "is too large")]
+    Large,
 }
 
 /// What is known of some files of a project. Every path is a real and absolute one.
@@ -55,6 +43,7 @@ pub(super) struct Screening<'a> {
     project: &'a Path,
     repository: Option<&'a Repository>,
     denied: Vec<Gitignore>,
+    /// Those of the last commit. One that is only staged may have come with a careless `git add -A`.
     tracked: HashSet<PathBuf>,
     ignored: HashSet<PathBuf>,
     filtered: HashSet<PathBuf>,
@@ -78,8 +67,12 @@ impl<'a> Screening<'a> {
             filtered: HashSet::new(),
             is_home: home.is_some_and(|home| home.starts_with(project)),
         };
-        if let Some(repository) = repository {
-            screening.ask_git(repository, files)?;
+        match repository {
+            Some(repository) => screening.ask_git(repository, files)?,
+            None => {
+                screening.ignored =
+                    files.iter().filter(|it| is_listed_in_gitignore(it, project)).cloned().collect()
+            }
         }
         Ok(screening)
     }
@@ -88,7 +81,9 @@ impl<'a> Screening<'a> {
         let absolute = |path: &OsStr| repository.root.join(path);
         let inside: Vec<&OsStr> =
             files.iter().flat_map(|it| it.strip_prefix(&repository.root)).map(Path::as_os_str).collect();
-        self.tracked = entries(&run(&mut repository.git(&["ls-files", "-z"]))?).map(absolute).collect();
+        // It fails before the first commit, and lists nothing.
+        let committed = git::output(&mut repository.git(&["ls-tree", "-r", "-z", "--name-only", "HEAD"]))?;
+        self.tracked = entries(&committed.stdout).map(absolute).collect();
         // The dot keeps a name that begins with a colon from being read as a pattern.
         let dotted: Vec<PathBuf> = inside.iter().map(|path| Path::new(".").join(path)).collect();
         let dotted: Vec<&OsStr> = dotted.iter().map(|path| path.as_os_str()).collect();
@@ -117,17 +112,13 @@ impl<'a> Screening<'a> {
         let nested = self.repository.and_then(|repository| repository.root.strip_prefix(self.project).ok());
         let is_tracked = self.tracked.contains(file) && !nested.is_some_and(is_hidden);
         let is_new = !is_tracked && file.symlink_metadata().is_ok();
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
         if self.denied.iter().any(is_denied) {
             Some(Concern::Denied)
         } else if self.filtered.contains(file) {
             Some(Concern::Filtered)
         } else if self.ignored.contains(file) {
             Some(Concern::Ignored)
-        } else if SECRET_NAME.is_match(&name)
-            && !EXAMPLE_NAME.is_match(&name)
-            && self.committed(file).is_none()
-        {
+        } else if is_new && credentials::is_name(inside) {
             Some(Concern::Secret)
         } else if is_new && is_hidden(inside) {
             Some(Concern::Hidden)
@@ -138,10 +129,10 @@ impl<'a> Screening<'a> {
 
     /// Only what is new counts, since many a repository holds a key for its tests or a password for its examples.
     pub fn by_content(&self, file: &Path, bytes: &[u8]) -> Option<Concern> {
-        let is_example = EXAMPLE_NAME.is_match(&file.file_name()?.to_string_lossy());
-        let has_secret = |text: &str| secrets::is_in(text) || (!is_example && ASSIGNMENT.is_match(text));
-        let text = String::from_utf8_lossy(bytes);
-        if text.contains('\0') || !has_secret(&text) {
+        let inside = file.strip_prefix(self.project).ok()?;
+        let has_secret = |text: &str| credentials::is_name(inside) || credentials::is_in(text, inside);
+        let text = readable(bytes);
+        if !has_secret(&text) {
             return None;
         }
         let committed = self.committed(file).unwrap_or_default();
@@ -157,8 +148,21 @@ impl<'a> Screening<'a> {
         let name =
             ["HEAD:".as_ref(), file.strip_prefix(&repository.root).ok()?.as_os_str()].join(OsStr::new(""));
         let bytes = run(repository.git(&["cat-file", "blob"]).arg(name)).ok()?;
-        Some(String::from_utf8_lossy(&bytes).into_owned())
+        Some(readable(&bytes))
     }
+}
+
+/// For a folder that is no repository, or not yet.
+fn is_listed_in_gitignore(file: &Path, project: &Path) -> bool {
+    let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(project));
+    folders.any(|folder| {
+        Gitignore::new(folder.join(".gitignore")).0.matched_path_or_any_parents(file, false).is_ignore()
+    })
+}
+
+/// Without zeros, so that UTF-16 reads as text too.
+fn readable(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).replace('\0', "")
 }
 
 /// A rule that cannot be read is its agent's to complain about.

@@ -13,6 +13,7 @@ use crate::Home;
 use crate::api::{Setting, Topic};
 use crate::ledger::{self, Kept, Subject};
 use crate::machine::Local;
+use crate::secrets;
 use crate::settings::{self, Settings};
 use crate::spool::Spools;
 
@@ -72,6 +73,7 @@ impl Engine {
             .mistakes()
             .into_iter()
             .chain(self.disk_warning())
+            .chain(self.ledger_warning())
             .chain(self.phone.problem.as_ref().map(ToString::to_string))
             .collect()
     }
@@ -103,12 +105,18 @@ impl Engine {
         if self.files.emptied_at.is_some_and(|since| now < since + CHECK_INTERVAL) {
             return Ok(());
         }
-        if text.as_ref().is_ok_and(|text| Some(text) == self.files.settings_text.as_ref()) {
+        if !is_empty && text.as_ref().is_ok_and(|text| Some(text) == self.files.settings_text.as_ref()) {
             return Ok(());
         }
         self.files.settings_text = text.clone().ok();
+        let is_emptied = is_empty && path.exists() && self.files.last_good != Settings::default();
+        let text = if is_emptied {
+            Err("it has been emptied. For the defaults, delete it".to_owned())
+        } else {
+            text
+        };
         let parsed = text.and_then(|text| Settings::parse(&text).map_err(|mistake| mistake.to_string()));
-        let mistake = |cause| format!("{}, {cause}. {MEANWHILE}", path.display());
+        let mistake = |cause: &String| format!("{}, {}. {MEANWHILE}", path.display(), secrets::mask(cause));
         self.files.settings_mistake = parsed.as_ref().err().map(mistake);
         let settings = match parsed {
             Ok(settings) => {

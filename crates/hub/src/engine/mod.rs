@@ -29,6 +29,7 @@ mod retention;
 mod seat;
 mod sending;
 mod site;
+mod strays;
 mod team;
 mod terminals;
 mod transactions;
@@ -121,6 +122,7 @@ pub struct Engine {
     lookouts: u64,
     /// In bytes. Files may have been deleted since, and it is `None` until it is first needed.
     size_of_artifacts: Option<u64>,
+    strays: Vec<std::path::PathBuf>,
     waiters: Vec<Waiter>,
     /// Whose messages or terminal changed since the waiters were last served.
     touched: HashSet<Party>,
@@ -162,6 +164,7 @@ impl Engine {
             size_of_artifacts: None,
             batch: VecDeque::new(),
             disk: Disk::default(),
+            strays: Vec::new(),
             waiters: Vec::new(),
             touched: HashSet::new(),
             effects: Vec::new(),
@@ -195,6 +198,7 @@ impl Engine {
 
     fn work(&mut self) -> ledger::Result<()> {
         self.transact(Self::adopt_keepers)?;
+        self.strays = self.find_strays();
         self.transact(Self::resume_site)?;
         while !self.stopping {
             if self.batch.is_empty() {

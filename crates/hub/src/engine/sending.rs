@@ -151,6 +151,15 @@ impl Engine {
         let seat = self.open_seat(receiver)?;
         let address = &seat.terminal.address;
         if seat.agent_has_left() {
+            let kind = seat.terminal.last_agent().filter(|kind| self.files.contracts.get(kind).is_none());
+            if let Some(kind) = kind {
+                let cause = format!(
+                    "The contract `{kind}` cannot be read, so the agent in {address} is not recognised."
+                );
+                return Err(
+                    Refusal::new(Code::UnknownAgent, cause, "The person can mend or restore it.").into()
+                );
+            }
             let cause = format!("The agent in {address} has exited.");
             return Err(Refusal::new(
                 Code::AgentExited,

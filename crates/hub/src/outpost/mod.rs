@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
-use std::{fs, io};
+use std::io;
 
 use tieline_agents::process;
 use tieline_core::TerminalId;
@@ -64,18 +64,15 @@ impl Outpost {
             launching: RwLock::default(),
             stopping: CancellationToken::new(),
         }));
-        outpost.adopt_keepers().await?;
+        outpost.adopt_keepers().await;
         tokio::spawn(collector.run(outpost.clone()));
         let work = tokio::spawn(outpost.clone().run(bind_anew(&home.uplink_socket())?));
         Ok((outpost, work))
     }
 
     /// The hub may be out of reach, so it asks the keepers themselves.
-    async fn adopt_keepers(&self) -> io::Result<()> {
-        let sockets = fs::read_dir(self.0.local.home.sockets())?.flatten().filter_map(|entry| {
-            let terminal: TerminalId = entry.file_name().to_str()?.split('.').next()?.parse().ok()?;
-            Some((terminal, entry.path()))
-        });
+    async fn adopt_keepers(&self) {
+        let sockets = self.0.local.home.keeper_sockets();
         let adopt = async |(terminal, socket): (TerminalId, PathBuf)| {
             if let Ok(Ok(keeper)) = tokio::time::timeout(ADOPTION_DEADLINE, Connection::open(&socket)).await {
                 let greeting = keeper.greeting();
@@ -83,7 +80,6 @@ impl Outpost {
             }
         };
         futures_util::future::join_all(sockets.map(adopt)).await;
-        Ok(())
     }
 
     fn admit(&self, terminal: TerminalId, ticket: Ticket, keeper_pid: Option<u32>) {

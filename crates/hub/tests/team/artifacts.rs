@@ -101,7 +101,8 @@ fn a_diff_runs_nothing_planted_and_reads_no_other_folder() {
     assert!(!trace.exists());
 
     fs::hard_link(other.join("kept.txt"), app.join("twin")).unwrap();
-    assert!(read_diff(&app, &[]).unwrap_err().cause.contains("hard link"));
+    assert!(read_diff(&app, &[]).unwrap().left_out.contains(&"twin (which is a hard link)".to_owned()));
+    assert!(!diff(&app).contains("one of other"));
     scratch.git("", "clone --shared other borrower");
     assert!(read_diff(&scratch.path("borrower"), &[]).unwrap_err().cause.contains("borrows"));
     scratch.git("other", "worktree add ../tree");
@@ -133,4 +134,46 @@ fn the_callers_variables_do_not_steer_a_diff() {
     again.env("GIT_DIR", other.join(".git")).env("GIT_EXTERNAL_DIFF", hooks.join("planted"));
     let printed = String::from_utf8(again.output().unwrap().stdout).unwrap();
     assert!(printed.contains("ok. 1 passed") && !trace.exists(), "{printed}");
+}
+
+#[test]
+fn a_diff_leaves_out_what_was_moved_or_only_staged_and_names_a_submodule_with_changes() {
+    let scratch = Scratch::new();
+    let (app, library) = (scratch.repository("app"), scratch.repository("library"));
+    scratch.write("app/second.dat", "filtered too\n");
+    for name in ["clean", "edited"] {
+        scratch
+            .git("app", &format!("-c protocol.file.allow=always submodule add {} {name}", library.display()));
+    }
+    scratch.git("app", "add .");
+    scratch.git("app", "commit -m more");
+    scratch.git("app", "mv stored.dat plain.md");
+    // As a filter leaves it: nothing like what git has stored.
+    scratch.write("app/.gitattributes", "/*.dat filter=planted\n");
+    scratch.write("app/archive/second.dat", "private\n");
+    fs::remove_file(app.join("second.dat")).unwrap();
+    scratch.write("app/.aws/config", "private\n");
+    scratch.git("app", "add .aws .gitattributes");
+    scratch.write("app/edited/kept.txt", "two\n");
+
+    let left_out = read_diff(&app, &[]).unwrap().left_out;
+    let names: Vec<&str> = left_out.iter().flat_map(|line| line.split(' ').next()).collect();
+    assert_eq!(
+        names,
+        [".aws/config", "archive/second.dat", "edited", "plain.md", "second.dat", "stored.dat"]
+    );
+    assert_eq!(diff(&app).matches("diff --git").count(), 1);
+}
+
+#[test]
+fn a_gitignore_counts_where_there_is_no_repository_and_utf16_is_read_as_text() {
+    let scratch = Scratch::new();
+    scratch.write("app/.gitignore", "*.local.json\n");
+    let wide: Vec<u8> = "DB_PASSWORD=private\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let reader = Reader { project: scratch.path("app"), rules: Vec::new() };
+    let is_held = |name: &str, bytes: &[u8]| {
+        read_file(&scratch.write(name, bytes), Some(&reader)).unwrap().concern.is_some()
+    };
+    assert!(is_held("app/a/config.local.json", b"{}") && is_held("app/wide.txt", &wide));
+    assert!(!is_held("app/a/config.json", b"{}"));
 }

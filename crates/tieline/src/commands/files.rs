@@ -5,7 +5,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use tieline_agents::Contracts;
-use tieline_core::Refusal;
+use tieline_core::{Code, Refusal};
 use tieline_hub::api::{Attachment, Bytes, Identity, Verb};
 use tieline_hub::artifact::{self, Content, Reader};
 use tieline_hub::client::Client;
@@ -18,9 +18,23 @@ pub fn read(client: &Client, file: &Path) -> Result<Content, Refusal> {
 
 pub fn diff(client: &Client) -> Result<Content, Refusal> {
     match reader(client)? {
-        Some(Reader { project, rules }) => artifact::read_diff(&project, &rules),
+        Some(Reader { project, rules }) => {
+            check_same_repository(&project)?;
+            artifact::read_diff(&project, &rules)
+        }
         None => artifact::read_diff(&project_here()?, &[]),
     }
+}
+
+/// An agent that works in another checkout means that one's changes, and would send others unawares.
+fn check_same_repository(project: &Path) -> Result<(), Refusal> {
+    let here = project_here()?;
+    if here.join(".git").exists() && here != project_around(project)? {
+        let cause = format!("You are in {}, but your project is {}.", here.display(), project.display());
+        let next = "Run it in your project. For the changes here, save them as a file there and share that.";
+        return Err(Refusal::new(Code::OutsideProject, cause, next));
+    }
+    Ok(())
 }
 
 pub fn project_here() -> Result<PathBuf, Refusal> {

@@ -89,3 +89,14 @@ fn config_set_mends_a_link_that_leads_nowhere_and_leaves_auto_approve_off() {
     assert!(link.is_symlink() && fs::read_to_string(dotfile).unwrap().contains("minutes = 5"));
     assert_eq!(auto_approve(&world).stdout, "false\n");
 }
+
+#[test]
+fn a_file_that_stays_empty_while_it_is_rewritten_approves_nothing() {
+    let (world, ann, _bob) = pair();
+    let path = world.tieline_home().join("settings.toml");
+    fs::write(&path, OFF).unwrap();
+    let held = ann.tell("bob", "hello");
+    fs::write(&path, "").unwrap();
+    world.until("the warning", || world.tieline(["ls"]).stderr.contains("has been emptied").then_some(()));
+    assert_eq!(world.status(&held)["reason"]["code"], "link_requested");
+}

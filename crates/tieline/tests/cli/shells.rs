@@ -147,3 +147,13 @@ fn the_bare_placeholder_is_no_answer() {
     refused(bob.attempt(&["link", "send", "--reply-to", id(&request), "<your answer>"]), "empty_body");
     assert_eq!(world.status(&request)["state"], "delivered");
 }
+
+#[test]
+fn an_agent_whose_contract_cannot_be_read_is_not_said_to_have_exited() {
+    let (world, _bob) = single();
+    world.json(&["down"]);
+    extend_contract(&world, "oops");
+    assert!(
+        refused(world.tieline(["link", "send", "bob", "hi", "--json"]), "unknown_agent").contains("contract")
+    );
+}

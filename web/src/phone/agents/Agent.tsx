@@ -75,11 +75,13 @@ function Known({ terminal }: { terminal: TerminalView }) {
           <LiveScreen key={terminal.generation} terminal={terminal} onStale={setStaleSince} />
         ) : (
           <>
-          <Notice title="This terminal is closed">
-            <p>{terminal.reason?.text}</p>
-            {terminal.exit_status !== null && <p>It exited with status {terminal.exit_status}.</p>}
-          </Notice>
-          <LastScreen terminal={terminal} />
+            <Notice title="This terminal is closed">
+              <p>{terminal.reason?.text}</p>
+              {terminal.exit_status !== null && (
+                <p>It exited with status {terminal.exit_status}.</p>
+              )}
+            </Notice>
+            <LastScreen terminal={terminal} />
           </>
         )}
       </Tabs>

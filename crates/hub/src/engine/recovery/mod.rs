@@ -1,5 +1,6 @@
 //! What happens when terminals close and come back, and finding out what is stuck.
 
+mod arrival;
 mod autopilot;
 mod checkups;
 mod conversations;

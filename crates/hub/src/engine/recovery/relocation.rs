@@ -25,6 +25,18 @@ impl Engine {
                 let cause = format!("The project is in {to} already.");
                 return Err(Refusal::new(Code::WrongState, cause, "Name the folder that it has moved to."));
             }
+            // A forgotten FOLDER would otherwise merge the project into whichever is here.
+            let is_still_there =
+                machine.ask::<String>(Errand::FindFolder(Place::of(&from).path.into())).await.is_ok();
+            let target = to.clone();
+            let is_taken = hub.ask(move |engine| {
+                Ok(engine.ledger.terminals()?.iter().any(|it| it.project_folder == target))
+            });
+            if is_still_there && is_taken.await? {
+                let cause =
+                    format!("{from} is still there, and {to} is a project with terminals of its own.");
+                return Err(Refusal::new(Code::WrongState, cause, "Name the folder that it has moved to."));
+            }
             hub.change(move |engine| Ok(engine.move_terminals(&from, &to)?)).await
         }))
     }

@@ -3,6 +3,7 @@
 use tieline_agents::{Permission, shell_word};
 use tieline_core::{Code, Party, Refusal, TerminalId};
 
+use super::arrival::await_arrival;
 use super::removal::close;
 use crate::api::{Arrival, Environment, Recipe, Restarted, Surroundings, Topic};
 use crate::engine::commands::Answer;
@@ -47,7 +48,11 @@ impl Engine {
             hub.change(note).await?;
             close(&hub, id).await?;
             let resumed = launch.arrival == Arrival::Resumed;
-            Ok(Restarted { terminal: hub.open(launch).await?.0, resumed })
+            let terminal = hub.open(launch).await?.0;
+            if resumed {
+                await_arrival(&hub, id, resumed).await?;
+            }
+            Ok(Restarted { terminal, resumed })
         }))
     }
 

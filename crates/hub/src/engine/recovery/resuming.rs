@@ -1,15 +1,15 @@
 //! Resume team.
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use tieline_core::address::Address;
 use tieline_core::notice::{self, Standing};
-use tieline_core::text::{harmless_line, preview};
+use tieline_core::text::harmless_line;
 use tieline_core::{Code, Kind, Link, LinkState, Message, Notice, Party, Reason, Refusal, State, TerminalId};
 use tokio::sync::Mutex;
 
+use super::arrival::await_arrival;
 use super::removal::is_long_closed;
 use super::restarting::prepare_launch;
 use crate::api::{Arrival, Resumed, Return, ReturnOutcome, Surroundings, Topic};
@@ -18,14 +18,6 @@ use crate::engine::{Engine, Failure, Inbox, Outcome};
 use crate::launch::Launch;
 use crate::ledger::{self, Kept, Subject, Terminal};
 use crate::machine::Place;
-
-/// For an agent to show its composer, or to fail. Several start at once, perhaps just after a reboot.
-const ARRIVAL_DEADLINE: Duration = Duration::from_secs(90);
-const ARRIVAL_POLL: Duration = Duration::from_millis(50);
-/// Of what an agent printed before it gave up.
-const LAST_WORDS: usize = 300;
-/// A keeper ends with its program. This is for one that a wrapper keeps open.
-const FAREWELL_DEADLINE: Duration = Duration::from_secs(2);
 
 /// Two at once, from two tabs or for two linked projects, would start an agent or notify it twice.
 static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
@@ -183,43 +175,12 @@ async fn bring_back(hub: &Inbox, id: TerminalId, launch: Launch) -> Result<(Retu
     let is_resumed = launch.arrival == Arrival::Resumed;
     let machine = hub.ask(move |engine| engine.machine_of(id)).await?;
     hub.open(prepare_launch(&machine, launch).await?).await?;
-    let deadline = Instant::now() + ARRIVAL_DEADLINE;
-    let obstacle = loop {
-        let look = hub.ask(move |engine| {
-            let seat = engine.seats.get(&id).filter(|seat| !seat.agent_has_left());
-            Ok(seat.map(|seat| seat.courier.obstacle(engine.now())))
-        });
-        let Some(obstacle) = look.await? else {
-            let words = last_words(hub, id).await.map(|it| format!(" It showed: {it}")).unwrap_or_default();
-            let kept = if is_resumed { " Its saved conversation is kept." } else { "" };
-            return Ok((ReturnOutcome::Failed, format!("It exited as it started.{kept}{words}")));
-        };
-        // One that exits before it is recognised shows as no known agent, until its keeper ends.
-        let is_unsure =
-            matches!(obstacle, Some(Reason::Starting | Reason::UnknownScreen | Reason::NoContract));
-        if !is_unsure || deadline < Instant::now() {
-            break obstacle;
-        }
-        tokio::time::sleep(ARRIVAL_POLL).await;
-    };
+    let obstacle = await_arrival(hub, id, is_resumed).await?;
     let (outcome, text) = match is_resumed {
         true => (ReturnOutcome::Resumed, "It is back in its conversation."),
         false => (ReturnOutcome::Fresh, "It had no conversation to resume, and has started a new one."),
     };
     Ok((outcome, obstacle.map_or(text.to_owned(), |obstacle| format!("{text} {obstacle}"))))
-}
-
-/// What it showed, once its keeper has ended too.
-async fn last_words(hub: &Inbox, id: TerminalId) -> Option<String> {
-    let deadline = Instant::now() + FAREWELL_DEADLINE;
-    while hub.ask(move |engine| Ok(engine.seats.contains_key(&id))).await.ok()? {
-        if deadline < Instant::now() {
-            return None;
-        }
-        tokio::time::sleep(ARRIVAL_POLL).await;
-    }
-    let screen = hub.ask(move |engine| Ok(engine.ledger.last_screen(id)?)).await.ok()??;
-    Some(preview(&screen, LAST_WORDS)).filter(|words| !words.is_empty())
 }
 
 /// The project's terminals, and those elsewhere that they are linked to.

@@ -126,7 +126,12 @@ impl Engine {
             };
             Refusal::new(code, cause, "Ask for it to be shared again.")
         };
-        Ok(blocking(move || fs::read(&path).map(Bytes).map_err(|error| lost(&path, error))))
+        let size = message.artifact.map(|artifact| artifact.size as usize);
+        let whole = move |bytes: Vec<u8>| match Some(bytes.len()) == size {
+            true => Ok(Bytes(bytes)),
+            false => Err(io::Error::other("it is no longer as it was shared")),
+        };
+        Ok(blocking(move || fs::read(&path).and_then(whole).map_err(|error| lost(&path, error))))
     }
 
     pub(crate) fn artifact_path(&self, message: &Message) -> Option<PathBuf> {

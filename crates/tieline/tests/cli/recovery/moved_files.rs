@@ -86,7 +86,7 @@ fn a_project_that_was_renamed_is_followed_with_its_conversations() {
 fn a_folder_whose_name_is_not_utf8_is_restarted_and_resumed() {
     let world = world();
     let folder = world.home().join(OsStr::from_bytes(b"caf\xe9"));
-    fs::create_dir(&folder).unwrap();
+    fs::rename(world.project("cafe"), &folder).unwrap();
     fs::write(folder.join("menu"), "tea").unwrap();
     world.command(&folder, ["run", "--detach", "--name", "bob", "--", "fake-agent"]).run().ok();
     in_conversation(&world, "bob");
@@ -94,4 +94,31 @@ fn a_folder_whose_name_is_not_utf8_is_restarted_and_resumed() {
     world.json(&["close", "bob"]);
     world.command(&folder, ["resume"]).run().ok();
     assert_eq!(world.find_fake("bob").run("cat menu").ok().stdout, "tea");
+}
+
+#[test]
+fn a_project_that_is_still_there_is_not_merged_into_another() {
+    let (world, _ann, _bob) = pair();
+    refused(world.command(world.project("api"), ["relocate", "shop", "--json"]).run(), "wrong_state");
+    assert_eq!(each(world.list(&["ls"]), "/project"), ["api", "shop"]);
+}
+
+#[test]
+fn a_restart_into_a_conversation_that_is_gone_says_that_it_failed() {
+    let (world, _bob) = single();
+    in_conversation(&world, "bob");
+    world.json(&["close", "bob"]);
+    fs::remove_dir_all(world.home().join(".fake-agent")).unwrap();
+    assert!(refused(world.tieline(["restart", "bob", "--json"]), "cannot_start").contains("no conversation"));
+}
+
+#[test]
+fn a_ledger_that_was_moved_away_is_missed_and_so_are_its_terminals() {
+    let (world, _bob) = single();
+    let (ledger, aside) = (world.tieline_home().join("ledger.sqlite"), world.home().join("aside"));
+    world.json(&["down"]);
+    fs::rename(&ledger, &aside).unwrap();
+    assert!(world.tieline(["ls"]).ok().stderr.contains("still run: 1"));
+    fs::remove_file(&ledger).unwrap();
+    assert!(world.tieline(["ls"]).ok().stderr.contains("has been moved or deleted"));
 }

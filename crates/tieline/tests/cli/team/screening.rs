@@ -137,3 +137,10 @@ fn copies_stop_at_their_quota_until_some_are_deleted() {
     fs::remove_dir_all(world.tieline_home().join("artifacts").join(id(&first))).unwrap();
     ann.json(&share);
 }
+
+#[test]
+fn an_agent_in_another_checkout_does_not_send_its_projects_diff_for_that_ones() {
+    let (world, ann, _bob) = pair();
+    write(&committed(&world, "api"), "prices.txt", "tea 4\n");
+    refused(ann.run("cd ../shop && tieline-agent link share bob --diff --json"), "outside_project");
+}
