@@ -1,5 +1,6 @@
 import { createRoot } from "react-dom/client";
 import "./design/base.css";
+import { ignoreSecondClicks } from "./design/clicks";
 import { followTheme } from "./design/theme";
 import { isDevice } from "./hub/device";
 import { adoptToken } from "./hub/token";
@@ -8,6 +9,7 @@ import { followAddress } from "./workspace/address";
 if (!isDevice) adoptToken();
 followAddress();
 followTheme();
+ignoreSecondClicks();
 
 // Apart, so that a device on a slow network loads nothing that only the computer shows.
 const layout = isDevice ? () => import("./phone/start") : () => import("./workspace/start");

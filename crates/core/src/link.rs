@@ -278,7 +278,7 @@ impl Link {
             }
             (_, Some(quarantine)) => Passage::Held(quarantine),
             _ if self.mode == Mode::Confirm && !message.approved => Passage::Held(Reason::Approval),
-            _ => Passage::Free,
+            _ => message.passage_if_unhindered(),
         }
     }
 

@@ -44,6 +44,10 @@ pub struct Message {
     pub printed: bool,
     /// Why the person must approve it whatever its link says, as a sentence.
     pub concern: Option<String>,
+    /// The person has begun to edit it, so nothing but their approval releases it.
+    pub editing: bool,
+    /// Its receiver was given only its start.
+    pub cut: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -194,6 +198,8 @@ impl Message {
             closed: None,
             printed: false,
             concern: None,
+            editing: false,
+            cut: false,
         }
     }
 
@@ -214,8 +220,14 @@ impl Message {
         match (self.review(), &self.state) {
             (Some(review), _) => Passage::Held(review),
             (None, State::Queued(Reason::Exited)) => Passage::Held(Reason::Exited),
-            (None, _) => Passage::Free,
+            (None, _) => self.passage_if_unhindered(),
         }
+    }
+
+    /// One that has given up is not tried anyway, and keeps that reason.
+    pub(crate) fn passage_if_unhindered(&self) -> Passage {
+        let has_given_up = matches!(self.state, State::Queued(Reason::GaveUp { .. }));
+        if self.editing && !has_given_up { Passage::Held(Reason::Editing) } else { Passage::Free }
     }
 
     /// The hold that lasts until the person has approved what is of concern in it.

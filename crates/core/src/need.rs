@@ -35,7 +35,9 @@ impl Need {
     /// A message that waits for a link, or behind a failed turn, is covered by the row of that.
     pub fn of_message(state: &State) -> Option<Self> {
         match state {
-            State::Queued(Reason::Approval | Reason::Review { .. } | Reason::Exited) => Some(Self::Approval),
+            State::Queued(Reason::Approval | Reason::Review { .. } | Reason::Editing | Reason::Exited) => {
+                Some(Self::Approval)
+            }
             State::Queued(Reason::Delegation) => Some(Self::Delegation),
             State::Queued(Reason::LoopGuard { .. }) => Some(Self::LoopGuard),
             State::Queued(Reason::NoContract | Reason::UnknownScreen) => Some(Self::SubmitNow),

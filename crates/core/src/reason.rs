@@ -28,6 +28,7 @@ pub enum Reason {
     // Waiting for the person.
     Approval,
     Review { concern: String },
+    Editing,
     LinkRequested,
     Quarantined { terminal: String, upset: Upset },
     Exited,
@@ -65,6 +66,8 @@ pub enum Reason {
 
     // A delivered request that nobody waits for any more. So is one whose terminal is gone.
     StoppedWaiting,
+    AskerGone { terminal: String },
+    NoWayBack { from: String, to: String },
 }
 
 /// What happened to one end of a link.
@@ -86,11 +89,12 @@ impl Reason {
 
     /// The message may not travel yet, so its receiver may not read it either.
     pub fn is_hold(&self) -> bool {
-        use Reason::{Approval, Delegation, Exited, LinkRequested, LoopGuard, Quarantined, Review};
+        use Reason::{Approval, Delegation, Editing, Exited, LinkRequested, LoopGuard, Quarantined, Review};
         matches!(
             self,
             Approval
                 | Review { .. }
+                | Editing
                 | LinkRequested
                 | Quarantined { .. }
                 | Exited
@@ -122,6 +126,13 @@ impl fmt::Display for Reason {
 
             Self::Approval => "The link is in confirm mode, so the person must approve this message.",
             Self::Review { concern } => &format!("{concern} So the person must approve this message."),
+            Self::Editing => "The person has begun to edit it, so it waits for them to submit it.",
+            Self::AskerGone { terminal } => {
+                &format!("No agent runs in {terminal} now, so an answer is kept until one is back.")
+            }
+            Self::NoWayBack { from, to } => {
+                &format!("No answer can come: the person has closed the link from {from} to {to}.")
+            }
             Self::DiskFull => "The disk is full, and nothing is typed that cannot be recorded first.",
             Self::LinkRequested => "The person has yet to approve the link.",
             Self::Quarantined { terminal, upset } => {

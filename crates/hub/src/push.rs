@@ -24,6 +24,22 @@ use crate::private::write_private;
 
 /// How long a push waits for a phone that is off, and how long its signature holds.
 const LIFE: Duration = Duration::from_secs(12 * 60 * 60);
+const LONGEST_ANSWER: u64 = 4096;
+/// Apple refuses a push whose sender is at no public name. This one is reserved, and reaches nobody.
+const ANONYMOUS: &str = "mailto:tieline@example.com";
+const PRIVATE_ENDINGS: &[&str] = &[
+    "local",
+    "localhost",
+    "localdomain",
+    "internal",
+    "lan",
+    "home",
+    "corp",
+    "arpa",
+    "test",
+    "invalid",
+    "example",
+];
 const DEADLINE: Duration = Duration::from_secs(20);
 
 /// Tells push services that all of this hub's pushes come from one sender.
@@ -42,8 +58,8 @@ pub enum Delivery {
     Accepted,
     /// The subscription has ended.
     Gone,
-    /// Sending it again would not help.
-    Refused(StatusCode),
+    /// Sending it again would not help. It holds the status and the start of the answer.
+    Refused(String),
 }
 
 impl Key {
@@ -71,6 +87,14 @@ impl Key {
         let signature: Signature = self.0.sign(signed.as_bytes());
         format!("vapid t={signed}.{}, k={}", BASE64.encode(signature.to_bytes()), self.public())
     }
+}
+
+fn subject_for(url: &str) -> &str {
+    let is_public = |host: &str| {
+        let ending = host.rsplit_once('.').map(|(_, ending)| ending.to_lowercase());
+        ending.is_some_and(|it| it.starts_with(char::is_alphabetic) && !PRIVATE_ENDINGS.contains(&&*it))
+    };
+    if url.parse::<Uri>().is_ok_and(|url| url.host().is_some_and(is_public)) { url } else { ANONYMOUS }
 }
 
 pub fn check(subscription: &Subscription) -> Result<(), Refusal> {
@@ -101,15 +125,17 @@ impl Sender {
         let audience = format!("https://{}", endpoint.authority().context("its endpoint has no host")?);
         let mut request = builder.build(serde_json::to_vec(push)?)?;
         let headers = request.headers_mut();
-        headers.insert("authorization", self.key.authorization(&audience, &self.url).parse()?);
+        headers.insert("authorization", self.key.authorization(&audience, subject_for(&self.url)).parse()?);
         // It replaces one that the phone has yet to get.
         headers.insert("topic", "needsyou".parse()?);
         headers.insert("urgency", "high".parse()?);
-        match self.agent()?.run(request)?.status() {
+        let mut response = self.agent()?.run(request)?;
+        match response.status() {
             StatusCode::NOT_FOUND | StatusCode::GONE => Ok(Delivery::Gone),
             status if status.is_success() => Ok(Delivery::Accepted),
             status if status.is_client_error() && status != StatusCode::TOO_MANY_REQUESTS => {
-                Ok(Delivery::Refused(status))
+                let answer = response.body_mut().with_config().limit(LONGEST_ANSWER).read_to_string();
+                Ok(Delivery::Refused(format!("{status} {}", answer.unwrap_or_default())))
             }
             status => bail!("{audience} answered {status}"),
         }
@@ -130,5 +156,20 @@ impl Sender {
             .build();
         let config = ureq::Agent::config_builder().tls_config(tls).https_only(true).max_redirects(0);
         Ok(config.http_status_as_error(false).timeout_global(Some(DEADLINE)).build().into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_sender_is_the_hubs_address_only_if_that_is_public() {
+        for private in
+            ["https://localhost:7443", "https://Laptop.LOCAL", "https://192.168.1.5:7443", "https://[::1]"]
+        {
+            assert_eq!(subject_for(private), ANONYMOUS);
+        }
+        assert_eq!(subject_for("https://laptop.tail1234.ts.net"), "https://laptop.tail1234.ts.net");
     }
 }

@@ -7,7 +7,6 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 use tieline_agents::{Contracts, shell_word};
-use tieline_core::Refusal;
 use ts_rs::TS;
 
 use crate::api::Environment;
@@ -30,6 +29,8 @@ pub struct SkillCopy {
     /// The kinds that load it.
     pub agents: Vec<String>,
     pub state: SkillState,
+    /// Why it is unusable.
+    pub problem: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::Display, TS)]
@@ -41,19 +42,25 @@ pub enum SkillState {
     Outdated,
     #[strum(to_string = "yours, so left alone")]
     Yours,
+    Unusable,
 }
 
+/// One folder that cannot be used keeps no other from being served.
 pub fn carry_out(
     action: SkillAction,
     home: &Home,
     contracts: &Contracts,
     environment: &Environment,
-) -> Result<Vec<SkillCopy>, Refusal> {
+) -> Vec<SkillCopy> {
     let current = sealed(&TEXT.replace("{verbs}", &shell_word(&home.verbs())));
     let copy = |(path, agents): (PathBuf, _)| {
-        let shown = path.to_string_lossy().into_owned();
-        let failed = |error| Refusal::io(&shown, error);
-        Ok(SkillCopy { state: apply(action, &path, &current).map_err(failed)?, path: shown, agents })
+        let (state, problem) = match apply(action, &path, &current) {
+            Ok(state) => (state, None),
+            Err(error) => {
+                (SkillState::Unusable, Some(format!("{} cannot be used: {error}.", path.display())))
+            }
+        };
+        SkillCopy { path: path.to_string_lossy().into_owned(), agents, state, problem }
     };
     places(contracts, environment).into_iter().map(copy).collect()
 }

@@ -81,9 +81,10 @@ pub fn artifact(message: &MessageView) -> Option<String> {
 
 pub fn heading(message: &MessageView) -> String {
     let edited = if message.original_body.is_some() { ", edited by the person" } else { "" };
+    let cut = if message.only_start { ", cut to its start" } else { "" };
     let from = if message.is_notice { "Tieline" } else { &message.from };
     let printed = if message.printed { "printed " } else { "" };
-    format!("{printed}{} {} from {from} to {}{edited}", message.kind, message.id, message.to)
+    format!("{printed}{} {} from {from} to {}{edited}{cut}", message.kind, message.id, message.to)
 }
 
 /// Where it stands, and why or on what evidence.

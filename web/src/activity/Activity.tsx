@@ -1,6 +1,6 @@
 // Activity: all that happened, to filter and search, with one conversation open beside it.
 
-import { useState } from "react";
+import { tabStore } from "../design/tabStore";
 import { Tabs } from "../design/Tabs";
 import type { Topic } from "../hub/generated";
 import { useWorkspace } from "../hub/store";
@@ -13,9 +13,13 @@ import { Search } from "./Search";
 
 type Filter = "all" | "needs" | Extract<Topic, "link" | "message">;
 
+const useQuery = tabStore<{ filter: Filter; search: string }>("activity", {
+  filter: "all",
+  search: "",
+});
+
 export function Activity() {
-  const [filter, setFilter] = useState<Filter>("all");
-  const [search, setSearch] = useState("");
+  const { filter, search } = useQuery();
   const needs = useWorkspace((workspace) => workspace.needs.length);
   const conversation = useView((view) => view.conversation);
 
@@ -31,8 +35,12 @@ export function Activity() {
             { id: "message", label: "Messages" },
           ]}
           selected={filter}
-          onChange={setFilter}
-          extra={filter !== "needs" && <Search initial={search} onSearch={setSearch} />}
+          onChange={(filter) => useQuery.setState({ filter })}
+          extra={
+            filter !== "needs" && (
+              <Search initial={search} onSearch={(search) => useQuery.setState({ search })} />
+            )
+          }
         >
           {filter === "needs" ? (
             <div className={styles.needs}>

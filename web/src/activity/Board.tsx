@@ -1,5 +1,5 @@
 import type { MessageView } from "../hub/generated";
-import { Printed } from "../messages/Printed";
+import { Marks } from "../messages/Marks";
 import { Party } from "../messages/Route";
 import { StateBadge } from "../messages/StateBadge";
 import styles from "./Conversation.module.css";
@@ -27,7 +27,7 @@ export function Board({ messages }: { messages: MessageView[] }) {
             </td>
             {message.state === "answered" ? (
               <td>
-                <Printed message={message.reply} />
+                <Marks message={message.reply} />
                 {message.reply?.body}
               </td>
             ) : (

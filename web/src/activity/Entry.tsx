@@ -17,7 +17,8 @@ import { Prose } from "../design/Prose";
 import { reveal } from "../design/reveal";
 import type { ActivityEntry, Kind, MessageView, Topic } from "../hub/generated";
 import { KIND_LABELS } from "../messages/labels";
-import { Printed } from "../messages/Printed";
+import { senderOf } from "../hub/messages";
+import { Marks } from "../messages/Marks";
 import { Route } from "../messages/Route";
 import { StateBadge } from "../messages/StateBadge";
 import { openConversation, useView } from "../workspace/view";
@@ -87,10 +88,10 @@ function Message({ message, search }: { message: MessageView; search: string }) 
   return (
     <span className={styles.message} data-message={message.id}>
       <span className={styles.ends}>
-        <Route from={message.from} to={message.to} />
+        <Route from={senderOf(message)} to={message.to} />
       </span>
       <span className={styles.body}>
-        <Printed message={message} />
+        <Marks message={message} />
         <Marked text={message.body ?? ""} search={search} />
       </span>
       <span className={styles.state}>

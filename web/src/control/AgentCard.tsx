@@ -7,6 +7,7 @@ import { Button } from "../design/Button";
 import { IconButton } from "../design/IconButton";
 import { keepFocus } from "../design/keepFocus";
 import { Menu } from "../design/Menu";
+import { Name } from "../design/Name";
 import { needsYou, StateDot, stateLabel } from "../design/StateDot";
 import type { TerminalState, TerminalView } from "../hub/generated";
 import { addressOf } from "../hub/terminals";
@@ -65,7 +66,7 @@ const Heading = memo(function Heading({ terminal }: { terminal: TerminalView }) 
         onClick={() => showTerminal(terminal)}
       >
         <AgentIcon agent={terminal.agent} />
-        <bdi className={styles.name}>{terminal.name}</bdi>
+        <Name className={styles.name}>{terminal.name}</Name>
         {terminal.branch && (
           <span className={styles.branch} title={terminal.branch}>
             <GitBranch size={11} />

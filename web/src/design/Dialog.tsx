@@ -1,10 +1,11 @@
 import { useEffect, useState, type ReactNode, type SyntheticEvent } from "react";
 import { Dialog as AriaDialog, Heading, Modal, ModalOverlay } from "react-aria-components";
 import { explain } from "../hub/client";
+import { Advice } from "./Advice";
 import { Button } from "./Button";
 import { classes } from "./classes";
+import { isSecondClick } from "./clicks";
 import styles from "./Dialog.module.css";
-import { Prose } from "./Prose";
 
 export function Overlay({ onClose, children }: { onClose: () => void; children: ReactNode }) {
   // Back leaves the place that it was about.
@@ -19,6 +20,7 @@ export function Overlay({ onClose, children }: { onClose: () => void; children: 
       data-modal
       isOpen
       isDismissable
+      shouldCloseOnInteractOutside={() => !isSecondClick()}
       onOpenChange={onClose}
     >
       <Modal className={classes(styles.modal)}>{children}</Modal>
@@ -75,7 +77,7 @@ export function FormDialog({
           {children}
           {error !== undefined && (
             <p role="alert" className={styles.error}>
-              <Prose>{explain(error)}</Prose>
+              <Advice onFollow={onClose}>{explain(error)}</Advice>
             </p>
           )}
           <div className={styles.buttons}>

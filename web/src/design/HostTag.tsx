@@ -5,6 +5,7 @@ import { Server, ServerOff } from "lucide-react";
 import { withoutHost } from "../hub/hosts";
 import { useWorkspace } from "../hub/store";
 import styles from "./HostTag.module.css";
+import { Name } from "./Name";
 
 export function HostTag({ host }: { host: string | null }) {
   const isCutOff = useWorkspace(({ hosts }) =>
@@ -27,7 +28,7 @@ export function HostTag({ host }: { host: string | null }) {
 export function ProjectName({ name, host }: { name: string; host: string | null }) {
   return (
     <span className={styles.project}>
-      <bdi>{withoutHost(name, host)}</bdi>
+      <Name>{withoutHost(name, host)}</Name>
       <HostTag host={host} />
     </span>
   );

@@ -9,7 +9,7 @@ import {
 } from "react-aria-components";
 import { classes } from "./classes";
 import styles from "./Field.module.css";
-import { Prose } from "./Prose";
+import { Advice } from "./Advice";
 
 interface Props extends Omit<TextFieldProps, "className" | "children"> {
   label: string;
@@ -39,7 +39,7 @@ export function TextField(props: Props) {
         <Input ref={ref} className={classes(styles.value)} placeholder={placeholder} />
       </div>
       <FieldError className={classes(styles.error)}>
-        <Prose>{error ?? ""}</Prose>
+        <Advice>{error ?? ""}</Advice>
       </FieldError>
     </AriaTextField>
   );

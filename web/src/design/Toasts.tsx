@@ -1,6 +1,6 @@
 import { CircleAlert, Info, X } from "lucide-react";
 import { IconButton } from "./IconButton";
-import { Prose } from "./Prose";
+import { Advice } from "./Advice";
 import { dismissToast, useToasts } from "./toast";
 import styles from "./Toasts.module.css";
 
@@ -12,11 +12,11 @@ export function Toasts() {
           {toast.isNews ? <Info size={15} color="var(--accent-text)" /> : <CircleAlert size={15} />}
           <div>
             <p>
-              <Prose>{toast.title}</Prose>
+              <Advice>{toast.title}</Advice>
             </p>
             {toast.detail && (
               <p className={styles.detail}>
-                <Prose>{toast.detail}</Prose>
+                <Advice onFollow={() => dismissToast(toast)}>{toast.detail}</Advice>
               </p>
             )}
           </div>

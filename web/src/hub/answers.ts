@@ -20,6 +20,7 @@ interface Answers {
   remove: Api.Removed;
   restart: Api.Restarted;
   resume: Api.Resumed;
+  set_editing: Api.MessageView;
   show: Api.MessageView;
   skill: Api.SkillCopy[];
   status: Api.MessageView;

@@ -76,7 +76,19 @@ function json(body: object | null, headers = {}): RequestInit {
 }
 
 /** It is saved on that terminal's machine. */
-export function upload(file: File, terminal: TerminalId): Promise<Upload> {
+export async function upload(file: File, terminal: TerminalId): Promise<Upload> {
+  // A dropped folder looks like any file until it is read, and a request for it fails as if the hub were away.
+  await file
+    .slice(0, 1)
+    .arrayBuffer()
+    .catch(() => {
+      const cause = `${file.name} is a folder, or cannot be read.`;
+      throw new RefusalError({
+        code: "io",
+        cause,
+        next: "Drop the files in it, or type its path.",
+      });
+    });
   const query = new URLSearchParams({ name: file.name, terminal });
   return request(`/api/uploads?${query}`, { method: "POST", body: file });
 }
@@ -89,7 +101,7 @@ export async function fetchBlob(path: string, init: RequestInit = {}): Promise<B
   return (await send(path, init)).blob().catch(cutOff);
 }
 
-async function send(path: string, init: RequestInit): Promise<Response> {
+export async function send(path: string, init: RequestInit): Promise<Response> {
   const headers = new Headers(init.headers);
   headers.set("Authorization", `Bearer ${token() ?? ""}`);
   const response = await fetch(path, { ...init, headers }).catch(cutOff);
@@ -99,12 +111,6 @@ async function send(path: string, init: RequestInit): Promise<Response> {
 
 function cutOff(): never {
   throw new RefusalError(UNREACHABLE);
-}
-
-export function openSocket(path: string): WebSocket {
-  const secret = token();
-  const url = `${isDevice ? "wss" : "ws"}://${location.host}${path}`;
-  return new WebSocket(url, secret ? ["tieline", secret] : ["tieline"]);
 }
 
 async function refusalIn(response: Response): Promise<Refusal> {

@@ -1,6 +1,7 @@
 // Feeds the store from the hub's event socket, and gets the socket back whenever it is lost.
 
-import { call, isRefusal, openSocket } from "./client";
+import { openChannel, type Data } from "./channel";
+import { call, isRefusal } from "./client";
 import type { Workspace } from "./generated";
 import { patched } from "./patch";
 import { useHub } from "./store";
@@ -23,13 +24,12 @@ export function followHub(): void {
     awaitSignIn();
     return;
   }
-  const socket = openSocket("/api/events");
+  const channel = openChannel("/api/events", { received, lost: lose });
   let silence = setTimeout(lose, SILENCE_MS);
 
   function hangUp() {
     clearTimeout(silence);
-    socket.onmessage = socket.onclose = null;
-    socket.close();
+    channel.close();
   }
 
   function lose() {
@@ -39,8 +39,9 @@ export function followHub(): void {
   }
 
   signal.onabort = hangUp;
-  socket.onclose = lose;
-  socket.onmessage = ({ data }: MessageEvent<string>) => {
+
+  function received(data: Data) {
+    if (typeof data !== "string") return;
     heardAt = Date.now();
     clearTimeout(silence);
     silence = setTimeout(lose, SILENCE_MS);
@@ -48,7 +49,7 @@ export function followHub(): void {
     if (frame === "heartbeat") return;
     const workspace = patched(useHub.getState().workspace, frame);
     useHub.setState({ workspace, connection: "online", isLoaded: true, staleSince: undefined });
-  };
+  }
 }
 
 /** Trusts the socket no longer: the page is offline until a new one has brought the workspace. */

@@ -119,6 +119,10 @@ mentions: Array<Id>,
  */
 helpers?: Array<Helper>, 
 /**
+ * It is not the draft that the hub keeps: it was written on a phone, or recalled from history.
+ */
+keeps_draft?: boolean, 
+/**
  * The same key gives the first receipts again.
  */
 key: string, };
@@ -144,7 +148,11 @@ export type DeviceView = { id: Id, name: string, role: DeviceRole, paired_at: st
 /**
  * It has a push subscription.
  */
-is_notified: boolean, };
+is_notified: boolean, 
+/**
+ * Why its latest push failed.
+ */
+push_problem: string | null, };
 
 export type Diagnosis = { 
 /**
@@ -176,6 +184,11 @@ export type FolderView = { name: string, path: string, is_repository: boolean, }
  * Judged by its bytes, never by its name.
  */
 export type Form = { "kind": "text" } | { "kind": "diff" } | { "kind": "image", media_type: string, } | { "kind": "binary" };
+
+/**
+ * A WebSocket's frame, as a stream carries it. Bytes are in base64.
+ */
+export type Frame = { "opened": string } | { "text": string } | { "binary": string } | { "ping": string } | { "pong": string };
 
 /**
  * What a pane says besides keys.
@@ -318,6 +331,10 @@ is_notice: boolean,
  */
 printed: boolean, 
 /**
+ * It was too long for one turn, so its receiver got its start and the way to the rest.
+ */
+only_start?: boolean, 
+/**
  * The file that goes with it.
  */
 artifact: Artifact | null, 
@@ -356,7 +373,11 @@ push_key: string, id: Id, name: string, role: DeviceRole, paired_at: string,
 /**
  * It has a push subscription.
  */
-is_notified: boolean, };
+is_notified: boolean, 
+/**
+ * Why its latest push failed.
+ */
+push_problem: string | null, };
 
 export type PairRequest = { code: string, name: string, };
 
@@ -401,7 +422,7 @@ palette?: Palette, } } | { "resume": { project: string,
 /**
  * The colours of the page that will show it.
  */
-palette?: Palette, } } | { "remove": { target: string, force?: boolean, } } | { "last_screen": { target: string, } } | { "relocate": { project: string, folder: string, } } | { "relink": { target: string | null, } } | { "clear": { target: string | null, } } | { "rename": { target: string, name: string, } } | { "seen": { id: Id, } } | { "add_project": { folder: string, } } | { "remove_project": { folder: string, } } | { "set_layout": { folder: string, layout: Layout, } } | { "editor": { id: Id, } } | { "save_draft": { id: Id, text: string, } } | { "compose": Composition } | { "connect": { from: string, to: string, mode: Mode | null, permissions: Array<Permission> | null, } } | { "permit": { from: string, to: string, permission: Permission, granted: boolean, } } | { "disconnect": { from: string, to: string, } } | "links" | "pending" | { "approve": { id: string, edited: string | null, 
+palette?: Palette, } } | { "remove": { target: string, force?: boolean, } } | { "set_editing": { id: Id, editing: boolean, } } | { "last_screen": { target: string, } } | { "relocate": { project: string, folder: string, } } | { "relink": { target: string | null, } } | { "clear": { target: string | null, } } | { "rename": { target: string, name: string, } } | { "seen": { id: Id, } } | { "add_project": { folder: string, } } | { "remove_project": { folder: string, } } | { "set_layout": { folder: string, layout: Layout, } } | { "editor": { id: Id, } } | { "save_draft": { id: Id, text: string, } } | { "compose": Composition } | { "connect": { from: string, to: string, mode: Mode | null, permissions: Array<Permission> | null, } } | { "permit": { from: string, to: string, permission: Permission, granted: boolean, } } | { "disconnect": { from: string, to: string, } } | "links" | "pending" | { "approve": { id: string, edited: string | null, 
 /**
  * Of a link request, those that the person was shown. Any asked for since go on waiting.
  */
@@ -417,7 +438,7 @@ palette?: Palette, } } | { "diagnose": Surroundings } | "troubles" | { "bug_repo
 /**
  * The colours of the page that will show it.
  */
-palette?: Palette, } } | { "pair": { role: DeviceRole, } } | "devices" | { "revoke": { device: string, } } | { "add_host": { name: string, target: string, program: string | null, 
+palette?: Palette, } } | { "pair": { role: DeviceRole, } } | "cancel_pairing" | "devices" | { "revoke": { device: string, } } | { "add_host": { name: string, target: string, program: string | null, 
 /**
  * The colours of the page that will show it.
  */
@@ -427,7 +448,11 @@ export type PhoneView = {
 /**
  * Where devices reach the hub. Null while that is off, or cannot be served.
  */
-url: string | null, devices: Array<DeviceView>, };
+url: string | null, devices: Array<DeviceView>, 
+/**
+ * When the one code that is good expires, which tells it from any other.
+ */
+code_expires_at: string | null, };
 
 export type ProjectView = { 
 /**
@@ -487,6 +512,10 @@ is_notice: boolean,
  * Its sender sent no answer, and this is the final message of its turn.
  */
 printed: boolean, 
+/**
+ * It was too long for one turn, so its receiver got its start and the way to the rest.
+ */
+only_start?: boolean, 
 /**
  * The file that goes with it.
  */
@@ -592,9 +621,13 @@ export type SkillCopy = { path: string,
 /**
  * The kinds that load it.
  */
-agents: Array<string>, state: SkillState, };
+agents: Array<string>, state: SkillState, 
+/**
+ * Why it is unusable.
+ */
+problem: string | null, };
 
-export type SkillState = "missing" | "current" | "outdated" | "yours";
+export type SkillState = "missing" | "current" | "outdated" | "yours" | "unusable";
 
 export type StateName = "queued" | "delivering" | "delivered" | "answered" | "unconfirmed" | "cancelled" | "failed";
 

@@ -34,7 +34,7 @@ export const useHub = create<Hub>(() => ({
     agents: [],
     launchers: [],
     hosts: [],
-    phone: { url: null, devices: [] },
+    phone: { url: null, devices: [], code_expires_at: null },
     settings: [],
     warnings: [],
   },

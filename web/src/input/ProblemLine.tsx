@@ -1,4 +1,4 @@
-import { Prose } from "../design/Prose";
+import { Advice } from "../design/Advice";
 import styles from "./AgentInput.module.css";
 import type { Problem } from "./problem";
 
@@ -6,9 +6,9 @@ export function ProblemLine({ problem }: { problem: Problem }) {
   return (
     <p role="alert" className={styles.problem}>
       <strong>
-        <Prose>{problem.cause}</Prose>
+        <Advice>{problem.cause}</Advice>
       </strong>{" "}
-      <Prose>{problem.next}</Prose> {problem.outcome}
+      <Advice>{problem.next}</Advice> {problem.outcome}
     </p>
   );
 }

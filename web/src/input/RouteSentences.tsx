@@ -2,7 +2,7 @@
 
 import { Fragment, type ReactNode } from "react";
 import type { TerminalView } from "../hub/generated";
-import { addressOf } from "../hub/terminals";
+import { addressOf, isOpen } from "../hub/terminals";
 import styles from "./AgentInput.module.css";
 import type { Route } from "./message";
 
@@ -49,6 +49,7 @@ function whereAnswersGo(kind: "request" | "note", count: number, self: TerminalV
       ? "Each answer stays in its own terminal."
       : "The answer stays in that terminal.";
   const subject = count > 1 ? "The answers come back to" : "The answer comes back to";
+  if (!isOpen(self)) return `${subject} the conversation in Activity, as this terminal is closed.`;
   return self.agent === null
     ? `${subject} the receipt, as this terminal has no agent.`
     : `${subject} this terminal.`;

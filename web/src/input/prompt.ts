@@ -24,7 +24,7 @@ import {
   startUpload,
   uploadsField,
 } from "./editor/pending";
-import { draftOf, isRecalling, recall, setHistory } from "./editor/recall";
+import { draftBehind, draftOf, isRecalling, recall, setHistory } from "./editor/recall";
 import { semantics } from "./editor/semantics";
 import { problemOf, type Problem } from "./problem";
 import { textOf } from "./message";
@@ -151,10 +151,18 @@ export class Prompt {
     this.dispatch({ effects: setSending.of({ from: 0, to: source.length }) });
     try {
       const mentions = mentionsIn(source).map(({ id }) => id);
-      await this.#draft.send({ text, source, mentions, helpers: helpersIn(source) });
+      const insert = draftBehind(state);
+      const keeps_draft = insert !== "";
+      await this.#draft.send({ text, source, mentions, helpers: helpersIn(source), keeps_draft });
       this.#history = [source, ...this.#history.filter((earlier) => earlier !== source)];
-      const changes = this.state.field(sendingField) ?? [];
-      this.dispatch({ changes, effects: [setSending.of(null), setHistory(this.#history)] });
+      const sent = this.state.field(sendingField);
+      const changes = this.state.changes(sent ? { ...sent, insert } : []);
+      const selection = this.state.selection.map(changes, 1);
+      this.dispatch({
+        changes,
+        selection,
+        effects: [setSending.of(null), setHistory(this.#history)],
+      });
     } catch (error) {
       this.dispatch({ effects: setSending.of(null) });
       this.store.setState({ problem: problemOf("Your text is kept.", error) });

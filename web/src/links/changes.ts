@@ -1,9 +1,10 @@
 // The person's changes to a link.
 
 import { call } from "../hub/client";
-import type { LinkView, Mode, Permission } from "../hub/generated";
+import type { Command, LinkView, Mode, Permission } from "../hub/generated";
 import { inTurn } from "../hub/inTurn";
 import { askConsent } from "./consent";
+import { acceptsLosses } from "./losses";
 
 export function setMode(link: LinkView, mode: Mode): void {
   inTurn(() => call({ person: { connect: { ...endsOf(link), mode, permissions: null } } }));
@@ -19,11 +20,15 @@ export function grant(link: LinkView, permission: Permission): void {
 }
 
 export function revoke(link: LinkView, permission: Permission): void {
-  inTurn(() => call({ person: { permit: { ...endsOf(link), permission, granted: false } } }));
+  narrow({ person: { permit: { ...endsOf(link), permission, granted: false } } });
 }
 
 export function unlink(link: LinkView): void {
-  inTurn(() => call({ person: { disconnect: endsOf(link) } }));
+  narrow({ person: { disconnect: endsOf(link) } });
+}
+
+function narrow(command: Command) {
+  inTurn(async () => (await acceptsLosses(command)) && call(command));
 }
 
 function endsOf(link: LinkView) {

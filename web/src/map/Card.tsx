@@ -7,6 +7,7 @@ import { isSameCard } from "../control/board";
 import { AgentIcon } from "../design/AgentIcon";
 import { Button } from "../design/Button";
 import { classes } from "../design/classes";
+import { Name } from "../design/Name";
 import { StateDot, stateLabel } from "../design/StateDot";
 import { inspect, pointAt, useAttention } from "./attention";
 import styles from "./Card.module.css";
@@ -39,7 +40,9 @@ const Face = memo(function Face({ member, isConnectable }: Props) {
     >
       <div className={styles.head} onClick={() => inspect(terminal.id)}>
         <AgentIcon agent={terminal.agent} />
-        <h3 title={terminal.name}>{terminal.name}</h3>
+        <h3>
+          <Name>{terminal.name}</Name>
+        </h3>
         <StateDot terminal={terminal} />
         <p>{summaryOf(member)}</p>
       </div>

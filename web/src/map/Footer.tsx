@@ -34,8 +34,8 @@ export function Footer({ onZoom, onFit, onTidy }: Props) {
         Drag <Link2 size={13} role="img" aria-label="the link sign" /> from one card to another to
         link them
       </p>
-      <IconButton label="Zoom out" icon={Minus} onPress={zoom(zoomOut)} />
-      <IconButton label="Zoom in" icon={Plus} onPress={zoom(zoomIn)} />
+      <IconButton data-repeats label="Zoom out" icon={Minus} onPress={zoom(zoomOut)} />
+      <IconButton data-repeats label="Zoom in" icon={Plus} onPress={zoom(zoomIn)} />
       <IconButton label="Fit to the window" icon={Maximize} onPress={onFit} />
       <IconButton
         label="Lay out automatically"

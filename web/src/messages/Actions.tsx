@@ -1,12 +1,13 @@
 // The buttons for what the hub says that the person can do.
 
-import { createContext, use, useState, type MouseEvent, type ReactNode } from "react";
+import { createContext, use, useState, type ReactNode } from "react";
 import { Button } from "../design/Button";
 import { keepFocus } from "../design/keepFocus";
 import { toastError } from "../design/toast";
 import type { ActionView, Command, PersonVerb, TerminalId } from "../hub/generated";
 import { callOnce } from "../hub/once";
 import { useIsOnline, useIsViewOnly } from "../hub/store";
+import { acceptsLosses } from "../links/losses";
 import { goToTerminal } from "../workspace/navigation";
 import styles from "./messages.module.css";
 
@@ -37,6 +38,7 @@ export function Actions({ actions, terminal, onApprove, answer = "", onDone, chi
   const [isPending, setPending] = useState(false);
 
   async function carryOut(command: Command) {
+    if (!(await acceptsLosses(command))) return;
     const offered = approvalIn(command);
     const approve = offered && onApprove ? await onApprove(offered) : offered;
     if (approve === null) return;
@@ -63,7 +65,7 @@ export function Actions({ actions, terminal, onApprove, answer = "", onDone, chi
 
   if (usable.length === 0 && !children) return null;
   return (
-    <div className={styles.actions} onClickCapture={ignoreSecondClick}>
+    <div className={styles.actions}>
       {usable.map((action) => (
         <Button
           key={action.label}
@@ -102,9 +104,4 @@ export function approvalIn(command: Command | null): Approval | undefined {
 export function answerIn(command: Command | null) {
   const verb = verbIn(command);
   return verb && "answer" in verb ? verb.answer : undefined;
-}
-
-/** By the second half of a double click, the next row's button may have moved under the pointer. */
-function ignoreSecondClick(event: MouseEvent) {
-  if (event.detail > 1) event.stopPropagation();
 }

@@ -8,6 +8,7 @@ import { Button } from "../design/Button";
 import { keepFocus } from "../design/keepFocus";
 import { toastError } from "../design/toast";
 import type { MessageRow } from "../hub/generated";
+import { senderOf } from "../hub/messages";
 import { useIsViewOnly, useWorkspace } from "../hub/store";
 import { Actions, answerIn, approvalIn, isResend } from "./Actions";
 import { AnswerBox } from "./AnswerBox";
@@ -15,11 +16,12 @@ import { KIND_LABELS } from "./labels";
 import { MessageEditor } from "./MessageEditor";
 import styles from "./messages.module.css";
 import { MessageText } from "./MessageText";
-import { Printed } from "./Printed";
+import { Marks } from "./Marks";
+import { Original } from "./Original";
 import { Party, Route } from "./Route";
 import { StateBadge } from "./StateBadge";
 import { Terms } from "./Terms";
-import { setEdit, startEdit, useEdit } from "./texts";
+import { discardEdit, setEdit, startEdit, useEdit } from "./texts";
 
 interface Props {
   row: MessageRow;
@@ -36,6 +38,7 @@ export const MessageCard = memo(function MessageCard({
 }: Props) {
   const { message, need, actions } = row;
   const { id } = message;
+  const from = senderOf(message);
   const terms = useWorkspace(({ needs }) =>
     need ? needs.find((it) => it.id === id)?.terms : undefined,
   );
@@ -50,15 +53,14 @@ export const MessageCard = memo(function MessageCard({
 
   function toggleEdit() {
     setEditedHere(!edit);
-    if (edit) setEdit(id, undefined);
-    else startEdit(message).catch(toastError);
+    (edit ? discardEdit : startEdit)(message).catch(toastError);
   }
 
   return (
     <article
       ref={keepFocus}
       className={styles.card}
-      aria-label={`${KIND_LABELS[message.kind]} from ${message.from} to ${message.to}`}
+      aria-label={`${KIND_LABELS[message.kind]} from ${from} to ${message.to}`}
       data-message={id}
       data-urgent={need !== null}
     >
@@ -67,9 +69,9 @@ export const MessageCard = memo(function MessageCard({
           {KIND_LABELS[message.kind]}
           {compact && " from"}
         </span>
-        {compact ? <Party address={message.from} /> : <Route from={message.from} to={message.to} />}
+        {compact ? <Party address={from} /> : <Route from={from} to={message.to} />}
         <span className={styles.status}>
-          <Printed message={message} />
+          <Marks message={message} />
           <StateBadge message={message} />
           <Age since={message.sent_at} />
         </span>
@@ -83,6 +85,7 @@ export const MessageCard = memo(function MessageCard({
       ) : (
         <MessageText key={message.body} message={message} excerpt={need ? "long" : "short"} />
       )}
+      <Original message={message} />
       {message.artifact && <ArtifactPreview message={message} />}
       {message.reason && (
         <p className={styles.reason} data-reason>

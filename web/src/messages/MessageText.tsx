@@ -6,7 +6,7 @@ import { classes } from "../design/classes";
 import { toastError } from "../design/toast";
 import type { MessageView } from "../hub/generated";
 import styles from "./messages.module.css";
-import { wholeText } from "./texts";
+import { whole as wholeMessage } from "./texts";
 
 /** Counted and not measured, so that nothing is hidden without the button that says so. */
 const EXCERPTS = {
@@ -27,7 +27,7 @@ export function MessageText({ message, excerpt }: Props) {
   const hasMore = start !== body || message.is_cut === true;
 
   function toggle() {
-    if (whole === null) wholeText(message).then(setWhole, toastError);
+    if (whole === null) wholeMessage(message).then(({ body }) => setWhole(body ?? ""), toastError);
     else setWhole(null);
   }
 

@@ -1,4 +1,5 @@
 import { ArrowRight } from "lucide-react";
+import { Name } from "../design/Name";
 import styles from "./messages.module.css";
 
 /** Who sends to whom. */
@@ -20,7 +21,7 @@ export function Party({ address }: { address: string }) {
     <span className={styles.party} title={address}>
       {split > 0 && <bdi className={styles.project}>{shown.slice(0, split - 1)}</bdi>}
       {split > 0 && <span className={styles.slash}>/</span>}
-      <bdi>{shown.slice(split)}</bdi>
+      <Name>{shown.slice(split)}</Name>
     </span>
   );
 }

@@ -3,9 +3,10 @@
 import { memo } from "react";
 import { Age } from "../design/Age";
 import type { MessageView } from "../hub/generated";
+import { senderOf } from "../hub/messages";
 import { EVIDENCE_LABELS } from "./labels";
 import styles from "./messages.module.css";
-import { Printed } from "./Printed";
+import { Marks } from "./Marks";
 import { Party, Route } from "./Route";
 import { StateBadge } from "./StateBadge";
 
@@ -16,13 +17,14 @@ interface Props {
 }
 
 export const SettledLine = memo(function SettledLine({ message, compact = false }: Props) {
-  const { id, from, to, body, reason, evidence, sent_at } = message;
+  const { id, to, body, reason, evidence, sent_at } = message;
+  const from = senderOf(message);
   return (
     <div className={styles.settled} data-message={id}>
       <div className={styles.header}>
         {compact ? <Party address={from} /> : <Route from={from} to={to} />}
         <span className={styles.status} title={evidence ? EVIDENCE_LABELS[evidence] : undefined}>
-          <Printed message={message} />
+          <Marks message={message} />
           <StateBadge message={message} />
           <Age since={sent_at} />
         </span>

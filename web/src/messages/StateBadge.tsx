@@ -1,6 +1,6 @@
 import { Badge, type Tone } from "../design/Badge";
 import type { MessageView, StateName } from "../hub/generated";
-import { awaitsReply } from "../hub/messages";
+import { promisesAnswer } from "../hub/messages";
 import { STATE_LABELS } from "./labels";
 
 const TONES: Record<StateName, Tone> = {
@@ -14,6 +14,6 @@ const TONES: Record<StateName, Tone> = {
 };
 
 export function StateBadge({ message }: { message: MessageView }) {
-  if (awaitsReply(message)) return <Badge tone="accent">Awaiting reply</Badge>;
+  if (promisesAnswer(message)) return <Badge tone="accent">Awaiting reply</Badge>;
   return <Badge tone={TONES[message.state]}>{STATE_LABELS[message.state]}</Badge>;
 }

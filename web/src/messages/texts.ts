@@ -1,6 +1,6 @@
 // A message's whole text, and the person's edits of it.
 
-import { create } from "zustand";
+import { tabStore } from "../design/tabStore";
 import { call } from "../hub/client";
 import type { MessageId, MessageView } from "../hub/generated";
 
@@ -9,8 +9,8 @@ export interface Edit {
   text: string;
 }
 
-/** Outside the cards, so that an edit outlasts a change of filter or view. */
-const useEdits = create<Partial<Record<MessageId, Edit>>>(() => ({}));
+/** Outside the cards, so that an edit outlasts a change of filter or view, and a reload. */
+const useEdits = tabStore<Partial<Record<MessageId, Edit>>>("edits", {});
 
 export function useEdit(id: MessageId): Edit | undefined {
   return useEdits((edits) => edits[id]);
@@ -20,13 +20,18 @@ export function setEdit(id: MessageId, edit: Edit | undefined): void {
   useEdits.setState({ [id]: edit });
 }
 
-export async function startEdit(message: MessageView): Promise<void> {
-  const text = await wholeText(message);
-  setEdit(message.id, { original: text, text });
+/** The hub holds it from now on, so that nothing sends the original meanwhile. */
+export async function startEdit({ id }: MessageView): Promise<void> {
+  const text = (await call({ person: { set_editing: { id, editing: true } } })).body ?? "";
+  setEdit(id, { original: text, text });
+}
+
+export async function discardEdit({ id }: MessageView): Promise<void> {
+  await call({ person: { set_editing: { id, editing: false } } });
+  setEdit(id, undefined);
 }
 
 /** It stays unread, or else it would leave Needs you while the person is reading it. */
-export async function wholeText(message: MessageView): Promise<string> {
-  const whole = message.is_cut ? await call({ anyone: { status: { id: message.id } } }) : message;
-  return whole.body ?? "";
+export async function whole(message: MessageView): Promise<MessageView> {
+  return message.is_cut ? call({ anyone: { status: { id: message.id } } }) : message;
 }

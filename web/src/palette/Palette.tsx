@@ -2,6 +2,7 @@ import { Search } from "lucide-react";
 import { useId, useState, type KeyboardEvent } from "react";
 import { Dialog } from "react-aria-components";
 import { classes } from "../design/classes";
+import { closestFirst } from "../design/closeness";
 import { isForInputMethod } from "../design/composing";
 import { Overlay } from "../design/Dialog";
 import type { Action } from "../design/Menu";
@@ -29,7 +30,10 @@ export function Palette({
   const words = query.toLowerCase().split(/\s+/);
   const matches = ({ label }: Action) => words.every((word) => label.toLowerCase().includes(word));
   const groups = commandGroups(workspace, scene)
-    .map(({ title, actions }) => ({ title, actions: actions.filter(matches) }))
+    .map(({ title, actions }) => ({
+      title,
+      actions: closestFirst(actions.filter(matches), words.at(-1) ?? "", ({ label }) => [label]),
+    }))
     .filter(({ actions }) => actions.length > 0);
   const all = groups.flatMap(({ actions }) => actions);
   const active = all.find(({ id }) => id === activeId) ?? all[0];

@@ -15,6 +15,7 @@ const LOOKS = {
   missing: { label: "Not installed", tone: "neutral" },
   current: { label: "Installed", tone: "success" },
   outdated: { label: "Outdated", tone: "warning" },
+  unusable: { label: "Unusable", tone: "danger" },
   yours: { label: "Yours, left as it is", tone: "accent" },
 } as const;
 
@@ -56,8 +57,13 @@ export function Skill({ title }: { title: string }) {
     >
       <Refused error={error} />
       <Card>
-        {copies?.map(({ path, agents, state }) => (
-          <Row key={path} label={agents.map(nameOf).join(", ")} description={<code>{path}</code>}>
+        {copies?.map(({ path, agents, state, problem }) => (
+          <Row
+            key={path}
+            error={problem ?? undefined}
+            label={agents.map(nameOf).join(", ")}
+            description={<code>{path}</code>}
+          >
             <Badge tone={LOOKS[state].tone}>{LOOKS[state].label}</Badge>
           </Row>
         ))}

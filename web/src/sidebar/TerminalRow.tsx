@@ -3,6 +3,7 @@ import { memo, type KeyboardEvent } from "react";
 import { AgentIcon } from "../design/AgentIcon";
 import { IconButton } from "../design/IconButton";
 import { Menu } from "../design/Menu";
+import { Name } from "../design/Name";
 import { needsYou, StateDot, stateLabel } from "../design/StateDot";
 import type { TerminalView } from "../hub/generated";
 import { isOpen } from "../hub/terminals";
@@ -39,7 +40,7 @@ export const TerminalRow = memo(function TerminalRow({ terminal, isOnShow, isFoc
         onKeyDown={takeKey}
       >
         <AgentIcon agent={terminal.agent} />
-        <span className={styles.name}>{terminal.name}</span>{" "}
+        <Name className={styles.name}>{terminal.name}</Name>{" "}
         <span className={styles.state} data-urgent={needsYou(terminal)}>
           {(needsYou(terminal) || terminal.state === "working") && stateLabel(terminal)}
         </span>

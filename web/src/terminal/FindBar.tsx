@@ -60,8 +60,20 @@ export function FindBar({ session: { search }, requests, onClose }: Props) {
         onKeyDown={onKeyDown}
       />
       <output>{text && results && describe(results)}</output>
-      <IconButton label="Earlier match" keys="Enter" icon={ChevronUp} onPress={() => up()} />
-      <IconButton label="Later match" keys="Shift+Enter" icon={ChevronDown} onPress={down} />
+      <IconButton
+        data-repeats
+        label="Earlier match"
+        keys="Enter"
+        icon={ChevronUp}
+        onPress={() => up()}
+      />
+      <IconButton
+        data-repeats
+        label="Later match"
+        keys="Shift+Enter"
+        icon={ChevronDown}
+        onPress={down}
+      />
       <IconButton label="Close find" keys="Esc" icon={X} onPress={onClose} />
     </div>
   );

@@ -1,6 +1,6 @@
 /** A pane's socket to its terminal. It comes back by itself, until the program has exited. */
 
-import { openSocket } from "../hub/client";
+import { openChannel, type Channel, type Data } from "../hub/channel";
 import type { FromPane, ToPane } from "../hub/generated";
 
 /** The hub takes no longer frame, and sends none. */
@@ -21,12 +21,13 @@ export interface Listener {
 export class Link {
   readonly #path: string;
   readonly #listener: Listener;
-  #socket: WebSocket | undefined;
+  #channel: Channel | undefined;
+  #isOpen = false;
   #listening = new AbortController();
   #timer: number | undefined;
   #retryMs = FIRST_RETRY_MS;
   /** Typed before the first connection. Keys typed during an outage are dropped: they would be stale. */
-  #early: (string | Uint8Array<ArrayBuffer>)[] | undefined = [];
+  #early: Data[] | undefined = [];
 
   constructor(id: string, listener: Listener) {
     this.#path = `/api/terminals/${encodeURIComponent(id)}`;
@@ -35,20 +36,17 @@ export class Link {
 
   connect(): void {
     this.close();
-    const socket = openSocket(this.#path);
-    socket.binaryType = "arraybuffer";
-    this.#socket = socket;
     this.#listening = new AbortController();
     const { signal } = this.#listening;
     let bytes = 0;
     const acknowledge = () => {
       if (!signal.aborted) this.tell({ type: "drawn", bytes });
     };
-    const receive = ({ data }: MessageEvent<string | ArrayBuffer>) => {
+    const received = (data: Data) => {
       this.#retryMs = FIRST_RETRY_MS;
       this.#after(SILENCE_MS, () => this.#lose());
       if (typeof data !== "string") {
-        this.#listener.output(new Uint8Array(data), () => {
+        this.#listener.output(data, () => {
           bytes += data.byteLength;
           acknowledge();
         });
@@ -59,17 +57,19 @@ export class Link {
       if (message.type === "exited") this.close();
       this.#listener.told(message);
     };
-    socket.addEventListener("open", () => this.#opened(), { signal });
-    socket.addEventListener("message", receive, { signal });
-    socket.addEventListener("close", () => this.#lose(), { signal });
+    this.#channel = openChannel(this.#path, {
+      opened: () => this.#opened(),
+      received,
+      lost: () => this.#lose(),
+    });
     this.#after(SILENCE_MS, () => this.#lose());
   }
 
   close(): void {
     clearTimeout(this.#timer);
     this.#listening.abort();
-    this.#socket?.close();
-    this.#socket = undefined;
+    this.#channel?.close();
+    this.#isOpen = false;
   }
 
   tell(message: FromPane): void {
@@ -82,12 +82,13 @@ export class Link {
     }
   }
 
-  #send(frame: string | Uint8Array<ArrayBuffer>): void {
-    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(frame);
+  #send(frame: Data): void {
+    if (this.#isOpen) this.#channel?.send(frame);
     else this.#early?.push(frame);
   }
 
   #opened(): void {
+    this.#isOpen = true;
     this.#listener.opened?.();
     this.#early?.forEach((frame) => this.#send(frame));
     this.#early = undefined;

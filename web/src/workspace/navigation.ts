@@ -22,7 +22,11 @@ export function showTerminal({ id, project_folder }: TerminalView): void {
   if (!scene) return;
   const { panes } = scene.layout;
   if (panes.includes(id)) focusPane(scene, panes.indexOf(id));
-  else
+  else if (scene.isAuto) {
+    // The grid is not the person's layout, and must not become it by a look at another terminal.
+    useView.setState({ held: id });
+    focusOn(scene, id);
+  } else
     showInPane(
       scene,
       scene.focused && panes.includes(null) ? panes.indexOf(null) : scene.focusedPane,

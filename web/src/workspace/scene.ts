@@ -69,6 +69,9 @@ export function holdThroughAutoLayout(): void {
     const before = sceneOf(earlier.workspace, view);
     if (before && isSameLayout(before.project.layout, now.project.layout)) return;
 
+    // After a reload, a terminal that was held and had the keyboard is both again.
+    if (!before && view.held === view.focused[folder]) return;
+
     const isInUse =
       view.isInputOpen ||
       view.dialog !== null ||

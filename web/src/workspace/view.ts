@@ -1,7 +1,8 @@
 // What belongs to this browser and not to the hub: where the person is, and what is open.
 
 import { create } from "zustand";
-import { persist } from "zustand/middleware";
+import { createJSONStorage, persist } from "zustand/middleware";
+import { inheritedStorage } from "../design/tabStore";
 import type {
   Layout,
   MessageId,
@@ -58,9 +59,11 @@ export const useView = create<View>()(
     }),
     {
       name: "tieline.view",
+      storage: createJSONStorage(() => inheritedStorage),
       partialize: ({
         folder,
         focused,
+        held,
         isInputOpen,
         isSidebarOpen,
         isControlOpen,
@@ -68,6 +71,7 @@ export const useView = create<View>()(
       }) => ({
         folder,
         focused,
+        held,
         isInputOpen,
         isSidebarOpen,
         isControlOpen,

@@ -7,73 +7,77 @@ import { openControl } from "../control/control";
 import { expect, test } from "../support";
 import { Screen } from "../terminal/screen";
 import { invite, keepToLoopback } from "./device";
-import { pairedPhone, PHONE, phoneOn, tap, UNTRUSTED } from "./handset";
+import { blockSockets, pairedPhone, PHONE, phoneOn, tap, UNTRUSTED } from "./handset";
 
 /** Claude Code silently ignores keys for a dialog's first 150 ms. The rest is for a busy machine. */
 const DIALOG_DEAF_MS = 1000;
 
-test("a phone pairs, approves a message into a real agent, mentions it and answers its dialog", async ({
-  world,
-  tabs,
-}) => {
-  tabs.allow(UNTRUSTED);
-  await keepToLoopback(world);
-  const [ann, { model }] = await Promise.all([
-    world.fake("shop", "ann"),
-    world.real("claude", "shop", "claude", ["--permission-mode", "manual"]),
-  ]);
-  const phone = phoneOn(await tabs.open(PHONE, (await invite(world, "control")).url));
-  const { page } = phone;
-  await page.getByLabel("Name of this device").fill("Pocket");
-  expect(page.url()).not.toContain("pair");
-  await phone.audit("pairing");
-  await tap(page, "Pair");
-  await page.getByText("Nothing needs you").waitFor();
-  expect(await world.tieline("devices")).toContain("Pocket");
+test.for(["open", "blocked"])(
+  "with WebSockets %s, a phone pairs, approves a message into a real agent, mentions it and answers its dialog",
+  async (sockets, { world, tabs }) => {
+    tabs.allow(UNTRUSTED);
+    await keepToLoopback(world);
+    const [ann, { model }] = await Promise.all([
+      world.fake("shop", "ann"),
+      world.real("claude", "shop", "claude", ["--permission-mode", "manual"]),
+    ]);
+    const phone = phoneOn(await tabs.open(PHONE, (await invite(world, "control")).url));
+    const { page } = phone;
+    if (sockets === "blocked") {
+      tabs.allow(/WebSocket/);
+      await blockSockets(page);
+    }
+    await page.getByLabel("Name of this device").fill("Pocket");
+    expect(page.url()).not.toContain("pair");
+    await phone.audit("pairing");
+    await tap(page, "Pair");
+    await page.getByText("Nothing needs you").waitFor();
+    expect(await world.tieline("devices")).toContain("Pocket");
 
-  await world.tieline("connect", "ann", "claude", "--mode", "confirm");
-  const text = `${"A long line of the plan.\n".repeat(200)}The last line`;
-  const { id } = await ann.agent("link", "send", "claude", text, "--no-reply");
-  await tap(phone.message(id), "Show whole text");
-  await phone.message(id).getByText("The last line").waitFor();
-  await phone.audit("Needs you");
-  await tap(phone.message(id), "Submit");
-  await model.waitForPrompt("The last line");
+    await world.tieline("connect", "ann", "claude", "--mode", "confirm");
+    const text = `${"A long line of the plan.\n".repeat(200)}The last line`;
+    const { id } = await ann.agent("link", "send", "claude", text, "--no-reply");
+    await tap(phone.message(id), "Show whole text");
+    await phone.message(id).getByText("The last line").waitFor();
+    await phone.audit("Needs you");
+    await tap(phone.message(id), "Submit");
+    await model.waitForPrompt("The last line");
 
-  // The mention is begun, and the text written, by an input method.
-  await model.when("承認して", { run: "touch approved" });
-  await phone.openAgent("ann");
-  await phone.field.tap();
-  const devtools = await page.context().newCDPSession(page);
-  const compose = (text: string) =>
-    devtools.send("Input.imeSetComposition", {
-      text,
-      selectionStart: text.length,
-      selectionEnd: text.length,
-    });
-  await compose("＠ｃｌ");
-  await page.getByRole("option", { name: /claude/ }).tap();
-  await compose("しょうにん");
-  await devtools.send("Input.insertText", { text: "承認して" });
-  await page.keyboard.press("Enter");
-  expect(await phone.field.inputValue()).toBe("@shop/claude 承認して\n");
-  await page.getByText("Request to shop/claude").waitFor();
-  await phone.audit("an agent");
-  await tap(page, "Send");
-  await model.waitForPrompt("承認して");
-  await expect.poll(() => phone.field.inputValue()).toBe("");
+    // The mention is begun, and the text written, by an input method.
+    await model.when("承認して", { run: "touch approved" });
+    await phone.openAgent("ann");
+    await phone.field.tap();
+    const devtools = await page.context().newCDPSession(page);
+    const compose = (text: string) =>
+      devtools.send("Input.imeSetComposition", {
+        text,
+        selectionStart: text.length,
+        selectionEnd: text.length,
+      });
+    await compose("＠ｃｌ");
+    await page.getByRole("option", { name: /claude/ }).tap();
+    await compose("しょうにん");
+    await devtools.send("Input.insertText", { text: "承認して" });
+    await page.keyboard.press("Enter");
+    expect(await phone.field.inputValue()).toBe("@shop/claude 承認して\n");
+    await page.getByText("Request to shop/claude").waitFor();
+    await phone.audit("an agent");
+    await tap(page, "Send");
+    await model.waitForPrompt("承認して");
+    await expect.poll(() => phone.field.inputValue()).toBe("");
 
-  await tap(page, "Back");
-  await phone.heading("Agents").waitFor();
-  await page.goBack();
-  await page.getByRole("article", { name: "Question" }).getByRole("button").tap();
-  await (await Screen.live(page, "claude")).shows("Do you want to proceed?");
-  await setTimeout(DIALOG_DEAF_MS);
-  const approved = path.join(await world.project("shop"), "approved");
-  expect(existsSync(approved)).toBe(false);
-  await tap(phone.keys, "Enter");
-  await expect.poll(() => existsSync(approved)).toBe(true);
-});
+    await tap(page, "Back");
+    await phone.heading("Agents").waitFor();
+    await page.goBack();
+    await page.getByRole("article", { name: "Question" }).getByRole("button").tap();
+    await (await Screen.live(page, "claude")).shows("Do you want to proceed?");
+    await setTimeout(DIALOG_DEAF_MS);
+    const approved = path.join(await world.project("shop"), "approved");
+    expect(existsSync(approved)).toBe(false);
+    await tap(phone.keys, "Enter");
+    await expect.poll(() => existsSync(approved)).toBe(true);
+  },
+);
 
 test("each kind of row has the computer's reason and is settled, but not by a device that only looks", async ({
   world,

@@ -30,6 +30,19 @@ export async function pairedPhone(world: World, tabs: Tabs, role: DeviceRole, op
   return phone;
 }
 
+/** As in Safari under a certificate that was only accepted: every WebSocket fails before it opens. */
+export async function blockSockets(page: Page): Promise<void> {
+  const block = () => {
+    window.WebSocket = class extends WebSocket {
+      constructor(url: string | URL) {
+        super(new URL("/refused", url));
+      }
+    };
+  };
+  await page.addInitScript(block);
+  await page.evaluate(block);
+}
+
 export function tap(within: Page | Locator, name: string | RegExp): Promise<void> {
   return within.getByRole("button", { name, exact: true }).tap();
 }

@@ -10,7 +10,9 @@ import { decrypt } from "http_ece";
 import { onTestFinished } from "vitest";
 
 import type { OwnDevice, Subscription } from "../../src/hub/generated";
+import { openSection } from "../settings/settings";
 import { expect, test, type World } from "../support";
+import { shot } from "../support/shot"; //SHOT
 import { makeCertificate } from "./certificates";
 import { type Device, keepToLoopback, pair, phoneOf } from "./device";
 
@@ -30,7 +32,8 @@ async function startService(world: World) {
   const server = createServer({ cert: pem, key: await readFile(keyFile) }, (request, response) => {
     void buffer(request).then((content) => {
       deliveries.push({ path: request.url, headers: request.headers, content });
-      response.writeHead(Number(request.url?.slice(1))).end();
+      const status = Number(request.url?.slice(1));
+      response.writeHead(status).end(status === 403 ? '{"reason":"BadJwtToken"}' : "");
     });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -106,7 +109,7 @@ test("new rows make one signed, encrypted push with only their count, and a dead
   expect(Number(push.headers.ttl)).toBeGreaterThan(0);
   expect(push.headers.topic).toMatch(/^[\w-]{1,32}$/);
   const { exp, ...parties } = claimsOf(push, view.push_key);
-  expect(parties).toEqual({ aud: origin, sub: phone.origin });
+  expect(parties).toEqual({ aud: origin, sub: "mailto:tieline@example.com" });
   expect(exp).toBeGreaterThan(Date.now() / 1000);
   expect(exp).toBeLessThan(Date.now() / 1000 + DAY_SECONDS);
 
@@ -115,4 +118,18 @@ test("new rows make one signed, encrypted push with only their count, and a dead
   await world.up();
   await expect.poll(() => deliveries.slice(2).map(({ path }) => path)).toEqual(["/201"]);
   expect(claimsOf(deliveries[2] ?? expect.unreachable(), view.push_key).aud).toBe(origin);
+});
+
+test("a push that is refused shows beside its device", async ({ world, page }) => {
+  await keepToLoopback(world);
+  const { origin } = await startService(world);
+  await subscribe(await pair(world, "view"), subscriberAt(`${origin}/403`).subscription);
+  const [ann] = await Promise.all([world.fake("shop", "ann"), world.fake("shop", "bob")]);
+  await world.tieline("connect", "ann", "bob", "--mode", "confirm");
+  await ann.agent("link", "send", "bob", "Shall I drop the table?");
+
+  const device = (await openSection(page, "Phone")).getByRole("group", { name: "view" });
+  await device.getByText(/refused the last one: 403.*BadJwtToken/).waitFor();
+  await shot(page, "push"); //SHOT
+  expect(await world.tieline("devices")).toContain("BadJwtToken");
 });

@@ -32,6 +32,7 @@ const CONTROL: Command[] = [
   { person: { relink: target } },
   { person: { clear: target } },
   { person: { resume: { project: folder } } },
+  { person: { set_editing: { ...message, editing: false } } },
   { person: { seen: terminal } },
   { person: { compose: { ...terminal, text: "Hello", source: "Hello", mentions: [], key } } },
 ];
@@ -51,6 +52,7 @@ const COMPUTER: Command[] = [
   { person: { close: target } },
   { person: { restart: { ...target, fresh: false } } },
   { person: { remove: target } },
+  { person: "cancel_pairing" },
   { person: { relocate: { project: folder, folder } } },
   { person: { rename: { ...target, name: "somebody" } } },
   { person: { add_project: { folder } } },

@@ -43,6 +43,7 @@ export class Fates {
       fates.#withAStoppedKeeper(),
       fates.#inAShell(),
       fates.#decided(),
+      fates.#withNobodyToAnswer(),
       fates.#delegated(),
     ]);
     await fates.#underStricterSettings();
@@ -181,10 +182,26 @@ export class Fates {
     await this.#expect(unlinked, "cancelled", "link_removed");
     await world.tieline("connect", this.#ann.address, bob.address, "--mode", "confirm");
     await this.#expect(await this.#ask(bob), "queued", "approval");
+    const edited = await this.#ask(bob);
+    await world.call({ person: { set_editing: { id: edited, editing: true } } });
+    await this.#expect(edited, "queued", "editing");
 
     await writeFile(path.join(await world.project(PROJECT), ".env"), "PORT=8080");
     const reader = await this.#fake("reader");
     await this.#expect(await this.#ask(reader, "--attach", ".env"), "queued", "review");
+  }
+
+  async #withNobodyToAnswer() {
+    const world = this.#world;
+    const [leaving, cutOff] = await Promise.all([this.#fake("leaving"), this.#fake("cut-off")]);
+    const { id: orphaned } = await leaving.agent("link", "send", cutOff.address, "Which port?");
+    const unanswerable = await this.#ask(cutOff);
+    for (const id of [orphaned, unanswerable])
+      await world.waitForMessage(id, { state: "delivered" });
+    await world.tieline("close", leaving.id);
+    await this.#expect(orphaned, "delivered", "asker_gone");
+    await world.tieline("disconnect", cutOff.address, this.#ann.address);
+    await this.#expect(unanswerable, "delivered", "no_way_back");
   }
 
   async #delegated() {

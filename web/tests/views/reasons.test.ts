@@ -22,6 +22,9 @@ const OF_HOSTS = ["host_unreachable"];
 /** It takes a disk of its own, and stops everything else. The command line's tests have it. */
 const OF_THE_DISK = ["disk_full"];
 
+/** With these, an open request promises no answer. */
+const HOPELESS = ["asker_gone", "no_way_back"];
+
 /** Read from the source, so that a new reason cannot be left out here. */
 async function codesOfMessages(): Promise<string[]> {
   const variants =
@@ -42,7 +45,10 @@ async function expectShown(view: Locator, name: string, messages: MessageView[])
     );
   const expected = messages.map(({ id, state, open, reason }) => ({
     id,
-    state: state === "delivered" && open ? "Awaiting reply" : STATE_LABELS[state],
+    state:
+      state === "delivered" && open && !HOPELESS.includes(reason?.code ?? "")
+        ? "Awaiting reply"
+        : STATE_LABELS[state],
     reason: reason?.text,
   }));
   const firstOfEach = async () => {

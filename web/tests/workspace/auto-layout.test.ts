@@ -66,6 +66,45 @@ test("the person's change wins, and stays", async ({ world, page }) => {
   await ui.shows("ann", "bob");
 });
 
+test("a look at another terminal during the grid outlasts a reload, and the layout still comes back", async ({
+  world,
+  page,
+}) => {
+  const ui = workspaceOn(page);
+  const { ann, bob } = await pair(world);
+  const shell = await world.start("shop", "sh");
+  await setLayout(world, "shop", "columns", [bob, shell]);
+  const sent = layoutsSentBy(page);
+  const answer = await ask(world, ann, bob);
+  await ui.autoMarker.waitFor();
+  await ui.row("sh").click();
+  await ui.shows("ann", "bob", "sh", null);
+  await page.reload();
+  await ui.hasKeyboard("sh");
+
+  await answer();
+  await ui.shows("bob", "sh");
+  expect(sent).toEqual([]);
+});
+
+test("a message that waits behind a draft brings no grid until it moves", async ({
+  world,
+  page,
+}) => {
+  const ui = workspaceOn(page);
+  const [bob, keyboard] = await world.attachedFake("shop", "bob");
+  const ann = await world.fake("shop", "ann");
+  await keyboard.press("x");
+  await world.waitForState(bob.id, "draft");
+  await bob.workOnNextPrompt();
+  const { id } = await ann.agent("link", "send", "bob", "Which port?");
+  await world.waitForMessage(id, { reason: { code: "draft" } });
+  await page.reload();
+  await ui.shows("bob");
+  await keyboard.press("\x7f");
+  await ui.shows("ann", "bob", null, null);
+});
+
 test("switched off, it leaves the layout alone", async ({ world, page }) => {
   const ui = workspaceOn(page);
   const { ann, bob } = await pair(world);

@@ -130,9 +130,9 @@ pub struct Composition {
     #[serde(default)]
     #[ts(as = "Option<Vec<Helper>>", optional)]
     pub helpers: Vec<Helper>,
-    /// It was not written in the editor whose draft the hub keeps.
+    /// It is not the draft that the hub keeps: it was written on a phone, or recalled from history.
     #[serde(default)]
-    #[ts(skip)]
+    #[ts(as = "Option<bool>", optional)]
     pub keeps_draft: bool,
     /// The same key gives the first receipts again.
     pub key: String,

@@ -33,6 +33,9 @@ pub struct PhoneView {
     /// Where devices reach the hub. Null while that is off, or cannot be served.
     pub url: Option<String>,
     pub devices: Vec<DeviceView>,
+    /// When the one code that is good expires, which tells it from any other.
+    #[ts(type = "string | null")]
+    pub code_expires_at: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -44,6 +47,8 @@ pub struct DeviceView {
     pub paired_at: Timestamp,
     /// It has a push subscription.
     pub is_notified: bool,
+    /// Why its latest push failed.
+    pub push_problem: Option<String>,
 }
 
 /// An invitation for one device.

@@ -32,7 +32,7 @@ fn the_pages_types_are_current() {
     let mut declarations = Declarations::default();
     <(Workspace, Command, Refusal, Receipt, Decided, Editor, NewTerminal, FolderListing, Upload)>::visit_generics(&mut declarations);
     <(ActivityPage, Conversation, Restarted, Resumed, Removed, Diagnosis, SkillCopy, FromPane, ToPane)>::visit_generics(&mut declarations);
-    <(Pairing, PairRequest, Paired, OwnDevice, Subscription, Push, LastScreen)>::visit_generics(
+    <(Pairing, PairRequest, Paired, OwnDevice, Subscription, Push, LastScreen, crate::page::channel::Frame)>::visit_generics(
         &mut declarations,
     );
     let text = HEADING.to_owned() + &declarations.0.into_values().collect::<String>();

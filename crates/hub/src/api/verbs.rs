@@ -147,6 +147,11 @@ pub enum PersonVerb {
         #[ts(as = "Option<bool>", optional)]
         force: bool,
     },
+    /// [`MessageView`]. It holds a queued message until that is approved, or the edit is given up.
+    SetEditing {
+        id: MessageId,
+        editing: bool,
+    },
     /// [`LastScreen`] of a closed terminal.
     LastScreen {
         target: String,
@@ -302,6 +307,8 @@ pub enum PersonVerb {
     Pair {
         role: DeviceRole,
     },
+    /// The latest code pairs no device any more.
+    CancelPairing,
     /// [`PhoneView`]
     Devices,
     /// [`DeviceView`] of the device, which goes by its id or its name.

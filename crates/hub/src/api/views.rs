@@ -112,6 +112,10 @@ pub struct MessageView {
     /// Its sender sent no answer, and this is the final message of its turn.
     #[serde(default)]
     pub printed: bool,
+    /// It was too long for one turn, so its receiver got its start and the way to the rest.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub only_start: bool,
     /// The file that goes with it.
     pub artifact: Option<Artifact>,
     /// The first of the messages that one send made for several receivers.

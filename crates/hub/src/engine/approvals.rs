@@ -82,7 +82,7 @@ impl Engine {
             self.index(&message)?;
             self.log_step(id, "edited", "The person edited the text.")?;
         }
-        message.approved = true;
+        (message.approved, message.editing) = (true, false);
         self.ledger.save_state(&message)?;
         self.log_step(
             id,
@@ -100,6 +100,17 @@ impl Engine {
             self.drive(receiver, |courier, now| courier.force(id, now))?;
         }
         Ok(Awaited::Receipt(id))
+    }
+
+    /// While the person edits a message, no change of its link or its receiver lets the original through.
+    pub(super) fn set_editing(&mut self, id: MessageId, editing: bool) -> Outcome<MessageView> {
+        let message = self.find_message(id)?;
+        if editing && !matches!(message.state, State::Queued(_)) {
+            return Err(message.wrong_state("queued").into());
+        }
+        self.ledger.save_state(&Message { editing, ..message })?;
+        self.review(id)?;
+        self.status(Party::Person, id)
     }
 
     /// Only the person's own prompt is meant for a shell.
@@ -204,7 +215,7 @@ impl Engine {
             return Err(message.wrong_state("unconfirmed or given up").into());
         };
         self.check_present(receiver)?;
-        message.approved = true;
+        (message.approved, message.editing) = (true, false);
         self.attend(&message);
         self.log_step(id, "resent", "The person chose to send it again.")?;
         self.record(message, State::Queued(Reason::InLine))?;

@@ -172,6 +172,7 @@ impl Engine {
             }
             PersonVerb::Resume { project, surroundings } => self.resume_team(&project, &surroundings)?,
             PersonVerb::Remove { target, force } => self.remove(&target, force)?,
+            PersonVerb::SetEditing { id, editing } => Answer::now(self.set_editing(id, editing)?),
             PersonVerb::LastScreen { target } => Answer::now(self.last_screen(&target)?),
             PersonVerb::Relocate { project, folder } => self.relocate(&project, &folder)?,
             PersonVerb::Unread { after } => Answer::now(self.unread(after)?),
@@ -211,13 +212,14 @@ impl Engine {
             PersonVerb::Place { positions } => Answer::now(self.place_cards(positions)?),
             PersonVerb::Skill { action, surroundings } => {
                 let environment = self.persons_environment(&surroundings);
-                Answer::now(skill::carry_out(action, &self.home, &self.files.contracts, environment)?)
+                Answer::now(skill::carry_out(action, &self.home, &self.files.contracts, environment))
             }
             PersonVerb::Models { agent, surroundings } => self.list_models(&agent, &surroundings)?,
             PersonVerb::Diagnose(surroundings) => self.diagnose(&surroundings)?,
             PersonVerb::Troubles => Answer::now(self.troubles()?),
             PersonVerb::BugReport { target, surroundings } => self.bug_report(&target, &surroundings)?,
             PersonVerb::Pair { role } => Answer::now(self.invite(role)?),
+            PersonVerb::CancelPairing => Answer::now(self.cancel_pairing()?),
             PersonVerb::Devices => Answer::now(self.phone_view()?),
             PersonVerb::Revoke { device } => Answer::now(self.revoke(&device)?),
             PersonVerb::AddHost { name, target, program, surroundings } => {

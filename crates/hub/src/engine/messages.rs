@@ -47,8 +47,7 @@ impl Engine {
             (None, Some(evidence)) => format!(" (evidence: {evidence})."),
             (None, None) => ".".to_owned(),
         };
-        let from = if message.notice.is_some() { "Tieline".to_owned() } else { self.name_of(message.from)? };
-        let to = self.name_of(message.to)?;
+        let (from, to) = (self.sender_of(message)?, self.name_of(message.to)?);
         let printed = if message.printed { "printed " } else { "" };
         let text = format!("The {printed}{kind} from {from} to {to} is {}{detail}", state.name());
         self.ledger.log_step(*id, state.name(), &text, &state.sentence())?;
@@ -62,6 +61,10 @@ impl Engine {
             (State::Cancelled(_) | State::Failed(_), _) => self.give_up_place(message.to),
             _ => Ok(()),
         }
+    }
+
+    fn sender_of(&self, message: &Message) -> ledger::Result<String> {
+        if message.notice.is_some() { Ok("Tieline".to_owned()) } else { self.name_of(message.from) }
     }
 
     fn answered(&mut self, id: MessageId) -> ledger::Result<()> {
@@ -88,7 +91,7 @@ impl Engine {
 
     /// Lets a search find it by its text, its id or its ends.
     pub(super) fn index(&self, message: &Message) -> ledger::Result<()> {
-        let (from, to) = (self.name_of(message.from)?, self.name_of(message.to)?);
+        let (from, to) = (self.sender_of(message)?, self.name_of(message.to)?);
         let name = message.artifact.as_ref().map_or("", |artifact| &artifact.name);
         self.ledger.feature(message.id, &format!("{} {from} {to} {name} {}", message.id, message.body))
     }

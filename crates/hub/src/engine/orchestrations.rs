@@ -47,8 +47,12 @@ impl Orchestrations {
         let phase = match &message.state {
             // What waits for the person may wait for days.
             state if Need::of_message(state).is_some() || state.is_held() => None,
-            State::Queued(Reason::TurnFailed { .. }) => None,
-            State::Queued(_) | State::Delivering(_) => Some(Phase::Travelling),
+            // The next look tells whether it moves.
+            State::Queued(Reason::InLine) => return,
+            State::Queued(Reason::Working | Reason::Starting) | State::Delivering(_) => {
+                Some(Phase::Travelling)
+            }
+            State::Queued(_) => None,
             State::Delivered(_) | State::Answered(_) if message.kind != Kind::Note => Some(Phase::WorkedOn),
             _ => Some(Phase::Over),
         };

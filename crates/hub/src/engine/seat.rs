@@ -203,13 +203,16 @@ impl Engine {
             }
             let order = match seat.courier.poll_action() {
                 Some(Action::Record(id, state)) => {
-                    let mut needs_copy = false;
-                    if matches!(state, State::Delivering(_)) {
+                    let is_delivering = matches!(state, State::Delivering(_));
+                    let is_cut = seat.courier.envelope(id).is_some_and(|it| it.is_cut());
+                    let needs_copy = is_delivering && is_cut && seat.machine.is_local();
+                    if is_delivering {
                         seat.latest_message = Some(id);
-                        needs_copy = seat.machine.is_local()
-                            && seat.courier.envelope(id).is_some_and(|it| it.is_cut());
                     }
-                    let message = self.message(id)?;
+                    let mut message = self.message(id)?;
+                    if is_delivering {
+                        message.cut = is_cut;
+                    }
                     if needs_copy {
                         let (path, body) = (self.body_path(id).into(), message.body.clone());
                         self.order(terminal, Order::StoreBody { path, body });

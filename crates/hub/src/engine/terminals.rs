@@ -176,6 +176,7 @@ impl Engine {
             let cause = format!("There is already a terminal {}.", holder.address);
             return Err(Refusal::new(Code::NameTaken, cause, "Choose another name.").into());
         }
+        self.ledger.add_former_address(&address)?;
         let terminal = self.change_terminal(address.id, |terminal| terminal.address.name = name)?;
         self.ledger.log(
             Topic::Terminal,

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use tieline_core::address::{OUTSIDE_AGENT, PERSON};
 use tieline_core::text::harmless_line;
-use tieline_core::{Kind, Link, LinkState, Message, Party, Reason, State};
+use tieline_core::{Kind, Link, LinkState, Message, Party, Permission, Reason, State};
 
 use super::Engine;
 use crate::api::{Identity, LinkView, MessageView, TerminalState, TerminalView};
@@ -123,6 +123,7 @@ impl Engine {
             is_cut: false,
             is_notice: message.notice.is_some(),
             printed: message.printed,
+            only_start: message.cut,
             artifact: message.artifact.clone().filter(|_| message.is_readable_by(reader)),
             round: message.round,
             reply_to: message.reply_to,
@@ -138,12 +139,28 @@ impl Engine {
                 Some(self.size_in_step(message)?.map_or(Reason::NoStepHook, |_| Reason::NextStep))
             }
             State::Delivering(_) if self.is_unresponsive(message.to) => Some(Reason::Unresponsive),
-            State::Delivered(_) if message.closed.is_none() => self.failure_holding(message),
+            State::Delivered(_) if message.closed.is_none() => match self.failure_holding(message) {
+                None => self.obstacle_to_answer(message)?,
+                failure => failure,
+            },
             // A `--wait` ends before the courier has had its look.
             State::Queued(Reason::InLine) if message.kind == Kind::Request => {
                 self.failure_holding(message).or(Some(Reason::InLine))
             }
             state => state.reason().or(message.closed.as_ref()).cloned(),
+        })
+    }
+
+    /// What stands between an open request's answer and its asker. The person can always be answered.
+    fn obstacle_to_answer(&self, request: &Message) -> ledger::Result<Option<Reason>> {
+        let ends = request.from.terminal().zip(request.to.terminal());
+        let Some((asker, receiver)) = ends.filter(|_| request.awaits_answer()) else { return Ok(None) };
+        Ok(if self.link(receiver, asker)?.withheld.contains(Permission::Send) {
+            Some(Reason::NoWayBack { from: self.name_of(request.to)?, to: self.name_of(request.from)? })
+        } else if self.has_left(asker) {
+            Some(Reason::AskerGone { terminal: self.name_of(request.from)? })
+        } else {
+            None
         })
     }
 

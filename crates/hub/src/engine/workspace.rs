@@ -183,8 +183,9 @@ impl Engine {
     fn receipts(&self) -> ledger::Result<Vec<SentView>> {
         let mut receipts = Vec::new();
         for &terminal in self.seats.keys() {
-            let arrived = self.ledger.latest(Pile::ArrivedVia(terminal), RECEIPTS, Ok)?.into_iter().rev();
-            for message in arrived.chain(self.ledger.on_their_way_via(terminal)?) {
+            let settled = self.ledger.latest(Pile::SettledVia(terminal), RECEIPTS, Ok)?;
+            let open = self.ledger.latest(Pile::OpenVia(terminal), ledger::LONGEST_LIST, Ok)?;
+            for message in settled.into_iter().rev().chain(open.into_iter().rev()) {
                 receipts.push(self.receipt(terminal, &message)?);
             }
         }

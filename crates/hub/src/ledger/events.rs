@@ -103,8 +103,12 @@ impl Ledger {
                  ORDER BY search.rowid DESC LIMIT ?4"
             }
         };
-        let values =
-            params![query(search), topic.map(|it| it.to_string()), before.unwrap_or(i64::MAX), limit];
+        let values = params![
+            query(search, &self.renamings()?),
+            topic.map(|it| it.to_string()),
+            before.unwrap_or(i64::MAX),
+            limit
+        ];
         self.all(sql, values, |row| {
             let (position, topic) = (row.get("position")?, parsed(row, "topic")?);
             let message = row.get::<_, bool>("about_message")?.then(|| parsed(row, "subject")).transpose()?;

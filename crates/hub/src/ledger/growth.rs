@@ -95,7 +95,8 @@ fn run_every_query(ledger: &Ledger) -> Result<()> {
     ledger.round(id)?;
     ledger.notices(Notice::Nudge(id))?;
     ledger.all_on_their_way(Ok)?;
-    ledger.on_their_way_via(ann)?;
+    ledger.latest(Pile::OpenVia(ann), LIMIT, Ok)?;
+    ledger.renamings()?;
     for from in [Party::Person, party(ANN), party(BOB)] {
         ledger.message_with_key(from, "new")?;
         ledger.has_expired_send(from, "new")?;
@@ -109,7 +110,7 @@ fn run_every_query(ledger: &Ledger) -> Result<()> {
         }
     }
     for pile in
-        [Pile::Settled, Pile::Unanswered, Pile::AskedOfPerson, Pile::ArrivedVia(ann), Pile::ArrivedVia(bob)]
+        [Pile::Settled, Pile::Unanswered, Pile::AskedOfPerson, Pile::SettledVia(ann), Pile::SettledVia(bob)]
     {
         ledger.latest(pile, LIMIT, Ok)?;
     }

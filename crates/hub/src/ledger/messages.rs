@@ -25,7 +25,7 @@ macro_rules! select {
             "SELECT id, kind, sender, receiver, via, reply_to, round, sent_at, state, approved, typed, now,
                     notice, artifact, closed, ",
             $texts,
-            ", printed, concern FROM messages ",
+            ", printed, concern, editing, cut FROM messages ",
             $rest
         )
     };
@@ -43,8 +43,10 @@ pub enum Pile {
     Unanswered,
     /// Agents' requests that await the person's answer.
     AskedOfPerson,
-    /// From that terminal's Agent Input, and no longer on their way.
-    ArrivedVia(TerminalId),
+    /// From that terminal's Agent Input, and settled.
+    SettledVia(TerminalId),
+    /// From there too, and on their way or awaiting their answers.
+    OpenVia(TerminalId),
 }
 
 impl Ledger {
@@ -106,8 +108,12 @@ impl Ledger {
                 ),
                 None,
             ),
-            Pile::ArrivedVia(terminal) => (
-                select!("WHERE via = ?1 AND on_its_way = 0 ORDER BY position DESC LIMIT ?2"),
+            Pile::OpenVia(terminal) => (
+                select!("WHERE via = ?1 AND open = 1 ORDER BY position DESC LIMIT ?2"),
+                Some(Party::Terminal(terminal)),
+            ),
+            Pile::SettledVia(terminal) => (
+                select!("WHERE via = ?1 AND open = 0 ORDER BY position DESC LIMIT ?2"),
                 Some(Party::Terminal(terminal)),
             ),
         };
@@ -138,10 +144,6 @@ impl Ledger {
             select!(without_texts "WHERE on_its_way AND receiver = ? ORDER BY position"),
             [stored(receiver)],
         )
-    }
-
-    pub fn on_their_way_via(&self, terminal: TerminalId) -> Result<Vec<Message>> {
-        self.messages(select!("WHERE via = ? AND on_its_way = 1 ORDER BY position"), [terminal.to_string()])
     }
 
     pub fn count_on_their_way(&self, from: Party, to: Party) -> Result<u32> {
@@ -219,8 +221,8 @@ impl Ledger {
     pub fn save_state(&self, message: &Message) -> Result<()> {
         let (id, state) = (message.id.to_string(), to_json(&message.state)?);
         self.run(
-            "UPDATE messages SET (state, approved, typed, closed) = (?, ?, ?, ?) WHERE id = ?",
-            params![state, message.approved, message.typed, to_optional_json(&message.closed)?, id],
+            "UPDATE messages SET (state, approved, typed, editing, cut, closed) = (?, ?, ?, ?, ?, ?) WHERE id = ?",
+            params![state, message.approved, message.typed, message.editing, message.cut, to_optional_json(&message.closed)?, id],
         )?;
         // Apart, since SQLite rewrites every index on a column that is set, even to the value that it has.
         self.run(
@@ -296,5 +298,7 @@ fn read(row: &Row) -> Result<Message> {
         body: row.get(16)?,
         printed: row.get(17)?,
         concern: row.get(18)?,
+        editing: row.get(19)?,
+        cut: row.get(20)?,
     })
 }

@@ -25,8 +25,24 @@ pub(super) fn words(text: &str) -> String {
 }
 
 /// Only words are left between the quotes, so nothing typed is ever FTS5's syntax.
-pub(super) fn query(typed: &str) -> String {
+/// A word of a terminal's address also finds what happened under its former ones.
+pub(super) fn query(typed: &str, renamings: &[Renaming]) -> String {
     let phrases: Vec<String> =
         typed.split_whitespace().map(words).filter(|words| !words.is_empty()).collect();
-    format!("\"{}\"*", phrases.join("\" \""))
+    let term = |(at, phrase): (usize, &String)| {
+        // The last word may be unfinished.
+        let (star, end) = if at + 1 == phrases.len() { ("*", "") } else { ("", " ") };
+        let wanted = format!(" {}{end}", phrase.to_lowercase());
+        let is_meant = |it: &&Renaming| format!(" {} ", words(&it.present).to_lowercase()).contains(&wanted);
+        let former = renamings.iter().filter(is_meant).map(|it| format!(" OR \"{}\"", words(&it.former)));
+        format!("(\"{phrase}\"{star}{})", former.collect::<String>())
+    };
+    let terms: Vec<String> = phrases.iter().enumerate().map(term).collect();
+    if terms.is_empty() { "\"\"".to_owned() } else { terms.join(" AND ") }
+}
+
+/// Two addresses of one terminal.
+pub(super) struct Renaming {
+    pub former: String,
+    pub present: String,
 }

@@ -8,6 +8,7 @@ use tieline_agents::{Mode, Permission};
 use tieline_core::address::Address;
 use tieline_core::{MessageId, TerminalId};
 
+use super::search::Renaming;
 use super::{Ledger, Result, first_column, from_json, from_optional_json, parsed, to_json, to_optional_json};
 use crate::api::Recipe;
 use crate::machine::Place;
@@ -191,6 +192,18 @@ impl Ledger {
                 terminal.exit_status,
             ],
         )
+    }
+
+    pub fn add_former_address(&self, address: &Address) -> Result<()> {
+        self.run(
+            "INSERT OR IGNORE INTO former_addresses VALUES (?, ?)",
+            [address.id.to_string(), address.to_string()],
+        )
+    }
+
+    pub(super) fn renamings(&self) -> Result<Vec<Renaming>> {
+        let sql = "SELECT address, project || '/' || name FROM former_addresses CROSS JOIN terminals ON id = terminal";
+        self.all(sql, [], |row| Ok(Renaming { former: row.get(0)?, present: row.get(1)? }))
     }
 
     pub fn last_screen(&self, id: TerminalId) -> Result<Option<String>> {

@@ -8,10 +8,10 @@ mod outbox;
 mod uplink;
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
-use std::io;
 
 use tieline_agents::process;
 use tieline_core::TerminalId;

@@ -5,33 +5,28 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Extension;
 use axum::extract::State;
-use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::extract::ws::Message;
 use axum::response::Response;
+use futures_util::{SinkExt, StreamExt};
 use serde_json::Value;
 use tokio::sync::watch;
 
-use super::{Hub, LONGEST_MESSAGE, PROTOCOL, Refused};
-use crate::engine::Visitor;
+use super::channel::{Channel, Incoming, Outgoing};
+use super::{Hub, Refused};
 
 /// Lets the page tell a quiet hub from a half-dead socket.
 const HEARTBEAT: Duration = Duration::from_secs(10);
 
-pub(super) async fn stream(
-    State(hub): State<Hub>,
-    visitor: Option<Extension<Visitor>>,
-    upgrade: WebSocketUpgrade,
-) -> Result<Response, Refused> {
+pub(super) async fn stream(State(hub): State<Hub>, channel: Channel) -> Result<Response, Refused> {
     let workspaces = hub.inbox.ask(|engine| Ok(engine.subscribe()?)).await?;
-    let line = visitor.as_ref().map(|visitor| visitor.line.clone()).unwrap_or_default();
-    Ok(upgrade.protocols([PROTOCOL]).max_message_size(LONGEST_MESSAGE).on_upgrade(async move |socket| {
-        line.run_until_cancelled(relay(socket, workspaces, visitor.is_some())).await;
-    }))
+    let is_device = channel.visitor().is_some();
+    Ok(channel.open(move |page, frames| relay(page, frames, workspaces, is_device)))
 }
 
 async fn relay(
-    mut socket: WebSocket,
+    mut page: Outgoing,
+    mut frames: Incoming,
     mut workspaces: watch::Receiver<Arc<Value>>,
     is_device: bool,
 ) -> Option<()> {
@@ -46,11 +41,11 @@ async fn relay(
                 serde_json::to_string(&news.collect::<BTreeMap<_, _>>()).ok()?
             }
             () = tokio::time::sleep(HEARTBEAT) => "\"heartbeat\"".into(),
-            received = socket.recv() => {
-                received?.ok()?;
+            received = frames.next() => {
+                received?;
                 continue;
             }
         };
-        socket.send(Message::text(text)).await.ok()?;
+        page.send(Message::text(text)).await.ok()?;
     }
 }

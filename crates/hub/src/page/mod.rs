@@ -3,6 +3,7 @@
 
 mod artifacts;
 mod assets;
+pub(crate) mod channel;
 pub mod devices;
 mod events;
 mod files;
@@ -45,6 +46,13 @@ pub struct Server {
 struct Hub {
     home: Home,
     inbox: Inbox,
+    streams: channel::Streams,
+}
+
+impl Hub {
+    fn new(home: Home, inbox: Inbox) -> Self {
+        Self { home, inbox, streams: channel::Streams::default() }
+    }
 }
 
 struct Refused(Refusal);
@@ -53,7 +61,7 @@ type Answer<T> = Result<Json<T>, Refused>;
 
 pub fn serve(listener: std::net::TcpListener, home: Home, inbox: Inbox, keys: Keys) -> io::Result<Server> {
     let port = listener.local_addr()?.port();
-    let hub = Hub { home, inbox };
+    let hub = Hub::new(home, inbox);
     let routes = Router::new()
         .route("/api/call", post(call))
         .route("/api/events", get(events::stream))

@@ -1,4 +1,4 @@
-//! Joins a pane's WebSocket to a terminal's keeper. Output and keys travel in binary frames, and the
+//! Joins a pane's channel to a terminal's keeper. Output and keys travel in binary frames, and the
 //! rest as JSON.
 //!
 //! Output is taken from the keeper only as fast as the page draws it. The keeper never waits for a
@@ -9,8 +9,7 @@ use std::pin::pin;
 use std::time::Duration;
 
 use axum::body::Bytes;
-use axum::extract::ws::{Message, WebSocket};
-use futures_util::stream::{SplitSink, SplitStream};
+use axum::extract::ws::Message;
 use futures_util::{SinkExt, Stream, StreamExt, stream};
 use serde::{Deserialize, Serialize};
 use tieline_terminal::client::Connection;
@@ -21,6 +20,7 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
 use ts_rs::TS;
 
+use super::channel::{Incoming, Outgoing};
 use crate::api::DeviceRole;
 
 /// Output that the page may have yet to draw. Enough to keep it busy, and drawn in a blink.
@@ -92,11 +92,8 @@ pub enum ToPane {
     Exited,
 }
 
-type Page = SplitSink<WebSocket, Message>;
-
 /// A `device` never resizes the terminal, and types only if it has control.
-pub async fn bridge(socket: WebSocket, keeper: Connection, device: Option<DeviceRole>) {
-    let (page, frames) = socket.split();
+pub(super) async fn bridge(page: Outgoing, frames: Incoming, keeper: Connection, device: Option<DeviceRole>) {
     let (to_keeper, events) = keeper.split();
     let (requests, mut waiting) = mpsc::channel(MOST_WAITING);
     let (acknowledge, drawn) = watch::channel(0);
@@ -115,7 +112,7 @@ pub async fn bridge(socket: WebSocket, keeper: Connection, device: Option<Device
 
 /// Ends when the page leaves, falls silent or breaks the protocol.
 async fn listen(
-    mut frames: SplitStream<WebSocket>,
+    mut frames: Incoming,
     requests: &mpsc::Sender<Request>,
     drawn: watch::Sender<u64>,
     device: Option<DeviceRole>,
@@ -126,7 +123,7 @@ async fn listen(
         requests.send(Request::Peek).await.ok()?;
     }
     loop {
-        let request = match timeout(SILENCE, frames.next()).await.ok()??.ok()? {
+        let request = match timeout(SILENCE, frames.next()).await.ok()?? {
             Message::Binary(_)
                 if device.is_some() && began.elapsed().saturating_sub(last_seen) > OLDEST_KEY =>
             {
@@ -156,7 +153,7 @@ async fn listen(
 
 /// Ends when the keeper or the page has gone.
 async fn show(
-    mut page: Page,
+    mut page: Outgoing,
     events: impl Stream<Item = Event>,
     requests: &mpsc::Sender<Request>,
     mut drawn: watch::Receiver<u64>,
@@ -206,7 +203,7 @@ async fn show(
     }
 }
 
-async fn tell(page: &mut Page, message: &ToPane) -> Option<()> {
+async fn tell(page: &mut Outgoing, message: &ToPane) -> Option<()> {
     let text = serde_json::to_string(message).expect("the protocol's types are plain data");
     page.send(Message::text(text)).await.ok()
 }

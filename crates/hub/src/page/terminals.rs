@@ -1,14 +1,14 @@
 //! Opening and reaching a terminal from the page.
 
+use axum::Json;
 use axum::extract::rejection::JsonRejection;
-use axum::extract::{Path, State, WebSocketUpgrade};
+use axum::extract::{Path, State};
 use axum::response::Response;
-use axum::{Extension, Json};
 use tieline_core::TerminalId;
 
-use super::{Answer, Hub, LONGEST_MESSAGE, PROTOCOL, Refused, pane};
+use super::channel::Channel;
+use super::{Answer, Hub, Refused, pane};
 use crate::api::{NewTerminal, PersonVerb, Surroundings, TerminalView};
-use crate::engine::Visitor;
 use crate::keepers;
 
 #[derive(serde::Deserialize)]
@@ -35,14 +35,10 @@ pub(super) async fn open(
 pub(super) async fn view(
     State(hub): State<Hub>,
     Path(id): Path<TerminalId>,
-    visitor: Option<Extension<Visitor>>,
-    upgrade: WebSocketUpgrade,
+    channel: Channel,
 ) -> Result<Response, Refused> {
     let keeper =
         keepers::reach(&hub.home, &hub.inbox.order(PersonVerb::Locate { target: id.into() }).await?).await?;
-    let (role, line) =
-        visitor.map(|Extension(visitor)| (Some(visitor.role), visitor.line)).unwrap_or_default();
-    Ok(upgrade.protocols([PROTOCOL]).max_message_size(LONGEST_MESSAGE).on_upgrade(async move |socket| {
-        line.run_until_cancelled(pane::bridge(socket, keeper, role)).await;
-    }))
+    let role = channel.visitor().map(|visitor| visitor.role);
+    Ok(channel.open(move |page, frames| pane::bridge(page, frames, keeper, role)))
 }

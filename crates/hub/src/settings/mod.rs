@@ -216,6 +216,12 @@ impl Settings {
 
     /// A model or a role that is not set is empty.
     pub fn get(&self, key: &str) -> Result<Setting, Refusal> {
+        let role =
+            key.strip_prefix("roles.").and_then(|it| it.strip_suffix(".agent").or(it.strip_suffix(".model")));
+        if role.is_some() && !Self::is_named_by_person(key) {
+            let cause = "A role's name has only the letters a to z, digits, - and _.";
+            return Err(Refusal::new(Code::BadSetting, cause, "Choose one such as `review`."));
+        }
         let list = self.list();
         let unset = Self::is_named_by_person(key).then(|| Setting { key: key.to_owned(), value: "".into() });
         list.iter().find(|setting| setting.key == key).cloned().or(unset).ok_or_else(|| {

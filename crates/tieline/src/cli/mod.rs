@@ -196,6 +196,9 @@ pub enum Command {
         /// With `view` it can only look; with `control` it can also approve, send and type
         #[arg(long, default_value = "control", value_parser = one_of::<DeviceRole>())]
         role: DeviceRole,
+        /// Take back the latest code instead
+        #[arg(long, conflicts_with = "role")]
+        cancel: bool,
     },
     /// List the paired devices
     Devices,

@@ -63,7 +63,8 @@ pub fn run(client: &Client, command: Command, json: bool) -> Outcome {
             block_on(doctor::screen(client, terminal, agent))
         }
         Command::Skill(command) => skill::run(client, command),
-        Command::Pair { role } => phone::pair(client, role),
+        Command::Pair { cancel: true, .. } => phone::cancel_pairing(client),
+        Command::Pair { role, .. } => phone::pair(client, role),
         Command::Devices => phone::devices(client),
         Command::Revoke { device } => phone::revoke(client, device),
         Command::Host(command) => hosts::run(client, command),

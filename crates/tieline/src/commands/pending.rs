@@ -48,7 +48,7 @@ pub fn approve(client: &Client, id: String, edit: bool, text: Option<OsString>) 
         return Ok(Report::new(&terminal, format!("Messages to {} are no longer held.", terminal.address())));
     }
     let edited = match id.parse().ok().filter(|_| edit) {
-        Some(id) => input::edited(&client.call::<MessageView>(Verb::Show { id })?.body.unwrap_or_default())?,
+        Some(id) => edit_while_held(client, id)?,
         None if edit => {
             return Err(Refusal::new(Code::Usage, "Only a message has a text to edit.", "Leave out --edit."));
         }
@@ -65,6 +65,11 @@ pub fn approve(client: &Client, id: String, edit: bool, text: Option<OsString>) 
             Ok(Report::new(&link, format!("{}\n{}", render::link(&link), terms.join("\n"))))
         }
     }
+}
+
+fn edit_while_held(client: &Client, id: MessageId) -> Result<Option<String>, Refusal> {
+    let set_editing = |editing| client.call::<MessageView>(PersonVerb::SetEditing { id, editing });
+    input::edited(&set_editing(true)?.body.unwrap_or_default()).inspect_err(|_| drop(set_editing(false)))
 }
 
 pub fn reject(client: &Client, id: String, because: Option<String>) -> Outcome {

@@ -45,6 +45,11 @@ fn picture(qr: &[String]) -> String {
         .collect()
 }
 
+pub fn cancel_pairing(client: &Client) -> Outcome {
+    let phone: PhoneView = client.call(PersonVerb::CancelPairing)?;
+    Ok(Report::new(&phone, "No code is good any more."))
+}
+
 pub fn devices(client: &Client) -> Outcome {
     let phone: PhoneView = client.call(PersonVerb::Devices)?;
     let row = |it: &DeviceView| {
@@ -60,7 +65,9 @@ pub fn devices(client: &Client) -> Outcome {
         phone.url.as_ref().map_or("Devices are shut out. `tieline pair` lets them in.".to_owned(), |url| {
             format!("Devices reach Tieline at {url}")
         });
-    Ok(Report::new(&phone, format!("{table}\n{state}")))
+    let problems =
+        phone.devices.iter().filter_map(|it| Some(format!("{}: {}\n", it.name, it.push_problem.as_ref()?)));
+    Ok(Report::new(&phone, format!("{table}\n{}{state}", problems.collect::<String>())))
 }
 
 pub fn revoke(client: &Client, device: String) -> Outcome {

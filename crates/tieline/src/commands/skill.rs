@@ -19,6 +19,9 @@ pub fn run(client: &Client, command: Skill) -> Outcome {
     let rows = copies.iter().map(|copy| format!("{}\t{}\t{}", copy.path, copy.agents.join(", "), copy.state));
     let is_blocked =
         matches!(command, Skill::Install) && copies.iter().any(|copy| copy.state == SkillState::Yours);
-    let report = Report::new(&copies, render::table("FILE\tFOR\tSTATE", rows, "No agent loads skills."));
+    let problems: String = copies.iter().flat_map(|copy| &copy.problem).map(|it| format!("\n{it}")).collect();
+    let is_blocked = is_blocked || !problems.is_empty();
+    let report =
+        Report::new(&copies, render::table("FILE\tFOR\tSTATE", rows, "No agent loads skills.") + &problems);
     Ok(Report { status: if is_blocked { FAILED } else { DONE }, ..report })
 }

@@ -18,8 +18,11 @@ export interface Query {
   text: string;
 }
 
-const BEFORE_WORD = /^[\s([{"'\uFFFB]?$/;
-const WORD = /^@[^\s\uFFF9]*$/;
+/** After one of these, an `@` is part of an address or a path. Japanese and Chinese need no space before it. */
+const INSIDE_WORD = /[\p{Script=Latin}\d_.+/@-]/u;
+/** Their keyboards give a wide one. */
+const AT = /[@＠]/g;
+const WORD = /^[@＠][^\s\uFFF9]*$/;
 
 export const closePicker = StateEffect.define();
 
@@ -31,9 +34,13 @@ export const queryField = StateField.define<Query | null>({
     if (effects.some((it) => it.is(closePicker))) return null;
     if (!transaction.docChanged && !transaction.selection) return query;
     const starts = query ? [changes.mapPos(query.from, -1)] : [];
-    if (transaction.isUserEvent("input.type"))
-      changes.iterChangedRanges((_from, _to, from) => starts.push(from));
-    return starts.map((from) => queryAt(state, from)).find((it) => it !== null) ?? null;
+    if (transaction.isUserEvent("input.type")) {
+      // An input method brings several characters at once.
+      changes.iterChanges((_from, _to, from, _end, typed) => {
+        for (const { index } of typed.toString().matchAll(AT)) starts.push(from + index);
+      });
+    }
+    return starts.map((from) => queryAt(state, from)).findLast((it) => it !== null) ?? null;
   },
 });
 
@@ -41,7 +48,7 @@ function queryAt(state: EditorState, from: number): Query | null {
   const { head, empty } = state.selection.main;
   const word = state.sliceDoc(from, head);
   const isQuery =
-    empty && WORD.test(word) && BEFORE_WORD.test(state.sliceDoc(Math.max(from - 1, 0), from));
+    empty && WORD.test(word) && !INSIDE_WORD.test(state.sliceDoc(Math.max(from - 1, 0), from));
   return isQuery ? { from, to: head, text: word.slice(1) } : null;
 }
 

@@ -31,6 +31,11 @@ export function draftOf(state: EditorState): string {
   return index > 0 && shown === slots[index] ? (slots[0] ?? "") : shown;
 }
 
+/** The draft that the person stepped away from, if they have. */
+export function draftBehind(state: EditorState): string {
+  return isRecalling(state) ? (state.field(recallField).slots[0] ?? "") : "";
+}
+
 export function step(state: EditorState, by: 1 | -1): TransactionSpec | null {
   const { slots, index } = state.field(recallField);
   const insert = slots[index + by];

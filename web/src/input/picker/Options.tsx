@@ -3,6 +3,7 @@
 import { File } from "lucide-react";
 import type { ReactNode } from "react";
 import { AgentIcon } from "../../design/AgentIcon";
+import { Name } from "../../design/Name";
 import { StateDot, stateLabel } from "../../design/StateDot";
 import type { TerminalView } from "../../hub/generated";
 import type { Offer } from "../offers";
@@ -23,7 +24,7 @@ export function TerminalOption({
   return (
     <Option {...option}>
       <AgentIcon agent={terminal.agent} />
-      <bdi className={styles.name}>{terminal.name}</bdi>
+      <Name className={styles.name}>{terminal.name}</Name>
       <span className={styles.detail}>{isSelf && "this terminal"}</span>
       <span aria-hidden>{stateLabel(terminal)}</span>
       <StateDot terminal={terminal} />

@@ -1,5 +1,6 @@
 // Which terminals and new agents the picker offers for a query, and in what order.
 
+import { closestFirst, distanceOf, folded } from "../../design/closeness";
 import type { TerminalView } from "../../hub/generated";
 import { withoutHost } from "../../hub/hosts";
 import { addressOf, isOpenAgent } from "../../hub/terminals";
@@ -18,7 +19,7 @@ export function searchTerminals(
   query: string,
   self: TerminalView,
 ) {
-  const matches = terminals.filter(
+  const matches = closestFirst(terminals, query, namesOf).filter(
     (it) => isOpenAgent(it) && folded(addressOf(it)).includes(folded(query)),
   );
   const folders = new Set([self.project_folder, ...matches.map((it) => it.project_folder)]);
@@ -31,26 +32,19 @@ export function searchTerminals(
 
 /** What Enter picks unless the person moves: the closest name, and another terminal before this one. */
 export function bestMatch(matches: readonly TerminalView[], query: string, self: TerminalView) {
-  const wanted = folded(query);
-  const distance = (terminal: TerminalView) => {
-    const project = withoutHost(terminal.project, terminal.host);
-    const names = [terminal.name, project, addressOf(terminal)].map(folded);
-    const closeness = names.includes(wanted)
-      ? 0
-      : names.some((name) => name.startsWith(wanted))
-        ? 2
-        : 4;
-    return closeness + (terminal.id === self.id ? 1 : 0);
-  };
+  const distance = (terminal: TerminalView) =>
+    2 * distanceOf(namesOf(terminal), query) + (terminal.id === self.id ? 1 : 0);
   return matches.toSorted((a, b) => distance(a) - distance(b)).at(0);
 }
 
 export function searchOffers(offers: readonly Offer[], query: string): Offer[] {
   const holds = (text: string) => folded(text).includes(folded(query));
-  const byName = offers.filter(({ agent }) => holds(agent));
+  const byName = closestFirst(offers, query, ({ agent }) => [agent]).filter(({ agent }) =>
+    holds(agent),
+  );
   return [...new Set([...byName, ...offers.filter(({ detail }) => holds(detail))])];
 }
 
-function folded(text: string): string {
-  return text.normalize("NFKC").toLowerCase();
+function namesOf(terminal: TerminalView): string[] {
+  return [terminal.name, withoutHost(terminal.project, terminal.host), addressOf(terminal)];
 }

@@ -8,7 +8,7 @@ import { Prose } from "../../design/Prose";
 import type { SentView } from "../../hub/generated";
 import { Actions } from "../../messages/Actions";
 import { STATE_LABELS } from "../../messages/labels";
-import { Printed } from "../../messages/Printed";
+import { Marks } from "../../messages/Marks";
 import { detail, isSettled } from "./progress";
 import styles from "./Receipts.module.css";
 
@@ -35,6 +35,7 @@ export function Receipt({ receipt, isCompact, onDismiss, onActed }: Props) {
           onPress={() => setExpanded(!isExpanded)}
         >
           <span className={styles.state}>{STATE_LABELS[message.state]}</span>
+          <Marks message={message} />
           <bdi className={styles.receiver}>{message.to}</bdi>
           <bdi className={styles.excerpt}>{!isExpanded && message.body}</bdi>
           <span className={styles.detail}>
@@ -50,7 +51,7 @@ export function Receipt({ receipt, isCompact, onDismiss, onActed }: Props) {
       {message.reply && (
         <div className={styles.answer}>
           <CornerDownRight size={12} role="img" aria-label="Answer" />
-          <Printed message={message.reply} />
+          <Marks message={message.reply} />
           <p data-extent={extent}>{message.reply.body}</p>
         </div>
       )}

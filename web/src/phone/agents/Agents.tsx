@@ -5,6 +5,7 @@ import { boardOf, type Card } from "../../control/board";
 import { AgentIcon } from "../../design/AgentIcon";
 import { counted } from "../../design/counted";
 import { ProjectName } from "../../design/HostTag";
+import { Name } from "../../design/Name";
 import { Notice } from "../../design/Notice";
 import { needsYou, StateDot, stateLabel } from "../../design/StateDot";
 import type { TerminalId, TerminalView } from "../../hub/generated";
@@ -66,7 +67,9 @@ function Row({ terminal, card, isCurrent }: RowProps) {
     <button className={styles.row} aria-current={isCurrent} onClick={() => openAgent(terminal.id)}>
       <AgentIcon agent={terminal.agent} size={20} />
       <span className={styles.names}>
-        <bdi data-unread={terminal.unread}>{terminal.name}</bdi>
+        <span data-unread={terminal.unread}>
+          <Name>{terminal.name}</Name>
+        </span>
         {summary && <small>{summary}</small>}
       </span>
       <span className={styles.state} data-urgent={needsYou(terminal)} aria-hidden>

@@ -35,7 +35,7 @@ export function PushSwitch() {
       isDisabled={!usable || !isOnline || isPending}
       description={
         <span role="status">
-          <Prose>{problem ?? state?.obstacle ?? PROMISE}</Prose>
+          <Prose>{problem ?? state?.obstacle ?? usable?.problem ?? PROMISE}</Prose>
         </span>
       }
       onChange={(isOn) => void turn(isOn)}

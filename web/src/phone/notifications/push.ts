@@ -5,7 +5,14 @@ import type { OwnDevice } from "../../hub/generated";
 import { startWorker } from "./worker";
 
 export type PushState =
-  { obstacle: string } | { obstacle?: undefined; isOn: boolean; manager: PushManager; key: string };
+  | { obstacle: string }
+  | {
+      obstacle?: undefined;
+      isOn: boolean;
+      manager: PushManager;
+      key: string;
+      problem: string | null;
+    };
 
 const UNSUPPORTED =
   "This browser has no push notifications. On an iPhone or iPad, add this page to the Home Screen and pair that app.";
@@ -18,8 +25,17 @@ export async function pushState(): Promise<PushState> {
   try {
     const { pushManager: manager } = await startWorker();
     if (Notification.permission === "denied") return { obstacle: BLOCKED };
-    const { is_notified, push_key: key } = await get<OwnDevice>("/api/device");
-    return { isOn: is_notified && (await manager.getSubscription()) !== null, manager, key };
+    const {
+      is_notified,
+      push_key: key,
+      push_problem: problem,
+    } = await get<OwnDevice>("/api/device");
+    return {
+      isOn: is_notified && (await manager.getSubscription()) !== null,
+      manager,
+      key,
+      problem,
+    };
   } catch (error) {
     const isUntrusted = error instanceof DOMException && error.name === "SecurityError";
     return { obstacle: isUntrusted ? UNTRUSTED : explain(error) };

@@ -2,7 +2,7 @@
 
 import { useState, type SyntheticEvent } from "react";
 import { Button } from "../../design/Button";
-import { Prose } from "../../design/Prose";
+import { Advice } from "../../design/Advice";
 import { TextField } from "../../design/TextField";
 import { explain } from "../../hub/client";
 import { useConnection } from "../../hub/store";
@@ -55,7 +55,7 @@ export function Pair() {
         <TextField label="Name of this device" value={name} onChange={setName} />
         {problem && (
           <p role="alert" className={styles.problem}>
-            <Prose>{problem}</Prose>
+            <Advice>{problem}</Advice>
           </p>
         )}
         <Button type="submit" variant="primary" isDisabled={code.trim() === ""}>

@@ -5,7 +5,7 @@ import { useState } from "react";
 import { Outdated } from "../../activity/Pending";
 import { AgentIcon } from "../../design/AgentIcon";
 import { Button } from "../../design/Button";
-import { Prose } from "../../design/Prose";
+import { Advice } from "../../design/Advice";
 import { call } from "../../hub/client";
 import type { Checkup, Diagnosis } from "../../hub/generated";
 import { useIsOnline } from "../../hub/store";
@@ -41,7 +41,7 @@ export function Findings({ diagnosis, onFixed }: Props) {
         <Outdated error={live.error} />
         <Card>
           {troubles.map(({ title, text, terminal, actions }) => (
-            <Row key={title + text} label={title} description={<Prose>{text}</Prose>}>
+            <Row key={title + text} label={title} description={<Advice>{text}</Advice>}>
               <Actions actions={actions} terminal={terminal} onDone={onFixed} />
             </Row>
           ))}
@@ -98,7 +98,7 @@ function Checks({ checkup, onFixed }: { checkup: Checkup; onFixed: () => void })
               <Icon size={14} role="img" aria-label={label} />
               <span>{name}</span>
               <p>
-                <Prose>{text}</Prose>
+                <Advice>{text}</Advice>
               </p>
               <Actions actions={actions} terminal={terminal} onDone={onFixed} />
             </li>

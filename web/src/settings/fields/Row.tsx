@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Prose } from "../../design/Prose";
+import { Advice } from "../../design/Advice";
 import styles from "./fields.module.css";
 
 interface Props {
@@ -27,7 +27,7 @@ export function Refused({ id, error }: { id?: string; error: string | undefined 
   if (error === undefined) return null;
   return (
     <p id={id} role="alert" className={styles.error}>
-      <Prose>{error}</Prose>
+      <Advice>{error}</Advice>
     </p>
   );
 }

@@ -26,11 +26,13 @@ export function Devices() {
   );
 }
 
-function Device({ device: { id, name, role, paired_at, is_notified } }: { device: DeviceView }) {
+function Device({ device }: { device: DeviceView }) {
+  const { id, name, role, paired_at, is_notified, push_problem } = device;
   const [isRevoking, setRevoking] = useState(false);
   return (
     <div role="group" aria-label={name}>
       <Row
+        error={push_problem ?? undefined}
         label={
           <>
             <bdi>{name}</bdi>

@@ -2,6 +2,9 @@
 
 import { CircleCheck, CircleOff } from "lucide-react";
 import { useEffect, useState } from "react";
+import { Button } from "../../design/Button";
+import { toastError } from "../../design/toast";
+import { call } from "../../hub/client";
 import type { DeviceView, Pairing } from "../../hub/generated";
 import { useHub } from "../../hub/store";
 import styles from "./phone.module.css";
@@ -17,7 +20,7 @@ export interface Invited {
 const SECOND_MS = 1000;
 
 export function Invitation({ pairing, earlier }: Invited) {
-  const fate = useFate(pairing.url, earlier);
+  const fate = useFate(pairing, earlier);
   const seconds = useSecondsUntil(pairing.expires_at);
   const isOpen = fate === undefined && seconds > 0;
   return (
@@ -54,12 +57,26 @@ function Code({ pairing, seconds }: { pairing: Pairing; seconds: number }) {
             <p className={styles.fingerprint}>{fingerprint}</p>
           </div>
         )}
+        <div>
+          <Button
+            size="small"
+            onPress={() => void call({ person: "cancel_pairing" }).catch(toastError)}
+          >
+            Cancel code
+          </Button>
+        </div>
       </div>
     </div>
   );
 }
 
-type Fate = DeviceView | "outdated" | undefined;
+type Fate = DeviceView | "cancelled" | "outdated" | undefined;
+
+const ENDINGS = {
+  cancelled: "The code is cancelled.",
+  outdated: "The code is out of date.",
+  expired: "The code has expired.",
+};
 
 function Ending({ fate }: { fate: Fate }) {
   if (typeof fate === "object") {
@@ -75,23 +92,27 @@ function Ending({ fate }: { fate: Fate }) {
   return (
     <p className={styles.ending}>
       <CircleOff size={14} />
-      {fate ? "The code is out of date." : "The code has expired."} Pair gives a new one.
+      {ENDINGS[fate ?? "expired"]} Pair gives a new one.
     </p>
   );
 }
 
-/** A code is no use once its hub has stopped, or serves devices elsewhere or not at all. */
-function useFate(url: string, earlier: DeviceView[]): Fate {
+/** A code is no use once it is replaced or cancelled, or its hub has stopped, or serves devices elsewhere or not at all. */
+function useFate({ url, expires_at }: Pairing, earlier: DeviceView[]): Fate {
   const [fate, setFate] = useState<Fate>();
   useEffect(() => {
     if (fate) return;
     return useHub.subscribe(({ connection, workspace: { phone } }, before) => {
       const device = phone.devices.find(({ id }) => !earlier.some((it) => it.id === id));
       const hasMoved = phone.url !== before.workspace.phone.url && !url.startsWith(`${phone.url}/`);
+      const hasEnded = before.workspace.phone.code_expires_at === expires_at;
+      const isLater = Date.parse(phone.code_expires_at ?? "") > Date.parse(expires_at);
       if (device) setFate(device);
+      else if (phone.code_expires_at !== expires_at && (hasEnded || isLater))
+        setFate(phone.code_expires_at === null && !hasMoved ? "cancelled" : "outdated");
       else if (hasMoved || connection !== "online") setFate("outdated");
     });
-  }, [url, earlier, fate]);
+  }, [url, expires_at, earlier, fate]);
   return fate;
 }
 

@@ -6,7 +6,7 @@ import { Button } from "../../design/Button";
 import { Select } from "../../design/Select";
 import { call } from "../../hub/client";
 import type { DeviceRole } from "../../hub/generated";
-import { useHub, useIsOnline } from "../../hub/store";
+import { useHub, useIsOnline, useWorkspace } from "../../hub/store";
 import { useAsking } from "../../hub/useAsking";
 import { Row } from "../fields/Row";
 import { Card } from "../Section";
@@ -18,22 +18,38 @@ const OPTIONS = (["control", "view"] as const).map((id) => ({ id, label: ROLES[i
 export function Pair() {
   const isOnline = useIsOnline();
   const [role, setRole] = useState<DeviceRole>("control");
-  const { answer: invited, error, follow } = useAsking<Invited>();
+  const { answer: invited, error, isPending, follow } = useAsking<Invited>();
+  const isCodeGood = useWorkspace(
+    ({ phone }) => phone.code_expires_at === invited?.pairing.expires_at,
+  );
 
-  async function invite(): Promise<Invited> {
+  async function invite(role: DeviceRole): Promise<Invited> {
     const earlier = useHub.getState().workspace.phone.devices;
     return { pairing: await call({ person: { pair: { role } } }), earlier };
+  }
+
+  /** A code that is on show must pair with the role that is. */
+  function choose(chosen: DeviceRole) {
+    setRole(chosen);
+    if (isCodeGood) follow(invite(chosen));
   }
 
   return (
     <Card>
       <Row label="Pair a device" description={ROLES[role].description} error={error}>
-        <Select label="Role" isLabelHidden options={OPTIONS} value={role} onChange={setRole} />
+        <Select
+          label="Role"
+          isLabelHidden
+          options={OPTIONS}
+          isDisabled={isPending}
+          value={role}
+          onChange={choose}
+        />
         <Button
           variant="primary"
           icon={QrCode}
           isDisabled={!isOnline}
-          onPress={() => follow(invite())}
+          onPress={() => follow(invite(role))}
         >
           Pair
         </Button>

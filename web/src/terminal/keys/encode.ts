@@ -54,10 +54,12 @@ export function encodeKey(
   return stroke.key === "Enter" && isShifted ? "\n" : undefined;
 }
 
-/** A key that is pressed and let go with no keyboard, such as "ArrowUp" or "y". */
-export function encodeTap(key: string, modes: KeyModes, hasApplicationCursor: boolean): string {
-  const stroke = { key, code: "", repeat: false, shiftKey: false, altKey: false, ctrlKey: false };
-  const [control, arrow] = [CONTROLS[key], FUNCTIONAL[key]?.[1]];
+/** A key that is pressed and let go with no keyboard, such as "ArrowUp", "y" or "Control+u". */
+export function encodeTap(name: string, modes: KeyModes, hasApplicationCursor: boolean): string {
+  const key = name.replace(/^Control\+/, "");
+  const ctrlKey = key !== name;
+  const stroke = { key, code: "", repeat: false, shiftKey: false, altKey: false, ctrlKey };
+  const [control, arrow] = [ctrlKey ? key.charCodeAt(0) % 32 : CONTROLS[key], FUNCTIONAL[key]?.[1]];
   const text = control === undefined ? key : String.fromCharCode(control);
   const plain = arrow === undefined ? text : `\x1b${hasApplicationCursor ? "O" : "["}${arrow}`;
   const press = encodeKey({ ...stroke, type: "keydown" }, modes) ?? plain;

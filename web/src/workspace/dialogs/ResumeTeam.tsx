@@ -7,7 +7,7 @@ import { classes } from "../../design/classes";
 import { counted } from "../../design/counted";
 import { Overlay } from "../../design/Dialog";
 import dialog from "../../design/Dialog.module.css";
-import { Prose } from "../../design/Prose";
+import { Advice } from "../../design/Advice";
 import { StateDot, stateLabel } from "../../design/StateDot";
 import type { ProjectView, Resumed, ReturnOutcome } from "../../hub/generated";
 import { useWorkspace } from "../../hub/store";
@@ -66,7 +66,7 @@ function Outcomes({ resumed }: { resumed: Resumed }) {
           <bdi>{terminal}</bdi>
           <Badge tone={OUTCOMES[outcome].tone}>{OUTCOMES[outcome].label}</Badge>
           <p>
-            <Prose>{text}</Prose>
+            <Advice onFollow={closeDialog}>{text}</Advice>
           </p>
         </li>
       ))}

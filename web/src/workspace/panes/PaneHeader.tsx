@@ -4,6 +4,7 @@ import { Button } from "../../design/Button";
 import { HostTag } from "../../design/HostTag";
 import { IconButton } from "../../design/IconButton";
 import { Menu } from "../../design/Menu";
+import { Name } from "../../design/Name";
 import { needsYou, StateDot, stateLabel } from "../../design/StateDot";
 import type { TerminalView } from "../../hub/generated";
 import { withoutHost } from "../../hub/hosts";
@@ -52,7 +53,7 @@ export function PaneHeader({
                 <bdi>{withoutHost(terminal.project, terminal.host)}</bdi>/
               </span>
             )}
-            <bdi>{terminal.name}</bdi>
+            <Name>{terminal.name}</Name>
           </span>
           <HostTag host={terminal.host} />
           {others.length > 0 && <ChevronDown size={12} />}

@@ -30,6 +30,8 @@ pub(super) struct Phone {
     /// Cuts all of one device's connections.
     lines: BTreeMap<DeviceId, CancellationToken>,
     pushes: Pushes,
+    /// Why the latest push to each device failed.
+    push_problems: BTreeMap<DeviceId, String>,
 }
 
 impl Engine {

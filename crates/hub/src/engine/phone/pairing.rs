@@ -96,20 +96,29 @@ fn fingerprint(token: &str) -> String {
     blake3::hash(token.as_bytes()).to_string()
 }
 
-pub fn device_view(device: &Device) -> DeviceView {
-    DeviceView {
-        id: device.id,
-        name: device.name.clone(),
-        role: device.role,
-        paired_at: Timestamp::from_millisecond(device.paired_at).unwrap_or_default(),
-        is_notified: device.subscription.is_some(),
-    }
-}
-
 impl Engine {
+    pub(super) fn device_view(&self, device: &Device) -> DeviceView {
+        DeviceView {
+            id: device.id,
+            name: device.name.clone(),
+            role: device.role,
+            paired_at: Timestamp::from_millisecond(device.paired_at).unwrap_or_default(),
+            is_notified: device.subscription.is_some(),
+            push_problem: self.phone.push_problems.get(&device.id).cloned(),
+        }
+    }
+
     pub(crate) fn phone_view(&self) -> ledger::Result<PhoneView> {
-        let url = self.phone.server.as_ref().map(|server| server.url.clone());
-        Ok(PhoneView { url, devices: self.ledger.devices()?.iter().map(device_view).collect() })
+        Ok(PhoneView {
+            url: self.phone.server.as_ref().map(|server| server.url.clone()),
+            devices: self.ledger.devices()?.iter().map(|device| self.device_view(device)).collect(),
+            code_expires_at: self.phone.invitations.open.as_ref().map(|open| open.expires_at),
+        })
+    }
+
+    pub(crate) fn cancel_pairing(&mut self) -> ledger::Result<PhoneView> {
+        self.phone.invitations.withdraw();
+        self.phone_view()
     }
 
     pub(crate) fn invite(&mut self, role: DeviceRole) -> Outcome<Pairing> {
@@ -148,9 +157,17 @@ impl Engine {
         Ok(())
     }
 
-    pub(crate) fn pair(&mut self, PairRequest { code, name }: &PairRequest) -> Outcome<Paired> {
+    /// `tokens` are what the device holds from an earlier pairing, which this one replaces.
+    pub(crate) fn pair(
+        &mut self,
+        PairRequest { code, name }: &PairRequest,
+        tokens: &[String],
+    ) -> Outcome<Paired> {
         let now = self.now();
         let role = self.phone.invitations.redeem(code, now, Timestamp::now())?;
+        if let Some(earlier) = self.device_with(tokens)? {
+            self.revoke(&earlier.id.to_string())?;
+        }
         let token = random_key();
         let device = Device {
             id: fresh_id(|id| self.ledger.device(id))?,
@@ -165,14 +182,15 @@ impl Engine {
         self.ledger.save_device(&device)?;
         let text = format!("The device {} was paired, with the role {role}.", device.name);
         self.ledger.log(Topic::Setting, Subject::Device(device.id), "paired", &text)?;
-        Ok(Paired { token, device: device_view(&device) })
+        Ok(Paired { token, device: self.device_view(&device) })
+    }
+
+    fn device_with(&self, tokens: &[String]) -> ledger::Result<Option<Device>> {
+        tokens.iter().find_map(|token| self.ledger.device_with(&fingerprint(token)).transpose()).transpose()
     }
 
     pub(crate) fn admit_device(&mut self, tokens: &[String]) -> Outcome<Visitor> {
-        let found = tokens
-            .iter()
-            .find_map(|token| self.ledger.device_with(&fingerprint(token)).transpose())
-            .transpose()?;
+        let found = self.device_with(tokens)?;
         let Device { id, role, .. } = found.filter(|_| self.phone.server.is_some()).ok_or_else(not_paired)?;
         Ok(Visitor { id, role, line: self.phone.lines.entry(id).or_default().clone() })
     }
@@ -205,7 +223,7 @@ impl Engine {
             "revoked",
             &format!("The device {} was revoked.", device.name),
         )?;
-        Ok(device_view(device))
+        Ok(self.device_view(device))
     }
 }
 

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use tieline_core::courier::Time;
+use tieline_core::text::preview;
 use tieline_core::{DeviceId, Refusal};
 
-use super::pairing::{device_view, not_paired};
+use super::pairing::not_paired;
 use crate::api::{OwnDevice, Push, Subscription};
 use crate::blocking::blocking;
 use crate::engine::{Effect, Engine, Outcome};
@@ -17,6 +18,8 @@ use crate::push::{self, Delivery, Sender};
 /// Rows that come together make one push, and one that the person settles at once makes none.
 const GATHERING: Duration = Duration::from_secs(3);
 const SHORTEST_GAP: Duration = Duration::from_secs(30);
+/// In characters. A push service may answer anything.
+const PROBLEM_LENGTH: usize = 200;
 
 /// What a row is about, and what it says.
 type Row = (String, String);
@@ -49,7 +52,7 @@ impl Engine {
         let device = self.ledger.device(id)?.ok_or_else(not_paired)?;
         let key = push::Key::of(&self.home)
             .map_err(|error| Refusal::io("The key for notifications cannot be used", error))?;
-        Ok(OwnDevice { device: device_view(&device), push_key: key.public() })
+        Ok(OwnDevice { device: self.device_view(&device), push_key: key.public() })
     }
 
     pub(crate) fn subscribe_device(
@@ -62,6 +65,7 @@ impl Engine {
         if self.ledger.devices()?.iter().all(|device| device.subscription.is_none()) {
             self.phone.pushes = Pushes { known: self.rows()?, ..Pushes::default() };
         }
+        self.phone.push_problems.remove(&id);
         Ok(self.ledger.save_device(&Device { subscription, ..device })?)
     }
 
@@ -114,16 +118,23 @@ impl Engine {
     ) -> Outcome<()> {
         let device =
             self.ledger.device(id)?.filter(|device| device.subscription.as_ref() == Some(subscription));
-        match (delivery, device) {
-            (Ok(Delivery::Gone), Some(device)) => {
-                self.ledger.save_device(&Device { subscription: None, ..device })?
+        let Some(device) = device else { return Ok(()) };
+        let problem = match delivery {
+            Ok(Delivery::Accepted) => None,
+            Ok(Delivery::Gone) => {
+                self.ledger.save_device(&Device { subscription: None, ..device })?;
+                Some("Its push service has ended the subscription.".to_owned())
             }
-            (Ok(Delivery::Refused(status)), _) => tracing::warn!(device = %id, %status, "a push was refused"),
-            (Ok(_), _) => {}
-            (Err(error), _) => {
-                tracing::warn!(device = %id, "a push was not accepted: {error:#}");
+            Ok(Delivery::Refused(answer)) => Some(format!("Its push service refused the last one: {answer}")),
+            Err(error) => {
                 self.phone.pushes.missed.insert(id);
+                Some(format!("The last push was not accepted, and is tried again: {error:#}"))
             }
+        };
+        self.phone.push_problems.remove(&id);
+        if let Some(problem) = problem.map(|problem| preview(&problem, PROBLEM_LENGTH)) {
+            tracing::warn!(device = %id, "{problem}");
+            self.phone.push_problems.insert(id, problem);
         }
         Ok(())
     }

@@ -27,7 +27,7 @@ impl Engine {
         let terminals = join_all(seats.into_iter().filter_map(|seat| self.examine_terminal(seat)));
         let (troubles, contracts) = (self.troubles()?, &self.files.contracts);
         let (here, environment) = (self.machine(None)?, self.persons_environment(surroundings));
-        let skills = skill::carry_out(SkillAction::Status, &self.home, contracts, environment)?;
+        let skills = skill::carry_out(SkillAction::Status, &self.home, contracts, environment);
         let examine = |kind: &str| {
             let skill = skills.iter().find(|copy| copy.agents.iter().any(|it| it == kind)).cloned();
             examine_agent(here.clone(), kind.to_owned(), environment.clone(), skill)
@@ -158,6 +158,7 @@ fn examine_skill(copy: SkillCopy) -> Check {
             "It is not installed. Only an agent that you start by hand needs it.",
             install("Install the skill"),
         ),
+        SkillState::Unusable => (Verdict::Warning, copy.problem.as_deref().unwrap_or_default(), Vec::new()),
         SkillState::Yours => (Verdict::Note, "A file of yours is in its place.", Vec::new()),
     };
     Check { actions, ..check("Skill", verdict, text) }

@@ -52,6 +52,7 @@ impl Engine {
         for Terminal { address, .. } in moving {
             let name = first_free_name(Some(&address.name), |name| taken.iter().all(|it| it != name));
             taken.push(name.clone());
+            self.ledger.add_former_address(&address)?;
             let moved = self.change_terminal(address.id, |terminal| {
                 terminal.project_folder = to.to_owned();
                 terminal.address.project = Place::of(to).name();

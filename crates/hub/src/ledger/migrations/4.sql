@@ -22,3 +22,19 @@ ALTER TABLE events ADD COLUMN about_message INTEGER NOT NULL DEFAULT 1;
 UPDATE events SET about_message = 0 WHERE subject NOT GLOB 'm-*' OR topic = 'setting';
 DROP INDEX events_about_no_message;
 CREATE INDEX events_about_no_message ON events (at) WHERE NOT about_message;
+
+ALTER TABLE messages ADD COLUMN editing INTEGER NOT NULL DEFAULT 0;
+-- Its receiver was given only its start.
+ALTER TABLE messages ADD COLUMN cut INTEGER NOT NULL DEFAULT 0;
+DROP INDEX messages_by_input;
+CREATE INDEX messages_by_input ON messages (via, open) WHERE via IS NOT NULL;
+
+-- A search finds a message by the addresses that its ends had when it was sent.
+CREATE TABLE former_addresses (
+    terminal TEXT NOT NULL REFERENCES terminals ON DELETE CASCADE,
+    address  TEXT NOT NULL,
+    PRIMARY KEY (terminal, address)
+) STRICT;
+INSERT OR IGNORE INTO former_addresses
+    SELECT subject, substr(text, 1, instr(text, ' is now ') - 1) FROM events
+    WHERE event = 'renamed' AND subject IN (SELECT id FROM terminals);

@@ -1,12 +1,13 @@
 //! The server for paired devices: over TLS, or on loopback behind the person's own HTTPS proxy.
 
+mod address;
 mod certificate;
 mod roles;
 mod routes;
 
 use std::collections::VecDeque;
 use std::io;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -20,6 +21,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_util::task::AbortOnDropHandle;
 
+use self::address::{check_reachable, own_address};
 use self::certificate::Certificate;
 use super::Hub;
 use crate::Home;
@@ -48,6 +50,9 @@ impl Server {
             }
             (is_behind, origin) => origin.filter(|_| is_behind).map(str::to_owned),
         };
+        if settings.address.is_unspecified() && settings.public_url.origin().is_none() {
+            check_reachable()?;
+        }
         let (listener, port) = listen(settings.socket()).map_err(|error| {
             let cause = format!("Devices cannot be served on {}: {error}.", settings.socket());
             Refusal::new(Code::PortTaken, cause, "Set another `phone.port` or `phone.address`.")
@@ -60,7 +65,7 @@ impl Server {
             .then(|| Certificate::prepare(settings, home, &host.unwrap_or_default()))
             .transpose()?;
         let fingerprint = certificate.as_ref().and_then(|certificate| certificate.fingerprint.clone());
-        let routes = routes::all(Hub { home: home.clone(), inbox }, proxy);
+        let routes = routes::all(Hub::new(home.clone(), inbox), proxy);
         let task = AbortOnDropHandle::new(tokio::spawn(accept(listener, certificate.map(Arc::new), routes)));
         Ok(Self { url, fingerprint, port, task })
     }
@@ -91,15 +96,6 @@ fn url_of(settings: &Phone, port: u16) -> String {
         .public_url
         .origin()
         .map_or_else(|| format!("https://{}", SocketAddr::new(address, port)), str::to_owned)
-}
-
-/// The system lists its physical interfaces before bridges and tunnels.
-fn own_address() -> IpAddr {
-    let interfaces = if_addrs::get_if_addrs().unwrap_or_default().into_iter();
-    let usable = interfaces.filter(|it| it.is_oper_up() && !it.is_loopback() && it.ip().is_ipv4());
-    usable
-        .min_by_key(|interface| interface.is_p2p())
-        .map_or(Ipv4Addr::LOCALHOST.into(), |interface| interface.ip())
 }
 
 async fn accept(mut listener: TcpListener, certificate: Option<Arc<Certificate>>, routes: Router) {

@@ -9,7 +9,9 @@ pub fn permit(role: DeviceRole, command: Command) -> Result<Command, Refusal> {
     match command {
         // The same text, without marking a reply as read.
         Command::Anyone(Verb::Show { id }) if role == DeviceRole::View => Ok(Verb::Status { id }.into()),
-        Command::Person(PersonVerb::Compose(composition)) if role == DeviceRole::Control => {
+        Command::Person(PersonVerb::Compose(composition))
+            if role == DeviceRole::Control && composition.helpers.is_empty() =>
+        {
             Ok(PersonVerb::Compose(Composition { keeps_draft: true, ..composition }).into())
         }
         command => require(role, least_role(&command)).map(|()| command),
@@ -47,8 +49,10 @@ fn least_role(command: &Command) -> Option<DeviceRole> {
             | Relink { .. }
             | Clear { .. }
             | Seen { .. }
-            | Compose(_),
+            | SetEditing { .. },
         ) => Some(DeviceRole::Control),
+        // Only the computer starts agents.
+        Command::Person(Compose(composition)) if composition.helpers.is_empty() => Some(DeviceRole::Control),
         Command::Person(Resume { surroundings, .. })
             if surroundings.environment.is_none() && !surroundings.overrides =>
         {

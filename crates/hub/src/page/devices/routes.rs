@@ -1,7 +1,7 @@
 //! The routes that devices have, and the checks before them.
 
 use axum::extract::rejection::JsonRejection;
-use axum::extract::{DefaultBodyLimit, Request, State};
+use axum::extract::{DefaultBodyLimit, FromRequest, Request, State};
 use axum::http::{HeaderMap, header};
 use axum::middleware::{Next, from_fn, from_fn_with_state, map_response};
 use axum::response::Response;
@@ -13,7 +13,7 @@ use tieline_core::{BODY_LIMIT, Code, Refusal};
 use super::roles;
 use crate::api::{Command, DeviceRole, OwnDevice, PairRequest, Paired, Subscription};
 use crate::engine::Visitor;
-use crate::page::{self, Answer, Hub, Refused, artifacts, assets, events, files, guard, terminals};
+use crate::page::{self, Answer, Hub, Refused, artifacts, assets, channel, events, files, guard, terminals};
 
 /// Of a pairing request or a subscription.
 const SMALL_BODY: usize = 4096;
@@ -30,6 +30,7 @@ pub(super) fn all(hub: Hub, proxy: Option<String>) -> Router {
         .route("/api/call", post(call).layer(DefaultBodyLimit::max(CALL_BODY)))
         .route("/api/events", get(events::stream))
         .route("/api/terminals/{id}", get(terminals::view))
+        .route("/api/channels/{id}", post(channel::receive))
         .route("/api/artifacts/{id}", get(artifacts::serve))
         .route("/api/device", get(own_device))
         .route("/api/push", put(subscribe))
@@ -85,9 +86,10 @@ async fn call(
     page::call(hub, headers, Ok(Json(roles::permit(visitor.role, command?.0)?))).await
 }
 
-async fn pair(State(hub): State<Hub>, request: Result<Json<PairRequest>, JsonRejection>) -> Answer<Paired> {
-    let Json(request) = request?;
-    Ok(Json(hub.inbox.change(move |engine| engine.pair(&request)).await?))
+async fn pair(State(hub): State<Hub>, request: Request) -> Answer<Paired> {
+    let tokens: Vec<String> = guard::offered_tokens(&request).map(str::to_owned).collect();
+    let Json(request) = Json::<PairRequest>::from_request(request, &()).await?;
+    Ok(Json(hub.inbox.change(move |engine| engine.pair(&request, &tokens)).await?))
 }
 
 async fn own_device(State(hub): State<Hub>, Extension(visitor): Extension<Visitor>) -> Answer<OwnDevice> {

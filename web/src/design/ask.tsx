@@ -1,19 +1,24 @@
-// The question before read access is granted, by whichever route.
+// A question that must be answered before an action goes on, by whichever route that began.
 
 import { createRoot } from "react-dom/client";
-import { FormDialog } from "../design/Dialog";
-import { Prose } from "../design/Prose";
+import { FormDialog } from "./Dialog";
+import { Prose } from "./Prose";
 
-/** Shows the hub's sentences, and says whether the person agreed to them. */
-export function askConsent(sentences: string[]): Promise<boolean> {
+interface Question {
+  title: string;
+  submitLabel: string;
+  isDestructive?: boolean;
+}
+
+/** Says whether the person agreed. */
+export function ask(question: Question, sentences: string[]): Promise<boolean> {
   // A root of its own, so that the question outlives the row that raised it.
   const root = createRoot(document.createElement("div"));
   return new Promise((resolve) => {
     let hasAgreed = false;
     root.render(
       <FormDialog
-        title="Allow read access?"
-        submitLabel="Allow"
+        {...question}
         onSubmit={() => Promise.resolve((hasAgreed = true))}
         onClose={() => {
           root.unmount();

@@ -1,0 +1,171 @@
+//! A two-way channel to a page. It is a WebSocket or, for a device that cannot open one, a stream of events
+//! down and a POST for each batch of frames up. Safari on iOS opens no WebSocket under a certificate that the
+//! person has only accepted.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use axum::extract::rejection::JsonRejection;
+use axum::extract::ws::{Message, WebSocketUpgrade};
+use axum::extract::{FromRequestParts, Path, State};
+use axum::http::header;
+use axum::http::request::Parts;
+use axum::response::sse::{Event, Sse};
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
+use futures_util::{Sink, SinkExt, Stream, StreamExt, stream};
+use serde::{Deserialize, Serialize};
+use tieline_core::{Code, DeviceId, Refusal};
+use tokio::sync::mpsc;
+use tokio_util::sync::PollSender;
+use ts_rs::TS;
+
+use super::{Answer, Hub, LONGEST_MESSAGE, PROTOCOL};
+use crate::api::Bytes;
+use crate::engine::Visitor;
+use crate::secrets::random_key;
+
+/// Frames that wait in either direction of a stream.
+const BUFFERED: usize = 8;
+
+pub(super) type Outgoing = Pin<Box<dyn Sink<Message, Error = ()> + Send>>;
+pub(super) type Incoming = Pin<Box<dyn Stream<Item = Message> + Send>>;
+
+/// A WebSocket's frame, as a stream carries it. Bytes are in base64.
+#[derive(Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Frame {
+    /// The first, with the id under which the page posts its own.
+    Opened(String),
+    Text(String),
+    Binary(#[ts(type = "string")] Bytes),
+    Ping(#[ts(type = "string")] Bytes),
+    Pong(#[ts(type = "string")] Bytes),
+}
+
+/// The streams that are open, by id.
+#[derive(Clone, Default)]
+pub(super) struct Streams(Arc<Mutex<HashMap<String, Uplink>>>);
+
+#[derive(Clone)]
+struct Uplink {
+    device: DeviceId,
+    frames: mpsc::Sender<Message>,
+}
+
+/// A page's request for a channel.
+pub(super) enum Channel {
+    Socket(WebSocketUpgrade, Option<Visitor>),
+    Stream(Streams, Visitor),
+}
+
+impl FromRequestParts<Hub> for Channel {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, hub: &Hub) -> Result<Self, Response> {
+        let wants_stream = parts.headers.get(header::ACCEPT).is_some_and(|it| it == "text/event-stream");
+        match parts.extensions.get::<Visitor>().cloned() {
+            Some(visitor) if wants_stream => Ok(Self::Stream(hub.streams.clone(), visitor)),
+            visitor => match WebSocketUpgrade::from_request_parts(parts, hub).await {
+                Ok(upgrade) => Ok(Self::Socket(upgrade, visitor)),
+                Err(rejection) => Err(rejection.into_response()),
+            },
+        }
+    }
+}
+
+impl Channel {
+    pub fn visitor(&self) -> Option<&Visitor> {
+        match self {
+            Self::Socket(_, visitor) => visitor.as_ref(),
+            Self::Stream(_, visitor) => Some(visitor),
+        }
+    }
+
+    /// `talk` is ended when the page leaves, or its device is revoked.
+    pub fn open<Talk: Future + Send>(
+        self,
+        talk: impl FnOnce(Outgoing, Incoming) -> Talk + Send + 'static,
+    ) -> Response {
+        let line = self.visitor().map(|visitor| visitor.line.clone()).unwrap_or_default();
+        let talk =
+            async move |outgoing, incoming| drop(line.run_until_cancelled(talk(outgoing, incoming)).await);
+        match self {
+            Self::Socket(upgrade, _) => upgrade
+                .protocols([PROTOCOL])
+                .max_message_size(LONGEST_MESSAGE)
+                .on_upgrade(async move |socket| {
+                    let (outgoing, incoming) = socket.split();
+                    let incoming = incoming.scan((), |(), frame| std::future::ready(frame.ok()));
+                    talk(Box::pin(outgoing.sink_map_err(drop)) as Outgoing, Box::pin(incoming) as Incoming)
+                        .await
+                }),
+            Self::Stream(streams, Visitor { id: device, .. }) => {
+                let ((down, mut to_page), (up, mut from_page)) =
+                    (mpsc::channel(BUFFERED), mpsc::channel(BUFFERED));
+                let id = random_key();
+                streams.lock().insert(id.clone(), Uplink { device, frames: up });
+                let opened = stream::iter([Frame::Opened(id.clone())]);
+                tokio::spawn(async move {
+                    let outgoing = PollSender::new(down.clone()).sink_map_err(drop);
+                    let incoming = stream::poll_fn(move |context| from_page.poll_recv(context));
+                    tokio::select! {
+                        () = talk(Box::pin(outgoing), Box::pin(incoming)) => {}
+                        () = down.closed() => {}
+                    }
+                    streams.lock().remove(&id);
+                });
+                let frames = stream::poll_fn(move |context| to_page.poll_recv(context));
+                let frames = opened.chain(frames.filter_map(async |message| Frame::of(message)));
+                let event =
+                    |frame| Ok::<_, Infallible>(Event::default().json_data(frame).expect("plain data"));
+                // Or else nginx would hold the stream back.
+                ([("x-accel-buffering", "no")], Sse::new(frames.map(event))).into_response()
+            }
+        }
+    }
+}
+
+/// The page posts one batch at a time, which keeps its frames in order.
+pub(super) async fn receive(
+    State(hub): State<Hub>,
+    Extension(visitor): Extension<Visitor>,
+    Path(id): Path<String>,
+    frames: Result<Json<Vec<Frame>>, JsonRejection>,
+) -> Answer<()> {
+    let ended = || Refusal::new(Code::UnknownId, "That stream has ended.", "Open another.");
+    let uplink =
+        hub.streams.lock().get(&id).filter(|it| it.device == visitor.id).cloned().ok_or_else(ended)?;
+    for message in frames?.0.into_iter().filter_map(Frame::into_message) {
+        uplink.frames.send(message).await.map_err(|_| ended())?;
+    }
+    Ok(Json(()))
+}
+
+impl Streams {
+    fn lock(&self) -> MutexGuard<'_, HashMap<String, Uplink>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Frame {
+    fn of(message: Message) -> Option<Self> {
+        match message {
+            Message::Text(text) => Some(Self::Text(text.to_string())),
+            Message::Binary(bytes) => Some(Self::Binary(Bytes(bytes.into()))),
+            Message::Ping(bytes) => Some(Self::Ping(Bytes(bytes.into()))),
+            Message::Pong(_) | Message::Close(_) => None,
+        }
+    }
+
+    fn into_message(self) -> Option<Message> {
+        match self {
+            Self::Text(text) => Some(Message::text(text)),
+            Self::Binary(Bytes(bytes)) => Some(Message::binary(bytes)),
+            Self::Pong(Bytes(bytes)) => Some(Message::Pong(bytes.into())),
+            Self::Opened(_) | Self::Ping(_) => None,
+        }
+    }
+}
