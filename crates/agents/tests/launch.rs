@@ -223,6 +223,31 @@ fn gemini_keeps_the_policies_that_it_would_have_loaded() {
 }
 
 #[test]
+fn gemini_keeps_the_policies_of_system_settings_that_a_variable_names() {
+    let home = Home::new();
+    let settings = home.0.write("managed.json", r#"{"policyPaths": ["company"]}"#);
+    let set = [("GEMINI_CLI_SYSTEM_SETTINGS_PATH", settings.to_str().unwrap())];
+    assert!(home.launch("gemini", "gemini", &set).command.contains(&"--policy=company".into()));
+}
+
+#[test]
+fn gemini_trusts_a_folder_in_any_case_only_where_it_folds_case_itself() {
+    let home = Home::new();
+    home.0.write("project/.gemini/settings.json", r#"{"policyPaths": ["project"]}"#);
+    let trust = json!({ home.path("project").to_uppercase(): "TRUST_FOLDER" });
+    home.0.write(".gemini/trustedFolders.json", &trust.to_string());
+    let is_trusted_if_folded_on = |system: &str| {
+        let contract = include_str!("../contracts/gemini.toml").replace(r#""macos""#, &format!("{system:?}"));
+        let (contracts, errors) = load(&[("gemini.toml", &contract)]);
+        assert_eq!(errors, []);
+        let prepared = home.prepare(contracts.get("gemini").unwrap(), &command("gemini"), &[]).unwrap();
+        prepared.command.contains(&"--policy=project".into())
+    };
+    assert!(is_trusted_if_folded_on(std::env::consts::OS));
+    assert!(!is_trusted_if_folded_on("another"));
+}
+
+#[test]
 fn gemini_is_briefed_only_where_that_opens_no_trust_dialog() {
     let home = Home::new();
     let included = || home.values("gemini", "gemini", "--include-directories=");

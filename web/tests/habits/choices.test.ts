@@ -8,7 +8,6 @@ import { Device, invite, keepToLoopback, pair, phoneOf } from "../phone/device";
 import { pairedPhone, tap } from "../phone/handset";
 import { choose, openSection, saved } from "../settings/settings";
 import { expect, test } from "../support";
-import { shot } from "../support/shot"; //SHOT
 import { openView, messageIn } from "../views/views";
 import { workspaceOn } from "../workspace/workspace";
 
@@ -37,7 +36,6 @@ test("a message that is being edited is held when its link turns to Auto, and it
   await world.waitForMessage(message.id, { state: "queued", reason: { code: "editing" } });
   await page.reload();
   await row(message).getByRole("textbox").waitFor();
-  await shot(page, "editing"); //SHOT
   await press(row(message), "Submit");
   await bob.waitForPrompt("Keep the table");
   expect((await bob.prompts()).join()).not.toContain("Drop the table");
@@ -50,7 +48,6 @@ test("a message that is being edited is held when its link turns to Auto, and it
   const conversation = activity.getByRole("region", { name: "Conversation" });
   await conversation.getByRole("button", { name: "Show original" }).click();
   await messageIn(conversation, message.id).getByText("Drop the table").waitFor();
-  await shot(page, "original"); //SHOT
 });
 
 test("the code on show pairs with the role on show, and one that is replaced or cancelled says so", async ({
@@ -58,7 +55,7 @@ test("the code on show pairs with the role on show, and one that is replaced or 
   page,
 }) => {
   await keepToLoopback(world);
-  const view = await openSection(page, "Phone");
+  const view = await openSection(page, "Phone", "Access");
   const code = view.getByText(/^\w{4}-\w{4}-\w{4}$/);
   const shown = async () => (await code.textContent()) ?? "";
   const stranger = await Device.at(await invite(world));
@@ -67,7 +64,6 @@ test("the code on show pairs with the role on show, and one that is replaced or 
   const forControl = await shown();
   await choose(view.getByRole("button", { name: "Role" }), "View");
   await expect.poll(shown).not.toBe(forControl);
-  await shot(page, "pair"); //SHOT
   expect((await stranger.offer(forControl)).status).not.toBe(200);
   expect((await stranger.offer(await shown())).view.device.role).toBe("view");
   await view.getByText("has paired.").waitFor();
@@ -109,7 +105,7 @@ test("a Control phone starts no agent through a composition", async ({ world }) 
   expect((await phone.call<MessageView[]>({ person: { compose } })).view).toHaveLength(1);
 });
 
-test("a double click removes one role, starts one terminal and leaves the Resume team report up", async ({
+test("a double click removes one role, starts one agent and leaves the Resume team report up", async ({
   world,
   page,
 }) => {
@@ -125,13 +121,9 @@ test("a double click removes one role, starts one terminal and leaves the Resume
 
   const ann = await world.fake("shop", "ann");
   await ui.row("ann").click();
-  await ui.arrange("Columns");
   let openings = 0;
   page.on("request", (request) => (openings += Number(request.url().endsWith("/api/terminals"))));
-  await page
-    .getByRole("region", { name: /^Empty pane/ })
-    .getByRole("button", { name: /Shell/ })
-    .dblclick();
+  await ui.button("Start fake-agent").dblclick();
   await expect.poll(() => world.terminals()).toHaveLength(2);
   expect(openings).toBe(1);
 
@@ -156,19 +148,18 @@ test("what would be lost is said before a busy shell is deleted, or a link with 
   await expect.poll(() => world.terminal("sh")).toMatchObject({ busy: true });
   await ui.row("sh").press("Delete");
   await question.getByText("The command that it runs is stopped.").waitFor();
-  await shot(page, "busy"); //SHOT
   await press(question, "Cancel");
   expect((await world.terminal("sh")).state).not.toBe("closed");
 
   const [ann, bob] = await Promise.all([world.fake("shop", "ann"), world.fake("shop", "bob")]);
   await confirmMode(world, ann, bob);
   const { id } = await send(ann, bob, "Which port?");
-  const unlink = (await openView(page, "Settings")).getByRole("button", {
-    name: /^Unlink.*ann.*bob/,
-  });
+  const links = await openSection(page, "Links & approvals");
+  const link = links.getByRole("group", { name: "shop/ann to shop/bob", exact: true });
+  await press(link, "Edit");
+  const unlink = link.getByRole("button", { name: "Unlink" });
   await unlink.click();
   await question.getByText("holds 1 message").waitFor();
-  await shot(page, "unlink"); //SHOT
   await press(question, "Cancel");
   await world.waitForMessage(id, { state: "queued" });
   await unlink.click();

@@ -4,7 +4,6 @@ import { send } from "../control/control";
 import { test } from "../input/fixtures";
 import { pairedPhone, tap } from "../phone/handset";
 import { expect } from "../support";
-import { shot } from "../support/shot"; //SHOT
 import { Screen } from "../terminal/screen";
 
 test("an at sign of either width opens the picker straight after Japanese, but not in an address", async ({
@@ -43,7 +42,6 @@ test("the phone's keys clear a draft that holds a message back", async ({ world,
   await phone.openAgent("cat");
   await Screen.live(phone.page, "cat");
   await phone.audit("the keys");
-  await shot(phone.page, "keys"); //SHOT
   for (const key of ["Backspace", "Ctrl-U"]) await tap(phone.keys, key);
   await cat.waitForPrompt("Which port?");
   await tap(phone.keys, "Ctrl-C");

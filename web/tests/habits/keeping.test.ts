@@ -6,11 +6,11 @@ import { promptsOf, savedDraft } from "../input/input";
 import { pairedPhone, tap } from "../phone/handset";
 import { openSection, saved } from "../settings/settings";
 import { expect } from "../support";
-import { shot } from "../support/shot"; //SHOT
+import { boxOf } from "../support/looking";
 import { setLayout, workspaceOn } from "../workspace/workspace";
 
 test("a setting that was typed is saved on Back", async ({ world, page }) => {
-  const view = await openSection(page, "Phone");
+  const view = await openSection(page, "Phone", "Connection");
   await view.getByRole("textbox", { name: "Port", exact: true }).fill("8443");
   await page.goBack();
   await saved(world, "phone.port").toBe(8443);
@@ -44,8 +44,8 @@ test("turning the phone leaves each dialog open, and its buttons within reach", 
     ] as const) {
       await page.setViewportSize({ width, height });
       await page.waitForFunction((width) => innerWidth === width, width);
-      await page.locator("[data-modal]").getByRole("button", { name }).tap({ trial: true });
-      if (width === 844) await shot(page, "turned"); //SHOT
+      const button = await boxOf(page.locator("[data-modal]").getByRole("button", { name }));
+      expect(button.y + button.height).toBeLessThan(height);
     }
     await tap(page.locator("[data-modal]"), name);
   }
@@ -58,6 +58,12 @@ test("turning the phone leaves each dialog open, and its buttons within reach", 
   await turnAndTap("Cancel");
   await tap(page, "Resume team api");
   await turnAndTap("Done");
+
+  await page.getByRole("link", { name: "This device" }).tap();
+  await page.getByRole("button", { name: "Theme" }).tap();
+  await page.setViewportSize({ width: 844, height: 390 });
+  await page.waitForFunction(() => innerWidth === 844);
+  await page.getByRole("option", { name: "Light" }).tap();
 });
 
 test("a reload keeps Activity's search and filter", async ({ page, ann, bob }) => {

@@ -1,7 +1,6 @@
 // What the page shows is true, and its advice is its own.
 
-import { mkdir, writeFile } from "node:fs/promises";
-import path from "node:path";
+import { mkdir } from "node:fs/promises";
 
 import type { MessageView, SkillCopy } from "../../src/hub/generated";
 import { openActivity } from "../activity/activity";
@@ -10,7 +9,6 @@ import { test } from "../input/fixtures";
 import { openSection } from "../settings/settings";
 import { expect } from "../support";
 import { boxOf, shows } from "../support/looking";
-import { shot } from "../support/shot"; //SHOT
 import { workspaceOn } from "../workspace/workspace";
 
 test("a notice is from Tieline, and a request that was cut says so", async ({
@@ -26,7 +24,6 @@ test("a notice is from Tieline, and a request that was cut says so", async ({
   const { row } = await openControl(page);
   await shows(row(nudge), /from\s*Tieline/);
   await row(long).getByText("Cut to 16 KiB").waitFor();
-  await shot(page, "notice"); //SHOT
 });
 
 test("an open request stays among the receipts, however many come after it", async ({
@@ -56,7 +53,7 @@ test("search finds by its new name what a terminal did under its old one", async
   bob,
 }) => {
   await send(ann, bob, "Which port?");
-  await world.tieline("rename", "bob", "reviewer");
+  await world.call({ person: { rename: { target: bob.id, name: "reviewer" } } });
   const activity = await openActivity(page);
   await activity.filter("Messages");
   await activity.search.fill("nobody");
@@ -77,7 +74,6 @@ test("a refusal offers the page's own action in place of a command", async ({
   await input.press("Enter");
   const refusal = input.region.getByRole("alert");
   await refusal.waitFor();
-  await shot(page, "advice"); //SHOT
   expect(await refusal.textContent()).not.toContain("tieline ");
   await press(refusal, "Restart");
   await world.waitForState(bob.id, "idle");
@@ -98,21 +94,20 @@ test("a bad role name gets one sentence on what a name may be", async ({ page })
   await dialog.getByLabel("Name").fill("code review!");
   await press(dialog, "Add");
   await shows(dialog.getByRole("alert"), /^A role's name has only .{0,80}$/);
-  await shot(page, "role"); //SHOT
 });
 
 test("a skills folder that cannot be used stops nothing else", async ({ world, page }) => {
-  const [copy] = await world.call<SkillCopy[]>({ person: { skill: { action: "status" } } });
-  const folder = path.dirname(path.dirname(copy?.path ?? expect.unreachable()));
-  await mkdir(path.dirname(folder), { recursive: true });
-  await writeFile(folder, "A file, where a folder belongs.");
-  const diagnosis = await openSection(page, "Diagnosis");
-  await diagnosis
+  const copies = await world.call<SkillCopy[]>({ person: { skill: { action: "status" } } });
+  for (const copy of copies) await mkdir(copy.path, { recursive: true });
+  await (
+    await openSection(page, "Skill install")
+  )
     .getByText(/cannot be used/)
     .first()
     .waitFor();
-  await diagnosis.getByText("Claude Code").first().waitFor();
-  await shot(page, "diagnosis"); //SHOT
+  const diagnosis = await openSection(page, "Diagnosis");
+  await press(diagnosis, "Run diagnosis");
+  await shows(diagnosis.getByRole("group", { name: "fake-agent", exact: true }), "1.2.3");
 });
 
 test("ids are drawn without ligatures, and long names keep the ends that tell them apart", async ({
@@ -128,7 +123,6 @@ test("ids are drawn without ligatures, and long names keep the ends that tell th
     expect(letters.x + letters.width).toBeLessThan(row.x + row.width);
     expect(await tail.evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0);
   }
-  await shot(page, "names"); //SHOT
   const ligatures = await page
     .locator("body *")
     .evaluateAll((all) => all.map((it) => getComputedStyle(it).fontVariantLigatures));

@@ -7,9 +7,17 @@ import https from "node:https";
 import { text } from "node:stream/consumers";
 import tls from "node:tls";
 
+import { createParser } from "eventsource-parser";
 import { WebSocket } from "ws";
 
-import type { DeviceRole, Paired, Pairing, PhoneView, Refusal } from "../../src/hub/generated";
+import type {
+  DeviceRole,
+  Frame,
+  Paired,
+  Pairing,
+  PhoneView,
+  Refusal,
+} from "../../src/hub/generated";
 import { expect, type World } from "../support";
 import { listeningAddresses } from "../support/listening";
 
@@ -129,6 +137,29 @@ export class Device {
     const line = new Line(new WebSocket(this.origin + path, this.#protocols(), options));
     await once(line.socket, "open");
     return line;
+  }
+
+  /** Opens a channel as a page without WebSockets does. */
+  async stream(path: string) {
+    const headers = { ...this.#requestHeaders(), origin: this.origin, accept: "text/event-stream" };
+    const request = https.get(this.origin + path, { headers, ca: this.certificate, agent: false });
+    const [response] = (await once(request, "response")) as [IncomingMessage];
+    const stream = { id: "", output: "", hasEnded: false };
+    const parser = createParser({
+      onEvent: ({ data }) => {
+        const frame = JSON.parse(data) as Frame;
+        if ("opened" in frame) stream.id = frame.opened;
+        if ("binary" in frame) stream.output += atob(frame.binary);
+        const body = "ping" in frame && [{ pong: frame.ping }];
+        // The hub may end the stream before this arrives.
+        if (body)
+          this.send({ method: "POST", path: `/api/channels/${stream.id}`, body }).catch(String);
+      },
+    });
+    response.setEncoding("utf8").on("data", (chunk: string) => parser.feed(chunk));
+    response.on("error", String).on("close", () => (stream.hasEnded = true));
+    await expect.poll(() => stream.id).not.toBe("");
+    return stream;
   }
 
   #protocols(): string[] {

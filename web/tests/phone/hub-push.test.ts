@@ -12,7 +12,6 @@ import { onTestFinished } from "vitest";
 import type { OwnDevice, Subscription } from "../../src/hub/generated";
 import { openSection } from "../settings/settings";
 import { expect, test, type World } from "../support";
-import { shot } from "../support/shot"; //SHOT
 import { makeCertificate } from "./certificates";
 import { type Device, keepToLoopback, pair, phoneOf } from "./device";
 
@@ -128,8 +127,7 @@ test("a push that is refused shows beside its device", async ({ world, page }) =
   await world.tieline("connect", "ann", "bob", "--mode", "confirm");
   await ann.agent("link", "send", "bob", "Shall I drop the table?");
 
-  const device = (await openSection(page, "Phone")).getByRole("group", { name: "view" });
+  const device = (await openSection(page, "Phone", "Devices")).getByRole("group", { name: "view" });
   await device.getByText(/refused the last one: 403.*BadJwtToken/).waitFor();
-  await shot(page, "push"); //SHOT
   expect(await world.tieline("devices")).toContain("BadJwtToken");
 });

@@ -6,10 +6,11 @@ import type { Setting } from "../../src/hub/generated";
 import { expect, type World } from "../support";
 import { openView } from "../views/views";
 
-export async function openSection(page: Page, name: string): Promise<Locator> {
+/** `name` is that of its link. A page with several sections gives them other titles. */
+export async function openSection(page: Page, name: string, title = name): Promise<Locator> {
   const view = await openView(page, "Settings");
   await view.getByRole("link", { name }).click();
-  return view.getByRole("region", { name });
+  return view.getByRole("region", { name: title });
 }
 
 /** Undefined while it is absent. */

@@ -116,6 +116,9 @@ export class Fates {
     await busy.run("tieline-agent link inbox");
     await this.#expect(fetched, "delivering");
     await this.#expect(await this.#ask(busy), "queued", "working");
+    const edited = await this.#ask(busy);
+    await this.#world.call({ person: { set_editing: { id: edited, editing: true } } });
+    await this.#expect(edited, "queued", "editing");
     await this.#expect(await this.#ask(busy, "--now"), "queued", "next_step");
     await this.#expect(await this.#ask(hookless, "--now"), "queued", "no_step_hook");
   }
@@ -182,9 +185,6 @@ export class Fates {
     await this.#expect(unlinked, "cancelled", "link_removed");
     await world.tieline("connect", this.#ann.address, bob.address, "--mode", "confirm");
     await this.#expect(await this.#ask(bob), "queued", "approval");
-    const edited = await this.#ask(bob);
-    await world.call({ person: { set_editing: { id: edited, editing: true } } });
-    await this.#expect(edited, "queued", "editing");
 
     await writeFile(path.join(await world.project(PROJECT), ".env"), "PORT=8080");
     const reader = await this.#fake("reader");

@@ -148,8 +148,9 @@ impl Engine {
             return Ok(seat);
         }
         let cause = format!("{} is closed.", self.terminal(self.known(id)?)?.address);
-        let next =
-            "`link peers` lists the agents that are open. The person reopens one with `tieline restart`.";
+        let next = format!(
+            "`link peers` lists the agents that are open. The person reopens this one with `tieline restart {id}`."
+        );
         Err(Refusal::new(Code::TerminalClosed, cause, next).into())
     }
 

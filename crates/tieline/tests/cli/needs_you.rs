@@ -61,6 +61,16 @@ fn the_person_may_edit_a_message_first() {
 }
 
 #[test]
+fn a_message_is_held_while_the_editor_is_open_even_if_its_link_turns_to_auto() {
+    let (world, ann, bob) = confirming();
+    let message = ann.tell("bob", "deploy now");
+    let editor = "tieline connect ann bob --mode auto >/dev/null && perl -pi -e s/now/later/";
+    world.command(world.home(), ["approve", id(&message), "--edit"]).env("EDITOR", editor).run().ok();
+    bob.wait_for_prompt("deploy later");
+    assert_eq!(bob.count("deploy now"), 0);
+}
+
+#[test]
 fn the_sender_learns_of_a_rejection() {
     let (world, ann, bob) = confirming();
     let request = ann.ask("bob", "drop the table");

@@ -41,7 +41,8 @@ export function KeyBar({ isDisabled, onPress }: Props) {
   );
   return (
     <div className={styles.keys} role="group" aria-label="Keys">
-      <div>{[...Object.keys(CLEARING), ...CHOOSING].map(button)}</div>
+      <div>{CHOOSING.map(button)}</div>
+      <div>{Object.keys(CLEARING).map(button)}</div>
       <div>{Object.keys(MOVING).map(button)}</div>
     </div>
   );

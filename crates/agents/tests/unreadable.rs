@@ -1,0 +1,41 @@
+//! The files that an agent's own settings keep it from reading.
+
+mod support;
+
+use std::path::{Path, PathBuf};
+
+use support::{Scratch, StandIn, contracts};
+
+/// Each with its folder, which is empty for the home.
+fn rules_of(kind: &str, file: &str, settings: &str) -> Vec<(PathBuf, String)> {
+    let home = Scratch::new();
+    home.write(file, settings);
+    let process = StandIn::start(kind, "echo", &home.path, &[("HOME", &home.path)]);
+    let rules = contracts().in_foreground(process.pid()).unwrap().read_rules();
+    let within = |folder: &Path| folder.strip_prefix(&home.path).unwrap_or(folder).to_owned();
+    rules.into_iter().map(|rule| (within(&rule.folder), rule.pattern)).collect()
+}
+
+fn rule(folder: &str, pattern: &str) -> (PathBuf, String) {
+    (folder.into(), pattern.into())
+}
+
+#[test]
+fn claude_code_has_those_that_it_denies_or_asks_about() {
+    let settings = r#"{"permissions": {
+        "allow": ["Read(docs/**)"],
+        "ask": ["Read(~/notes/**)"],
+        "deny": ["Read(./prices.csv)", "Read(//etc/shadow)", "Bash(cat:*)"]
+    }}"#;
+    let mut rules = rules_of("claude", ".claude/settings.json", settings);
+    // The home is also the project here, so its file is read as both.
+    rules.sort();
+    rules.dedup();
+    assert_eq!(rules, [rule("", "/notes/**"), rule("", "prices.csv"), rule("/", "/etc/shadow")]);
+}
+
+#[test]
+fn opencode_has_those_that_it_does_not_allow() {
+    let settings = r#"{"permission": {"read": {"*": "allow", "*.csv": "deny"}, "edit": {"*.rs": "deny"}}}"#;
+    assert_eq!(rules_of("opencode", ".config/opencode/opencode.json", settings), [rule("", "*.csv")]);
+}
