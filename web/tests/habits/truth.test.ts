@@ -64,7 +64,6 @@ test("search finds by its new name what a terminal did under its old one", async
 
 test("a refusal offers the page's own action in place of a command", async ({
   world,
-  page,
   bob,
   input,
 }) => {
