@@ -3,7 +3,7 @@
 import { openActivity } from "../activity/activity";
 import { test } from "../input/fixtures";
 import { promptsOf, savedDraft } from "../input/input";
-import { pairedPhone, tap } from "../phone/handset";
+import { pairedPhone, tap, tapOn } from "../phone/handset";
 import { openSection, saved } from "../settings/settings";
 import { expect } from "../support";
 import { boxOf } from "../support/looking";
@@ -59,11 +59,11 @@ test("turning the phone leaves each dialog open, and its buttons within reach", 
   await tap(page, "Resume team api");
   await turnAndTap("Done");
 
-  await page.getByRole("link", { name: "This device" }).tap();
-  await page.getByRole("button", { name: "Theme" }).tap();
+  await tapOn(page.getByRole("link", { name: "This device" }));
+  await tapOn(page.getByRole("button", { name: "Theme" }));
   await page.setViewportSize({ width: 844, height: 390 });
   await page.waitForFunction(() => innerWidth === 844);
-  await page.getByRole("option", { name: "Light" }).tap();
+  await tapOn(page.getByRole("option", { name: "Light" }));
 });
 
 test("a reload keeps Activity's search and filter", async ({ page, ann, bob }) => {

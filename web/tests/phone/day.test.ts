@@ -7,7 +7,7 @@ import { openControl } from "../control/control";
 import { expect, test } from "../support";
 import { Screen } from "../terminal/screen";
 import { invite, keepToLoopback } from "./device";
-import { blockSockets, pairedPhone, PHONE, phoneOn, tap, UNTRUSTED } from "./handset";
+import { blockSockets, pairedPhone, PHONE, phoneOn, tap, UNTRUSTED, tapOn } from "./handset";
 
 /** Claude Code silently ignores keys for a dialog's first 150 ms. The rest is for a busy machine. */
 const DIALOG_DEAF_MS = 1000;
@@ -46,7 +46,7 @@ test.for(["open", "blocked"])(
     // The mention is begun, and the text written, by an input method.
     await model.when("承認して", { run: "touch approved" });
     await phone.openAgent("ann");
-    await phone.field.tap();
+    await tapOn(phone.field);
     const devtools = await page.context().newCDPSession(page);
     const compose = (text: string) =>
       devtools.send("Input.imeSetComposition", {
@@ -55,7 +55,7 @@ test.for(["open", "blocked"])(
         selectionEnd: text.length,
       });
     await compose("＠ｃｌ");
-    await page.getByRole("option", { name: /claude/ }).tap();
+    await tapOn(page.getByRole("option", { name: /claude/ }));
     await compose("しょうにん");
     await devtools.send("Input.insertText", { text: "承認して" });
     await page.keyboard.press("Enter");
@@ -69,7 +69,7 @@ test.for(["open", "blocked"])(
     await tap(page, "Back");
     await phone.heading("Agents").waitFor();
     await page.goBack();
-    await page.getByRole("article", { name: "Question" }).getByRole("button").tap();
+    await tapOn(page.getByRole("article", { name: "Question" }).getByRole("button"));
     await (await Screen.live(page, "claude")).shows("Do you want to proceed?");
     await setTimeout(DIALOG_DEAF_MS);
     const approved = path.join(await world.project("shop"), "approved");
@@ -148,6 +148,6 @@ test("each kind of row has the computer's reason and is settled, but not by a de
   await tap(page, "Done");
   await world.call({ person: { restart: { target: ann.id, fresh: false } } });
   await tap(page, "2 quarantined links");
-  await page.getByRole("button", { name: "Relink" }).first().tap();
+  await tapOn(page.getByRole("button", { name: "Relink" }).first());
   await expect.poll(async () => (await links()).map(({ state }) => state)).toContain("active");
 });

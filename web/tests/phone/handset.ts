@@ -1,5 +1,7 @@
 /** A paired phone, as the person holds it. */
 
+import { setTimeout } from "node:timers/promises";
+
 import type { BrowserContextOptions, Locator, Page } from "playwright-core";
 
 import type { DeviceRole } from "../../src/hub/generated";
@@ -44,11 +46,27 @@ export async function blockSockets(page: Page): Promise<void> {
 }
 
 export function tap(within: Page | Locator, name: string | RegExp): Promise<void> {
-  return within.getByRole("button", { name, exact: true }).tap();
+  return tapOn(within.getByRole("button", { name, exact: true }));
+}
+
+/** Longer and farther than the browser allows between the halves of a double tap. */
+const DOUBLE_TAP = { millis: 500, pixels: 100 };
+const lastTaps = new WeakMap<Page, { at: number; x: number; y: number }>();
+
+/** A tap of its own. The page ignores the second half of a double tap, and a test is that quick. */
+export async function tapOn(target: Locator): Promise<void> {
+  await target.tap({ trial: true });
+  const box = (await target.boundingBox()) ?? { x: 0, y: 0, width: 0, height: 0 };
+  const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+  const last = lastTaps.get(target.page());
+  if (last && Math.hypot(x - last.x, y - last.y) < DOUBLE_TAP.pixels)
+    await setTimeout(Math.max(0, last.at + DOUBLE_TAP.millis - Date.now()));
+  await target.tap();
+  lastTaps.set(target.page(), { at: Date.now(), x, y });
 }
 
 export function phoneOn(page: Page) {
-  const openTab = (name: string) => page.getByRole("link", { name }).tap();
+  const openTab = (name: string) => tapOn(page.getByRole("link", { name }));
   return {
     page,
     openTab,

@@ -132,7 +132,9 @@ test("a device that views reads a reply whole and leaves it unread, and hears of
   expect((await view.call({ anyone: { show: { id: reply?.id } } })).view).toMatchObject({
     body: answer,
   });
-  expect(await world.call({ anyone: "inbox" })).toMatchObject([{ id: reply?.id }]);
+  expect(await world.call({ person: { unread: { after: null } } })).toMatchObject([
+    { id: reply?.id },
+  ]);
 
   const events = await view.open("/api/events");
   await expect.poll(() => events.frames[0]).toMatchObject({ terminals: [{ name: "ann" }] });

@@ -4,7 +4,7 @@ import type { PhoneView } from "../../src/hub/generated";
 import { expect, test } from "../support";
 import { launchChromium } from "../support/chromium";
 import { Tabs } from "../support/tabs";
-import { pairedPhone, PHONE } from "./handset";
+import { pairedPhone, PHONE, tapOn } from "./handset";
 
 test("an installed phone subscribes or says why it cannot, shows pushes and has an offline page", async ({
   world,
@@ -43,7 +43,7 @@ test("an installed phone subscribes or says why it cannot, shows pushes and has 
   await phone.openTab("This device");
   for (const isOn of [true, false]) {
     await page.getByRole("switch", { checked: !isOn, disabled: false }).waitFor();
-    await page.getByText("Notifications", { exact: true }).tap();
+    await tapOn(page.getByText("Notifications", { exact: true }));
     await expect.poll(isNotified).toBe(isOn);
   }
   await phone.audit("This device");

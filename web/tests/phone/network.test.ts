@@ -30,8 +30,7 @@ test("an action whose answer is lost says so, and happens once when it is tried 
   await alert("No answer came");
   await promptsOf(bob).toHaveLength(2);
   await stop();
-  // A tap this soon after the first could be the second of a double tap, which is ignored.
-  await phone.message(id).getByRole("button", { name: "Nudge" }).click();
+  await tap(phone.message(id), "Nudge");
   await alert("The first try did arrive");
 
   await phone.openAgent("bob");

@@ -77,9 +77,9 @@ test("each switch and number changes its setting, follows the hub, and shows a r
   const file = path.join(world.tielineHome, "settings.toml");
   const sound = await readFile(file, "utf8");
   await world.addSettings("[broken");
-  await toggle("Relink a terminal").press("Space");
-  await shows(view.getByRole("alert"), await causeOf(world, "autopilot.relink", "false"));
-  expect(await toggle("Relink a terminal").isChecked()).toBe(true);
+  await toggle("Nudge an agent").press("Space");
+  await shows(view.getByRole("alert"), await causeOf(world, "autopilot.nudge", "true"));
+  expect(await toggle("Nudge an agent").isChecked()).toBe(false);
   await writeFile(file, sound);
 
   allowError(HUB_AWAY);

@@ -26,8 +26,12 @@ test("open agents are grouped by project, this one's first", () => {
   ]);
 });
 
-test.each(["API", "bob", "api/b", "ｂｏｂ"])("%s finds terminals by project or name", (query) => {
+test.each(["API", "api/b"])("%s finds terminals by their project", (query) => {
   expect(found(query)).toEqual([["api", "Bobby", "bob"]]);
+});
+
+test.each(["bob", "ｂｏｂ"])("%s finds terminals by name, the exact one first", (query) => {
+  expect(found(query)).toEqual([["api", "bob", "Bobby"]]);
 });
 
 test("the closest name is offered first, and this terminal only after its equals", () => {
