@@ -21,13 +21,15 @@ pub mod turn;
 pub use artifact::{Artifact, Form};
 pub use envelope::Envelope;
 pub use id::{DeviceId, Id, LinkId, MessageId, TerminalId};
-pub use link::{Link, LinkState, Mode, Passage, Permission, Permissions, Quarantine, READING, WAITING_LIMIT};
+pub use link::{
+    Clearance, Link, LinkState, Mode, Permission, Permissions, Quarantine, READING, WAITING_LIMIT,
+};
 pub use message::{
     BODY_LIMIT, Evidence, Kind, Message, Party, Route, State, StateName, body_too_large, check_answer,
     check_body, check_own_prompt,
 };
 pub use need::{Decision, Need};
 pub use notice::Notice;
-pub use reason::{Reason, Upset};
+pub use reason::{Departure, Reason};
 pub use refusal::{Code, Refusal};
 pub use sight::{Composer, Sight, Stance, Timing};

@@ -74,13 +74,13 @@ pub struct Quarantine {
 
 /// What a link says to one queued message.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Passage {
+pub enum Clearance {
     Free,
     Held(Reason),
     Closed,
 }
 
-impl Passage {
+impl Clearance {
     /// The state that it gives a message, where it has a say.
     pub fn applied_to(&self, state: &State) -> Option<State> {
         let State::Queued(reason) = state else { return None };
@@ -256,29 +256,29 @@ impl Link {
         self.connect(Some(Mode::Auto), Some(Permissions::empty()));
     }
 
-    pub fn passage(&self, message: &Message) -> Passage {
+    pub fn clearance(&self, message: &Message) -> Clearance {
         let missing = message.permissions() - self.granted;
         if !missing.is_empty() {
             return if self.requested.is_superset(missing) {
-                Passage::Held(self.quarantined_because().unwrap_or(Reason::LinkRequested))
+                Clearance::Held(self.quarantined_because().unwrap_or(Reason::LinkRequested))
             } else {
-                Passage::Closed
+                Clearance::Closed
             };
         }
         // First, since an approval that is given for any other reason would release it unseen.
         if let Some(review) = message.review() {
-            return Passage::Held(review);
+            return Clearance::Held(review);
         }
         match (&message.state, self.quarantined_because()) {
             // Only its state says that the guard holds it, so nothing may take the place of that.
             (State::Queued(guard @ Reason::LoopGuard { .. }), quarantine)
                 if !message.approved && (quarantine.is_some() || self.mode == Mode::Auto) =>
             {
-                Passage::Held(guard.clone())
+                Clearance::Held(guard.clone())
             }
-            (_, Some(quarantine)) => Passage::Held(quarantine),
-            _ if self.mode == Mode::Confirm && !message.approved => Passage::Held(Reason::Approval),
-            _ => message.passage_if_unhindered(),
+            (_, Some(quarantine)) => Clearance::Held(quarantine),
+            _ if self.mode == Mode::Confirm && !message.approved => Clearance::Held(Reason::Approval),
+            _ => message.clearance_if_unhindered(),
         }
     }
 

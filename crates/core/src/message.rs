@@ -7,7 +7,7 @@ use ts_rs::TS;
 use crate::envelope::{PLACEHOLDER, TURN_LIMIT};
 use crate::text::harmless;
 use crate::{
-    Artifact, Code, MessageId, Notice, Passage, Permission, Permissions, Reason, Refusal, TerminalId,
+    Artifact, Clearance, Code, MessageId, Notice, Permission, Permissions, Reason, Refusal, TerminalId,
 };
 
 pub const BODY_LIMIT: usize = 1024 * 1024;
@@ -216,18 +216,18 @@ impl Message {
 
     /// For a message from no terminal, which has no link to decide. One that outlived its agent is not
     /// typed into the next unasked.
-    pub fn passage(&self) -> Passage {
+    pub fn clearance(&self) -> Clearance {
         match (self.review(), &self.state) {
-            (Some(review), _) => Passage::Held(review),
-            (None, State::Queued(Reason::Exited)) => Passage::Held(Reason::Exited),
-            (None, _) => self.passage_if_unhindered(),
+            (Some(review), _) => Clearance::Held(review),
+            (None, State::Queued(Reason::Exited)) => Clearance::Held(Reason::Exited),
+            (None, _) => self.clearance_if_unhindered(),
         }
     }
 
     /// One that has given up is not tried anyway, and keeps that reason.
-    pub(crate) fn passage_if_unhindered(&self) -> Passage {
+    pub(crate) fn clearance_if_unhindered(&self) -> Clearance {
         let has_given_up = matches!(self.state, State::Queued(Reason::GaveUp { .. }));
-        if self.editing && !has_given_up { Passage::Held(Reason::Editing) } else { Passage::Free }
+        if self.editing && !has_given_up { Clearance::Held(Reason::Editing) } else { Clearance::Free }
     }
 
     /// The hold that lasts until the person has approved what is of concern in it.

@@ -30,7 +30,7 @@ pub enum Reason {
     Review { concern: String },
     Editing,
     LinkRequested,
-    Quarantined { terminal: String, upset: Upset },
+    Quarantined { terminal: String, upset: Departure },
     Exited,
     Delegation,
     LoopGuard { messages: u32, minutes: u32 },
@@ -73,7 +73,7 @@ pub enum Reason {
 /// What happened to one end of a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
-pub enum Upset {
+pub enum Departure {
     #[strum(to_string = "was closed")]
     Closed,
     #[strum(to_string = "was restarted")]

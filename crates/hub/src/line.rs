@@ -1,6 +1,6 @@
 //! The one connection between a hub and an outpost, over `ssh`'s standard input and output. It
 //! carries many channels, each with its own flow control, so a flooding terminal holds up no other.
-//! A channel opens with its [`Purpose`], and each message on it is a line of JSON.
+//! A channel opens with its [`ChannelKind`], and each message on it is a line of JSON.
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
@@ -24,7 +24,7 @@ use tokio_util::io::InspectReader;
 pub use yamux::Mode;
 
 use crate::api::{CALL_LIMIT, Response, Verb, not_understood};
-use crate::machine::{Brief, Errand};
+use crate::machine::{Job, WatchSpec};
 
 /// An outpost's first words. The number is raised by any change to what is said here that the
 /// version before could not read.
@@ -37,25 +37,26 @@ const SILENT_BEATS: u32 = 5;
 /// One for each terminal, viewer and call. Each may hold a window of unread bytes.
 const MOST_CHANNELS: usize = 1024;
 const WINDOW: usize = yamux::DEFAULT_CREDIT as usize;
-/// A purpose may hold an artifact, so only this many are read at once.
+/// A kind may hold an artifact, so only this many are read at once.
 const OPENINGS_AT_ONCE: usize = 8;
 /// What a large artifact may take beyond its window, to fill a long connection.
 const SPARE_WINDOW: usize = 8 << 20;
 
 #[derive(Serialize, Deserialize)]
-pub enum Purpose {
+pub enum ChannelKind {
     Beats,
 
     // From the hub.
     /// Orders go there, and news comes back.
-    Watch(Brief),
+    Watch(WatchSpec),
     /// The keeper's own bytes follow.
     View {
         id: TerminalId,
         generation: u32,
     },
     /// Answered by a [`Response`], as are the two below.
-    Errand(Box<Errand>),
+    #[serde(rename = "Errand")]
+    Job(Box<Job>),
     /// The host is removed.
     Leave,
 
@@ -86,16 +87,16 @@ impl Line {
         (Self(sender.clone()), Exchange(Self(sender), openings))
     }
 
-    pub async fn open(&self, purpose: &Purpose) -> io::Result<Channel> {
+    pub async fn open(&self, kind: &ChannelKind) -> io::Result<Channel> {
         let (opener, opened) = oneshot::channel();
         self.0.send(opener).map_err(|_| cut())?;
         let mut channel = Channel::new(opened.await.map_err(|_| cut())?);
-        channel.send(purpose).await.map(|()| channel)
+        channel.send(kind).await.map(|()| channel)
     }
 
     /// After an error it may or may not have been carried out.
-    pub async fn call(&self, purpose: &Purpose) -> io::Result<Response> {
-        self.open(purpose).await?.receive().await
+    pub async fn call(&self, kind: &ChannelKind) -> io::Result<Response> {
+        self.open(kind).await?.receive().await
     }
 
     pub fn has_ended(&self) -> bool {
@@ -107,7 +108,7 @@ impl Line {
     }
 
     async fn beat(self) -> io::Result<()> {
-        let mut channel = self.open(&Purpose::Beats).await?;
+        let mut channel = self.open(&ChannelKind::Beats).await?;
         loop {
             tokio::time::sleep(BEAT).await;
             channel.send(&()).await?;
@@ -121,7 +122,7 @@ impl Exchange {
         self,
         (reader, writer): (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
         mode: Mode,
-        serve: impl Fn(Purpose, Channel) -> Serving + Clone + Send + 'static,
+        serve: impl Fn(ChannelKind, Channel) -> Serving + Clone + Send + 'static,
     ) -> io::Error {
         let Self(line, mut openings) = self;
         let has_heard = Arc::new(AtomicBool::new(true));
@@ -223,17 +224,17 @@ impl Channel {
     async fn serve<Serving: Future<Output = io::Result<()>>>(
         mut self,
         turns: Arc<Semaphore>,
-        serve: impl Fn(Purpose, Self) -> Serving,
+        serve: impl Fn(ChannelKind, Self) -> Serving,
     ) -> io::Result<()> {
-        let purpose = {
+        let kind = {
             let _turn = turns.acquire().await;
             self.receive().await
         };
-        match purpose {
-            Ok(Purpose::Beats) => loop {
+        match kind {
+            Ok(ChannelKind::Beats) => loop {
                 self.receive::<()>().await?;
             },
-            Ok(purpose) => serve(purpose, self).await,
+            Ok(kind) => serve(kind, self).await,
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
                 self.send(&Response::from(not_understood(&error))).await
             }

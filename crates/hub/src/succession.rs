@@ -54,12 +54,12 @@ impl Build {
 
 /// A caller's offer of its own binary as the hub.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Candidate {
+pub(crate) struct BinaryOffer {
     pub build: Build,
     pub binary: OsString,
 }
 
-impl Candidate {
+impl BinaryOffer {
     /// None once another file has taken this program's place: it cannot speak for that one.
     pub fn own() -> Option<Self> {
         let (build, binary) = (Build::own().ok()?, own_binary().ok()?.into());
@@ -81,7 +81,7 @@ pub(crate) fn revival(home: &Home) -> Revival {
 }
 
 /// Makes this program the hub that keepers bring back, and the `tieline-agent` that agents call.
-pub(crate) fn take_office(home: &Home) -> io::Result<()> {
+pub(crate) fn become_hub(home: &Home) -> io::Result<()> {
     let own = own_binary()?;
     let kept =
         keep_copy(own, home.kept_binary()).inspect_err(|error| tracing::warn!(%error, "cannot keep a copy"));

@@ -143,10 +143,10 @@ impl Transcript {
 
 impl Record {
     fn has_begun(&self, file: &Path) -> bool {
-        let has_passage = |(_, record): (u64, Value)| self.utterances(&record).next().is_some();
+        let has_utterance = |(_, record): (u64, Value)| self.utterances(&record).next().is_some();
         file.metadata().is_ok_and(|it| it.len() > LOOK_BYTES)
             || Window::read(file)
-                .is_ok_and(|window| window.start > 0 || window.records().rev().any(has_passage))
+                .is_ok_and(|window| window.start > 0 || window.records().rev().any(has_utterance))
     }
 
     /// `records` come oldest first with their positions, and none before `start` was within reach.

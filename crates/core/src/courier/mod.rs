@@ -13,7 +13,7 @@ use std::time::Duration;
 use self::attempt::Attempt;
 pub use self::proof::Awaited;
 use self::readiness::Readiness;
-use crate::{Envelope, MessageId, Need, Passage, Reason, Route, Sight, Stance, State};
+use crate::{Clearance, Envelope, MessageId, Need, Reason, Route, Sight, Stance, State};
 
 /// The look that is taken even when nothing was seen to change, in case a change was missed.
 pub const LOOK_INTERVAL: Duration = Duration::from_secs(15);
@@ -47,7 +47,7 @@ pub struct Parcel {
     pub id: MessageId,
     pub envelope: Envelope,
     pub state: State,
-    pub passage: Passage,
+    pub clearance: Clearance,
     /// An earlier attempt put keys into the receiver.
     pub typed: bool,
 }
@@ -85,7 +85,7 @@ impl Courier {
         match self.entry(id) {
             Some(entry) => {
                 let starts_afresh =
-                    entry.parcel.passage != parcel.passage || entry.parcel.state != parcel.state;
+                    entry.parcel.clearance != parcel.clearance || entry.parcel.state != parcel.state;
                 entry.since = if starts_afresh { now } else { entry.since };
                 entry.parcel = parcel;
             }
@@ -205,7 +205,7 @@ impl Courier {
 
     fn advance(&mut self, now: Time) {
         self.advance_attempt(now);
-        self.apply_passages();
+        self.apply_clearances();
         if self.attempt.is_none() && !self.looking {
             self.advance_queue(now);
         }
@@ -246,7 +246,7 @@ impl Entry {
     }
 
     fn is_free(&self) -> bool {
-        self.parcel.passage == Passage::Free && matches!(self.parcel.state, State::Queued(_))
+        self.parcel.clearance == Clearance::Free && matches!(self.parcel.state, State::Queued(_))
     }
 
     fn is_handed_over(&self) -> bool {

@@ -118,7 +118,7 @@ impl Courier {
                 self.look_by(if at_rest { overdue_at } else { now + LOOK_INTERVAL });
             }
         }
-        self.apply_passages();
+        self.apply_clearances();
     }
 }
 

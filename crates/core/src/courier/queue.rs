@@ -2,14 +2,14 @@
 
 use super::{Action, Courier, Entry, LOOK_INTERVAL, PATIENCE, RECORD_LAG, Time};
 use crate::envelope::TURN_LIMIT;
-use crate::{Composer, MessageId, Passage, Reason, Stance, State};
+use crate::{Clearance, Composer, MessageId, Reason, Stance, State};
 
 const SEPARATOR: &str = "\n\n";
 
 impl Courier {
-    pub(super) fn apply_passages(&mut self) {
+    pub(super) fn apply_clearances(&mut self) {
         let change =
-            |Entry { parcel, .. }: &Entry| Some((parcel.id, parcel.passage.applied_to(&parcel.state)?));
+            |Entry { parcel, .. }: &Entry| Some((parcel.id, parcel.clearance.applied_to(&parcel.state)?));
         for (id, state) in self.entries.iter().filter_map(change).collect::<Vec<_>>() {
             self.record(id, state);
         }
@@ -144,8 +144,8 @@ impl Courier {
         }
         for id in self.ids(|entry| entry.is_handed_over() || entry.is_free()) {
             self.record(id, State::Queued(Reason::Exited));
-            let free = self.entry(id).filter(|entry| entry.parcel.passage == Passage::Free);
-            free.into_iter().for_each(|entry| entry.parcel.passage = Passage::Held(Reason::Exited));
+            let free = self.entry(id).filter(|entry| entry.parcel.clearance == Clearance::Free);
+            free.into_iter().for_each(|entry| entry.parcel.clearance = Clearance::Held(Reason::Exited));
         }
         if self.pretending_since.take().is_some() {
             self.actions.push_back(Action::PretendFocus(false));

@@ -130,7 +130,7 @@ impl Hub {
     fn hand_to_courier(&mut self, message: Number) {
         let Row { state, typed } = self.ledger[message].clone();
         let envelope = ENVELOPES[message].clone();
-        let parcel = Parcel { id: id(message), envelope, state, passage: Passage::Free, typed };
+        let parcel = Parcel { id: id(message), envelope, state, clearance: Clearance::Free, typed };
         self.drive(|courier, now| courier.accept(parcel, now));
     }
 }

@@ -150,7 +150,7 @@ fn output_that_never_reached_the_record_is_typed_after_all() {
 fn output_that_never_reached_the_record_is_not_typed_over_a_link_that_has_closed() {
     let mut rig = Rig::new(EMPTY);
     let id = handed_over(&mut rig);
-    rig.revise(id, |parcel| parcel.passage = Passage::Closed);
+    rig.revise(id, |parcel| parcel.clearance = Clearance::Closed);
     rig.show(EMPTY);
     rig.pass(RECORD_LAG);
     assert_eq!((rig.state(id), rig.pastes.len()), (State::Cancelled(Reason::LinkRemoved), 0));
@@ -179,8 +179,13 @@ fn a_fetched_message_outlives_its_agent_in_the_queue_only_if_the_record_was_ther
 
     let (mut unseeing, fetched) = (Courier::default(), message(1, Kind::Note, "hello"));
     let state = State::Delivering(Route::Command);
-    let parcel =
-        Parcel { id: fetched.id, envelope: envelope(&fetched), state, passage: Passage::Free, typed: false };
+    let parcel = Parcel {
+        id: fetched.id,
+        envelope: envelope(&fetched),
+        state,
+        clearance: Clearance::Free,
+        typed: false,
+    };
     unseeing.accept(parcel, seconds(0));
     unseeing.close();
     let last = std::iter::from_fn(|| unseeing.poll_action()).last();
@@ -190,7 +195,7 @@ fn a_fetched_message_outlives_its_agent_in_the_queue_only_if_the_record_was_ther
 #[test]
 fn a_held_or_typed_message_cannot_be_fetched() {
     let (mut rig, typed) = unconfirmed();
-    let held = rig.load("hello", State::Queued(Reason::InLine), Passage::Held(Reason::Approval));
+    let held = rig.load("hello", State::Queued(Reason::InLine), Clearance::Held(Reason::Approval));
     for id in [typed, held] {
         assert_eq!(rig.tell(|courier, now| courier.hand_over(id, now)), None);
     }

@@ -39,15 +39,15 @@ fn a_waiting_request_for_reading_does_not_hold_up_a_message() {
 
 #[test]
 fn each_kind_of_message_needs_its_permission() {
-    for (granted, kind, passage) in [
-        (Send, Kind::Note, Passage::Free),
-        (Send, Kind::Reply, Passage::Free),
-        (Send, Kind::Request, Passage::Closed),
-        (Ask, Kind::Request, Passage::Free),
-        (Ask, Kind::Note, Passage::Closed),
-        (ShareArtifact, Kind::Reply, Passage::Closed),
+    for (granted, kind, clearance) in [
+        (Send, Kind::Note, Clearance::Free),
+        (Send, Kind::Reply, Clearance::Free),
+        (Send, Kind::Request, Clearance::Closed),
+        (Ask, Kind::Request, Clearance::Free),
+        (Ask, Kind::Note, Clearance::Closed),
+        (ShareArtifact, Kind::Reply, Clearance::Closed),
     ] {
-        assert_eq!(connected(Mode::Auto, Some(granted.into())).passage(&message(1, kind, "x")), passage);
+        assert_eq!(connected(Mode::Auto, Some(granted.into())).clearance(&message(1, kind, "x")), clearance);
     }
 }
 
@@ -69,7 +69,7 @@ fn no_sequence_of_agents_requests_undoes_the_persons_word() {
 }
 
 fn closed() -> Reason {
-    Reason::Quarantined { terminal: "shop/bob".to_owned(), upset: Upset::Closed }
+    Reason::Quarantined { terminal: "shop/bob".to_owned(), upset: Departure::Closed }
 }
 
 #[test]
@@ -78,11 +78,11 @@ fn a_quarantined_link_holds_even_an_approved_message() {
     link.quarantine(link.to, None, closed());
     let approved = Message { approved: true, ..message(1, Kind::Note, "x") };
     assert_eq!(
-        (link.state(), link.passage(&approved)),
-        (Some(LinkState::Quarantined), Passage::Held(closed()))
+        (link.state(), link.clearance(&approved)),
+        (Some(LinkState::Quarantined), Clearance::Held(closed()))
     );
     link.relink();
-    assert_eq!(link.passage(&approved), Passage::Free);
+    assert_eq!(link.clearance(&approved), Clearance::Free);
 }
 
 #[test]
@@ -100,8 +100,8 @@ fn a_quarantine_does_not_release_what_the_loop_guard_holds() {
     let (mut link, guard) = (connected(Mode::Auto, None), Reason::LoopGuard { messages: 30, minutes: 10 });
     let held = Message { state: State::Queued(guard.clone()), ..message(1, Kind::Note, "x") };
     link.quarantine(link.to, None, closed());
-    assert_eq!(link.passage(&held), Passage::Held(guard));
-    assert_eq!(link.passage(&Message { approved: true, ..held }), Passage::Held(closed()));
+    assert_eq!(link.clearance(&held), Clearance::Held(guard));
+    assert_eq!(link.clearance(&Message { approved: true, ..held }), Clearance::Held(closed()));
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn clearing_a_link_leaves_the_persons_word_standing() {
     assert_eq!(link.state(), None);
     assert!(link.request_for_message(Permission::Ask.into(), true).is_err());
     link.request_for_message(Permission::Send.into(), true).unwrap();
-    assert_eq!(link.passage(&message(1, Kind::Note, "x")), Passage::Held(Reason::Approval));
+    assert_eq!(link.clearance(&message(1, Kind::Note, "x")), Clearance::Held(Reason::Approval));
 }
 
 #[test]

@@ -87,10 +87,10 @@ fn a_long_turn_does_not_cost_a_finished_answer() {
 #[test]
 fn waiting_for_the_person_has_no_limit_and_patience_starts_at_the_release() {
     let mut rig = Rig::new(holding("draft"));
-    let id = rig.load("hello", State::Queued(Reason::InLine), Passage::Held(Reason::Approval));
+    let id = rig.load("hello", State::Queued(Reason::InLine), Clearance::Held(Reason::Approval));
     rig.pass(seconds(86_400));
     assert_eq!(rig.state(id), State::Queued(Reason::Approval));
-    rig.revise(id, |parcel| parcel.passage = Passage::Free);
+    rig.revise(id, |parcel| parcel.clearance = Clearance::Free);
     rig.pass(PATIENCE - seconds(1));
     assert_eq!(rig.state(id), State::Queued(Reason::Draft));
 
@@ -103,7 +103,7 @@ fn waiting_for_the_person_has_no_limit_and_patience_starts_at_the_release() {
 #[test]
 fn a_message_held_on_one_link_does_not_block_another() {
     let mut rig = Rig::new(EMPTY);
-    let held = rig.load("held", State::Queued(Reason::InLine), Passage::Held(Reason::Approval));
+    let held = rig.load("held", State::Queued(Reason::InLine), Clearance::Held(Reason::Approval));
     let free = rig.send("free");
     assert_eq!((rig.state(held), rig.state(free)), (State::Queued(Reason::Approval), DELIVERED));
     assert_eq!(rig.pastes, [rig.text(free)]);

@@ -107,22 +107,22 @@ impl Rig {
     }
 
     pub fn send(&mut self, body: &str) -> MessageId {
-        self.load(body, State::Queued(Reason::InLine), Passage::Free)
+        self.load(body, State::Queued(Reason::InLine), Clearance::Free)
     }
 
     /// As the person's own words.
     pub fn prompt(&mut self, body: &str) -> MessageId {
         let note = message(self.parcels.len() as u64 + 1, Kind::Note, body);
-        self.post(Message { from: Party::Person, via: note.to.terminal(), ..note }, Passage::Free)
+        self.post(Message { from: Party::Person, via: note.to.terminal(), ..note }, Clearance::Free)
     }
 
-    pub fn load(&mut self, body: &str, state: State, passage: Passage) -> MessageId {
-        self.post(Message { state, ..message(self.parcels.len() as u64 + 1, Kind::Request, body) }, passage)
+    pub fn load(&mut self, body: &str, state: State, clearance: Clearance) -> MessageId {
+        self.post(Message { state, ..message(self.parcels.len() as u64 + 1, Kind::Request, body) }, clearance)
     }
 
-    fn post(&mut self, message: Message, passage: Passage) -> MessageId {
+    fn post(&mut self, message: Message, clearance: Clearance) -> MessageId {
         let (id, envelope) = (message.id, envelope(&message));
-        self.parcels.insert(id, Parcel { id, envelope, state: message.state, passage, typed: false });
+        self.parcels.insert(id, Parcel { id, envelope, state: message.state, clearance, typed: false });
         self.revise(id, |_| ());
         id
     }

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tieline_core::{Code, Refusal};
 
 use super::{Command, PersonVerb, Ticket};
-use crate::succession::Candidate;
+use crate::succession::BinaryOffer;
 
 /// An artifact of 25 MiB takes 34 as base64.
 pub(crate) const CALL_LIMIT: usize = 36 * 1024 * 1024;
@@ -18,7 +18,7 @@ pub(crate) struct Call<Command> {
     /// The caller is `tieline-agent`, which must never be taken for the person.
     pub as_agent: bool,
     #[serde(default)]
-    pub candidate: Option<Candidate>,
+    pub candidate: Option<BinaryOffer>,
     pub command: Command,
 }
 

@@ -143,7 +143,7 @@ fn open_without_links(real: &Path) -> io::Result<File> {
 }
 
 /// The name of a copy goes into prompts and shells, so it needs no quoting and leads nowhere else.
-pub(crate) fn plain_name(name: &str) -> String {
+pub(crate) fn safe_file_name(name: &str) -> String {
     let plain = name.replace(|it: char| !it.is_alphanumeric() && !"._-".contains(it), "-");
     let end = plain[plain.ceil_char_boundary(plain.len().saturating_sub(NAME_LIMIT))..]
         .trim_start_matches(['.', '-']);
@@ -152,13 +152,13 @@ pub(crate) fn plain_name(name: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::plain_name;
+    use super::safe_file_name;
 
     #[test]
     fn a_name_keeps_its_words_and_its_extension_and_nothing_else() {
-        assert_eq!(plain_name("画面 2026 `id`.png"), "画面-2026--id-.png");
-        assert_eq!(plain_name("../../.ssh/config"), "ssh-config");
-        assert_eq!(plain_name(".."), "file");
-        assert!(plain_name(&format!("{}.png", "界".repeat(200))).len() <= super::NAME_LIMIT);
+        assert_eq!(safe_file_name("画面 2026 `id`.png"), "画面-2026--id-.png");
+        assert_eq!(safe_file_name("../../.ssh/config"), "ssh-config");
+        assert_eq!(safe_file_name(".."), "file");
+        assert!(safe_file_name(&format!("{}.png", "界".repeat(200))).len() <= super::NAME_LIMIT);
     }
 }

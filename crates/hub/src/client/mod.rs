@@ -15,7 +15,7 @@ use crate::api::{Call, Command, PersonVerb, Reply, Response, Ticket};
 use crate::launch::Caller;
 use crate::socket::is_absent;
 pub use crate::succession::HUB_ARGUMENT;
-use crate::succession::{self, Build, Candidate};
+use crate::succession::{self, BinaryOffer, Build};
 use crate::{Home, spool};
 
 /// For a hub to start, or for an old one to let go of its lock.
@@ -162,7 +162,7 @@ impl Client {
         command: &Command,
         offers_itself: bool,
     ) -> io::Result<Reply> {
-        let candidate = offers_itself.then(Candidate::own).flatten();
+        let candidate = offers_itself.then(BinaryOffer::own).flatten();
         let call = Call { ticket: Ticket::from_environment(), as_agent: self.as_agent, candidate, command };
         stream.set_read_timeout(Some(ANSWER_DEADLINE.saturating_add(command.longest_wait())))?;
         stream.write_all((serde_json::to_string(&call)? + "\n").as_bytes())?;

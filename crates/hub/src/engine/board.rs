@@ -5,13 +5,13 @@ use tieline_core::{Code, Kind, Message, MessageId, Party, Reason, Refusal, State
 use super::budget::TextBudget;
 use super::{Engine, Outcome};
 use crate::api::{Board, MessageView, Owed};
-use crate::ledger::{self, LONGEST_LIST, Pile};
+use crate::ledger::{self, LONGEST_LIST, MessageFilter};
 
 impl Engine {
     pub(super) fn board(&self, caller: Party, most: u32, settled: u32) -> ledger::Result<Board> {
         let (mut more, mut budget) = (false, TextBudget::default());
-        let mut latest = |pile, limit: u32| -> ledger::Result<Vec<MessageView>> {
-            let mut views = self.ledger.latest(pile, limit.saturating_add(1), |message| {
+        let mut latest = |filter, limit: u32| -> ledger::Result<Vec<MessageView>> {
+            let mut views = self.ledger.latest(filter, limit.saturating_add(1), |message| {
                 Ok(budget.fit(self.message_view(&message, caller)?))
             })?;
             more |= views.len() > limit as usize;
@@ -19,9 +19,9 @@ impl Engine {
             views.reverse();
             Ok(views)
         };
-        let waiting = latest(Pile::OpenTo(caller), most)?;
-        let open = latest(Pile::OpenFrom(caller), most)?;
-        let mut sent = latest(Pile::SettledFrom(caller), settled.min(most - open.len() as u32))?;
+        let waiting = latest(MessageFilter::OpenTo(caller), most)?;
+        let open = latest(MessageFilter::OpenFrom(caller), most)?;
+        let mut sent = latest(MessageFilter::SettledFrom(caller), settled.min(most - open.len() as u32))?;
         sent.extend(open);
         sent.sort_by_key(|message| message.sent_at);
         Ok(Board { sent, waiting, more })
@@ -32,8 +32,9 @@ impl Engine {
         let is_owed = |it: &Message| {
             it.awaits_answer() || (it.kind == Kind::Request && matches!(it.state, State::Delivering(_)))
         };
-        let owed =
-            self.ledger.latest(Pile::OpenTo(caller), LONGEST_LIST, |it| Ok(is_owed(&it).then_some(it.id)))?;
+        let owed = self
+            .ledger
+            .latest(MessageFilter::OpenTo(caller), LONGEST_LIST, |it| Ok(is_owed(&it).then_some(it.id)))?;
         let requests: Vec<MessageId> = owed.into_iter().rev().flatten().collect();
         let latest = caller.terminal().and_then(|id| self.seats.get(&id)?.latest_message);
         Ok(Owed { is_unmistakable: latest.is_some_and(|latest| requests == [latest]), requests })

@@ -14,8 +14,8 @@ use super::{Engine, Failure, Outcome};
 use crate::Home;
 use crate::api::{Command, PersonVerb, Response, TerminalView, Ticket};
 use crate::launch::{Caller, Launch};
-use crate::machine::News;
-use crate::server::Office;
+use crate::machine::WatchEvent;
+use crate::server::CallHandler;
 
 pub enum Input {
     Call {
@@ -23,15 +23,15 @@ pub enum Input {
         command: Command,
         responder: Responder,
     },
-    News {
+    WatchEvent {
         terminal: TerminalId,
-        /// The number of the lookout that tells it.
-        lookout: u64,
-        news: News,
+        /// The number of the watcher that tells it.
+        watcher: u64,
+        news: WatchEvent,
     },
     /// The next step of a task, carried out and answered like a command of the person's.
-    Errand {
-        errand: Errand,
+    Job {
+        job: Job,
         responder: Responder,
     },
     Question(Question),
@@ -56,7 +56,7 @@ pub enum Origin {
     Page,
 }
 
-type Errand = Box<dyn FnOnce(&mut Engine) -> Outcome<Answer> + Send>;
+type Job = Box<dyn FnOnce(&mut Engine) -> Outcome<Answer> + Send>;
 
 pub(super) type Question = Box<dyn FnOnce(&mut Engine) + Send>;
 
@@ -78,7 +78,7 @@ impl Caller for Inbox {
     }
 }
 
-impl Office for Inbox {
+impl CallHandler for Inbox {
     async fn call(&self, origin: Origin, command: Command) -> Option<Response> {
         let (responder, response) = oneshot::channel();
         self.post(Input::Call { origin, command, responder });
@@ -131,9 +131,9 @@ impl Inbox {
         self.run(Box::new(move |engine| engine.carry_out_once(&key, command))).await
     }
 
-    async fn run(&self, errand: Errand) -> Result<Value, Refusal> {
+    async fn run(&self, job: Job) -> Result<Value, Refusal> {
         let (responder, response) = oneshot::channel();
-        self.post(Input::Errand { errand, responder });
+        self.post(Input::Job { job, responder });
         response.await.map_err(|_| stopping())?.outcome
     }
 

@@ -1,7 +1,7 @@
 //! Making, changing and removing links, and what that means for the messages on them.
 
 use tieline_core::{
-    Code, Link, LinkState, Message, Mode, Party, Passage, Permission, Permissions, Reason, Refusal, State,
+    Clearance, Code, Link, LinkState, Message, Mode, Party, Permission, Permissions, Reason, Refusal, State,
     TerminalId,
 };
 
@@ -135,7 +135,7 @@ impl Engine {
     ) -> ledger::Result<Vec<Message>> {
         let mut stranded = self.messages_on(link)?;
         stranded.retain(|message| {
-            matches!(message.state, State::Queued(_)) && link.passage(message) == Passage::Closed
+            matches!(message.state, State::Queued(_)) && link.clearance(message) == Clearance::Closed
         });
         for message in &stranded {
             self.settle(message.clone(), State::Cancelled(reason.clone()))?;

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use tieline_core::courier::Parcel;
 use tieline_core::envelope::{Sender, Wording};
 use tieline_core::{
-    Code, Envelope, Kind, Message, MessageId, Notice, Party, Passage, Reason, Refusal, State, TerminalId,
+    Clearance, Code, Envelope, Kind, Message, MessageId, Notice, Party, Reason, Refusal, State, TerminalId,
 };
 
 use super::seat::Seat;
@@ -124,16 +124,16 @@ impl Engine {
             return Ok(());
         }
         let link = message.from.terminal().map(|sender| self.link(sender, receiver)).transpose()?;
-        let passage = link.as_ref().map_or(message.passage(), |link| link.passage(&message));
-        if let Some(link) = link.filter(|_| passage == Passage::Free && message.kind == Kind::Request) {
+        let clearance = link.as_ref().map_or(message.clearance(), |link| link.clearance(&message));
+        if let Some(link) = link.filter(|_| clearance == Clearance::Free && message.kind == Kind::Request) {
             self.open_return_link(&link)?;
         }
         let Some(seat) = self.seats.get(&receiver) else {
-            let state = passage.applied_to(&message.state).filter(|state| *state != message.state);
+            let state = clearance.applied_to(&message.state).filter(|state| *state != message.state);
             return state.map_or(Ok(()), |state| self.record(message, state));
         };
         let envelope = self.envelope(&message, seat)?;
-        let parcel = Parcel { id, envelope, state: message.state, passage, typed: message.typed };
+        let parcel = Parcel { id, envelope, state: message.state, clearance, typed: message.typed };
         self.drive(receiver, |courier, now| courier.accept(parcel, now)).map(drop)
     }
 

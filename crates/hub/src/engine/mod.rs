@@ -17,7 +17,6 @@ mod hosts;
 mod inbox;
 mod launchers;
 mod links;
-mod lookouts;
 mod messages;
 mod needs;
 mod notices;
@@ -35,6 +34,7 @@ mod terminals;
 mod transactions;
 mod views;
 mod waiting;
+mod watchers;
 mod workspace;
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
@@ -51,8 +51,8 @@ use self::files::Files;
 use self::inbox::Question;
 pub use self::inbox::{Inbox, Input, Origin, Responder};
 use self::orchestrations::Orchestrations;
+pub use self::phone::DeviceSession;
 use self::phone::Phone;
-pub use self::phone::Visitor;
 use self::recovery::Autopilot;
 use self::seat::Seat;
 use self::site::Site;
@@ -63,7 +63,7 @@ use crate::Home;
 use crate::api::Response;
 use crate::hosts::Host;
 use crate::ledger::{self, Kept, Ledger};
-use crate::machine::{Local, Order};
+use crate::machine::{Local, WatchCommand};
 use crate::spool::Spools;
 
 /// Bounds how long the first input of a transaction waits for its effects.
@@ -83,7 +83,7 @@ enum Effect {
         responder: Responder,
         response: Response,
     },
-    Order(UnboundedSender<Order>, Order),
+    WatchCommand(UnboundedSender<WatchCommand>, WatchCommand),
     /// Work that waits for programs or files, which the engine never does.
     Spawn(BoxFuture<'static, ()>),
     /// Asked only now, so that its answer tells of nothing that a crash could undo.
@@ -119,7 +119,7 @@ pub struct Engine {
     /// When calls no longer wait for the keepers that have not been heard.
     adoption_ends: Time,
     /// How many have been posted, which numbers them.
-    lookouts: u64,
+    watchers: u64,
     /// In bytes. Files may have been deleted since, and it is `None` until it is first needed.
     size_of_artifacts: Option<u64>,
     strays: Vec<std::path::PathBuf>,
@@ -160,7 +160,7 @@ impl Engine {
             seats: BTreeMap::new(),
             early_calls: Some(Vec::new()),
             adoption_ends: Time::ZERO,
-            lookouts: 0,
+            watchers: 0,
             size_of_artifacts: None,
             batch: VecDeque::new(),
             disk: Disk::default(),
@@ -190,7 +190,7 @@ impl Engine {
         let refusal = self.ledger_failure(&error);
         self.refuse_what_was_undone(&refusal);
         for input in self.early_calls.into_iter().flatten().chain(self.batch).chain(self.inputs.try_iter()) {
-            if let Input::Call { responder, .. } | Input::Errand { responder, .. } = input {
+            if let Input::Call { responder, .. } | Input::Job { responder, .. } = input {
                 responder.send(refusal.clone().into()).ok();
             }
         }
@@ -226,13 +226,13 @@ impl Engine {
 
     fn take(&mut self, input: Input) -> ledger::Result<()> {
         match (input, &mut self.early_calls) {
-            (call @ (Input::Call { .. } | Input::Errand { .. }), Some(early)) => early.push(call),
+            (call @ (Input::Call { .. } | Input::Job { .. }), Some(early)) => early.push(call),
             (Input::Call { origin, command, responder }, None) => {
                 self.answer_with(responder, |engine| engine.carry_out(&origin, command))?
             }
-            (Input::News { terminal, lookout, news }, _) => self.hear(terminal, lookout, news)?,
-            (Input::Errand { errand, responder }, _) => {
-                self.answer_with(responder, |engine| Ok((Party::Person, errand(engine)?)))?
+            (Input::WatchEvent { terminal, watcher, news }, _) => self.hear(terminal, watcher, news)?,
+            (Input::Job { job, responder }, _) => {
+                self.answer_with(responder, |engine| Ok((Party::Person, job(engine)?)))?
             }
             (Input::Question(question), _) => self.effects.push(Effect::Ask(question)),
             (Input::Stop, _) => self.stopping = true,

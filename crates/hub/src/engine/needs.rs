@@ -7,7 +7,7 @@ use tieline_core::{Decision, Kind, Link, Message, Need, Party, Reason, State};
 use super::Engine;
 use super::budget::TextBudget;
 use crate::api::{ActionView, Command, MessageRow, NeedView, PersonVerb, Verb};
-use crate::ledger::{self, Pile};
+use crate::ledger::{self, MessageFilter};
 
 /// Of each text that the page shows in a receipt or in Needs you. `link show` has the rest.
 pub(super) const TEXT_LIMIT: usize = 4096;
@@ -63,11 +63,12 @@ impl Engine {
         keep: impl Fn(Message) -> ledger::Result<T>,
     ) -> ledger::Result<Vec<T>> {
         let mut messages =
-            self.ledger.latest(Pile::OpenTo(Party::Person), MOST_FOR_THE_PERSON, |message| {
+            self.ledger.latest(MessageFilter::OpenTo(Party::Person), MOST_FOR_THE_PERSON, |message| {
                 (message.kind != Kind::Request).then(|| keep(message)).transpose()
             })?;
-        messages
-            .extend(self.ledger.latest(Pile::AskedOfPerson, MOST_FOR_THE_PERSON, |it| keep(it).map(Some))?);
+        messages.extend(
+            self.ledger.latest(MessageFilter::AskedOfPerson, MOST_FOR_THE_PERSON, |it| keep(it).map(Some))?,
+        );
         Ok(messages.into_iter().rev().flatten().collect())
     }
 

@@ -8,7 +8,7 @@ use super::commands::Answer;
 use super::{Engine, Outcome};
 use crate::api::ProjectView;
 use crate::ledger::{self, Project, Terminal};
-use crate::machine::{Errand, Place};
+use crate::machine::{Job, Place};
 
 impl Engine {
     pub(super) fn add_project(&mut self, folder: &str) -> Outcome<Answer> {
@@ -16,7 +16,7 @@ impl Engine {
         let ((machine, path), host) = (self.locate_folder(place)?, place.host.map(str::to_owned));
         let hub = self.inbox.clone();
         Ok(Answer::task(async move {
-            let path: String = machine.ask(Errand::FindFolder(path.into())).await?;
+            let path: String = machine.ask(Job::FindFolder(path.into())).await?;
             hub.change(move |engine| {
                 let project =
                     engine.keep_project(&Place { host: host.as_deref(), path: &path }.to_string(), None)?;

@@ -14,8 +14,8 @@ use crate::api::HostState;
 use crate::blocking::blocking;
 use crate::launch::Caller;
 use crate::ledger::{self, KEYS_REMEMBERED_MILLIS};
-use crate::machine::Errand;
-use crate::machine::shelves::{self, Sweep, named_in};
+use crate::machine::Job;
+use crate::machine::stored_files::{self, Sweep, named_in};
 
 /// Where the next batch goes on, if there is one.
 type Progress<Cursor> = ledger::Result<ControlFlow<(), Cursor>>;
@@ -77,15 +77,15 @@ async fn sweep_machines(hub: &Inbox) -> Result<(), Refusal> {
         Sweep { retention, needed: if keeps_all { HashSet::new() } else { needed_files(hub).await? } };
     let (here, hosts) =
         hub.ask(|engine| Ok((engine.machine(None)?, Vec::from_iter(engine.hosts.values().cloned())))).await?;
-    for id in here.ask::<Vec<MessageId>>(Errand::Sweep(sweep.clone())).await? {
+    for id in here.ask::<Vec<MessageId>>(Job::Sweep(sweep.clone())).await? {
         if hub.ask(move |engine| Ok(engine.ledger.message(id)?.is_none())).await? {
             let folder = hub.home().artifacts().join(id.to_string());
-            blocking(move || shelves::remove(&folder)).await;
+            blocking(move || stored_files::remove(&folder)).await;
         }
     }
     for host in hosts {
         // One that is cut off waits for a later sweep. No host holds artifacts.
-        host.ask::<Vec<MessageId>>(Errand::Sweep(sweep.clone())).await.ok();
+        host.ask::<Vec<MessageId>>(Job::Sweep(sweep.clone())).await.ok();
     }
     Ok(())
 }

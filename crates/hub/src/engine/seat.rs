@@ -1,4 +1,4 @@
-//! An open terminal: between its lookout's news and orders, and its courier's sights and actions.
+//! An open terminal: between its watcher's news and orders, and its courier's sights and actions.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use super::activity::Activity;
 use super::{Effect, Engine};
 use crate::api::{Environment, Ticket};
 use crate::ledger::{self, Terminal};
-use crate::machine::{Agent, Brief, Details, Following, Machine, Occupant, Order};
+use crate::machine::{Agent, AgentProcess, Details, Following, Machine, WatchCommand, WatchSpec};
 
 /// How often a changing screen is reported: while a message waits on it, and otherwise.
 const EAGER_INTERVAL: Duration = Duration::from_millis(2);
@@ -26,9 +26,9 @@ pub(super) struct Seat {
     /// Unknown to a new hub until the keeper has greeted it.
     pub ticket: Option<Ticket>,
     /// `None` until the launcher has started a keeper.
-    pub lookout: Option<UnboundedSender<Order>>,
-    /// Tells its present lookout's news from an earlier one's.
-    pub lookout_number: u64,
+    pub watcher: Option<UnboundedSender<WatchCommand>>,
+    /// Tells its present watcher's news from an earlier one's.
+    pub watcher_number: u64,
     /// Its host is unreachable.
     pub is_cut_off: bool,
     pub is_unresponsive: bool,
@@ -36,7 +36,7 @@ pub(super) struct Seat {
     pub ending: Option<Ending>,
     /// The person has closed it, and the order may have been lost with a connection.
     pub is_closing: bool,
-    pub occupant: Option<Occupant>,
+    pub occupant: Option<AgentProcess>,
     pub courier: Courier,
     pub opened_at: Time,
     pub activity: Activity,
@@ -51,7 +51,7 @@ pub(super) struct Seat {
     pub failed_at: Option<i64>,
     /// The last that was given to its agent.
     pub latest_message: Option<MessageId>,
-    /// What the lookout was last told to do.
+    /// What the watcher was last told to do.
     watch_interval: Option<Duration>,
     following: Option<Following>,
 }
@@ -63,8 +63,8 @@ impl Seat {
             machine,
             predecessor: None,
             ticket: None,
-            lookout: None,
-            lookout_number: 0,
+            watcher: None,
+            watcher_number: 0,
             is_cut_off: false,
             is_unresponsive: false,
             ending: None,
@@ -94,11 +94,20 @@ impl Seat {
         Self { predecessor, ticket, is_closing, opened_at, activity, environment, ending, ..self }
     }
 
-    pub fn brief(&self) -> Brief {
+    pub fn brief(&self) -> WatchSpec {
         let Terminal { generation, launched_agent, seen_agent, agent_pid, keeper_pid, program_pid, .. } =
             self.terminal.clone();
         let (id, is_closing) = (self.id(), self.is_closing);
-        Brief { id, generation, launched_agent, seen_agent, agent_pid, keeper_pid, program_pid, is_closing }
+        WatchSpec {
+            id,
+            generation,
+            launched_agent,
+            seen_agent,
+            agent_pid,
+            keeper_pid,
+            program_pid,
+            is_closing,
+        }
     }
 
     /// What would be lost if it were ended now, as the end of a sentence.
@@ -117,7 +126,7 @@ impl Seat {
 
     /// A lease or a write ends with its connection, so delivery starts over as after a crash.
     pub fn disconnect(&mut self) {
-        (self.lookout, self.watch_interval, self.following) = (None, None, None);
+        (self.watcher, self.watch_interval, self.following) = (None, None, None);
         (self.courier, self.is_cut_off) = (Courier::default(), false);
     }
 
@@ -141,9 +150,9 @@ impl Seat {
         is_known && self.occupant.is_none() && self.terminal.seen_agent.is_some()
     }
 
-    /// For an errand.
+    /// For a job.
     pub fn running_agent(&self) -> Option<Agent> {
-        let Occupant { kind, pid, .. } = self.occupant.clone()?;
+        let AgentProcess { kind, pid, .. } = self.occupant.clone()?;
         Some(Agent { terminal: self.id(), generation: self.terminal.generation, kind, pid })
     }
 
@@ -157,22 +166,22 @@ impl Seat {
     }
 
     /// Any change in how its record and its screen are to be followed.
-    fn standing_order(&mut self) -> Option<Order> {
-        self.lookout.as_ref()?;
+    fn standing_order(&mut self) -> Option<WatchCommand> {
+        self.watcher.as_ref()?;
         let everything = self.courier.awaits_own_prompt();
         let following = self.courier.awaits_record().map(|awaited| Following { awaited, everything });
         if std::mem::replace(&mut self.following, following) != following {
-            return Some(Order::Follow(following));
+            return Some(WatchCommand::Follow(following));
         }
         let interval = if self.courier.is_eager() { EAGER_INTERVAL } else { CALM_INTERVAL };
         match self.watch_interval.replace(interval) {
-            None => Some(Order::Keeper(Request::Watch { interval })),
-            Some(before) => (before != interval).then_some(Order::Keeper(Request::Pace { interval })),
+            None => Some(WatchCommand::Keeper(Request::Watch { interval })),
+            Some(before) => (before != interval).then_some(WatchCommand::Keeper(Request::Pace { interval })),
         }
     }
 
-    fn write(&self, keys: Keys) -> Order {
-        Order::Write { judged: self.judgement.expect("a courier writes only after a sight"), keys }
+    fn write(&self, keys: Keys) -> WatchCommand {
+        WatchCommand::Write { judged: self.judgement.expect("a courier writes only after a sight"), keys }
     }
 }
 
@@ -215,7 +224,7 @@ impl Engine {
                     }
                     if needs_copy {
                         let (path, body) = (self.body_path(id).into(), message.body.clone());
-                        self.order(terminal, Order::StoreBody { path, body });
+                        self.order(terminal, WatchCommand::StoreBody { path, body });
                     }
                     self.record(message, state)?;
                     continue;
@@ -229,10 +238,12 @@ impl Engine {
                     seat.courier.see(Sight::unresponsive(), now);
                     continue;
                 }
-                Some(Action::Look) => Order::Look { at: now },
-                Some(Action::Lease(true)) => Order::Keeper(Request::Lease { hold: seat.courier.key_hold() }),
-                Some(Action::Lease(false)) => Order::Keeper(Request::Release),
-                Some(Action::PretendFocus(on)) => Order::Keeper(Request::PretendFocus(on)),
+                Some(Action::Look) => WatchCommand::Look { at: now },
+                Some(Action::Lease(true)) => {
+                    WatchCommand::Keeper(Request::Lease { hold: seat.courier.key_hold() })
+                }
+                Some(Action::Lease(false)) => WatchCommand::Keeper(Request::Release),
+                Some(Action::PretendFocus(on)) => WatchCommand::Keeper(Request::PretendFocus(on)),
                 Some(Action::Paste(text)) => seat.write(Keys::Paste(text)),
                 Some(Action::Enter) => seat.write(Keys::Enter),
                 None => break,
@@ -243,8 +254,8 @@ impl Engine {
     }
 
     /// Before there is a keeper there is nobody to ask, and its first view answers any look.
-    pub(super) fn order(&mut self, terminal: TerminalId, order: Order) {
-        let lookout = self.seats.get(&terminal).and_then(|seat| seat.lookout.clone());
-        self.effects.extend(lookout.map(|lookout| Effect::Order(lookout, order)));
+    pub(super) fn order(&mut self, terminal: TerminalId, order: WatchCommand) {
+        let watcher = self.seats.get(&terminal).and_then(|seat| seat.watcher.clone());
+        self.effects.extend(watcher.map(|watcher| Effect::WatchCommand(watcher, order)));
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tieline_core::address::{Address, NAME_LIMIT, check_name};
 use tieline_core::text::harmless;
-use tieline_core::{Code, Party, Refusal, TerminalId, Upset};
+use tieline_core::{Code, Departure, Party, Refusal, TerminalId};
 use tieline_terminal::protocol::{Exit, Request};
 
 use super::seat::Seat;
@@ -16,7 +16,7 @@ use crate::api::{Arrival, LastScreen, Opening, Recipe, Reservation, TerminalView
 use crate::environment::without_secrets;
 use crate::keepers;
 use crate::ledger::{self, Saved, Subject, Terminal};
-use crate::machine::{Order, Place};
+use crate::machine::{Place, WatchCommand};
 
 /// A launcher that has not reported by then was killed.
 const START_DEADLINE: Duration = Duration::from_secs(60);
@@ -130,7 +130,7 @@ impl Engine {
             (terminal.keeper_pid, terminal.program_pid) = (Some(keeper_pid), Some(program_pid));
         })?;
         self.announce_opening(&terminal)?;
-        self.post_lookout(id)?;
+        self.post_watcher(id)?;
         Ok(self.terminal_view(&terminal))
     }
 
@@ -149,7 +149,7 @@ impl Engine {
     }
 
     pub(super) fn abandon(&mut self, id: TerminalId) -> ledger::Result<()> {
-        let Some(seat) = self.seats.get_mut(&id).filter(|seat| seat.lookout.is_none()) else { return Ok(()) };
+        let Some(seat) = self.seats.get_mut(&id).filter(|seat| seat.watcher.is_none()) else { return Ok(()) };
         let predecessor = seat.predecessor.take();
         self.closed(id)?;
         predecessor
@@ -158,7 +158,7 @@ impl Engine {
 
     pub(super) fn close_unstarted(&mut self) -> ledger::Result<()> {
         let is_overdue =
-            |seat: &&Seat| seat.lookout.is_none() && seat.opened_at + START_DEADLINE < self.now();
+            |seat: &&Seat| seat.watcher.is_none() && seat.opened_at + START_DEADLINE < self.now();
         let overdue: Vec<TerminalId> = self.seats.values().filter(is_overdue).map(Seat::id).collect();
         overdue.into_iter().try_for_each(|id| self.closed(id))
     }
@@ -196,19 +196,19 @@ impl Engine {
     pub(super) fn close(&mut self, target: &str) -> Outcome<Awaited> {
         let id = self.resolve(Party::Person, target)?.address.id;
         match self.seats.get(&id) {
-            Some(seat) if seat.lookout.is_none() => self.closed(id)?,
+            Some(seat) if seat.watcher.is_none() => self.closed(id)?,
             Some(seat) if seat.is_cut_off => {
                 return Err(keepers::cut_off(&self.terminal_view(&seat.terminal)).into());
             }
             _ => {
                 self.seats.entry(id).and_modify(|seat| seat.is_closing = true);
-                self.order(id, Order::Keeper(Request::Close));
+                self.order(id, WatchCommand::Keeper(Request::Close));
             }
         }
         Ok(Awaited::Closing(id))
     }
 
-    /// Without its lookout's last reading, what its own commands took may or may not have reached it.
+    /// Without its watcher's last reading, what its own commands took may or may not have reached it.
     pub(super) fn close_unheard(&mut self, id: TerminalId) -> ledger::Result<()> {
         self.seats.entry(id).and_modify(Seat::disconnect);
         self.review_messages_to(id)?;
@@ -216,7 +216,7 @@ impl Engine {
     }
 
     pub(super) fn closed(&mut self, id: TerminalId) -> ledger::Result<()> {
-        self.vacate(id, Upset::Closed)?;
+        self.vacate(id, Departure::Closed)?;
         let ending = self.seats.get_mut(&id).and_then(|seat| seat.ending.take());
         let terminal = self.change_terminal(id, |terminal| {
             terminal.closed_at = Some(unix_millis());

@@ -65,7 +65,7 @@ impl Engine {
                 Effect::Respond { responder, response, .. } | Effect::Tell { responder, response } => {
                     drop(responder.send(response))
                 }
-                Effect::Order(lookout, order) => drop(lookout.send(order)),
+                Effect::WatchCommand(watcher, order) => drop(watcher.send(order)),
                 Effect::Spawn(task) => drop(tokio::spawn(task)),
                 Effect::Ask(question) => question(self),
             }
@@ -141,7 +141,7 @@ impl Engine {
                 }
                 Effect::Tell { responder, response } => drop(responder.send(response)),
                 Effect::Ask(question) => self.batch.push_back(Input::Question(question)),
-                Effect::Respond { .. } | Effect::Order(..) | Effect::Spawn(_) => {}
+                Effect::Respond { .. } | Effect::WatchCommand(..) | Effect::Spawn(_) => {}
             }
         }
         for waiter in self.waiters.extract_if(.., |waiter| waiter.is_new) {

@@ -14,7 +14,7 @@ use super::history::EXCERPT;
 use super::needs::TEXT_LIMIT;
 use super::{Engine, unix_millis};
 use crate::api::{LinkRow, MessageRow, MessageView, NeedView, Positions, SentView, Workspace};
-use crate::ledger::{self, Kept, Pile};
+use crate::ledger::{self, Kept, MessageFilter};
 
 /// A burst of changes reaches the page as one, and still within a few frames.
 const PUBLISHING_INTERVAL: Duration = Duration::from_millis(40);
@@ -75,8 +75,8 @@ impl Engine {
     pub(crate) fn subscribe(&mut self) -> ledger::Result<watch::Receiver<Arc<Value>>> {
         if self.audience.settled.is_empty() {
             let mut latest = Vec::new();
-            for pile in [Pile::Settled, Pile::OpenTo(Party::Person)] {
-                latest.extend(self.ledger.latest(pile, SETTLED as u32, |it| Ok((it.sent_at, it.id)))?);
+            for filter in [MessageFilter::Settled, MessageFilter::OpenTo(Party::Person)] {
+                latest.extend(self.ledger.latest(filter, SETTLED as u32, |it| Ok((it.sent_at, it.id)))?);
             }
             latest.sort();
             latest.into_iter().for_each(|(_, id)| self.audience.settled(id));
@@ -183,8 +183,8 @@ impl Engine {
     fn receipts(&self) -> ledger::Result<Vec<SentView>> {
         let mut receipts = Vec::new();
         for &terminal in self.seats.keys() {
-            let settled = self.ledger.latest(Pile::SettledVia(terminal), RECEIPTS, Ok)?;
-            let open = self.ledger.latest(Pile::OpenVia(terminal), ledger::LONGEST_LIST, Ok)?;
+            let settled = self.ledger.latest(MessageFilter::SettledVia(terminal), RECEIPTS, Ok)?;
+            let open = self.ledger.latest(MessageFilter::OpenVia(terminal), ledger::LONGEST_LIST, Ok)?;
             for message in settled.into_iter().rev().chain(open.into_iter().rev()) {
                 receipts.push(self.receipt(terminal, &message)?);
             }

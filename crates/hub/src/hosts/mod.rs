@@ -20,9 +20,9 @@ pub use self::ssh::check_target;
 use crate::api::{Environment, HostState, Response, understand};
 use crate::engine::{Inbox, Origin};
 use crate::ledger::HostEntry;
-use crate::line::{Channel, Line, Mode, Purpose};
-use crate::machine::{Errand, Local, Survey};
-use crate::server::Turn;
+use crate::line::{Channel, ChannelKind, Line, Mode};
+use crate::machine::{Job, Local, Survey};
+use crate::server::TransferSlot;
 
 /// Between two tries. It doubles while they fail.
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
@@ -38,7 +38,7 @@ struct Shared {
     local: Arc<Local>,
     inbox: Inbox,
     entry: watch::Sender<HostEntry>,
-    standing: watch::Sender<Standing>,
+    status: watch::Sender<Status>,
     /// The terminals of which the engine has had no sight over the present line.
     unseen: watch::Sender<HashSet<TerminalId>>,
     try_now: Notify,
@@ -46,7 +46,7 @@ struct Shared {
 }
 
 #[derive(Default)]
-struct Standing {
+struct Status {
     /// `None` until the first try has ended.
     outcome: Option<Result<Line, Refusal>>,
     tries_begun: u64,
@@ -61,7 +61,7 @@ impl Host {
             local,
             inbox,
             entry: watch::Sender::new(entry),
-            standing: watch::Sender::default(),
+            status: watch::Sender::default(),
             unseen: watch::Sender::default(),
             try_now: Notify::new(),
             dismissed: CancellationToken::new(),
@@ -75,7 +75,7 @@ impl Host {
     }
 
     pub fn state(&self) -> (HostState, Option<Refusal>) {
-        match &self.0.standing.borrow().outcome {
+        match &self.0.status.borrow().outcome {
             None => (HostState::Connecting, None),
             Some(Ok(_)) => (HostState::Connected, None),
             Some(Err(problem)) => (HostState::Unreachable, Some(problem.clone())),
@@ -89,20 +89,20 @@ impl Host {
 
     /// Unless it is connected, tries now, however long the pause would have been.
     pub fn reach(&self) -> impl Future<Output = Result<(), Refusal>> + use<> {
-        let (host, begun) = (self.clone(), self.0.standing.borrow().tries_begun);
+        let (host, begun) = (self.clone(), self.0.status.borrow().tries_begun);
         let is_waiting = self.state().0 == HostState::Unreachable;
         if is_waiting {
             self.0.try_now.notify_one();
         }
         async move {
-            let is_decided = |it: &Standing| !is_waiting || it.line().is_some() || it.tries_ended > begun;
+            let is_decided = |it: &Status| !is_waiting || it.line().is_some() || it.tries_ended > begun;
             host.wait_for(is_decided).await;
             host.line().await.map(drop)
         }
     }
 
-    pub async fn ask<Answer: DeserializeOwned>(&self, errand: Errand) -> Result<Answer, Refusal> {
-        self.ask_over(&self.line().await?, errand).await
+    pub async fn ask<Answer: DeserializeOwned>(&self, job: Job) -> Result<Answer, Refusal> {
+        self.ask_over(&self.line().await?, job).await
     }
 
     /// Learns anew which agents are installed.
@@ -112,37 +112,33 @@ impl Host {
 
     /// Ends the outpost too, if it can be told.
     pub async fn dismiss(&self) {
-        let line = self.0.standing.borrow().line();
+        let line = self.0.status.borrow().line();
         if let Some(line) = line {
-            line.call(&Purpose::Leave).await.ok();
+            line.call(&ChannelKind::Leave).await.ok();
         }
         self.0.dismissed.cancel();
     }
 
-    async fn wait_for(&self, condition: impl Fn(&Standing) -> bool) {
-        let mut standing = self.0.standing.subscribe();
-        self.0.dismissed.run_until_cancelled(async { drop(standing.wait_for(condition).await) }).await;
+    async fn wait_for(&self, condition: impl Fn(&Status) -> bool) {
+        let mut status = self.0.status.subscribe();
+        self.0.dismissed.run_until_cancelled(async { drop(status.wait_for(condition).await) }).await;
     }
 
     async fn line(&self) -> Result<Line, Refusal> {
-        self.wait_for(|standing| standing.outcome.is_some()).await;
-        let outcome = self.0.standing.borrow().outcome.clone();
+        self.wait_for(|status| status.outcome.is_some()).await;
+        let outcome = self.0.status.borrow().outcome.clone();
         outcome.unwrap_or_else(|| Err(self.cut_off(&"it was removed")))
     }
 
-    async fn ask_over<Answer: DeserializeOwned>(
-        &self,
-        line: &Line,
-        errand: Errand,
-    ) -> Result<Answer, Refusal> {
+    async fn ask_over<Answer: DeserializeOwned>(&self, line: &Line, job: Job) -> Result<Answer, Refusal> {
         let response =
-            line.call(&Purpose::Errand(errand.into())).await.map_err(|error| self.cut_off(&error))?;
+            line.call(&ChannelKind::Job(job.into())).await.map_err(|error| self.cut_off(&error))?;
         understand(response.outcome?)
     }
 
     async fn survey(&self, line: &Line) -> Result<(), Refusal> {
         let contracts = Contracts::sources_in(&self.0.local.home.contracts());
-        let survey: Survey = self.ask_over(line, Errand::Survey { contracts }).await?;
+        let survey: Survey = self.ask_over(line, Job::Survey { contracts }).await?;
         self.0.entry.send_modify(|entry| entry.survey = survey);
         Ok(())
     }
@@ -155,7 +151,7 @@ impl Host {
     async fn stay_connected(self) {
         let mut pause = FIRST_PAUSE;
         loop {
-            self.0.standing.send_modify(|standing| standing.tries_begun += 1);
+            self.0.status.send_modify(|status| status.tries_begun += 1);
             let problem = self.connect().await;
             let was_connected = self.state().0 == HostState::Connected;
             pause = match problem.code {
@@ -177,7 +173,7 @@ impl Host {
         let ((line, exchange), host) = (Line::new(), self.clone());
         tokio::select! {
             biased;
-            error = exchange.run(pipes, Mode::Client, move |purpose, channel| host.clone().serve(purpose, channel)) => {
+            error = exchange.run(pipes, Mode::Client, move |kind, channel| host.clone().serve(kind, channel)) => {
                 self.cut_off(&error)
             }
             Err(refusal) = self.keep_informed(&line) => refusal,
@@ -197,7 +193,7 @@ impl Host {
 
     fn settle(&self, outcome: Result<Line, Refusal>) {
         let before = self.state();
-        self.0.standing.send_modify(|it| (it.outcome, it.tries_ended) = (Some(outcome), it.tries_begun));
+        self.0.status.send_modify(|it| (it.outcome, it.tries_ended) = (Some(outcome), it.tries_begun));
         let (name, inbox, (state, problem)) = (self.0.name.clone(), self.0.inbox.clone(), self.state());
         if before != (state, problem.clone()) {
             tracing::info!(host = name, %state, cause = problem.as_ref().map(|it| &it.cause));
@@ -207,17 +203,18 @@ impl Host {
         }
     }
 
-    async fn serve(self, purpose: Purpose, channel: Channel) -> io::Result<()> {
+    async fn serve(self, kind: ChannelKind, channel: Channel) -> io::Result<()> {
         let (host, inbox) = (self.0.name.clone(), &self.0.inbox);
-        if let Purpose::Call { terminal, .. } | Purpose::Stored { terminal, .. } = purpose {
+        if let ChannelKind::Call { terminal, .. } | ChannelKind::Stored { terminal, .. } = kind {
             self.await_sight(terminal).await;
         }
-        match purpose {
-            Purpose::Call { terminal, is_child_agent, verb } => {
-                let (origin, mut turn) = (Origin::Host { host, terminal, is_child_agent }, Turn::default());
-                channel.answer(turn.call(inbox, origin, verb.into())).await
+        match kind {
+            ChannelKind::Call { terminal, is_child_agent, verb } => {
+                let (origin, mut slot) =
+                    (Origin::Host { host, terminal, is_child_agent }, TransferSlot::default());
+                channel.answer(slot.call(inbox, origin, verb.into())).await
             }
-            Purpose::Stored { terminal, verb } => {
+            ChannelKind::Stored { terminal, verb } => {
                 // Unanswered, it stays stored.
                 let taken = inbox.change(move |engine| engine.take_stored(&host, terminal, verb));
                 channel.answer(async { taken.await.ok().map(|()| Response::of(Ok(Value::Null))) }).await
@@ -227,7 +224,7 @@ impl Host {
     }
 }
 
-impl Standing {
+impl Status {
     fn line(&self) -> Option<Line> {
         self.outcome.as_ref()?.as_ref().ok().filter(|line| !line.has_ended()).cloned()
     }

@@ -1,4 +1,4 @@
-//! A host's terminals: opening one, hearing its lookout, and relaying its viewers.
+//! A host's terminals: opening one, hearing its watcher, and relaying its viewers.
 
 use std::io;
 use std::time::Duration;
@@ -15,11 +15,11 @@ use super::Host;
 use crate::api::{PersonVerb, TerminalView, understand};
 use crate::keepers;
 use crate::launch::{self, Caller, Launch};
-use crate::line::{Line, Purpose};
-use crate::machine::{Brief, Errand, News, Order, WorkingFolder};
+use crate::line::{ChannelKind, Line};
+use crate::machine::{Job, WatchCommand, WatchEvent, WatchSpec, WorkingFolder};
 use crate::socket::{accept, bind_anew};
 
-/// Before a lookout is asked for again over a line that still stands.
+/// Before a watcher is asked for again over a line that still stands.
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 /// A frozen keeper must not keep its agent from sending.
 const SIGHT_DEADLINE: Duration = Duration::from_secs(4);
@@ -34,17 +34,17 @@ impl Host {
     ) -> Result<(TerminalView, Option<Connection>), Refusal> {
         self.reach().await?;
         let line = self.line().await?;
-        let description = self.ask_over(&line, Errand::Describe(launch.clone())).await?;
+        let description = self.ask_over(&line, Job::Describe(launch.clone())).await?;
         let reservation = launch::reserve(hub, &launch, description).await?;
         let TerminalView { id, generation, .. } = reservation.terminal;
         let started = match line
-            .call(&Purpose::Errand(Errand::Start { reservation: Box::new(reservation), launch }.into()))
+            .call(&ChannelKind::Job(Job::Start { reservation: Box::new(reservation), launch }.into()))
             .await
         {
             Ok(response) => response.outcome.and_then(understand),
             Err(error) => {
-                // It may have started. Its lookout will tell.
-                self.0.inbox.change(move |engine| Ok(engine.post_lookout(id)?)).await?;
+                // It may have started. Its watcher will tell.
+                self.0.inbox.change(move |engine| Ok(engine.post_watcher(id)?)).await?;
                 return Err(self.cut_off(&error));
             }
         };
@@ -54,44 +54,48 @@ impl Host {
         };
         match hub.ask(PersonVerb::Started { id, keeper_pid, program_pid }).await {
             Ok(terminal) => Ok((terminal, keepers::connect(hub.home(), id, generation).await.ok())),
-            Err(refusal) => self.ask(Errand::Close { id, generation }).await.and_then(|()| Err(refusal)),
+            Err(refusal) => self.ask(Job::Close { id, generation }).await.and_then(|()| Err(refusal)),
         }
     }
 
-    pub fn watch(&self, brief: Brief, tell: impl Fn(News) + Send + Sync + 'static) -> UnboundedSender<Order> {
+    pub fn watch(
+        &self,
+        spec: WatchSpec,
+        tell: impl Fn(WatchEvent) + Send + Sync + 'static,
+    ) -> UnboundedSender<WatchCommand> {
         let ((sender, mut orders), host) = (mpsc::unbounded_channel(), self.clone());
         // At once, since whoever hears that the terminal has opened may come to view it.
-        let viewers = bind_anew(&self.0.local.home.keeper_socket(brief.id, brief.generation))
-            .inspect_err(|error| tracing::warn!(terminal = %brief.id, %error, "cannot relay viewers"));
-        let id = brief.id;
+        let viewers = bind_anew(&self.0.local.home.keeper_socket(spec.id, spec.generation))
+            .inspect_err(|error| tracing::warn!(terminal = %spec.id, %error, "cannot relay viewers"));
+        let id = spec.id;
         self.0.unseen.send_if_modified(|unseen| unseen.insert(id));
         let tell = {
             let host = self.clone();
-            move |news: News| {
-                let is_seen = matches!(news, News::Seen { .. } | News::Gone);
+            move |news: WatchEvent| {
+                let is_seen = matches!(news, WatchEvent::Seen { .. } | WatchEvent::Gone);
                 tell(news);
                 host.0.unseen.send_if_modified(|unseen| is_seen && unseen.remove(&id));
             }
         };
         tokio::spawn(async move {
-            let line = host.0.standing.borrow().line();
+            let line = host.0.status.borrow().line();
             let Some(line) = line else {
                 drop(viewers);
-                tell(News::Unreachable);
+                tell(WatchEvent::Unreachable);
                 tokio::select! {
-                    () = host.wait_for(|standing| standing.line().is_some()) => {}
+                    () = host.wait_for(|status| status.line().is_some()) => {}
                     () = async { while orders.recv().await.is_some() {} } => {}
                 }
-                return tell(News::Lost);
+                return tell(WatchEvent::Lost);
             };
             let _viewers = viewers.map(|it| {
-                AbortOnDropHandle::new(tokio::spawn(relay_viewers(it, line.clone(), brief.clone())))
+                AbortOnDropHandle::new(tokio::spawn(relay_viewers(it, line.clone(), spec.clone())))
             });
-            let last = relay_lookout(&line, brief, orders, &tell).await;
+            let last = relay_watcher(&line, spec, orders, &tell).await;
             if last.is_err() {
                 tokio::time::timeout(RETRY_PAUSE, line.ended()).await.ok();
             }
-            tell(last.unwrap_or(News::Lost));
+            tell(last.unwrap_or(WatchEvent::Lost));
         });
         sender
     }
@@ -105,28 +109,30 @@ impl Host {
 }
 
 /// Returns the last news.
-async fn relay_lookout(
+async fn relay_watcher(
     line: &Line,
-    brief: Brief,
-    mut orders: UnboundedReceiver<Order>,
-    tell: &impl Fn(News),
-) -> io::Result<News> {
+    spec: WatchSpec,
+    mut orders: UnboundedReceiver<WatchCommand>,
+    tell: &impl Fn(WatchEvent),
+) -> io::Result<WatchEvent> {
     let hear = |news| match news {
-        last @ (News::Gone | News::Lost) => Some(last),
+        last @ (WatchEvent::Gone | WatchEvent::Lost) => Some(last),
         news => {
             tell(harmless(news));
             None
         }
     };
     let orders = stream::poll_fn(|context| orders.poll_recv(context));
-    Ok(line.open(&Purpose::Watch(brief)).await?.converse(orders, hear).await?.unwrap_or(News::Lost))
+    Ok(line.open(&ChannelKind::Watch(spec)).await?.converse(orders, hear).await?.unwrap_or(WatchEvent::Lost))
 }
 
 /// Its words are shown to the person and to other agents, and its times are added to ours.
-fn harmless(mut news: News) -> News {
+fn harmless(mut news: WatchEvent) -> WatchEvent {
     match &mut news {
-        News::Occupied { occupant: Some(occupant), .. } => occupant.kind = harmless_line(&occupant.kind),
-        News::Seen { sight, details, .. } => {
+        WatchEvent::Occupied { occupant: Some(occupant), .. } => {
+            occupant.kind = harmless_line(&occupant.kind)
+        }
+        WatchEvent::Seen { sight, details, .. } => {
             let Sight { stance, timing, since_last_key, failure, no_submit_key, .. } = sight;
             let mut texts: Vec<&mut String> = no_submit_key.iter_mut().collect();
             if let Stance::Dialog { question: words } | Stance::OtherView { name: words } = stance {
@@ -146,7 +152,7 @@ fn harmless(mut news: News) -> News {
                 *time = LONGEST_TIME.min(*time);
             }
         }
-        News::Ending(ending) => {
+        WatchEvent::Ending(ending) => {
             ending.screen.truncate(ending.screen.floor_char_boundary(tieline_core::BODY_LIMIT));
         }
         _ => {}
@@ -155,9 +161,11 @@ fn harmless(mut news: News) -> News {
 }
 
 /// Those who have come go on until the keeper or the line ends.
-async fn relay_viewers(listener: UnixListener, line: Line, Brief { id, generation, .. }: Brief) {
+async fn relay_viewers(listener: UnixListener, line: Line, WatchSpec { id, generation, .. }: WatchSpec) {
     loop {
         let (viewer, line) = (accept(&listener).await, line.clone());
-        tokio::spawn(async move { line.open(&Purpose::View { id, generation }).await?.splice(viewer).await });
+        tokio::spawn(
+            async move { line.open(&ChannelKind::View { id, generation }).await?.splice(viewer).await },
+        );
     }
 }

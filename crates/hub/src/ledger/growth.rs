@@ -9,7 +9,7 @@ use tieline_core::{
     Evidence, Kind, Link, LinkId, Message, MessageId, Notice, Party, Reason, State, TerminalId,
 };
 
-use super::{Ledger, Pile, Result, Terminal};
+use super::{Ledger, MessageFilter, Result, Terminal};
 use crate::api::{ActivityQuery, Recipe, Topic};
 
 const ANN: u64 = 1;
@@ -95,7 +95,7 @@ fn run_every_query(ledger: &Ledger) -> Result<()> {
     ledger.round(id)?;
     ledger.notices(Notice::Nudge(id))?;
     ledger.all_on_their_way(Ok)?;
-    ledger.latest(Pile::OpenVia(ann), LIMIT, Ok)?;
+    ledger.latest(MessageFilter::OpenVia(ann), LIMIT, Ok)?;
     ledger.renamings()?;
     for from in [Party::Person, party(ANN), party(BOB)] {
         ledger.message_with_key(from, "new")?;
@@ -105,14 +105,20 @@ fn run_every_query(ledger: &Ledger) -> Result<()> {
         ledger.count_waiting_for_person(from, LIMIT)?;
         ledger.has_waiting_for(&Reason::Approval, from, party(BOB))?;
         ledger.count_sent_since(from, party(BOB), i64::MAX)?;
-        for pile in [Pile::OpenFrom(from), Pile::OpenTo(from), Pile::SettledFrom(from)] {
-            ledger.latest(pile, LIMIT, Ok)?;
+        for filter in
+            [MessageFilter::OpenFrom(from), MessageFilter::OpenTo(from), MessageFilter::SettledFrom(from)]
+        {
+            ledger.latest(filter, LIMIT, Ok)?;
         }
     }
-    for pile in
-        [Pile::Settled, Pile::Unanswered, Pile::AskedOfPerson, Pile::SettledVia(ann), Pile::SettledVia(bob)]
-    {
-        ledger.latest(pile, LIMIT, Ok)?;
+    for filter in [
+        MessageFilter::Settled,
+        MessageFilter::Unanswered,
+        MessageFilter::AskedOfPerson,
+        MessageFilter::SettledVia(ann),
+        MessageFilter::SettledVia(bob),
+    ] {
+        ledger.latest(filter, LIMIT, Ok)?;
     }
 
     ledger.timeline(id)?;

@@ -9,7 +9,7 @@ use super::{
     to_optional_json,
 };
 
-/// How many of a pile's messages are looked at, unless the caller asks for more.
+/// How many of the messages that a filter finds are looked at, unless the caller asks for more.
 pub const LONGEST_LIST: u32 = 500;
 
 /// The columns in the order of [`read`]. Finding each by its name would cost more than the query.
@@ -34,7 +34,7 @@ macro_rules! select {
 /// Messages of which there may be any number, so that only the latest are ever listed. A reply or a note
 /// to the person counts as open until they have read it.
 #[derive(Clone, Copy)]
-pub enum Pile {
+pub enum MessageFilter {
     OpenFrom(Party),
     OpenTo(Party),
     SettledFrom(Party),
@@ -79,40 +79,42 @@ impl Ledger {
     /// Latest first. Each is handed to `keep` as it is read, since a body may be 1 MiB.
     pub fn latest<T>(
         &self,
-        pile: Pile,
+        filter: MessageFilter,
         limit: u32,
         mut keep: impl FnMut(Message) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let (sql, whose) = match pile {
-            Pile::OpenFrom(sender) => {
+        let (sql, whose) = match filter {
+            MessageFilter::OpenFrom(sender) => {
                 (select!("WHERE sender = ?1 AND open = 1 ORDER BY position DESC LIMIT ?2"), Some(sender))
             }
-            Pile::OpenTo(receiver) => {
+            MessageFilter::OpenTo(receiver) => {
                 (select!("WHERE receiver = ?1 AND open ORDER BY position DESC LIMIT ?2"), Some(receiver))
             }
-            Pile::SettledFrom(sender) => {
+            MessageFilter::SettledFrom(sender) => {
                 (select!("WHERE sender = ?1 AND open = 0 ORDER BY position DESC LIMIT ?2"), Some(sender))
             }
-            Pile::Settled => (select!("WHERE NOT open ORDER BY sent_at DESC, position DESC LIMIT ?2"), None),
-            Pile::Unanswered => (
+            MessageFilter::Settled => {
+                (select!("WHERE NOT open ORDER BY sent_at DESC, position DESC LIMIT ?2"), None)
+            }
+            MessageFilter::Unanswered => (
                 select!(
                     "INDEXED BY unanswered_requests WHERE open AND NOT on_its_way AND receiver != 'person'
                      ORDER BY position DESC LIMIT ?2"
                 ),
                 None,
             ),
-            Pile::AskedOfPerson => (
+            MessageFilter::AskedOfPerson => (
                 select!(
                     "INDEXED BY requests_to_the_person WHERE open AND receiver = 'person' AND kind = 'request'
                      ORDER BY position DESC LIMIT ?2"
                 ),
                 None,
             ),
-            Pile::OpenVia(terminal) => (
+            MessageFilter::OpenVia(terminal) => (
                 select!("WHERE via = ?1 AND open = 1 ORDER BY position DESC LIMIT ?2"),
                 Some(Party::Terminal(terminal)),
             ),
-            Pile::SettledVia(terminal) => (
+            MessageFilter::SettledVia(terminal) => (
                 select!("WHERE via = ?1 AND open = 0 ORDER BY position DESC LIMIT ?2"),
                 Some(Party::Terminal(terminal)),
             ),
@@ -132,7 +134,7 @@ impl Ledger {
 
     /// All that are on their way, and the latest unanswered requests. Each is handed to `keep` as it is read.
     pub fn all_open<T>(&self, keep: impl Fn(Message) -> Result<T>) -> Result<Vec<T>> {
-        let mut open = self.latest(Pile::Unanswered, LONGEST_LIST, &keep)?;
+        let mut open = self.latest(MessageFilter::Unanswered, LONGEST_LIST, &keep)?;
         open.reverse();
         open.extend(self.all_on_their_way(keep)?);
         Ok(open)

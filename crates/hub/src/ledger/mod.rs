@@ -30,7 +30,7 @@ pub use self::devices::Device;
 pub use self::error::Error;
 pub use self::events::Subject;
 pub use self::hosts::HostEntry;
-pub use self::messages::{LONGEST_LIST, Pile};
+pub use self::messages::{LONGEST_LIST, MessageFilter};
 pub use self::projects::Project;
 pub use self::terminals::{Delegated, Saved, Terminal};
 

@@ -9,22 +9,22 @@ use tieline_core::TerminalId;
 use tokio::runtime::Runtime;
 use tokio::sync::{mpsc, watch};
 
-use super::{Brief, News, Order, lookout};
+use super::{WatchCommand, WatchEvent, WatchSpec, watcher};
 use crate::Home;
 use crate::api::Environment;
 use crate::spool::Spools;
 
-/// Lookouts read files, which must hold up neither the engine nor the keys of a page.
-static LOOKOUTS: LazyLock<Runtime> = LazyLock::new(|| {
+/// Watchers read files, which must hold up neither the engine nor the keys of a page.
+static WATCHERS: LazyLock<Runtime> = LazyLock::new(|| {
     let mut builder = tokio::runtime::Builder::new_multi_thread();
-    builder.worker_threads(1).thread_name("lookouts").enable_all().build().expect("a thread can be started")
+    builder.worker_threads(1).thread_name("watchers").enable_all().build().expect("a thread can be started")
 });
 
 pub struct Local {
     pub home: Home,
     pub spools: Spools,
     pub contracts: watch::Sender<Arc<Contracts>>,
-    /// What lies under the variables that an errand brings: on a host the person's login environment,
+    /// What lies under the variables that a job brings: on a host the person's login environment,
     /// and at the hub nothing.
     pub environment: watch::Sender<Environment>,
 }
@@ -49,14 +49,14 @@ impl Local {
 
     pub fn watch(
         &self,
-        brief: Brief,
-        tell: impl Fn(News) + Send + Sync + 'static,
-    ) -> mpsc::UnboundedSender<Order> {
+        spec: WatchSpec,
+        tell: impl Fn(WatchEvent) + Send + Sync + 'static,
+    ) -> mpsc::UnboundedSender<WatchCommand> {
         let (sender, orders) = mpsc::unbounded_channel();
-        LOOKOUTS.spawn(lookout::keep_watch(
+        WATCHERS.spawn(watcher::keep_watch(
             self.home.clone(),
             self.contracts.subscribe(),
-            brief,
+            spec,
             orders,
             tell,
         ));

@@ -1,18 +1,18 @@
 //! The machine that a terminal is on. The engine reaches a terminal's processes and files only
-//! through here, in two ways: it has a [`lookout`] watch the terminal, and it sends on [`Errand`]s.
+//! through here, in two ways: it has a [`watcher`] watch the terminal, and it sends on [`Job`]s.
 //! [`Local`] does both, for the hub on its own machine and for an outpost on a host.
 
+mod agent;
 mod checks;
-mod errands;
 mod folders;
+mod jobs;
 mod local;
-mod lookout;
 mod place;
 mod reaching;
-mod resident;
-pub mod shelves;
+pub mod stored_files;
 mod turns;
 mod watch;
+mod watcher;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -24,10 +24,10 @@ use tieline_terminal::client::Connection;
 use tokio::sync::mpsc::UnboundedSender;
 
 pub use self::checks::{Examination, check};
-pub use self::errands::{Agent, Errand, Survey};
+pub use self::jobs::{Agent, Job, Survey};
 pub use self::local::{Local, is_installed};
 pub use self::place::{Place, is_host_name};
-pub use self::watch::{Brief, Details, Following, News, Occupant, Order, WorkingFolder};
+pub use self::watch::{AgentProcess, Details, Following, WatchCommand, WatchEvent, WatchSpec, WorkingFolder};
 use crate::api::{Environment, TerminalView, Ticket, understand};
 use crate::hosts::Host;
 use crate::launch::{self, Caller, Launch};
@@ -42,18 +42,22 @@ pub enum Machine {
 }
 
 impl Machine {
-    /// The lookout goes on until it has told its last news, or the returned sender is dropped.
-    pub fn watch(&self, brief: Brief, tell: impl Fn(News) + Send + Sync + 'static) -> UnboundedSender<Order> {
+    /// The watcher goes on until it has told its last news, or the returned sender is dropped.
+    pub fn watch(
+        &self,
+        spec: WatchSpec,
+        tell: impl Fn(WatchEvent) + Send + Sync + 'static,
+    ) -> UnboundedSender<WatchCommand> {
         match self {
-            Self::Local(local) => local.watch(brief, tell),
-            Self::Host(host) => host.watch(brief, tell),
+            Self::Local(local) => local.watch(spec, tell),
+            Self::Host(host) => host.watch(spec, tell),
         }
     }
 
-    pub async fn ask<Answer: DeserializeOwned>(&self, errand: Errand) -> Result<Answer, Refusal> {
+    pub async fn ask<Answer: DeserializeOwned>(&self, job: Job) -> Result<Answer, Refusal> {
         match self {
-            Self::Local(local) => understand(local.clone().run(errand).await?),
-            Self::Host(host) => host.ask(errand).await,
+            Self::Local(local) => understand(local.clone().run(job).await?),
+            Self::Host(host) => host.ask(job).await,
         }
     }
 
@@ -115,7 +119,7 @@ impl Machine {
         self.is_local() && !process::is_alive(pid)
     }
 
-    /// Makes text safe to paste into the agent, but for what its lookout does with the files at hand.
+    /// Makes text safe to paste into the agent, but for what its watcher does with the files at hand.
     pub fn escape(&self, contract: &Contract, text: &str) -> String {
         let is_looked_up = self.is_local() && text.matches('@').count() <= MOST_MENTIONS_LOOKED_UP;
         if is_looked_up && contract.escapes_by_path() {

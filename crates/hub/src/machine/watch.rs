@@ -1,4 +1,4 @@
-//! What the engine and a terminal's lookout say to each other. Both directions keep their order.
+//! What the engine and a terminal's watcher say to each other. Both directions keep their order.
 
 use std::ffi::OsString;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tieline_agents::{Entry, Mode};
 use tieline_core::courier::{Awaited, Time};
 use tieline_core::turn::FinishedTurn;
-use tieline_core::{Sight, TerminalId, Upset};
+use tieline_core::{Departure, Sight, TerminalId};
 use tieline_terminal::keeper::Ending;
 use tieline_terminal::protocol::{Keys, Request};
 
@@ -14,7 +14,7 @@ use crate::api::{Recipe, Ticket};
 
 /// What the ledger knows of the terminal.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Brief {
+pub struct WatchSpec {
     pub id: TerminalId,
     pub generation: u32,
     pub launched_agent: Option<String>,
@@ -30,8 +30,8 @@ pub struct Brief {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum Order {
-    /// Answered by [`News::Seen`]. The time is the hub's.
+pub enum WatchCommand {
+    /// Answered by [`WatchEvent::Seen`]. The time is the hub's.
     Look {
         at: Time,
     },
@@ -41,7 +41,7 @@ pub enum Order {
         keys: Keys,
     },
     Follow(Option<Following>),
-    /// Writes the whole of a body that is about to be typed in part. Only a lookout on the hub's machine gets this.
+    /// Writes the whole of a body that is about to be typed in part. Only a watcher on the hub's machine gets this.
     StoreBody {
         path: OsString,
         body: String,
@@ -59,7 +59,7 @@ pub struct Following {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub enum News {
+pub enum WatchEvent {
     Greeted {
         ticket: Ticket,
         keeper_pid: u32,
@@ -67,9 +67,9 @@ pub enum News {
     },
     /// Before the first sight, and then with each change.
     Occupied {
-        occupant: Option<Occupant>,
+        occupant: Option<AgentProcess>,
         /// How the agent before it left, if there was one.
-        departure: Option<Upset>,
+        departure: Option<Departure>,
     },
     Seen {
         sight: Sight,
@@ -91,7 +91,7 @@ pub enum News {
     Unresponsive,
     /// The latest that is known of how it ends, with secrets masked. It comes just before the last news.
     Ending(Ending),
-    /// Nothing more is heard until its host is back, and then [`News::Lost`].
+    /// Nothing more is heard until its host is back, and then [`WatchEvent::Lost`].
     Unreachable,
     /// The last news: the connection broke, and the keeper may well be there still.
     Lost,
@@ -106,7 +106,7 @@ pub struct Details {
     pub folder: Option<WorkingFolder>,
     /// It has the tool that answers a message, and would run it unasked.
     pub has_reply_tool: bool,
-    /// Its lookout reports the final message of each turn.
+    /// Its watcher reports the final message of each turn.
     pub has_turns: bool,
     pub has_background_tasks: bool,
     /// The terminal's program has another in the foreground, as a shell has the command that it runs.
@@ -124,7 +124,7 @@ pub struct WorkingFolder {
 
 /// The agent in a terminal.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Occupant {
+pub struct AgentProcess {
     pub kind: String,
     pub pid: u32,
     /// The launcher said that this is an agent, though no process has been recognised as one.

@@ -11,14 +11,14 @@ use tieline_core::{Code, Refusal, TerminalId};
 use super::Outpost;
 use crate::api::{Command, Identity, PersonVerb, Response, Stored, Verb};
 use crate::engine::Origin;
-use crate::line::Purpose;
-use crate::server::Office;
+use crate::line::ChannelKind;
+use crate::server::CallHandler;
 
 /// Beyond the wait that a send asks for. The hub answers within two seconds, so after this the line
 /// is likely dead, and storing the send is harmless if it is not.
 const SEND_DEADLINE: Duration = Duration::from_secs(5);
 
-impl Office for Outpost {
+impl CallHandler for Outpost {
     async fn call(&self, origin: Origin, command: Command) -> Option<Response> {
         let is_user = matches!(origin, Origin::Socket { as_agent: false, .. });
         Some(match (self.place(&origin), command) {
@@ -70,7 +70,7 @@ impl Outpost {
                     () = line.ended() => return None,
                 }
             }
-            line.call(&Purpose::Call { terminal, is_child_agent, verb: verb.clone() }).await.ok()
+            line.call(&ChannelKind::Call { terminal, is_child_agent, verb: verb.clone() }).await.ok()
         };
         let deadline =
             if is_stored { verb.longest_wait().saturating_add(SEND_DEADLINE) } else { Duration::MAX };
@@ -100,7 +100,7 @@ impl Outpost {
 
     /// `link share` asks who it is before it sends, so the answer is kept for when the hub is away.
     pub(super) async fn learn_identity(self, terminal: TerminalId) -> Option<()> {
-        let call = Purpose::Call { terminal, is_child_agent: false, verb: Verb::Whoami };
+        let call = ChannelKind::Call { terminal, is_child_agent: false, verb: Verb::Whoami };
         let identity: Value = self.line()?.call(&call).await.ok()?.outcome.ok()?;
         fs::write(self.identity_file(terminal), identity.to_string()).ok()
     }

@@ -1,6 +1,6 @@
 //! The hub's deputy on a host, in a home of its own. It outlives the connection, so that agents there
-//! always have somebody to call. It has no ledger and applies no rule: it runs the hub's lookouts and
-//! errands, and passes on its terminals' calls.
+//! always have somebody to call. It has no ledger and applies no rule: it runs the hub's watchers and
+//! jobs, and passes on its terminals' calls.
 
 mod bridge;
 mod calls;
@@ -47,7 +47,7 @@ struct Shared {
     terminals: watch::Sender<BTreeMap<TerminalId, (Ticket, Option<u32>)>>,
     uplink: watch::Sender<Option<Line>>,
     outbox: Outbox,
-    /// Shared by launches. A lookout waits for them, lest it find no keeper where one is about to be.
+    /// Shared by launches. A watcher waits for them, lest it find no keeper where one is about to be.
     launching: RwLock<()>,
     stopping: CancellationToken,
 }

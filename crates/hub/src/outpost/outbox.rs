@@ -10,7 +10,7 @@ use tieline_core::{Code, Refusal, TerminalId, WAITING_LIMIT, check_body};
 use tokio::sync::watch;
 
 use crate::api::Verb;
-use crate::line::{Line, Purpose};
+use crate::line::{ChannelKind, Line};
 use crate::private::write_private;
 
 /// Of all the files together, which may be artifacts.
@@ -19,40 +19,40 @@ const SIZE_LIMIT: u64 = 256 << 20;
 pub struct Outbox {
     folder: PathBuf,
     /// By their numbers, which give their order.
-    letters: watch::Sender<BTreeMap<u64, Letter>>,
+    sends: watch::Sender<BTreeMap<u64, StoredSend>>,
 }
 
 #[derive(Clone, PartialEq)]
-struct Letter {
+struct StoredSend {
     sender: TerminalId,
     fingerprint: String,
 }
 
 impl Outbox {
     pub fn open(folder: PathBuf) -> io::Result<Self> {
-        let letter = |entry: fs::DirEntry| {
+        let stored = |entry: fs::DirEntry| {
             let name = entry.file_name().into_string().ok()?;
             let [number, sender, fingerprint] = name.split('.').collect::<Vec<_>>().try_into().ok()?;
             Some((
                 number.parse().ok()?,
-                Letter { sender: sender.parse().ok()?, fingerprint: fingerprint.to_owned() },
+                StoredSend { sender: sender.parse().ok()?, fingerprint: fingerprint.to_owned() },
             ))
         };
-        let letters = watch::Sender::new(fs::read_dir(&folder)?.flatten().filter_map(letter).collect());
-        Ok(Self { folder, letters })
+        let sends = watch::Sender::new(fs::read_dir(&folder)?.flatten().filter_map(stored).collect());
+        Ok(Self { folder, sends })
     }
 
     /// Returns once it is on disk.
     pub fn store(&self, sender: TerminalId, send: &Verb) -> Result<(), Refusal> {
         send.as_send().map(|(_, text)| check_body(text)).transpose()?;
         let bytes = serde_json::to_vec(send).expect("a verb is plain data");
-        let letter = Letter { sender, fingerprint: send.fingerprint() };
-        let letters = self.letters.borrow().clone();
-        if letters.values().any(|stored| *stored == letter) {
+        let stored = StoredSend { sender, fingerprint: send.fingerprint() };
+        let sends = self.sends.borrow().clone();
+        if sends.values().any(|earlier| *earlier == stored) {
             return Ok(());
         }
         let sizes =
-            letters.iter().filter_map(|(&number, it)| Some(self.path(number, it).metadata().ok()?.len()));
+            sends.iter().filter_map(|(&number, it)| Some(self.path(number, it).metadata().ok()?.len()));
         if self.count_of(sender) >= WAITING_LIMIT as usize
             || sizes.sum::<u64>() + bytes.len() as u64 > SIZE_LIMIT
         {
@@ -62,35 +62,35 @@ impl Outbox {
             );
             return Err(Refusal::new(Code::LinkFull, cause, "Send it when the hub is back."));
         }
-        let number = letters.last_key_value().map_or(0, |(last, _)| last + 1);
-        let written = write_private(&self.path(number, &letter), &bytes);
+        let number = sends.last_key_value().map_or(0, |(last, _)| last + 1);
+        let written = write_private(&self.path(number, &stored), &bytes);
         written.and_then(|()| File::open(&self.folder)?.sync_all()).map_err(|error| {
             let cause = format!("The hub is out of reach, and this cannot be stored here: {error}.");
             Refusal::new(Code::Io, cause, "Send it again later.")
         })?;
-        self.letters.send_modify(|letters| drop(letters.insert(number, letter)));
+        self.sends.send_modify(|sends| drop(sends.insert(number, stored)));
         Ok(())
     }
 
     pub fn count_of(&self, sender: TerminalId) -> usize {
-        self.letters.borrow().values().filter(|letter| letter.sender == sender).count()
+        self.sends.borrow().values().filter(|stored| stored.sender == sender).count()
     }
 
     pub async fn emptied_of(&self, sender: TerminalId) {
-        let mut letters = self.letters.subscribe();
-        letters.wait_for(|letters| letters.values().all(|letter| letter.sender != sender)).await.ok();
+        let mut sends = self.sends.subscribe();
+        sends.wait_for(|sends| sends.values().all(|stored| stored.sender != sender)).await.ok();
     }
 
     /// One at a time, for as long as the line stands.
     pub async fn forward<Never>(&self, line: &Line) -> io::Result<Never> {
-        let mut letters = self.letters.subscribe();
+        let mut sends = self.sends.subscribe();
         loop {
-            letters.wait_for(|letters| !letters.is_empty()).await.map_err(io::Error::other)?;
-            let (number, letter) = letters.borrow().clone().pop_first().expect("only this removes one");
-            let path = self.path(number, &letter);
+            sends.wait_for(|sends| !sends.is_empty()).await.map_err(io::Error::other)?;
+            let (number, stored) = sends.borrow().clone().pop_first().expect("only this removes one");
+            let path = self.path(number, &stored);
             let outcome = match fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)) {
                 Ok(verb) => line
-                    .call(&Purpose::Stored { terminal: letter.sender, verb })
+                    .call(&ChannelKind::Stored { terminal: stored.sender, verb })
                     .await?
                     .outcome
                     .map_err(|it| it.cause),
@@ -104,11 +104,11 @@ impl Outbox {
                     fs::rename(&path, path.with_added_extension("unreadable")).ok();
                 }
             }
-            self.letters.send_modify(|letters| drop(letters.remove(&number)));
+            self.sends.send_modify(|sends| drop(sends.remove(&number)));
         }
     }
 
-    fn path(&self, number: u64, Letter { sender, fingerprint }: &Letter) -> PathBuf {
+    fn path(&self, number: u64, StoredSend { sender, fingerprint }: &StoredSend) -> PathBuf {
         self.folder.join(format!("{number}.{sender}.{fingerprint}"))
     }
 }

@@ -10,8 +10,8 @@ use tokio::sync::mpsc;
 
 use super::Outpost;
 use crate::api::{Response, understand};
-use crate::line::{Channel, Line, Mode, Purpose};
-use crate::machine::{Brief, Errand, News};
+use crate::line::{Channel, ChannelKind, Line, Mode};
+use crate::machine::{Job, WatchEvent, WatchSpec};
 
 /// How much waiting news is abridged at once.
 const BACKLOG: usize = 1024;
@@ -31,24 +31,24 @@ impl Outpost {
         let ((line, exchange), outpost) = (Line::new(), self.clone());
         self.0.uplink.send_replace(Some(line.clone()));
         tracing::info!("the hub has connected");
-        let serve = move |purpose, channel| outpost.clone().serve(purpose, channel);
+        let serve = move |kind, channel| outpost.clone().serve(kind, channel);
         tokio::select! {
             error = exchange.run((reader, writer), Mode::Server, serve) => Ok(error),
             error = self.0.outbox.forward(&line) => error,
         }
     }
 
-    async fn serve(self, purpose: Purpose, mut channel: Channel) -> io::Result<()> {
-        match purpose {
-            Purpose::Watch(brief) => self.relay_lookout(brief, channel).await,
-            Purpose::View { id, generation } => {
+    async fn serve(self, kind: ChannelKind, mut channel: Channel) -> io::Result<()> {
+        match kind {
+            ChannelKind::Watch(spec) => self.relay_watcher(spec, channel).await,
+            ChannelKind::View { id, generation } => {
                 channel
                     .splice(UnixStream::connect(self.0.local.home.keeper_socket(id, generation)).await?)
                     .await
             }
             // On its own, since half a launch or half a worktree is worse than an answer that nobody hears.
-            Purpose::Errand(errand) => channel.send(&tokio::spawn(self.run_errand(*errand)).await?).await,
-            Purpose::Leave => {
+            ChannelKind::Job(job) => channel.send(&tokio::spawn(self.run_job(*job)).await?).await,
+            ChannelKind::Leave => {
                 // The end of the line is the answer.
                 self.leave();
                 Ok(())
@@ -57,15 +57,15 @@ impl Outpost {
         }
     }
 
-    async fn run_errand(self, errand: Errand) -> Response {
-        let Errand::Start { reservation, .. } = &errand else {
-            return Response::of(self.0.local.clone().run(errand).await);
+    async fn run_job(self, job: Job) -> Response {
+        let Job::Start { reservation, .. } = &job else {
+            return Response::of(self.0.local.clone().run(job).await);
         };
         let (id, generation) = (reservation.terminal.id, reservation.terminal.generation);
         let _launching = self.0.launching.read().await;
         let ticket = reservation.ticket.clone();
         self.admit(id, ticket.clone(), None);
-        let started = self.0.local.clone().run(errand).await;
+        let started = self.0.local.clone().run(job).await;
         match started.clone().and_then(understand::<(u32, u32)>) {
             Ok((keeper_pid, _)) => self.admit(id, ticket, Some(keeper_pid)),
             Err(_) => self.clear_away(id, generation),
@@ -73,17 +73,17 @@ impl Outpost {
         Response::of(started)
     }
 
-    async fn relay_lookout(&self, brief: Brief, channel: Channel) -> io::Result<()> {
+    async fn relay_watcher(&self, spec: WatchSpec, channel: Channel) -> io::Result<()> {
         drop(self.0.launching.write().await);
-        let (id, generation) = (brief.id, brief.generation);
+        let (id, generation) = (spec.id, spec.generation);
         let (teller, mut told) = mpsc::unbounded_channel();
-        let orders = self.0.local.watch(brief, move |news| drop(teller.send(news)));
+        let orders = self.0.local.watch(spec, move |news| drop(teller.send(news)));
         let news = stream::poll_fn(|context| told.poll_recv(context)).inspect(|news| match news {
-            News::Greeted { ticket, keeper_pid, .. } => {
+            WatchEvent::Greeted { ticket, keeper_pid, .. } => {
                 self.admit(id, ticket.clone(), Some(*keeper_pid));
                 tokio::spawn(self.clone().learn_identity(id));
             }
-            News::Gone => self.clear_away(id, generation),
+            WatchEvent::Gone => self.clear_away(id, generation),
             _ => {}
         });
         let news = news.ready_chunks(BACKLOG).flat_map(|backlog| stream::iter(abridge(backlog)));
@@ -96,8 +96,8 @@ impl Outpost {
     }
 
     /// A turn must not seem to have ended without its answer while that is still stored here.
-    async fn after_stored_sends(&self, terminal: TerminalId, news: News) -> News {
-        if matches!(news, News::Seen { finished: Some(_), .. }) {
+    async fn after_stored_sends(&self, terminal: TerminalId, news: WatchEvent) -> WatchEvent {
+        if matches!(news, WatchEvent::Seen { finished: Some(_), .. }) {
             self.0.outbox.emptied_of(terminal).await;
         }
         news
@@ -105,12 +105,12 @@ impl Outpost {
 }
 
 /// On a slow line a moving screen must not pile up. Of sights in a row with one stance, the last says all.
-fn abridge(mut backlog: Vec<News>) -> Vec<News> {
+fn abridge(mut backlog: Vec<WatchEvent>) -> Vec<WatchEvent> {
     backlog.reverse();
     backlog.dedup_by(|earlier, later| {
         matches!(
             (earlier, later),
-            (News::Seen { sight, finished: None, .. }, News::Seen { sight: next, .. }) if sight.stance == next.stance
+            (WatchEvent::Seen { sight, finished: None, .. }, WatchEvent::Seen { sight: next, .. }) if sight.stance == next.stance
         )
     });
     backlog.reverse();

@@ -24,7 +24,7 @@ use ts_rs::TS;
 
 use super::{Answer, Hub, LONGEST_MESSAGE, PROTOCOL};
 use crate::api::Bytes;
-use crate::engine::Visitor;
+use crate::engine::DeviceSession;
 use crate::secrets::random_key;
 
 /// Frames that wait in either direction of a stream.
@@ -57,8 +57,8 @@ struct Uplink {
 
 /// A page's request for a channel.
 pub(super) enum Channel {
-    Socket(WebSocketUpgrade, Option<Visitor>),
-    Stream(Streams, Visitor),
+    Socket(WebSocketUpgrade, Option<DeviceSession>),
+    Stream(Streams, DeviceSession),
 }
 
 impl FromRequestParts<Hub> for Channel {
@@ -66,10 +66,10 @@ impl FromRequestParts<Hub> for Channel {
 
     async fn from_request_parts(parts: &mut Parts, hub: &Hub) -> Result<Self, Response> {
         let wants_stream = parts.headers.get(header::ACCEPT).is_some_and(|it| it == "text/event-stream");
-        match parts.extensions.get::<Visitor>().cloned() {
-            Some(visitor) if wants_stream => Ok(Self::Stream(hub.streams.clone(), visitor)),
-            visitor => match WebSocketUpgrade::from_request_parts(parts, hub).await {
-                Ok(upgrade) => Ok(Self::Socket(upgrade, visitor)),
+        match parts.extensions.get::<DeviceSession>().cloned() {
+            Some(session) if wants_stream => Ok(Self::Stream(hub.streams.clone(), session)),
+            session => match WebSocketUpgrade::from_request_parts(parts, hub).await {
+                Ok(upgrade) => Ok(Self::Socket(upgrade, session)),
                 Err(rejection) => Err(rejection.into_response()),
             },
         }
@@ -77,10 +77,10 @@ impl FromRequestParts<Hub> for Channel {
 }
 
 impl Channel {
-    pub fn visitor(&self) -> Option<&Visitor> {
+    pub fn session(&self) -> Option<&DeviceSession> {
         match self {
-            Self::Socket(_, visitor) => visitor.as_ref(),
-            Self::Stream(_, visitor) => Some(visitor),
+            Self::Socket(_, session) => session.as_ref(),
+            Self::Stream(_, session) => Some(session),
         }
     }
 
@@ -89,7 +89,7 @@ impl Channel {
         self,
         talk: impl FnOnce(Outgoing, Incoming) -> Talk + Send + 'static,
     ) -> Response {
-        let line = self.visitor().map(|visitor| visitor.line.clone()).unwrap_or_default();
+        let line = self.session().map(|session| session.line.clone()).unwrap_or_default();
         let talk =
             async move |outgoing, incoming| drop(line.run_until_cancelled(talk(outgoing, incoming)).await);
         match self {
@@ -102,7 +102,7 @@ impl Channel {
                     talk(Box::pin(outgoing.sink_map_err(drop)) as Outgoing, Box::pin(incoming) as Incoming)
                         .await
                 }),
-            Self::Stream(streams, Visitor { id: device, .. }) => {
+            Self::Stream(streams, DeviceSession { id: device, .. }) => {
                 let ((down, mut to_page), (up, mut from_page)) =
                     (mpsc::channel(BUFFERED), mpsc::channel(BUFFERED));
                 let id = random_key();
@@ -131,13 +131,13 @@ impl Channel {
 /// The page posts one batch at a time, which keeps its frames in order.
 pub(super) async fn receive(
     State(hub): State<Hub>,
-    Extension(visitor): Extension<Visitor>,
+    Extension(session): Extension<DeviceSession>,
     Path(id): Path<String>,
     frames: Result<Json<Vec<Frame>>, JsonRejection>,
 ) -> Answer<()> {
     let ended = || Refusal::new(Code::UnknownId, "That stream has ended.", "Open another.");
     let uplink =
-        hub.streams.lock().get(&id).filter(|it| it.device == visitor.id).cloned().ok_or_else(ended)?;
+        hub.streams.lock().get(&id).filter(|it| it.device == session.id).cloned().ok_or_else(ended)?;
     for message in frames?.0.into_iter().filter_map(Frame::into_message) {
         uplink.frames.send(message).await.map_err(|_| ended())?;
     }

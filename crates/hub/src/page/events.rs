@@ -20,7 +20,7 @@ const HEARTBEAT: Duration = Duration::from_secs(10);
 
 pub(super) async fn stream(State(hub): State<Hub>, channel: Channel) -> Result<Response, Refused> {
     let workspaces = hub.inbox.ask(|engine| Ok(engine.subscribe()?)).await?;
-    let is_device = channel.visitor().is_some();
+    let is_device = channel.session().is_some();
     Ok(channel.open(move |page, frames| relay(page, frames, workspaces, is_device)))
 }
 

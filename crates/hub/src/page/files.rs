@@ -9,7 +9,7 @@ use tieline_core::{Code, Refusal, TerminalId};
 use super::{Answer, Hub};
 use crate::api::{Bytes, FolderListing, Upload};
 use crate::artifact;
-use crate::machine::{Errand, Place};
+use crate::machine::{Job, Place};
 
 #[derive(Deserialize)]
 pub(super) struct Typed {
@@ -38,7 +38,7 @@ pub(super) async fn folders(
 ) -> Answer<FolderListing> {
     let (typed, host) = (path.clone(), Place::of(path.trim()).host);
     let (machine, path) = hub.inbox.ask(move |engine| engine.locate_folder(Place::of(typed.trim()))).await?;
-    let mut listing: FolderListing = machine.ask(Errand::ListFolders(path.into())).await?;
+    let mut listing: FolderListing = machine.ask(Job::ListFolders(path.into())).await?;
     let inside = listing.folders.iter_mut().map(|folder| &mut folder.path);
     for path in inside.chain([&mut listing.path]).chain(&mut listing.parent) {
         *path = Place { host, path }.to_string();
@@ -50,10 +50,10 @@ pub(super) async fn find(
     State(hub): State<Hub>,
     Query(Search { folder, query }): Query<Search>,
 ) -> Answer<Vec<String>> {
-    let errand = Errand::FindFiles { folder: Place::of(&folder).path.to_owned(), query };
+    let job = Job::FindFiles { folder: Place::of(&folder).path.to_owned(), query };
     let machine =
         hub.inbox.ask(move |engine| engine.machine(Place::of(&engine.find_project(&folder)?.folder).host));
-    Ok(Json(machine.await?.ask(errand).await?))
+    Ok(Json(machine.await?.ask(job).await?))
 }
 
 pub(super) async fn upload(
@@ -67,7 +67,5 @@ pub(super) async fn upload(
     })?;
     let machine =
         hub.inbox.ask(move |engine| terminal.map_or(engine.machine(None), |id| engine.machine_of(id)));
-    Ok(Json(Upload {
-        path: machine.await?.ask(Errand::SaveUpload { name, bytes: Bytes(bytes.into()) }).await?,
-    }))
+    Ok(Json(Upload { path: machine.await?.ask(Job::SaveUpload { name, bytes: Bytes(bytes.into()) }).await? }))
 }

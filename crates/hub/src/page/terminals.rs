@@ -39,6 +39,6 @@ pub(super) async fn view(
 ) -> Result<Response, Refused> {
     let keeper =
         keepers::reach(&hub.home, &hub.inbox.order(PersonVerb::Locate { target: id.into() }).await?).await?;
-    let role = channel.visitor().map(|visitor| visitor.role);
+    let role = channel.session().map(|session| session.role);
     Ok(channel.open(move |page, frames| pane::bridge(page, frames, keeper, role)))
 }

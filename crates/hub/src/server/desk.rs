@@ -9,31 +9,31 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::time::timeout;
 
-use super::Office;
-use super::turns::{SHORT_CALL, TRANSFER_DEADLINE, Turn};
+use super::CallHandler;
+use super::turns::{SHORT_CALL, TRANSFER_DEADLINE, TransferSlot};
 use crate::Home;
 use crate::api::{CALL_LIMIT, Call, Command, PersonVerb, Reply, Response, not_understood, probe};
 use crate::engine::Origin;
-use crate::succession::{self, Build, Candidate};
+use crate::succession::{self, BinaryOffer, Build};
 
-pub(super) struct Desk<O> {
+pub(super) struct SocketServer<O> {
     pub home: Home,
-    pub office: O,
+    pub handler: O,
     build: Build,
     is_making_way: AtomicBool,
 }
 
-impl<O: Office> Desk<O> {
-    pub fn new(home: Home, office: O, build: Build) -> Arc<Self> {
-        Arc::new(Self { home, office, build, is_making_way: AtomicBool::new(false) })
+impl<O: CallHandler> SocketServer<O> {
+    pub fn new(home: Home, handler: O, build: Build) -> Arc<Self> {
+        Arc::new(Self { home, handler, build, is_making_way: AtomicBool::new(false) })
     }
 
     pub async fn answer(self: Arc<Self>, stream: UnixStream) -> Option<()> {
         let pid = u32::try_from(stream.peer_cred().ok()?.pid()?).ok()?;
-        let (mut stream, mut turn) = (BufReader::new(stream), Turn::default());
-        let reply = match read_call(&mut stream, &mut turn).await.transpose()? {
+        let (mut stream, mut slot) = (BufReader::new(stream), TransferSlot::default());
+        let reply = match read_call(&mut stream, &mut slot).await.transpose()? {
             Ok(call) => tokio::select! {
-                reply = self.reply(pid, call, &mut turn) => reply?,
+                reply = self.reply(pid, call, &mut slot) => reply?,
                 // The client hung up, so nothing may be handed to it any more.
                 _ = stream.read_u8() => return None,
             },
@@ -50,26 +50,26 @@ impl<O: Office> Desk<O> {
         &self,
         pid: u32,
         call: Call<serde_json::Result<Command>>,
-        turn: &mut Turn,
+        slot: &mut TransferSlot,
     ) -> Option<Reply> {
         let Call { ticket, as_agent, candidate, command } = call;
         let origin = || Origin::Socket { pid, ticket: ticket.clone(), as_agent };
         if let Some(newer) = candidate.filter(|candidate| candidate.build > self.build)
-            && self.office.call(origin(), probe()).await?.outcome.is_ok()
+            && self.handler.call(origin(), probe()).await?.outcome.is_ok()
             && self.make_way(&newer)
         {
             return Some(Reply::MakingWay { leaving: std::process::id() });
         }
         match command {
-            Ok(command) => self.carry_out(origin(), command, turn).await.map(Reply::Response),
+            Ok(command) => self.carry_out(origin(), command, slot).await.map(Reply::Response),
             Err(error) => Some(Reply::Response(not_understood(&error).into())),
         }
     }
 
-    async fn carry_out(&self, origin: Origin, command: Command, turn: &mut Turn) -> Option<Response> {
+    async fn carry_out(&self, origin: Origin, command: Command, slot: &mut TransferSlot) -> Option<Response> {
         let (is_down, waits) =
             (matches!(command, Command::Person(PersonVerb::Down)), !command.longest_wait().is_zero());
-        let response = turn.call(&self.office, origin, command).await?;
+        let response = slot.call(&self.handler, origin, command).await?;
         if is_down && response.outcome.is_ok() {
             succession::dismiss(&self.home);
         }
@@ -77,14 +77,14 @@ impl<O: Office> Desk<O> {
         Some(response).filter(|_| !(waits && self.is_making_way.load(Ordering::Relaxed)))
     }
 
-    fn make_way(&self, Candidate { binary, .. }: &Candidate) -> bool {
+    fn make_way(&self, BinaryOffer { binary, .. }: &BinaryOffer) -> bool {
         if let Err(error) = succession::appoint(&self.home, binary.as_ref()) {
             tracing::warn!(?binary, %error, "cannot make way for a newer binary");
             return false;
         }
         tracing::info!(?binary, "making way for a newer binary");
         self.is_making_way.store(true, Ordering::Relaxed);
-        self.office.stop();
+        self.handler.stop();
         true
     }
 }
@@ -92,14 +92,14 @@ impl<O: Office> Desk<O> {
 /// `None` for a client that only looked whether anybody listens.
 async fn read_call(
     stream: &mut BufReader<UnixStream>,
-    turn: &mut Turn,
+    slot: &mut TransferSlot,
 ) -> io::Result<Option<Call<serde_json::Result<Command>>>> {
     let mut line = Vec::new();
     if stream.take(SHORT_CALL).read_until(b'\n', &mut line).await? == 0 {
         return Ok(None);
     }
     if !line.ends_with(b"\n") {
-        turn.take().await;
+        slot.take().await;
         let mut rest = stream.take(CALL_LIMIT as u64 - SHORT_CALL);
         timeout(TRANSFER_DEADLINE, rest.read_until(b'\n', &mut line)).await??;
         if rest.limit() == 0 {

@@ -15,8 +15,8 @@ use tokio::net::UnixListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::{JoinHandle, JoinSet};
 
-use self::desk::Desk;
-pub(crate) use self::turns::{SHORT_CALL, Turn};
+use self::desk::SocketServer;
+pub(crate) use self::turns::{SHORT_CALL, TransferSlot};
 use crate::Home;
 use crate::api::{Command, Response, probe};
 use crate::engine::{Engine, Input, Origin};
@@ -30,7 +30,7 @@ use crate::succession::{self, Build};
 const FAREWELL: Duration = Duration::from_millis(500);
 
 /// What carries out the calls of a home: the engine, or an outpost.
-pub(crate) trait Office: Clone + Send + Sync + 'static {
+pub(crate) trait CallHandler: Clone + Send + Sync + 'static {
     /// `None` if it stops first.
     fn call(&self, origin: Origin, command: Command) -> impl Future<Output = Option<Response>> + Send;
 
@@ -60,17 +60,17 @@ pub fn serve(home: &Home, listening: impl FnOnce()) -> Result<(), Refusal> {
         drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw())).map_err(unusable)?);
         let ledger = (!home.is_outpost()).then(|| Ledger::open(&home.ledger())).transpose()?;
         // Only now, so that a binary that is too old for the ledger takes nothing over.
-        match succession::take_office(home) {
+        match succession::become_hub(home) {
             // The person needs a hub to reach the agents with which they will make room.
             Err(error) if error.kind() == io::ErrorKind::StorageFull => {
-                tracing::warn!(%error, "cannot take office")
+                tracing::warn!(%error, "cannot record this binary as the hub")
             }
             outcome => outcome.map_err(unusable)?,
         }
         let listener = bind_anew(&home.hub_socket()).map_err(unusable)?;
         let Some(ledger) = ledger else {
             let (outpost, work) = Outpost::start(home).await.map_err(unusable)?;
-            return listen(Desk::new(home.clone(), outpost, build), listener, work, listening)
+            return listen(SocketServer::new(home.clone(), outpost, build), listener, work, listening)
                 .await
                 .map_err(unusable);
         };
@@ -80,12 +80,14 @@ pub fn serve(home: &Home, listening: impl FnOnce()) -> Result<(), Refusal> {
         inbox.post(Input::Call { origin: Origin::Page, command: probe(), responder });
         let work = tokio::task::spawn_blocking(move || engine.run());
         adopted.await.map_err(|error| unusable(io::Error::other(error)))?.outcome?;
-        listen(Desk::new(home.clone(), inbox, build), listener, work, listening).await.map_err(unusable)
+        listen(SocketServer::new(home.clone(), inbox, build), listener, work, listening)
+            .await
+            .map_err(unusable)
     })
 }
 
 async fn listen(
-    desk: Arc<Desk<impl Office>>,
+    desk: Arc<SocketServer<impl CallHandler>>,
     listener: UnixListener,
     mut work: JoinHandle<()>,
     listening: impl FnOnce(),
@@ -101,7 +103,7 @@ async fn listen(
             // As deliberate as `down`, and a hub that came back would hold up the system's shutdown.
             _ = terminate.recv() => {
                 succession::dismiss(&desk.home);
-                desk.office.stop();
+                desk.handler.stop();
             }
             _ = &mut work => break,
         }

@@ -19,7 +19,7 @@ use crate::Home;
 use crate::api::{CALL_LIMIT, Command, Response, Ticket, not_understood};
 use crate::engine::Origin;
 use crate::private::open_in_temp;
-use crate::server::{Office, SHORT_CALL, Turn};
+use crate::server::{CallHandler, SHORT_CALL, TransferSlot};
 
 /// For the spools that are not watched, such as one that a cleaner removed, before a caller gives up.
 const SWEEP_INTERVAL: Duration = Duration::from_secs(4);
@@ -81,7 +81,7 @@ pub struct Collector {
 }
 
 impl Collector {
-    pub async fn run(mut self, office: impl Office) {
+    pub async fn run(mut self, handler: impl CallHandler) {
         let mut sweeps = tokio::time::interval(SWEEP_INTERVAL);
         sweeps.set_missed_tick_behavior(MissedTickBehavior::Skip);
         loop {
@@ -90,10 +90,10 @@ impl Collector {
                     Some(Notice::Open(terminal, ticket)) => {
                         if self.tickets.insert(terminal, ticket.clone()) != Some(ticket) {
                             self.unwatched.insert(terminal);
-                            self.visit(terminal, &[REQUEST, TAKEN], &office);
+                            self.visit(terminal, &[REQUEST, TAKEN], &handler);
                         }
                     }
-                    Some(Notice::Changed(terminal)) => self.visit(terminal, &[REQUEST], &office),
+                    Some(Notice::Changed(terminal)) => self.visit(terminal, &[REQUEST], &handler),
                     Some(Notice::Unwatched(Some(terminal))) => drop(self.unwatched.insert(terminal)),
                     Some(Notice::Unwatched(None)) => self.unwatched.extend(self.tickets.keys()),
                     Some(Notice::Close(terminal)) => self.remove(terminal),
@@ -102,21 +102,26 @@ impl Collector {
                 _ = sweeps.tick(), if !self.unwatched.is_empty() => {
                     self.unwatched.retain(|terminal| self.tickets.contains_key(terminal));
                     for terminal in self.unwatched.clone() {
-                        self.visit(terminal, &[REQUEST], &office);
+                        self.visit(terminal, &[REQUEST], &handler);
                     }
                 }
             }
         }
     }
 
-    fn visit(&mut self, terminal: TerminalId, extensions: &[&str], office: &impl Office) {
-        if let Err(error) = self.collect(terminal, extensions, office) {
+    fn visit(&mut self, terminal: TerminalId, extensions: &[&str], handler: &impl CallHandler) {
+        if let Err(error) = self.collect(terminal, extensions, handler) {
             tracing::warn!(%terminal, %error, "cannot read the spool");
             self.unwatched.insert(terminal);
         }
     }
 
-    fn collect(&mut self, terminal: TerminalId, extensions: &[&str], office: &impl Office) -> io::Result<()> {
+    fn collect(
+        &mut self,
+        terminal: TerminalId,
+        extensions: &[&str],
+        handler: &impl CallHandler,
+    ) -> io::Result<()> {
         let Some(ticket) = self.tickets.get(&terminal) else { return Ok(()) };
         let path = self.home.spool(terminal);
         let folder = open_in_temp(&path)?;
@@ -132,7 +137,7 @@ impl Collector {
             };
             if rustix::fs::renameat(&folder, &file, &folder, format!("{name}.{TAKEN}")).is_ok() {
                 tokio::spawn(answer(
-                    office.clone(),
+                    handler.clone(),
                     terminal,
                     ticket.clone(),
                     (path.clone(), folder.try_clone()?),
@@ -187,20 +192,20 @@ fn read_plain_file(folder: &OwnedFd, name: &str) -> io::Result<Vec<u8>> {
 }
 
 async fn answer(
-    office: impl Office,
+    handler: impl CallHandler,
     terminal: TerminalId,
     ticket: Ticket,
     (path, folder): (PathBuf, OwnedFd),
     name: String,
 ) {
-    let mut turn = Turn::default();
+    let mut slot = TransferSlot::default();
     let request = rustix::fs::statat(&folder, format!("{name}.{TAKEN}"), AtFlags::SYMLINK_NOFOLLOW);
     if request.is_ok_and(|request| request.st_size as u64 > SHORT_CALL) {
-        turn.take().await;
+        slot.take().await;
     }
     let response = match read_request(&folder, &name, &ticket) {
         Ok(command) => {
-            let Some(response) = turn.call(&office, Origin::Spool(terminal), command).await else { return };
+            let Some(response) = slot.call(&handler, Origin::Spool(terminal), command).await else { return };
             response
         }
         Err(refusal) => Response::from(refusal),
@@ -214,7 +219,7 @@ async fn answer(
     }
     remove(&folder, TAKEN);
     // A busy sandbox would otherwise use up the descriptors and the memory.
-    drop((folder, response, turn));
+    drop((folder, response, slot));
     tokio::time::sleep(UNCLAIMED).await;
     if path.exists() {
         open_in_temp(&path).ok().and_then(|folder| remove(&folder, RESPONSE));

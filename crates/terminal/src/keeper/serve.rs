@@ -20,7 +20,7 @@ use super::presence::Presence;
 use super::program::{Change, Program};
 use super::socket::{self, Socket};
 use super::typing::Typing;
-use super::views::Sight;
+use super::views::ScreenState;
 use crate::emulator::Emulator;
 use crate::protocol::{Event, Exit, Greeting};
 use crate::wire::{self, Reader, Writer};
@@ -44,7 +44,7 @@ pub struct Keeper {
     pub(super) peers: BTreeMap<PeerId, Peer>,
     pub(super) presence: Presence,
     pub(super) holder: Holder,
-    pub(super) sight: Sight,
+    pub(super) sight: ScreenState,
     /// When the open synchronized update is given up on.
     pub(super) update_ends: Option<Instant>,
     kill_at: Option<Instant>,
@@ -80,7 +80,7 @@ impl Keeper {
             peers: BTreeMap::new(),
             presence: Presence::default(),
             holder: Holder::default(),
-            sight: Sight::default(),
+            sight: ScreenState::default(),
             update_ends: None,
             kill_at: None,
             greeting,

@@ -24,7 +24,7 @@ pub struct Watch {
 }
 
 #[derive(Default)]
-pub struct Sight {
+pub struct ScreenState {
     facts: Facts,
     /// When to look again, and the interval that led there.
     recheck: Option<(Instant, Duration)>,

@@ -9,8 +9,8 @@ use tieline_core::courier::Time;
 use tieline_core::{DeviceId, Refusal};
 use tokio_util::sync::CancellationToken;
 
+pub use self::pairing::DeviceSession;
 use self::pairing::Invitations;
-pub use self::pairing::Visitor;
 use self::pushes::Pushes;
 use super::Engine;
 use crate::page::devices::Server;

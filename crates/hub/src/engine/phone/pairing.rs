@@ -29,7 +29,7 @@ const NAME_LIMIT: usize = 64;
 
 /// A device that has shown its token.
 #[derive(Clone)]
-pub struct Visitor {
+pub struct DeviceSession {
     pub id: DeviceId,
     pub role: DeviceRole,
     /// Cancelled when it is revoked, or devices are no longer served.
@@ -189,10 +189,10 @@ impl Engine {
         tokens.iter().find_map(|token| self.ledger.device_with(&fingerprint(token)).transpose()).transpose()
     }
 
-    pub(crate) fn admit_device(&mut self, tokens: &[String]) -> Outcome<Visitor> {
+    pub(crate) fn admit_device(&mut self, tokens: &[String]) -> Outcome<DeviceSession> {
         let found = self.device_with(tokens)?;
         let Device { id, role, .. } = found.filter(|_| self.phone.server.is_some()).ok_or_else(not_paired)?;
-        Ok(Visitor { id, role, line: self.phone.lines.entry(id).or_default().clone() })
+        Ok(DeviceSession { id, role, line: self.phone.lines.entry(id).or_default().clone() })
     }
 
     pub(crate) fn revoke(&mut self, meant: &str) -> Outcome<DeviceView> {

@@ -10,7 +10,7 @@ use tieline_core::{Kind, Link, Message, MessageId, Notice, Party, Reason, State,
 use crate::api::Topic;
 use crate::engine::Engine;
 use crate::engine::seat::Seat;
-use crate::ledger::{self, LONGEST_LIST, Pile, Subject};
+use crate::ledger::{self, LONGEST_LIST, MessageFilter, Subject};
 
 #[derive(Default)]
 pub struct Autopilot {
@@ -113,14 +113,15 @@ impl Engine {
     /// The latest, without their texts.
     pub(super) fn open_messages_from(&self, sender: TerminalId) -> ledger::Result<Vec<Message>> {
         let without_text = |it: Message| Ok(Message { body: String::new(), ..it });
-        self.ledger.latest(Pile::OpenFrom(Party::Terminal(sender)), LONGEST_LIST, without_text)
+        self.ledger.latest(MessageFilter::OpenFrom(Party::Terminal(sender)), LONGEST_LIST, without_text)
     }
 
     /// The latest open ones, in order. None of the rules needs their texts.
     pub(super) fn requests_to(&self, receiver: TerminalId) -> ledger::Result<Vec<Message>> {
         let request =
             |it: Message| Ok((it.kind == Kind::Request).then(|| Message { body: String::new(), ..it }));
-        let latest = self.ledger.latest(Pile::OpenTo(Party::Terminal(receiver)), LONGEST_LIST, request)?;
+        let latest =
+            self.ledger.latest(MessageFilter::OpenTo(Party::Terminal(receiver)), LONGEST_LIST, request)?;
         Ok(latest.into_iter().rev().flatten().collect())
     }
 

@@ -17,7 +17,7 @@ use crate::engine::commands::Answer;
 use crate::engine::needs::{action, open_terminal};
 use crate::engine::seat::Seat;
 use crate::engine::{Engine, Outcome};
-use crate::machine::{Errand, Examination, Machine, check};
+use crate::machine::{Examination, Job, Machine, check};
 use crate::{keepers, secrets, skill};
 
 impl Engine {
@@ -58,7 +58,7 @@ impl Engine {
         let (name, has_worked) = (seat.terminal.address.to_string(), seat.activity.has_worked);
         Some(async move {
             let kind = agent.kind.clone();
-            let checks = match machine.ask(Errand::ExamineTerminal(agent)).await {
+            let checks = match machine.ask(Job::ExamineTerminal(agent)).await {
                 Ok(Examination { is_transcript_found, reply_path }) => {
                     vec![screen, examine_transcript(is_transcript_found, has_worked), reply_path]
                 }
@@ -139,7 +139,7 @@ async fn examine_agent(
     environment: Environment,
     skill: Option<SkillCopy>,
 ) -> Result<Checkup, Refusal> {
-    let mut checkup: Checkup = machine.ask(Errand::ExamineAgent { kind, environment }).await?;
+    let mut checkup: Checkup = machine.ask(Job::ExamineAgent { kind, environment }).await?;
     let is_installed = checkup.checks.first().is_some_and(|installed| installed.verdict == Verdict::Ok);
     checkup.checks.extend(skill.filter(|_| is_installed).map(examine_skill));
     Ok(checkup)

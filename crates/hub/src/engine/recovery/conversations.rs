@@ -6,10 +6,10 @@ use tieline_core::TerminalId;
 use crate::api::Recipe;
 use crate::engine::Engine;
 use crate::ledger::{self, Saved, Terminal};
-use crate::machine::Occupant;
+use crate::machine::AgentProcess;
 
 /// A launched agent keeps the conversation that it was told to resume, until it is found in another.
-pub fn save_agent(terminal: &mut Terminal, Occupant { kind, pid, recipe, .. }: &Occupant) {
+pub fn save_agent(terminal: &mut Terminal, AgentProcess { kind, pid, recipe, .. }: &AgentProcess) {
     let is_known = terminal.agent_pid == Some(*pid) || terminal.launched_agent.is_some();
     if terminal.saved.is_none() || !is_known {
         let recipe =

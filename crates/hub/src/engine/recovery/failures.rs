@@ -76,7 +76,7 @@ impl Engine {
         Ok(self.terminal_view(&self.terminal(id)?))
     }
 
-    /// The failure stays in the agent's transcript, so its lookout goes on reporting it.
+    /// The failure stays in the agent's transcript, so its watcher goes on reporting it.
     pub(crate) fn dismiss_failure(&mut self, id: TerminalId) -> ledger::Result<()> {
         if let Some(failed_at) = self.seats.get(&id).and_then(|seat| seat.failed_at) {
             self.change_terminal(id, |terminal| terminal.dismissed_failure = Some(failed_at))?;

@@ -1,18 +1,18 @@
 //! Links with an end that has left: holding them, relinking them and clearing them.
 
-use tieline_core::{Code, Link, Party, READING, Reason, Refusal, TerminalId, Upset};
+use tieline_core::{Code, Departure, Link, Party, READING, Reason, Refusal, TerminalId};
 
 use crate::api::LinkView;
 use crate::engine::{Engine, Outcome};
 use crate::ledger::{self, Terminal};
 
-fn quarantine(link: &mut Link, end: &Terminal, upset: Upset) {
+fn quarantine(link: &mut Link, end: &Terminal, upset: Departure) {
     let reason = Reason::Quarantined { terminal: end.address.to_string(), upset };
     link.quarantine(end.address.id, end.conversation().map(str::to_owned), reason);
 }
 
 impl Engine {
-    pub(crate) fn quarantine_links_of(&mut self, id: TerminalId, upset: Upset) -> ledger::Result<()> {
+    pub(crate) fn quarantine_links_of(&mut self, id: TerminalId, upset: Departure) -> ledger::Result<()> {
         let terminal = self.terminal(id)?;
         for Link { from, to, .. } in self.ledger.links_of(id)? {
             let mut link = self.link(from, to)?;
@@ -47,11 +47,11 @@ impl Engine {
         Ok(())
     }
 
-    fn upset_of(&self, end: TerminalId) -> Upset {
+    fn upset_of(&self, end: TerminalId) -> Departure {
         match self.seats.get(&end) {
-            None => Upset::Closed,
-            Some(seat) if seat.agent_has_left() => Upset::AgentLeft,
-            Some(_) => Upset::Restarted,
+            None => Departure::Closed,
+            Some(seat) if seat.agent_has_left() => Departure::AgentLeft,
+            Some(_) => Departure::Restarted,
         }
     }
 

@@ -10,7 +10,7 @@ use crate::engine::commands::Answer;
 use crate::engine::terminals::first_free_name;
 use crate::engine::{Engine, Outcome};
 use crate::ledger::{self, Project, Subject, Terminal};
-use crate::machine::{Errand, Place};
+use crate::machine::{Job, Place};
 
 impl Engine {
     pub(crate) fn relocate(&mut self, project: &str, folder: &str) -> Outcome<Answer> {
@@ -19,7 +19,7 @@ impl Engine {
             self.locate_folder(Place { path: Place::of(folder).path, ..Place::of(&from) })?;
         let hub = self.inbox.clone();
         Ok(Answer::task(async move {
-            let path: String = machine.ask(Errand::FindFolder(path.into())).await?;
+            let path: String = machine.ask(Job::FindFolder(path.into())).await?;
             let to = Place { path: &path, ..Place::of(&from) }.to_string();
             if to == from {
                 let cause = format!("The project is in {to} already.");
@@ -27,7 +27,7 @@ impl Engine {
             }
             // A forgotten FOLDER would otherwise merge the project into whichever is here.
             let is_still_there =
-                machine.ask::<String>(Errand::FindFolder(Place::of(&from).path.into())).await.is_ok();
+                machine.ask::<String>(Job::FindFolder(Place::of(&from).path.into())).await.is_ok();
             let target = to.clone();
             let is_taken = hub.ask(move |engine| {
                 Ok(engine.ledger.terminals()?.iter().any(|it| it.project_folder == target))

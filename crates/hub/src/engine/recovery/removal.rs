@@ -9,7 +9,7 @@ use crate::api::{PersonVerb, Recipe, Removed, Surroundings, Topic};
 use crate::engine::commands::Answer;
 use crate::engine::{Engine, Inbox, Outcome, unix_millis};
 use crate::ledger::{self, Subject, Terminal};
-use crate::machine::Errand;
+use crate::machine::Job;
 use crate::worktree::{Removal, Worktree};
 
 const RESUMABLE_MILLIS: i64 = 7 * 24 * 60 * 60 * 1000;
@@ -56,7 +56,7 @@ impl Engine {
             let removal = match (heir, site) {
                 (Some(heir), _) => Ok(Removal::Kept(format!("{heir} works in it."))),
                 (None, Some((machine, environment))) => {
-                    machine.ask(Errand::RemoveWorktree { worktree, environment }).await
+                    machine.ask(Job::RemoveWorktree { worktree, environment }).await
                 }
                 (None, None) => Ok(Removal::Kept("Its host was removed.".to_owned())),
             };

@@ -12,7 +12,7 @@ use crate::engine::{Engine, Outcome};
 use crate::environment;
 use crate::launch::{Description, Launch, contract_of};
 use crate::ledger::{Saved, Subject, Terminal};
-use crate::machine::{Errand, Machine, Place};
+use crate::machine::{Job, Machine, Place};
 
 impl Engine {
     pub(crate) fn restart(
@@ -30,11 +30,11 @@ impl Engine {
             let mut by_hand = None;
             if let Some(agent) = agent {
                 // It may have moved to another just now.
-                if let Ok(Some(conversation)) = machine.ask(Errand::FindConversation(agent.clone())).await {
+                if let Ok(Some(conversation)) = machine.ask(Job::FindConversation(agent.clone())).await {
                     hub.change(move |engine| Ok(engine.note_conversation(id, conversation)?)).await?;
                 }
                 if is_by_hand {
-                    by_hand = machine.ask(Errand::ReadEnvironment(agent)).await.unwrap_or_default();
+                    by_hand = machine.ask(Job::ReadEnvironment(agent)).await.unwrap_or_default();
                 }
             }
             let launch =
@@ -147,15 +147,15 @@ impl Engine {
 /// Does all that can fail and needs no agent to be ended.
 pub(super) async fn prepare_launch(machine: &Machine, mut launch: Launch) -> Result<Launch, Refusal> {
     let project = launch.project.clone().unwrap_or_default();
-    if let Err(refusal) = machine.ask::<String>(Errand::FindFolder(project.clone().into())).await {
+    if let Err(refusal) = machine.ask::<String>(Job::FindFolder(project.clone().into())).await {
         let place = Place { host: launch.host.as_deref(), path: &project.to_string_lossy() }.to_string();
         let next =
             format!("If it has moved, run `tieline relocate {} NEW-FOLDER`.", shell_word(place.as_ref()));
         return Err(if refusal.code == Code::Io { Refusal { next, ..refusal } } else { refusal });
     }
-    machine.ask::<Description>(Errand::Describe(launch.clone())).await?;
+    machine.ask::<Description>(Job::Describe(launch.clone())).await?;
     if launch.moved_conversation.is_some() {
-        launch.recipe.command = machine.ask(Errand::CarryOver(launch.clone())).await?;
+        launch.recipe.command = machine.ask(Job::CarryOver(launch.clone())).await?;
     }
     Ok(launch)
 }

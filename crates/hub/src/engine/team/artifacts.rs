@@ -7,11 +7,11 @@ use tieline_core::text::preview;
 use tieline_core::{Artifact, Code, Form, Message, MessageId, Party, Refusal};
 
 use crate::api::{Attachment, Bytes, Draft, Purpose, Sharing};
-use crate::artifact::{LIMIT, plain_name};
+use crate::artifact::{LIMIT, safe_file_name};
 use crate::blocking::blocking;
 use crate::engine::waiting::Awaited;
 use crate::engine::{Engine, Outcome};
-use crate::machine::shelves;
+use crate::machine::stored_files;
 
 const TITLE_LIMIT: usize = 1024;
 /// How many of the files that a diff leaves out are named, and in how many characters each.
@@ -30,7 +30,7 @@ pub fn describe(
     let (named, rest) = left_out.split_at(left_out.len().min(MOST_LEFT_OUT));
     let rest = (!rest.is_empty()).then(|| format!("{} more", rest.len()));
     Ok(Artifact {
-        name: plain_name(name),
+        name: safe_file_name(name),
         size: bytes.len() as u32,
         form: form_of(bytes),
         left_out: named.iter().map(|file| preview(file, LEFT_OUT_LENGTH)).chain(rest).collect(),
@@ -42,7 +42,7 @@ pub fn describe(
 pub fn carries(first: &Message, attachment: Option<&Attachment>) -> bool {
     match (&first.artifact, attachment) {
         (Some(first), Some(Attachment { name, bytes: Bytes(bytes), .. })) => {
-            (first.name == plain_name(name) && first.size as usize == bytes.len())
+            (first.name == safe_file_name(name) && first.size as usize == bytes.len())
                 && first.digest.as_ref().is_none_or(|digest| *digest == digest_of(bytes))
         }
         (first, attachment) => first.is_none() && attachment.is_none(),
@@ -74,7 +74,7 @@ impl Engine {
         let total = self.size_within_quota((bytes.len() * messages.len()) as u64)?;
         let paths: Vec<PathBuf> = messages.iter().filter_map(|message| self.artifact_path(message)).collect();
         for path in &paths {
-            shelves::store_artifact(path, bytes).map_err(|error| {
+            stored_files::store_artifact(path, bytes).map_err(|error| {
                 paths.iter().for_each(|path| drop(fs::remove_file(path)));
                 Refusal::io(format_args!("The copy cannot be kept at {}", path.display()), error)
             })?;
@@ -89,7 +89,7 @@ impl Engine {
         let with_added =
             |size: u64| Some(size + added).filter(|&total| total <= u64::from(quota.get()) << 20);
         let total = self.size_of_artifacts.and_then(with_added);
-        total.or_else(|| with_added(shelves::size_of_artifacts(&self.home))).ok_or_else(|| {
+        total.or_else(|| with_added(stored_files::size_of_artifacts(&self.home))).ok_or_else(|| {
             let next = format!(
                 "The person can delete old ones from {}, or change `artifacts.quota_mib` or `retention.file_days`.",
                 self.home.artifacts().display()

@@ -12,7 +12,7 @@ use crate::engine::terminals::first_free_name;
 use crate::engine::{Effect, Engine, Failure, Inbox, Outcome, fresh_id, unix_millis};
 use crate::launch::{Caller, Launch, contract_of};
 use crate::ledger::{self, Delegated, Terminal};
-use crate::machine::{Errand, Machine, Place};
+use crate::machine::{Job, Machine, Place};
 use crate::worktree::{Removal, Worktree};
 use crate::{Home, environment};
 
@@ -91,7 +91,7 @@ impl Engine {
             let Err(refusal) = async { open(&hub, id, plan?).await }.await else { return };
             let unused = hub.change(move |engine| Ok(engine.fail_task(task, refusal.cause)?)).await;
             if let (Ok(Some(worktree)), Some(machine)) = (unused, machine) {
-                machine.ask::<Removal>(Errand::RemoveWorktree { worktree, environment }).await.ok();
+                machine.ask::<Removal>(Job::RemoveWorktree { worktree, environment }).await.ok();
             }
         })));
         Ok(())
@@ -118,7 +118,7 @@ impl Engine {
         launch.recipe.environment = environment::detached(&workplace.environment, &launch.recipe.folder);
         let id = place.address.id;
         let worktree =
-            (delegation.wants_worktree && delegation.worktree.is_none()).then(|| Errand::MakeWorktree {
+            (delegation.wants_worktree && delegation.worktree.is_none()).then(|| Job::MakeWorktree {
                 repository: launch.recipe.folder.clone(),
                 name: format!("{}-{id}", Place { host: None, ..project }.name()),
                 branch: format!("tieline/{id}"),
@@ -160,7 +160,7 @@ struct Plan {
     machine: Machine,
     launch: Launch,
     /// For one that has yet to be made.
-    worktree: Option<Errand>,
+    worktree: Option<Job>,
 }
 
 async fn open(
@@ -168,8 +168,8 @@ async fn open(
     id: TerminalId,
     Plan { machine, mut launch, worktree }: Plan,
 ) -> Result<(), Refusal> {
-    if let Some(errand) = worktree {
-        let made: Worktree = machine.ask(errand).await?;
+    if let Some(job) = worktree {
+        let made: Worktree = machine.ask(job).await?;
         launch.recipe.folder = made.folder.clone().into();
         launch.recipe.environment.insert("PWD".into(), made.folder.clone().into());
         let keep = move |place: &mut Terminal| {

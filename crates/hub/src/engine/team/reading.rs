@@ -9,7 +9,7 @@ use crate::blocking::blocking;
 use crate::engine::commands::Answer;
 use crate::engine::{Engine, Outcome};
 use crate::ledger::Subject;
-use crate::machine::Errand;
+use crate::machine::Job;
 use crate::{keepers, ledger, secrets};
 
 /// The reader pays for every byte, and some agents cut a longer tool result.
@@ -44,7 +44,7 @@ impl Engine {
             let reading = match agent {
                 Some(agent) => {
                     let excerpt =
-                        machine.ask(Errand::ReadTranscript { agent, since, limit: READING_LIMIT }).await?;
+                        machine.ask(Job::ReadTranscript { agent, since, limit: READING_LIMIT }).await?;
                     blocking(move || masked(terminal, excerpt)).await
                 }
                 None => {

@@ -12,7 +12,7 @@ use tieline_core::{BODY_LIMIT, Code, Refusal};
 
 use super::roles;
 use crate::api::{Command, DeviceRole, OwnDevice, PairRequest, Paired, Subscription};
-use crate::engine::Visitor;
+use crate::engine::DeviceSession;
 use crate::page::{self, Answer, Hub, Refused, artifacts, assets, channel, events, files, guard, terminals};
 
 /// Of a pairing request or a subscription.
@@ -59,31 +59,31 @@ async fn check_origin(
 
 async fn admit(State(hub): State<Hub>, mut request: Request, next: Next) -> Result<Response, Refused> {
     let tokens: Vec<String> = guard::offered_tokens(&request).map(str::to_owned).collect();
-    let visitor = hub.inbox.ask(move |engine| engine.admit_device(&tokens)).await?;
-    request.extensions_mut().insert(visitor.clone());
+    let session = hub.inbox.ask(move |engine| engine.admit_device(&tokens)).await?;
+    request.extensions_mut().insert(session.clone());
     // A request whose body is still on its way must not outlive a revocation.
-    let response = visitor.line.run_until_cancelled(next.run(request)).await;
+    let response = session.line.run_until_cancelled(next.run(request)).await;
     Ok(response.ok_or_else(|| {
         Refusal::new(Code::HubUnreachable, "The hub cut this device's connection.", "Try again.")
     })?)
 }
 
 async fn require_control(
-    Extension(visitor): Extension<Visitor>,
+    Extension(session): Extension<DeviceSession>,
     request: Request,
     next: Next,
 ) -> Result<Response, Refused> {
-    roles::require(visitor.role, Some(DeviceRole::Control))?;
+    roles::require(session.role, Some(DeviceRole::Control))?;
     Ok(next.run(request).await)
 }
 
 async fn call(
     hub: State<Hub>,
-    Extension(visitor): Extension<Visitor>,
+    Extension(session): Extension<DeviceSession>,
     headers: HeaderMap,
     command: Result<Json<Command>, JsonRejection>,
 ) -> Answer<Value> {
-    page::call(hub, headers, Ok(Json(roles::permit(visitor.role, command?.0)?))).await
+    page::call(hub, headers, Ok(Json(roles::permit(session.role, command?.0)?))).await
 }
 
 async fn pair(State(hub): State<Hub>, request: Request) -> Answer<Paired> {
@@ -92,16 +92,19 @@ async fn pair(State(hub): State<Hub>, request: Request) -> Answer<Paired> {
     Ok(Json(hub.inbox.change(move |engine| engine.pair(&request, &tokens)).await?))
 }
 
-async fn own_device(State(hub): State<Hub>, Extension(visitor): Extension<Visitor>) -> Answer<OwnDevice> {
-    Ok(Json(hub.inbox.ask(move |engine| engine.own_device(visitor.id)).await?))
+async fn own_device(
+    State(hub): State<Hub>,
+    Extension(session): Extension<DeviceSession>,
+) -> Answer<OwnDevice> {
+    Ok(Json(hub.inbox.ask(move |engine| engine.own_device(session.id)).await?))
 }
 
 /// Null ends the subscription.
 async fn subscribe(
     State(hub): State<Hub>,
-    Extension(visitor): Extension<Visitor>,
+    Extension(session): Extension<DeviceSession>,
     subscription: Result<Json<Option<Subscription>>, JsonRejection>,
 ) -> Answer<()> {
     let Json(subscription) = subscription?;
-    Ok(Json(hub.inbox.change(move |engine| engine.subscribe_device(visitor.id, subscription)).await?))
+    Ok(Json(hub.inbox.change(move |engine| engine.subscribe_device(session.id, subscription)).await?))
 }

@@ -14,7 +14,7 @@ use tieline_terminal::protocol::{Keys, View};
 use tokio::time::Instant;
 
 use super::turns::Turns;
-use super::{Brief, Details, Occupant, WorkingFolder};
+use super::{AgentProcess, Details, WatchSpec, WorkingFolder};
 use crate::api::Recipe;
 use crate::environment::Account;
 use crate::{environment, worktree};
@@ -24,8 +24,8 @@ use crate::{environment, worktree};
 const TOOLS_DEADLINE: Duration = Duration::from_secs(3);
 const TOOLS_POLL: Duration = Duration::from_millis(15);
 
-/// An [`Occupant`] as its own machine knows it.
-pub(super) struct Resident {
+/// An [`AgentProcess`] as its own machine knows it.
+pub(super) struct WatchedAgent {
     pub running: Running,
     pub transcript: Option<Transcript>,
     pub turns: Turns,
@@ -44,26 +44,26 @@ pub(super) struct Resident {
     pub presumed: bool,
 }
 
-/// Where a resident is looked for.
-pub(super) struct Premises<'a> {
-    pub brief: &'a Brief,
+/// Where an agent is looked for.
+pub(super) struct AgentFinder<'a> {
+    pub spec: &'a WatchSpec,
     pub program_pid: u32,
     pub contracts: &'a Contracts,
     pub files: &'a Path,
 }
 
-impl Premises<'_> {
+impl AgentFinder<'_> {
     /// The agent that was last seen here, if it is there still, be it in the background.
-    pub fn last_resident(&self) -> Option<Resident> {
-        let pid = self.brief.agent_pid.filter(|&pid| self.contracts.running(pid).is_some())?;
-        let contract = self.contracts.get(self.brief.seen_agent.as_ref()?)?.clone();
+    pub fn last_agent(&self) -> Option<WatchedAgent> {
+        let pid = self.spec.agent_pid.filter(|&pid| self.contracts.running(pid).is_some())?;
+        let contract = self.contracts.get(self.spec.seen_agent.as_ref()?)?.clone();
         Some(self.settle(Running { contract, pid }, process::group(pid)?, false))
     }
 
     /// Returns whoever has taken the place of `current`, if the answer has changed.
-    pub fn successor(&self, current: Option<&Resident>, view: &View) -> Option<Option<Resident>> {
-        let alive = current.filter(|resident| process::is_alive(resident.running.pid));
-        if alive.is_some_and(|resident| !resident.presumed && Some(resident.group) == view.foreground) {
+    pub fn successor(&self, current: Option<&WatchedAgent>, view: &View) -> Option<Option<WatchedAgent>> {
+        let alive = current.filter(|agent| process::is_alive(agent.running.pid));
+        if alive.is_some_and(|agent| !agent.presumed && Some(agent.group) == view.foreground) {
             return None;
         }
         match (view.foreground.and_then(|group| self.find(group)), alive) {
@@ -74,14 +74,14 @@ impl Premises<'_> {
         }
     }
 
-    fn find(&self, group: u32) -> Option<Resident> {
-        let launched = self.brief.launched_agent.as_deref().and_then(|kind| self.contracts.get(kind));
+    fn find(&self, group: u32) -> Option<WatchedAgent> {
+        let launched = self.spec.launched_agent.as_deref().and_then(|kind| self.contracts.get(kind));
         let (running, presumed) = match (self.contracts.in_foreground(group), launched) {
             (Some(Running { pid, .. }), Some(contract)) => {
                 (Running { contract: contract.clone(), pid }, false)
             }
             (Some(running), None) => (running, false),
-            (None, Some(contract)) if self.brief.seen_agent.is_none() && self.program_pid == group => {
+            (None, Some(contract)) if self.spec.seen_agent.is_none() && self.program_pid == group => {
                 (Running { contract: contract.clone(), pid: group }, true)
             }
             (None, _) => return None,
@@ -89,13 +89,13 @@ impl Premises<'_> {
         Some(self.settle(running, group, presumed))
     }
 
-    fn settle(&self, running: Running, group: u32, presumed: bool) -> Resident {
+    fn settle(&self, running: Running, group: u32, presumed: bool) -> WatchedAgent {
         let mut transcript = Transcript::follow(&running, self.files);
         let has_turns = transcript.as_mut().is_some_and(Transcript::has_turns);
         let folder = working_folder(&running);
         let (tool_use, submit_key) = (running.tool_use(self.files), running.submit_key(self.files));
         let turns = Turns::new();
-        Resident {
+        WatchedAgent {
             running,
             transcript,
             turns,
@@ -113,9 +113,9 @@ impl Premises<'_> {
     }
 }
 
-impl Resident {
-    pub fn describe(&self, is_launched: bool, contracts: &Contracts) -> Occupant {
-        Occupant {
+impl WatchedAgent {
+    pub fn describe(&self, is_launched: bool, contracts: &Contracts) -> AgentProcess {
+        AgentProcess {
             kind: self.running.contract.kind.clone(),
             pid: self.running.pid,
             presumed: self.presumed,

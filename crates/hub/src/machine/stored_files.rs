@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use tieline_core::{MessageId, Refusal};
 
-use crate::artifact::plain_name;
+use crate::artifact::safe_file_name;
 use crate::private::private_folder;
 use crate::settings::Retention;
 use crate::{Home, log};
@@ -28,7 +28,7 @@ pub struct Sweep {
 /// Returns its path. Only the person can read it there.
 pub fn save_upload(uploads: &Path, name: &str, bytes: &[u8]) -> Result<String, Refusal> {
     let folder = uploads.join(format!("{:0UPLOAD_DIGITS$x}", rand::random::<u32>()));
-    let path = folder.join(plain_name(name));
+    let path = folder.join(safe_file_name(name));
     let write = || -> io::Result<()> {
         private_folder(&folder)?;
         File::options().write(true).create_new(true).mode(0o600).open(&path)?.write_all(bytes)
@@ -82,10 +82,10 @@ pub fn sweep(home: &Home, Sweep { retention, needed }: &Sweep) -> Vec<MessageId>
         log::expire(&home.log(), cutoff);
     }
     let [by_age, with_message] = [retention.file_days, retention.message_days].map(|it| it.cutoff(now));
-    let shelves =
+    let stored_files =
         [home.artifacts(), home.uploads()].into_iter().filter(|_| by_age.or(with_message).is_some());
     let mut doubtful = Vec::new();
-    for entry in shelves.flat_map(fs::read_dir).flatten().flatten() {
+    for entry in stored_files.flat_map(fs::read_dir).flatten().flatten() {
         let (name, folder) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
         let is_before =
             |cutoff: Option<i64>| modified_at(&folder).zip(cutoff).is_some_and(|(at, it)| at < it);

@@ -11,7 +11,7 @@ use std::time::Duration;
 use tieline_agents::screen::Reading;
 use tieline_agents::{Contracts, process, runs_input};
 use tieline_core::courier::{Awaited, RECORD_LAG, Time};
-use tieline_core::{Sight, Stance, Timing, Upset};
+use tieline_core::{Departure, Sight, Stance, Timing};
 use tieline_terminal::client::Connection;
 use tieline_terminal::keeper::Ending;
 use tieline_terminal::protocol::{Event, Exit, Guard, Keys, Request, View};
@@ -20,9 +20,9 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
+use super::agent::{AgentFinder, WatchedAgent};
 use super::reaching::{ANSWER_DEADLINE, RETRY_PAUSE, reach, tell_ending};
-use super::resident::{Premises, Resident};
-use super::{Brief, Following, News, Order, shelves};
+use super::{Following, WatchCommand, WatchEvent, WatchSpec, stored_files};
 use crate::Home;
 use crate::api::Ticket;
 
@@ -33,15 +33,15 @@ const SLOW_READING: Duration = RECORD_LAG.checked_div(8).unwrap();
 const CONVERSATION_LOOKS: u8 = 3;
 const CONVERSATION_PAUSE: Duration = Duration::from_millis(900);
 
-struct Lookout<Tell> {
+struct Watcher<Tell> {
     tell: Tell,
-    brief: Brief,
+    spec: WatchSpec,
     program_pid: u32,
     /// The keeper may be of an earlier version, which presses only Enter.
     presses_any_key: bool,
     files: PathBuf,
     contracts: watch::Receiver<Arc<Contracts>>,
-    resident: Option<Resident>,
+    agent: Option<WatchedAgent>,
     /// The latest sight's, and what makes the keeper check that it still holds.
     latest: Option<(u64, Guard)>,
     screen: Option<Arc<Screen>>,
@@ -64,25 +64,25 @@ struct Lookout<Tell> {
 pub(super) async fn keep_watch(
     home: Home,
     contracts: watch::Receiver<Arc<Contracts>>,
-    brief: Brief,
-    orders: UnboundedReceiver<Order>,
-    tell: impl Fn(News),
+    spec: WatchSpec,
+    orders: UnboundedReceiver<WatchCommand>,
+    tell: impl Fn(WatchEvent),
 ) {
-    let keeper = match reach(&home, &brief, &tell).await {
+    let keeper = match reach(&home, &spec, &tell).await {
         Ok(keeper) => keeper,
         Err(last) => return tell(last),
     };
     let greeting = keeper.greeting().clone();
     let (keeper_pid, program_pid) = (greeting.keeper_pid, greeting.program_pid);
-    tell(News::Greeted { ticket: Ticket::from_memo(greeting.memo), keeper_pid, program_pid });
-    let mut lookout = Lookout {
+    tell(WatchEvent::Greeted { ticket: Ticket::from_memo(greeting.memo), keeper_pid, program_pid });
+    let mut watcher = Watcher {
         tell,
-        files: home.files(brief.id),
-        brief,
+        files: home.files(spec.id),
+        spec,
         program_pid,
         presses_any_key: greeting.presses_any_key,
         contracts,
-        resident: None,
+        agent: None,
         latest: None,
         screen: None,
         exit: None,
@@ -96,30 +96,30 @@ pub(super) async fn keep_watch(
         conversation: None,
         conversation_looks: None,
     };
-    lookout.resident = lookout.on_premises(|premises| premises.last_resident());
-    let last = lookout.relay(keeper, orders).await;
-    lookout.read_record_to_its_end().await;
+    watcher.agent = watcher.with_finder(|finder| finder.last_agent());
+    let last = watcher.relay(keeper, orders).await;
+    watcher.read_record_to_its_end().await;
     if let Err(error) = &last
         && error.kind() == io::ErrorKind::InvalidData
     {
-        // The next lookout would hear the same at once.
-        tracing::warn!(terminal = %lookout.brief.id, %error, "cannot understand the keeper");
+        // The next watcher would hear the same at once.
+        tracing::warn!(terminal = %watcher.spec.id, %error, "cannot understand the keeper");
         tokio::time::sleep(RETRY_PAUSE).await;
     }
-    let seen = lookout.screen.take().map(|screen| Ending { exit: lookout.exit, screen: screen.text() });
-    tell_ending(&home, &lookout.brief, seen, &lookout.tell);
-    (lookout.tell)(last.unwrap_or(News::Lost));
+    let seen = watcher.screen.take().map(|screen| Ending { exit: watcher.exit, screen: screen.text() });
+    tell_ending(&home, &watcher.spec, seen, &watcher.tell);
+    (watcher.tell)(last.unwrap_or(WatchEvent::Lost));
 }
 
-impl<Tell: Fn(News)> Lookout<Tell> {
+impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
     async fn relay(
         &mut self,
         mut keeper: Connection,
-        mut orders: UnboundedReceiver<Order>,
-    ) -> io::Result<News> {
+        mut orders: UnboundedReceiver<WatchCommand>,
+    ) -> io::Result<WatchEvent> {
         loop {
-            let turns = self.resident.as_ref().and_then(|resident| resident.turns.deadline());
-            let tools = self.resident.as_ref().and_then(|resident| resident.tools_poll);
+            let turns = self.agent.as_ref().and_then(|agent| agent.turns.deadline());
+            let tools = self.agent.as_ref().and_then(|agent| agent.tools_poll);
             let deadline =
                 [self.next_reading(), self.conversation_looks.map(|it| it.1), turns, tools, self.answer_due]
                     .into_iter()
@@ -128,17 +128,17 @@ impl<Tell: Fn(News)> Lookout<Tell> {
             tokio::select! {
                 event = keeper.receive() => match event? {
                     Some(Event::View(view)) => self.see(&view).await,
-                    Some(Event::Written) => self.report_write(News::Written),
-                    Some(Event::Refused) => self.report_write(News::Refused),
+                    Some(Event::Written) => self.report_write(WatchEvent::Written),
+                    Some(Event::Refused) => self.report_write(WatchEvent::Refused),
                     Some(Event::Exited(exit)) => {
                         self.exit = Some(exit);
-                        return Ok(News::Gone);
+                        return Ok(WatchEvent::Gone);
                     }
                     Some(_) => {}
-                    None => return Ok(News::Lost),
+                    None => return Ok(WatchEvent::Lost),
                 },
                 order = orders.recv() => {
-                    let Some(order) = order else { return Ok(News::Lost) };
+                    let Some(order) = order else { return Ok(WatchEvent::Lost) };
                     if let Some(request) = self.obey(order).await {
                         if matches!(request, Request::Look | Request::Watch { .. } | Request::Write { .. } | Request::Close) {
                             self.answer_due.get_or_insert(Instant::now() + ANSWER_DEADLINE);
@@ -148,7 +148,7 @@ impl<Tell: Fn(News)> Lookout<Tell> {
                 }
                 Ok(()) = self.contracts.changed() => {
                     let contracts = self.contracts.borrow().clone();
-                    self.resident.iter_mut().for_each(|resident| resident.renew(&contracts, &self.files));
+                    self.agent.iter_mut().for_each(|agent| agent.renew(&contracts, &self.files));
                     keeper.send(Request::Look).await?;
                 }
                 () = async { sleep_until(deadline.expect("it is awaited only if there is one")).await },
@@ -159,18 +159,18 @@ impl<Tell: Fn(News)> Lookout<Tell> {
         }
     }
 
-    async fn obey(&mut self, order: Order) -> Option<Request> {
+    async fn obey(&mut self, order: WatchCommand) -> Option<Request> {
         match order {
-            Order::Look { at } => {
+            WatchCommand::Look { at } => {
                 self.looked_at = at;
-                self.resident.iter_mut().for_each(|resident| resident.prepare_for_delivery(&self.files));
+                self.agent.iter_mut().for_each(|agent| agent.prepare_for_delivery(&self.files));
             }
-            Order::Follow(following) => {
+            WatchCommand::Follow(following) => {
                 // What is now awaited has yet to happen, and a look or a paste reads the record anyway.
                 (self.following, self.record_read_at) = (following, Instant::now());
                 return None;
             }
-            Order::Write { judged, keys } => {
+            WatchCommand::Write { judged, keys } => {
                 if matches!(keys, Keys::Paste(_)) && self.following.is_some_and(|it| it.everything) {
                     // What is in the record by now is not this own prompt, however alike it may be.
                     self.read_record_to_its_end().await;
@@ -181,13 +181,13 @@ impl<Tell: Fn(News)> Lookout<Tell> {
                     self.is_writing = true;
                     return Some(write);
                 }
-                (self.tell)(News::Refused);
+                (self.tell)(WatchEvent::Refused);
             }
-            Order::StoreBody { path, body } => {
-                shelves::store_body(path.as_ref(), &body);
+            WatchCommand::StoreBody { path, body } => {
+                stored_files::store_body(path.as_ref(), &body);
                 return None;
             }
-            Order::Keeper(request) => {
+            WatchCommand::Keeper(request) => {
                 if request == Request::Close {
                     self.follow_conversation();
                 }
@@ -200,31 +200,31 @@ impl<Tell: Fn(News)> Lookout<Tell> {
     /// None if the terminal no longer reads as it did in that sight.
     fn guarded(&mut self, judged: u64, keys: Keys) -> Option<Request> {
         let (_, guard) = self.latest.clone().filter(|(judgement, _)| *judgement == judged)?;
-        let Some(resident) = &mut self.resident else { return Some(Request::Write { guard, keys }) };
+        let Some(agent) = &mut self.agent else { return Some(Request::Write { guard, keys }) };
         let keys = match keys {
             Keys::Paste(text) => {
                 // A turn may have failed too quickly for the screen to show it.
-                resident.read_turns(false);
-                if resident.turns.needs_screen() {
+                agent.read_turns(false);
+                if agent.turns.needs_screen() {
                     return None;
                 }
-                resident.expect_prompt(&text);
-                Keys::Paste(resident.escape(text))
+                agent.expect_prompt(&text);
+                Keys::Paste(agent.escape(text))
             }
-            Keys::Enter | Keys::Encoded(_) => resident.submit_keys(self.presses_any_key).ok()?,
+            Keys::Enter | Keys::Encoded(_) => agent.submit_keys(self.presses_any_key).ok()?,
         };
         Some(Request::Write { guard, keys })
     }
 
-    fn report_write(&mut self, outcome: News) {
+    fn report_write(&mut self, outcome: WatchEvent) {
         (self.is_writing, self.answer_due) = (false, None);
         (self.tell)(outcome);
     }
 
     async fn see(&mut self, view: &View) {
         (self.screen, self.answer_due) = (Some(view.screen.clone()), None);
-        self.follow_resident(view).await;
-        if let Some(transcript) = self.resident.as_mut().and_then(|resident| resident.transcript.as_mut()) {
+        self.follow_agent(view).await;
+        if let Some(transcript) = self.agent.as_mut().and_then(|agent| agent.transcript.as_mut()) {
             // Some agents name their conversation only there.
             transcript.set_title(&view.screen.title);
             let next = self.conversation_looks.map_or(Instant::now() + CONVERSATION_PAUSE, |(_, next)| next);
@@ -238,58 +238,58 @@ impl<Tell: Fn(News)> Lookout<Tell> {
             self.read_record();
         }
         let every_row = 0..view.screen.rows.len();
-        let (reading, finished) = match &mut self.resident {
-            Some(resident) => resident.read(view, &self.files),
-            None if self.brief.seen_agent.is_some() => (Reading::of(Stance::Exited, every_row), None),
+        let (reading, finished) = match &mut self.agent {
+            Some(agent) => agent.read(view, &self.files),
+            None if self.spec.seen_agent.is_some() => (Reading::of(Stance::Exited, every_row), None),
             None => (Reading::of(Stance::NoContract, every_row), None),
         };
-        let mut details =
-            self.resident.as_ref().map(|resident| resident.details(&reading)).unwrap_or_default();
+        let mut details = self.agent.as_ref().map(|agent| agent.details(&reading)).unwrap_or_default();
         details.has_job = view.foreground != Some(self.program_pid);
         let sight = self.sight(view, &reading);
         let judgement = self.judge(&sight);
         (self.latest, self.was_engaged) =
             (Some((judgement, view.guard(reading.rows))), sight.stance.is_engaged());
         let finished = finished.map(Box::new);
-        (self.tell)(News::Seen { sight, judgement, as_of: self.as_of, details, finished });
+        (self.tell)(WatchEvent::Seen { sight, judgement, as_of: self.as_of, details, finished });
     }
 
-    async fn follow_resident(&mut self, view: &View) {
-        let successor = self.on_premises(|premises| premises.successor(self.resident.as_ref(), view));
+    async fn follow_agent(&mut self, view: &View) {
+        let successor = self.with_finder(|finder| finder.successor(self.agent.as_ref(), view));
         let is_first = self.latest.is_none();
         if successor.is_none() && !is_first {
             return;
         }
-        let has_left = match &self.resident {
-            Some(resident) => successor.is_some() && !resident.presumed,
-            None => is_first && self.brief.agent_pid.is_some_and(|pid| !process::is_alive(pid)),
+        let has_left = match &self.agent {
+            Some(agent) => successor.is_some() && !agent.presumed,
+            None => is_first && self.spec.agent_pid.is_some_and(|pid| !process::is_alive(pid)),
         };
         // A keeper shows its last screen before it says that its program has ended.
-        let upset = || if process::is_alive(self.program_pid) { Upset::AgentLeft } else { Upset::Closed };
+        let upset =
+            || if process::is_alive(self.program_pid) { Departure::AgentLeft } else { Departure::Closed };
         let departure = has_left.then(upset);
         if let Some(successor) = successor {
             if has_left {
                 self.read_record_to_its_end().await;
             }
-            (self.resident, self.conversation) = (successor, None);
+            (self.agent, self.conversation) = (successor, None);
         }
         let occupant = self
-            .resident
+            .agent
             .as_ref()
-            .map(|it| it.describe(self.brief.launched_agent.is_some(), &self.contracts.borrow()));
+            .map(|it| it.describe(self.spec.launched_agent.is_some(), &self.contracts.borrow()));
         if let Some(recognised) = occupant.as_ref().filter(|occupant| !occupant.presumed) {
-            self.brief.seen_agent = Some(recognised.kind.clone());
+            self.spec.seen_agent = Some(recognised.kind.clone());
         }
-        (self.tell)(News::Occupied { occupant, departure });
+        (self.tell)(WatchEvent::Occupied { occupant, departure });
     }
 
-    fn on_premises<T>(&self, look: impl FnOnce(&Premises<'_>) -> T) -> T {
-        let (brief, contracts) = (&self.brief, &self.contracts.borrow().clone());
-        look(&Premises { brief, program_pid: self.program_pid, contracts, files: &self.files })
+    fn with_finder<T>(&self, look: impl FnOnce(&AgentFinder<'_>) -> T) -> T {
+        let (spec, contracts) = (&self.spec, &self.contracts.borrow().clone());
+        look(&AgentFinder { spec, program_pid: self.program_pid, contracts, files: &self.files })
     }
 
     fn sight(&self, view: &View, reading: &Reading) -> Sight {
-        let contract = self.resident.as_ref().map(|resident| &resident.running.contract);
+        let contract = self.agent.as_ref().map(|agent| &agent.running.contract);
         let text = view.screen.text();
         let is_unknown = matches!(reading.stance, Stance::Unknown | Stance::NoContract);
         Sight {
@@ -303,11 +303,11 @@ impl<Tell: Fn(News)> Lookout<Tell> {
             unfocused: view.unfocused,
             keys: view.keys,
             since_last_key: view.since_last_key,
-            failure: self.resident.as_ref().and_then(|resident| resident.turns.failure()),
+            failure: self.agent.as_ref().and_then(|agent| agent.turns.failure()),
             no_submit_key: self
-                .resident
+                .agent
                 .as_ref()
-                .and_then(|resident| resident.submit_keys(self.presses_any_key).err()),
+                .and_then(|agent| agent.submit_keys(self.presses_any_key).err()),
         }
     }
 
@@ -316,14 +316,14 @@ impl<Tell: Fn(News)> Lookout<Tell> {
     fn judge(&self, sight: &Sight) -> u64 {
         let mut hasher = DefaultHasher::new();
         let unread = (!matches!(sight.stance, Stance::Idle(_))).then_some(&sight.text);
-        let pid = self.resident.as_ref().map(|it| it.running.pid);
+        let pid = self.agent.as_ref().map(|it| it.running.pid);
         (&sight.stance, sight.runs_input, sight.keys, unread, pid, &sight.failure, &sight.no_submit_key)
             .hash(&mut hasher);
         hasher.finish()
     }
 
     fn next_reading(&self) -> Option<Instant> {
-        self.resident.as_ref().filter(|_| !self.is_writing && self.latest.is_some())?.transcript.as_ref()?;
+        self.agent.as_ref().filter(|_| !self.is_writing && self.latest.is_some())?.transcript.as_ref()?;
         let pause = match self.following?.awaited {
             Awaited::AnyMoment => BRISK_READING,
             Awaited::Sometime => SLOW_READING,
@@ -335,7 +335,7 @@ impl<Tell: Fn(News)> Lookout<Tell> {
     fn do_what_is_due(&mut self) -> bool {
         let now = Instant::now();
         if self.answer_due.take_if(|due| *due <= now).is_some() {
-            (self.tell)(News::Unresponsive);
+            (self.tell)(WatchEvent::Unresponsive);
             return true;
         }
         if self.next_reading().is_some_and(|due| due <= now) {
@@ -346,29 +346,29 @@ impl<Tell: Fn(News)> Lookout<Tell> {
             self.conversation_looks = (left > 1).then(|| (left - 1, now + CONVERSATION_PAUSE));
             self.follow_conversation();
         }
-        let Some(resident) = &mut self.resident else { return false };
-        let mut has_changed = resident.is_due_to_look_for_tools(now);
+        let Some(agent) = &mut self.agent else { return false };
+        let mut has_changed = agent.is_due_to_look_for_tools(now);
         if slow_look.is_some() {
-            resident.read_turns(true);
-            has_changed |= resident.refresh(&self.files);
+            agent.read_turns(true);
+            has_changed |= agent.refresh(&self.files);
         }
-        if resident.turns.deadline().is_some_and(|due| due <= now) {
-            resident.poll_turns();
+        if agent.turns.deadline().is_some_and(|due| due <= now) {
+            agent.poll_turns();
         }
-        has_changed || resident.turns.needs_screen()
+        has_changed || agent.turns.needs_screen()
     }
 
     /// Takes one look, and returns whether that left nothing unread.
     fn read_record(&mut self) -> bool {
         self.record_read_at = Instant::now();
-        let following = self.resident.as_mut().zip(self.following);
+        let following = self.agent.as_mut().zip(self.following);
         let (entries, is_behind) = following
-            .map(|(resident, following)| (resident.read_record(following.everything), resident.is_behind()))
+            .map(|(agent, following)| (agent.read_record(following.everything), agent.is_behind()))
             .unwrap_or_default();
         if !entries.is_empty() && self.conversation.is_none() {
             self.follow_conversation();
         }
-        entries.into_iter().for_each(|entry| (self.tell)(News::Recorded(entry)));
+        entries.into_iter().for_each(|entry| (self.tell)(WatchEvent::Recorded(entry)));
         if !is_behind {
             self.as_of = self.looked_at;
         }
@@ -382,10 +382,10 @@ impl<Tell: Fn(News)> Lookout<Tell> {
     }
 
     fn follow_conversation(&mut self) {
-        let resident = self.resident.as_mut().filter(|resident| !resident.presumed);
-        let found = resident.and_then(|resident| resident.transcript.as_mut()?.conversation());
+        let agent = self.agent.as_mut().filter(|agent| !agent.presumed);
+        let found = agent.and_then(|agent| agent.transcript.as_mut()?.conversation());
         if let Some(found) = found.filter(|found| self.conversation.as_ref() != Some(found)) {
-            (self.tell)(News::Conversation(self.conversation.insert(found).clone()));
+            (self.tell)(WatchEvent::Conversation(self.conversation.insert(found).clone()));
         }
     }
 }

@@ -1,11 +1,11 @@
-//! Adopting terminals and hearing from their lookouts: what their screens show, and the agents that
+//! Adopting terminals and hearing from their watchers: what their screens show, and the agents that
 //! come and go there.
 
 use std::time::Duration;
 
 use tieline_agents::{Entry, Role};
 use tieline_core::courier::{Courier, Time};
-use tieline_core::{Composer, Party, Sight, Stance, TerminalId, Upset};
+use tieline_core::{Composer, Departure, Party, Sight, Stance, TerminalId};
 use tieline_terminal::protocol::Request;
 
 use super::recovery::{Autopilot, save_agent};
@@ -14,7 +14,7 @@ use super::{Effect, Engine, Input};
 use crate::api::Ticket;
 use crate::environment::{self, Account};
 use crate::ledger::{self, Terminal};
-use crate::machine::{Details, News, Occupant, Order};
+use crate::machine::{AgentProcess, Details, WatchCommand, WatchEvent};
 
 /// One frozen keeper must not keep a new hub from answering.
 const ADOPTION_DEADLINE: Duration = Duration::from_secs(2);
@@ -24,7 +24,7 @@ impl Engine {
     pub(super) fn adopt_keepers(&mut self) -> ledger::Result<()> {
         self.early_calls.get_or_insert_default();
         self.adoption_ends = self.now() + ADOPTION_DEADLINE;
-        self.effects.retain(|effect| !matches!(effect, Effect::Order(..)));
+        self.effects.retain(|effect| !matches!(effect, Effect::WatchCommand(..)));
         self.autopilot = Autopilot::default();
         self.audience.forget_stored();
         self.touched.insert(Party::Person);
@@ -38,7 +38,7 @@ impl Engine {
             let earlier = before.remove(&id).filter(|seat| seat.terminal.generation == terminal.generation);
             if earlier
                 .as_ref()
-                .is_none_or(|seat| seat.lookout.is_some() || seat.terminal.program_pid.is_some())
+                .is_none_or(|seat| seat.watcher.is_some() || seat.terminal.program_pid.is_some())
             {
                 started.push(id);
             }
@@ -46,7 +46,7 @@ impl Engine {
         }
         self.follow_files()?;
         for id in started {
-            self.post_lookout(id)?;
+            self.post_watcher(id)?;
             self.review_messages_to(id)?;
         }
         self.recall_departures()?;
@@ -58,31 +58,31 @@ impl Engine {
     }
 
     pub(super) fn has_adopted(&self) -> bool {
-        let is_heard = |seat: &Seat| seat.has_been_seen() || seat.is_cut_off || seat.lookout.is_none();
+        let is_heard = |seat: &Seat| seat.has_been_seen() || seat.is_cut_off || seat.watcher.is_none();
         self.now() > self.adoption_ends || self.seats.values().all(is_heard)
     }
 
-    pub(crate) fn post_lookout(&mut self, terminal: TerminalId) -> ledger::Result<()> {
-        if let Some(seat) = self.seats.get_mut(&terminal).filter(|seat| seat.lookout.is_none()) {
-            self.lookouts += 1;
-            let (inbox, lookout) = (self.inbox.clone(), self.lookouts);
-            let tell = move |news| inbox.post(Input::News { terminal, lookout, news });
-            seat.lookout_number = lookout;
-            seat.lookout = Some(seat.machine.watch(seat.brief(), tell));
+    pub(crate) fn post_watcher(&mut self, terminal: TerminalId) -> ledger::Result<()> {
+        if let Some(seat) = self.seats.get_mut(&terminal).filter(|seat| seat.watcher.is_none()) {
+            self.watchers += 1;
+            let (inbox, watcher) = (self.inbox.clone(), self.watchers);
+            let tell = move |news| inbox.post(Input::WatchEvent { terminal, watcher, news });
+            seat.watcher_number = watcher;
+            seat.watcher = Some(seat.machine.watch(seat.brief(), tell));
         }
         self.carry_out_actions(terminal)
     }
 
-    pub(super) fn hear(&mut self, id: TerminalId, lookout: u64, news: News) -> ledger::Result<()> {
-        let Some(seat) = self.seats.get_mut(&id).filter(|seat| seat.lookout_number == lookout) else {
+    pub(super) fn hear(&mut self, id: TerminalId, watcher: u64, news: WatchEvent) -> ledger::Result<()> {
+        let Some(seat) = self.seats.get_mut(&id).filter(|seat| seat.watcher_number == watcher) else {
             return Ok(());
         };
         match news {
-            News::Greeted { ticket, keeper_pid, program_pid } => {
+            WatchEvent::Greeted { ticket, keeper_pid, program_pid } => {
                 self.greet(id, ticket, keeper_pid, program_pid)
             }
-            News::Occupied { occupant, departure } => self.change_occupant(id, occupant, departure),
-            News::Seen { mut sight, judgement, as_of, details, finished } => {
+            WatchEvent::Occupied { occupant, departure } => self.change_occupant(id, occupant, departure),
+            WatchEvent::Seen { mut sight, judgement, as_of, details, finished } => {
                 seat.is_unresponsive = false;
                 seat.activity.see(&sight);
                 sight.failure.take_if(|failure| Some(failure.at) == seat.terminal.dismissed_failure);
@@ -96,34 +96,34 @@ impl Engine {
                 self.see(id, sight, as_of)?;
                 self.note_failure(id, failure)
             }
-            News::Recorded(Entry { role: Role::Prompt, text }) => {
+            WatchEvent::Recorded(Entry { role: Role::Prompt, text }) => {
                 self.drive(id, |courier, now| courier.prompt_recorded(&text, now)).map(drop)
             }
-            News::Recorded(Entry { role: Role::ToolResult, text }) => {
+            WatchEvent::Recorded(Entry { role: Role::ToolResult, text }) => {
                 self.drive(id, |courier, now| courier.output_recorded(&text, now)).map(drop)
             }
-            News::Conversation(conversation) => self.note_conversation(id, conversation),
-            News::Written => self.drive(id, |courier, now| courier.written(now)).map(drop),
-            News::Refused => self.drive(id, |courier, _| courier.refused()).map(drop),
-            News::Unreachable => {
+            WatchEvent::Conversation(conversation) => self.note_conversation(id, conversation),
+            WatchEvent::Written => self.drive(id, |courier, now| courier.written(now)).map(drop),
+            WatchEvent::Refused => self.drive(id, |courier, _| courier.refused()).map(drop),
+            WatchEvent::Unreachable => {
                 seat.is_cut_off = true;
                 self.stop_watching(id)?;
                 self.see(id, Sight::UNREACHABLE, Time::ZERO)
             }
-            News::Unresponsive => {
+            WatchEvent::Unresponsive => {
                 seat.is_unresponsive = true;
                 self.see(id, Sight::unresponsive(), Time::ZERO)
             }
-            News::Ending(ending) => {
+            WatchEvent::Ending(ending) => {
                 seat.ending = Some(ending);
                 Ok(())
             }
-            News::Lost => {
+            WatchEvent::Lost => {
                 seat.disconnect();
-                self.post_lookout(id)?;
+                self.post_watcher(id)?;
                 self.review_messages_to(id)
             }
-            News::Gone => self.closed(id),
+            WatchEvent::Gone => self.closed(id),
         }
     }
 
@@ -147,7 +147,7 @@ impl Engine {
         let own = seat.environment.as_ref().filter(|_| seat.machine.is_local());
         let account = own.zip(contract).map(|(own, contract)| Account::of(own, contract));
         if seat.is_closing {
-            self.order(id, Order::Keeper(Request::Close));
+            self.order(id, WatchCommand::Keeper(Request::Close));
         }
         let terminal = self.change_terminal(id, |terminal| {
             (terminal.keeper_pid, terminal.program_pid) = (Some(keeper_pid), Some(program_pid));
@@ -186,12 +186,12 @@ impl Engine {
     fn change_occupant(
         &mut self,
         id: TerminalId,
-        successor: Option<Occupant>,
-        departure: Option<Upset>,
+        successor: Option<AgentProcess>,
+        departure: Option<Departure>,
     ) -> ledger::Result<()> {
         let seat = &self.seats[&id];
-        let pid = |occupant: &Option<Occupant>| occupant.as_ref().map(|occupant| occupant.pid);
-        // A lookout's first look, or the launched agent coming up, changes nothing for the person.
+        let pid = |occupant: &Option<AgentProcess>| occupant.as_ref().map(|occupant| occupant.pid);
+        // A watcher's first look, or the launched agent coming up, changes nothing for the person.
         let is_newcomer = seat.has_been_seen() && pid(&seat.occupant) != pid(&successor);
         match departure {
             Some(upset) => self.vacate(id, upset)?,
@@ -213,7 +213,7 @@ impl Engine {
     }
 
     /// The agent is gone, and its last evidence is in: keeps what was meant for it.
-    pub(super) fn vacate(&mut self, id: TerminalId, upset: Upset) -> ledger::Result<()> {
+    pub(super) fn vacate(&mut self, id: TerminalId, upset: Departure) -> ledger::Result<()> {
         self.seats.entry(id).and_modify(|seat| seat.conversation = None);
         self.change_terminal(id, |terminal| terminal.agent_pid = None)?;
         self.dismiss_failure(id)?;

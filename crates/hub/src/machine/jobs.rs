@@ -13,7 +13,7 @@ use tieline_agents::{Contracts, Excerpt, Running, Transcript};
 use tieline_core::{Code, Refusal, TerminalId};
 use tieline_terminal::protocol::Request;
 
-use super::shelves::{self, Sweep};
+use super::stored_files::{self, Sweep};
 use super::{Local, checks, folders, is_installed};
 use crate::api::{Bytes, Environment, Reservation, Ticket, not_understood};
 use crate::blocking::blocking;
@@ -24,7 +24,7 @@ use crate::{environment, keepers};
 
 /// Each names what answers it. Every path is absolute.
 #[derive(Serialize, Deserialize)]
-pub enum Errand {
+pub enum Job {
     /// [`Survey`], once it has taken up the person's contracts.
     Survey { contracts: BTreeMap<String, String> },
     /// [`launch::Description`]
@@ -41,7 +41,7 @@ pub enum Errand {
     FindFiles { folder: String, query: String },
     /// Its path.
     SaveUpload { name: String, bytes: Bytes },
-    /// As [`shelves::sweep`] returns.
+    /// As [`stored_files::sweep`] returns.
     Sweep(Sweep),
     /// The command that goes on with its moved conversation.
     CarryOver(Launch),
@@ -82,58 +82,58 @@ pub struct Survey {
 }
 
 impl Local {
-    pub async fn run(self: Arc<Self>, errand: Errand) -> Result<Value, Refusal> {
-        match errand {
-            Errand::Survey { contracts } => answer(move || self.survey(&contracts)).await,
-            Errand::Describe(launch) => {
+    pub async fn run(self: Arc<Self>, job: Job) -> Result<Value, Refusal> {
+        match job {
+            Job::Survey { contracts } => answer(move || self.survey(&contracts)).await,
+            Job::Describe(launch) => {
                 answer(move || launch::describe(&self.home, &self.contracts(), &self.completed(launch))).await
             }
-            Errand::CarryOver(launch) => {
+            Job::CarryOver(launch) => {
                 answer(move || launch::carry_over(&self.contracts(), self.completed(launch))).await
             }
-            Errand::Start { reservation, launch } => {
+            Job::Start { reservation, launch } => {
                 let launch = self.completed(launch);
                 let keeper = launch::start(&self.home, &self.contracts(), &reservation, launch).await?;
                 plain((keeper.greeting().keeper_pid, keeper.greeting().program_pid))
             }
-            Errand::Close { id, generation } => {
+            Job::Close { id, generation } => {
                 let mut keeper = keepers::connect(&self.home, id, generation).await?;
                 plain(keeper.send(Request::Close).await.map_err(|error| keepers::unreachable(&error))?)
             }
-            Errand::FindFolder(path) => {
+            Job::FindFolder(path) => {
                 answer(move || Ok(launch::project_folder(path.as_ref())?.to_string_lossy().into_owned()))
                     .await
             }
-            Errand::ListFolders(path) => answer(move || folders::list(path.as_ref())).await,
-            Errand::FindFiles { folder, query } => {
+            Job::ListFolders(path) => answer(move || folders::list(path.as_ref())).await,
+            Job::FindFiles { folder, query } => {
                 answer(move || Ok(folders::best_matches(folder.as_ref(), &query))).await
             }
-            Errand::SaveUpload { name, bytes } => {
-                answer(move || shelves::save_upload(&self.home.uploads(), &name, &bytes.0)).await
+            Job::SaveUpload { name, bytes } => {
+                answer(move || stored_files::save_upload(&self.home.uploads(), &name, &bytes.0)).await
             }
-            Errand::Sweep(sweep) => answer(move || Ok(shelves::sweep(&self.home, &sweep))).await,
-            Errand::FindConversation(agent) => {
+            Job::Sweep(sweep) => answer(move || Ok(stored_files::sweep(&self.home, &sweep))).await,
+            Job::FindConversation(agent) => {
                 let (_, transcript, _) = self.visit(&agent).await?;
                 answer(move || Ok(transcript.and_then(|mut transcript| transcript.conversation()))).await
             }
-            Errand::ReadEnvironment(agent) => plain(environment::of_process(agent.pid)),
-            Errand::ReadTranscript { agent, since, limit } => {
+            Job::ReadEnvironment(agent) => plain(environment::of_process(agent.pid)),
+            Job::ReadTranscript { agent, since, limit } => {
                 let (_, transcript, _) = self.visit(&agent).await?;
                 answer(move || read_transcript(transcript, since.as_deref(), limit)).await
             }
-            Errand::ExamineTerminal(agent) => {
+            Job::ExamineTerminal(agent) => {
                 let (running, transcript, ticket) = self.visit(&agent).await?;
                 let examine = move || {
                     Ok(checks::examine_terminal(&self.home, agent.terminal, &running, transcript, &ticket))
                 };
                 answer(examine).await
             }
-            Errand::ExamineAgent { kind, environment } => {
+            Job::ExamineAgent { kind, environment } => {
                 let (contract, environment) =
                     (contract_of(&self.contracts(), &kind)?.clone(), self.under(environment));
                 answer(move || Ok(checks::examine_agent(&contract, &environment))).await
             }
-            Errand::MakeWorktree { repository, name, branch, environment } => {
+            Job::MakeWorktree { repository, name, branch, environment } => {
                 let (folder, environment) = (self.home.worktrees().join(name), self.under(environment));
                 answer(move || {
                     let repository = launch::spelled_exactly(repository.as_ref());
@@ -145,7 +145,7 @@ impl Local {
                 })
                 .await
             }
-            Errand::RemoveWorktree { worktree, environment } => {
+            Job::RemoveWorktree { worktree, environment } => {
                 answer(move || worktree.remove_if_merged(&self.under(environment))).await
             }
         }
