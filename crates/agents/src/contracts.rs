@@ -16,7 +16,7 @@ use crate::{Contract, files, values};
 
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.rs"));
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Contracts {
     by_kind: BTreeMap<String, Slot>,
 }

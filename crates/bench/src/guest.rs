@@ -1,17 +1,16 @@
 //! What this program does when a row runs it inside a world.
 
-use std::env;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::path::PathBuf;
 use std::process::Command;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use anyhow::{Result, ensure};
-use tieline_hub::Home;
-use tieline_hub::api::{Draft, Purpose, Receipt, Verb};
-use tieline_hub::client::Client;
+use tieline_machine::Home;
+use tieline_machine::client::Client;
+use tieline_protocol::{Draft, Purpose, verb};
 use tieline_testkit::{Outcome, shell_line};
 
 use crate::samples::Samples;
@@ -72,7 +71,7 @@ fn send(target: &str, pause: Duration, time: Duration) -> Result<usize> {
     while due < start + time {
         thread::sleep(due.saturating_duration_since(Instant::now()));
         let draft = Draft::new(Purpose::Note { target: target.to_owned() }, note(sent), None);
-        client.call::<Receipt>(Verb::Send(draft))?;
+        client.call(verb::Send { draft })?;
         (sent, due) = (sent + 1, Instant::now().max(due + pause));
     }
     Ok(sent)

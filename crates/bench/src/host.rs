@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use tieline_agents::Contracts;
-use tieline_hub::api::{TerminalState, TerminalView};
+use tieline_protocol::{TerminalState, TerminalView};
 use tieline_terminal::keeper::HISTORY_LINES;
 use tieline_testkit::fake::protocol::PROGRAM;
 use tieline_testkit::{Call, Fake, PANE_SIZE, World, install};

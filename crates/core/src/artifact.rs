@@ -5,6 +5,10 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub const ARTIFACT_LIMIT: u64 = 25 << 20;
+/// In bytes. Of a long name the end is kept, since its extension tells an agent what the file is.
+const NAME_LIMIT: usize = 120;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Artifact {
     /// A file's name, without its folder.
@@ -48,5 +52,26 @@ impl fmt::Display for Artifact {
             write!(formatter, ", without {}", self.left_out.join(", "))?;
         }
         Ok(())
+    }
+}
+
+/// The name of a copy goes into prompts and shells, so it needs no quoting and leads nowhere else.
+pub fn safe_file_name(name: &str) -> String {
+    let plain = name.replace(|it: char| !it.is_alphanumeric() && !"._-".contains(it), "-");
+    let end = plain[plain.ceil_char_boundary(plain.len().saturating_sub(NAME_LIMIT))..]
+        .trim_start_matches(['.', '-']);
+    if end.is_empty() { "file" } else { end }.to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::safe_file_name;
+
+    #[test]
+    fn a_name_keeps_its_words_and_its_extension_and_nothing_else() {
+        assert_eq!(safe_file_name("画面 2026 `id`.png"), "画面-2026--id-.png");
+        assert_eq!(safe_file_name("../../.ssh/config"), "ssh-config");
+        assert_eq!(safe_file_name(".."), "file");
+        assert!(safe_file_name(&format!("{}.png", "界".repeat(200))).len() <= super::NAME_LIMIT);
     }
 }

@@ -1,24 +1,29 @@
-//! Links, messages, reasons and delivery as pure rules: no I/O, no clock, no particular agent.
+//! Every rule of the product, as pure functions: no I/O, no clock, no particular agent.
 
 pub mod address;
+pub mod approval;
 mod artifact;
+pub mod autopilot;
 pub mod circles;
 pub mod courier;
+pub mod delegation;
 pub mod envelope;
 mod id;
 pub mod layout;
 mod link;
+pub mod loop_guard;
 mod message;
 mod need;
 pub mod notice;
 pub mod printed;
 mod reason;
 mod refusal;
+pub mod secrets;
 mod sight;
 pub mod text;
 pub mod turn;
 
-pub use artifact::{Artifact, Form};
+pub use artifact::{ARTIFACT_LIMIT, Artifact, Form, safe_file_name};
 pub use envelope::Envelope;
 pub use id::{DeviceId, Id, LinkId, MessageId, TerminalId};
 pub use link::{
@@ -30,6 +35,9 @@ pub use message::{
 };
 pub use need::{Decision, Need};
 pub use notice::Notice;
-pub use reason::{Departure, Reason};
+pub use reason::{
+    CancelReason, CloseReason, Departure, FailReason, LinkRequestReason, Reason, UnconfirmedReason,
+    ViewReason, WaitReason,
+};
 pub use refusal::{Code, Refusal};
 pub use sight::{Composer, Sight, Stance, Timing};

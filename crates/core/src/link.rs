@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantNames};
 use ts_rs::TS;
 
-use crate::{Code, LinkId, Message, Reason, Refusal, State, TerminalId};
+use crate::{CancelReason, Code, LinkId, LinkRequestReason, Message, Refusal, State, TerminalId, WaitReason};
 
 /// So that one sender cannot starve the others.
 pub const WAITING_LIMIT: u32 = 200;
@@ -67,7 +67,7 @@ pub struct Link {
 /// Nothing travels over the link until it is relinked.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Quarantine {
-    pub reason: Reason,
+    pub reason: WaitReason,
     /// Each end that has left since, with the conversation that it was in.
     pub left: BTreeMap<TerminalId, Option<String>>,
 }
@@ -76,7 +76,7 @@ pub struct Quarantine {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Clearance {
     Free,
-    Held(Reason),
+    Held(WaitReason),
     Closed,
 }
 
@@ -86,8 +86,8 @@ impl Clearance {
         let State::Queued(reason) = state else { return None };
         match self {
             Self::Held(hold) => Some(State::Queued(hold.clone())),
-            Self::Closed => Some(State::Cancelled(Reason::LinkRemoved)),
-            Self::Free => reason.is_hold().then_some(State::Queued(Reason::InLine)),
+            Self::Closed => Some(State::Cancelled(CancelReason::LinkRemoved)),
+            Self::Free => reason.is_hold().then_some(State::Queued(WaitReason::InLine)),
         }
     }
 }
@@ -162,8 +162,8 @@ impl Link {
     }
 
     /// Why the request on this link waits for the person.
-    pub fn waits_because(&self, auto_approve: bool) -> Option<Reason> {
-        self.obstacle(self.requested, auto_approve).filter(|_| self.quarantine.is_none())
+    pub fn waits_because(&self, auto_approve: bool) -> Option<LinkRequestReason> {
+        if self.quarantine.is_some() { None } else { self.obstacle(self.requested, auto_approve) }
     }
 
     /// Auto-approve came on: grants what was waiting only for that.
@@ -188,7 +188,7 @@ impl Link {
 
     /// One end is no longer who the person approved. What was asked for lapses, and read access will
     /// be asked for afresh.
-    pub fn quarantine(&mut self, end: TerminalId, conversation: Option<String>, reason: Reason) {
+    pub fn quarantine(&mut self, end: TerminalId, conversation: Option<String>, reason: WaitReason) {
         let earlier = self.quarantine.take().map(|quarantine| quarantine.left);
         let lapsed = if earlier.is_some() { self.requested } else { Permissions::empty() };
         self.requested = (self.granted | lapsed) & READING;
@@ -206,7 +206,7 @@ impl Link {
         self.quarantine.as_ref().is_some_and(|quarantine| quarantine.left.iter().all(is_back))
     }
 
-    pub fn quarantined_because(&self) -> Option<Reason> {
+    pub fn quarantined_because(&self) -> Option<WaitReason> {
         self.quarantine.as_ref().map(|quarantine| quarantine.reason.clone())
     }
 
@@ -260,7 +260,7 @@ impl Link {
         let missing = message.permissions() - self.granted;
         if !missing.is_empty() {
             return if self.requested.is_superset(missing) {
-                Clearance::Held(self.quarantined_because().unwrap_or(Reason::LinkRequested))
+                Clearance::Held(self.quarantined_because().unwrap_or(WaitReason::LinkRequested))
             } else {
                 Clearance::Closed
             };
@@ -271,13 +271,13 @@ impl Link {
         }
         match (&message.state, self.quarantined_because()) {
             // Only its state says that the guard holds it, so nothing may take the place of that.
-            (State::Queued(guard @ Reason::LoopGuard { .. }), quarantine)
+            (State::Queued(guard @ WaitReason::LoopGuard { .. }), quarantine)
                 if !message.approved && (quarantine.is_some() || self.mode == Mode::Auto) =>
             {
                 Clearance::Held(guard.clone())
             }
             (_, Some(quarantine)) => Clearance::Held(quarantine),
-            _ if self.mode == Mode::Confirm && !message.approved => Clearance::Held(Reason::Approval),
+            _ if self.mode == Mode::Confirm && !message.approved => Clearance::Held(WaitReason::Approval),
             _ => message.clearance_if_unhindered(),
         }
     }
@@ -288,15 +288,15 @@ impl Link {
         self.withheld -= permissions;
     }
 
-    fn obstacle(&self, wanted: Permissions, auto_approve: bool) -> Option<Reason> {
+    fn obstacle(&self, wanted: Permissions, auto_approve: bool) -> Option<LinkRequestReason> {
         if wanted.is_empty() {
             None
         } else if !auto_approve {
-            Some(Reason::AutoApproveOff)
+            Some(LinkRequestReason::AutoApproveOff)
         } else if !wanted.is_disjoint(READING) {
-            Some(Reason::ReadAccess)
+            Some(LinkRequestReason::ReadAccess)
         } else {
-            (!wanted.is_disjoint(self.withheld)).then_some(Reason::Withheld)
+            (!wanted.is_disjoint(self.withheld)).then_some(LinkRequestReason::Withheld)
         }
     }
 }

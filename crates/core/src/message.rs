@@ -7,7 +7,8 @@ use ts_rs::TS;
 use crate::envelope::{PLACEHOLDER, TURN_LIMIT};
 use crate::text::harmless;
 use crate::{
-    Artifact, Clearance, Code, MessageId, Notice, Permission, Permissions, Reason, Refusal, TerminalId,
+    Artifact, CancelReason, Clearance, CloseReason, Code, FailReason, MessageId, Notice, Permission,
+    Permissions, Reason, Refusal, TerminalId, UnconfirmedReason, WaitReason,
 };
 
 pub const BODY_LIMIT: usize = 1024 * 1024;
@@ -39,7 +40,7 @@ pub struct Message {
     /// It may reach a working agent between two tool steps.
     pub now: bool,
     /// Why nobody waits for this request's answer any more. One may still come.
-    pub closed: Option<Reason>,
+    pub closed: Option<CloseReason>,
     /// Its sender sent no answer, and this is the final message of its turn.
     pub printed: bool,
     /// Why the person must approve it whatever its link says, as a sentence.
@@ -72,13 +73,13 @@ pub enum Kind {
 #[strum_discriminants(name(StateName), derive(Serialize, Deserialize, Display, TS))]
 #[strum_discriminants(serde(rename_all = "snake_case"), strum(serialize_all = "snake_case"))]
 pub enum State {
-    Queued(Reason),
+    Queued(WaitReason),
     Delivering(Route),
     Delivered(Evidence),
     Answered(Evidence),
-    Unconfirmed(Reason),
-    Cancelled(Reason),
-    Failed(Reason),
+    Unconfirmed(UnconfirmedReason),
+    Cancelled(CancelReason),
+    Failed(FailReason),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -129,12 +130,12 @@ impl State {
         self.into()
     }
 
-    pub fn reason(&self) -> Option<&Reason> {
+    pub fn reason(&self) -> Option<&dyn Reason> {
         match self {
-            Self::Queued(reason)
-            | Self::Unconfirmed(reason)
-            | Self::Cancelled(reason)
-            | Self::Failed(reason) => Some(reason),
+            Self::Queued(reason) => Some(reason),
+            Self::Unconfirmed(reason) => Some(reason),
+            Self::Cancelled(reason) => Some(reason),
+            Self::Failed(reason) => Some(reason),
             Self::Delivering(_) | Self::Delivered(_) | Self::Answered(_) => None,
         }
     }
@@ -153,15 +154,15 @@ impl State {
             Self::Delivering(Route::Command) => "It is handed to the agent's own command.".to_owned(),
             Self::Delivered(evidence) => evidence.sentence().to_owned(),
             Self::Answered(_) => "Its reply was delivered.".to_owned(),
-            Self::Queued(reason)
-            | Self::Unconfirmed(reason)
-            | Self::Cancelled(reason)
-            | Self::Failed(reason) => reason.to_string(),
+            Self::Queued(reason) => reason.to_string(),
+            Self::Unconfirmed(reason) => reason.to_string(),
+            Self::Cancelled(reason) => reason.to_string(),
+            Self::Failed(reason) => reason.to_string(),
         }
     }
 
     pub fn is_held(&self) -> bool {
-        self.reason().is_some_and(Reason::is_hold)
+        matches!(self, Self::Queued(reason) if reason.is_hold())
     }
 
     /// Queued, and waiting only for its receiver.
@@ -187,7 +188,7 @@ impl Message {
             reply_to: None,
             body,
             original_body: None,
-            state: State::Queued(Reason::InLine),
+            state: State::Queued(WaitReason::InLine),
             approved: false,
             typed: false,
             sent_at,
@@ -201,6 +202,24 @@ impl Message {
             editing: false,
             cut: false,
         }
+    }
+
+    /// A copy for whoever needs no text, which may have 1 MiB.
+    pub fn without_texts(&self) -> Self {
+        Self {
+            body: String::new(),
+            original_body: None,
+            state: self.state.clone(),
+            artifact: self.artifact.clone(),
+            closed: self.closed.clone(),
+            concern: self.concern.clone(),
+            ..*self
+        }
+    }
+
+    /// Why it waits or has ended, or else why it was closed.
+    pub fn reason(&self) -> Option<&dyn Reason> {
+        self.state.reason().or(self.closed.as_ref().map(|reason| reason as &dyn Reason))
     }
 
     /// What its link must grant.
@@ -219,21 +238,21 @@ impl Message {
     pub fn clearance(&self) -> Clearance {
         match (self.review(), &self.state) {
             (Some(review), _) => Clearance::Held(review),
-            (None, State::Queued(Reason::Exited)) => Clearance::Held(Reason::Exited),
+            (None, State::Queued(WaitReason::Exited)) => Clearance::Held(WaitReason::Exited),
             (None, _) => self.clearance_if_unhindered(),
         }
     }
 
     /// One that has given up is not tried anyway, and keeps that reason.
     pub(crate) fn clearance_if_unhindered(&self) -> Clearance {
-        let has_given_up = matches!(self.state, State::Queued(Reason::GaveUp { .. }));
-        if self.editing && !has_given_up { Clearance::Held(Reason::Editing) } else { Clearance::Free }
+        let has_given_up = matches!(self.state, State::Queued(WaitReason::GaveUp { .. }));
+        if self.editing && !has_given_up { Clearance::Held(WaitReason::Editing) } else { Clearance::Free }
     }
 
     /// The hold that lasts until the person has approved what is of concern in it.
-    pub fn review(&self) -> Option<Reason> {
+    pub fn review(&self) -> Option<WaitReason> {
         let concern = self.concern.clone()?;
-        (!self.approved).then_some(Reason::Review { concern })
+        (!self.approved).then_some(WaitReason::Review { concern })
     }
 
     pub fn awaits_answer(&self) -> bool {
@@ -287,7 +306,7 @@ impl Message {
         let cause = format!(
             "{} has not been released to you. {}",
             self.id,
-            self.state.reason().map(Reason::to_string).unwrap_or_default()
+            self.state.reason().map(ToString::to_string).unwrap_or_default()
         );
         Refusal::new(Code::NotApproved, cause, "If it is released, it will come to you by itself.")
     }

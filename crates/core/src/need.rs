@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Reason, State};
+use crate::{State, WaitReason};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, TS)]
 #[serde(rename_all = "snake_case")]
@@ -35,14 +35,14 @@ impl Need {
     /// A message that waits for a link, or behind a failed turn, is covered by the row of that.
     pub fn of_message(state: &State) -> Option<Self> {
         match state {
-            State::Queued(Reason::Approval | Reason::Review { .. } | Reason::Editing | Reason::Exited) => {
-                Some(Self::Approval)
-            }
-            State::Queued(Reason::Delegation) => Some(Self::Delegation),
-            State::Queued(Reason::LoopGuard { .. }) => Some(Self::LoopGuard),
-            State::Queued(Reason::NoContract | Reason::UnknownScreen) => Some(Self::SubmitNow),
-            State::Queued(Reason::GaveUp { .. }) => Some(Self::GaveUp),
-            State::Queued(Reason::NoSubmitKey { .. }) => Some(Self::SubmitKey),
+            State::Queued(
+                WaitReason::Approval | WaitReason::Review { .. } | WaitReason::Editing | WaitReason::Exited,
+            ) => Some(Self::Approval),
+            State::Queued(WaitReason::Delegation) => Some(Self::Delegation),
+            State::Queued(WaitReason::LoopGuard { .. }) => Some(Self::LoopGuard),
+            State::Queued(WaitReason::NoContract | WaitReason::UnknownScreen) => Some(Self::SubmitNow),
+            State::Queued(WaitReason::GaveUp { .. }) => Some(Self::GaveUp),
+            State::Queued(WaitReason::NoSubmitKey { .. }) => Some(Self::SubmitKey),
             State::Unconfirmed(_) => Some(Self::Unconfirmed),
             _ => None,
         }

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::MessageId;
+use crate::{MessageId, Reason, Refusal};
 
 /// Keeps a catch-up notice short however large the team. `link status` has the rest.
 const LIST_LIMIT: usize = 20;
@@ -23,7 +23,7 @@ pub enum Notice {
 }
 
 /// Where one terminal stands in its team. Each request comes with the address of its other end.
-pub struct Standing {
+pub struct TeamStatus {
     pub address: String,
     pub peers: Vec<String>,
     pub owes: Vec<(MessageId, String)>,
@@ -41,11 +41,11 @@ pub fn receiver_left(request: MessageId, receiver: &str) -> String {
     )
 }
 
-pub fn never_answered(request: MessageId, receiver: &str, reason: &crate::Reason) -> String {
+pub fn never_answered(request: MessageId, receiver: &str, reason: &dyn Reason) -> String {
     format!("Your request {request} to {receiver} can no longer be answered. {reason}")
 }
 
-pub fn turn_failed(request: MessageId, receiver: &str, reason: &crate::Reason) -> String {
+pub fn turn_failed(request: MessageId, receiver: &str, reason: &dyn Reason) -> String {
     format!(
         "{receiver} cannot answer your request {request} for now. {reason}\nThe person has been told. The \
          request stays open, so do not send it again: if that agent recovers, its answer will arrive."
@@ -53,11 +53,11 @@ pub fn turn_failed(request: MessageId, receiver: &str, reason: &crate::Reason) -
 }
 
 /// It does quote the text, which became no message and would otherwise be lost.
-pub fn returned(refusal: &crate::Refusal, text: &str) -> String {
+pub fn returned(refusal: &Refusal, text: &str) -> String {
     format!("What you sent while the host was unreachable has been refused. {refusal}\nIts text was:\n{text}")
 }
 
-pub fn catch_up(Standing { address, peers, owes, awaits }: &Standing) -> String {
+pub fn catch_up(TeamStatus { address, peers, owes, awaits }: &TeamStatus) -> String {
     let requests = |requests: &[(MessageId, String)], word: &str| {
         listed(&requests.iter().map(|(id, other)| format!("{id} {word} {other}")).collect::<Vec<_>>())
     };

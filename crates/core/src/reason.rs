@@ -1,15 +1,33 @@
-//! Why something waits or failed. Every reason is worded here, and shown unchanged everywhere.
+//! Why something waits or has ended. Every reason is worded here, and shown unchanged everywhere.
+//!
+//! Each state has a type of its own for its reasons. The ledger stores them by their codes.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use strum::{Display, IntoStaticStr};
 
 use crate::courier::PATIENCE;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::IntoStaticStr)]
+/// A sentence for people, and a stable code for scripts.
+pub trait Reason: fmt::Display {
+    fn code(&self) -> &'static str;
+}
+
+impl<T: fmt::Display> Reason for T
+where
+    for<'a> &'static str: From<&'a T>,
+{
+    fn code(&self) -> &'static str {
+        self.into()
+    }
+}
+
+/// Why a message is queued.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
 #[serde(tag = "code", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
-pub enum Reason {
+pub enum WaitReason {
     // Waiting for the receiver.
     InLine,
     Starting,
@@ -19,8 +37,6 @@ pub enum Reason {
     Dialog { question: String },
     OtherView { name: String },
     UnknownScreen,
-    NextStep,
-    NoStepHook,
     HostUnreachable,
     Unresponsive,
     DiskFull,
@@ -35,26 +51,26 @@ pub enum Reason {
     Delegation,
     LoopGuard { messages: u32, minutes: u32 },
     NoContract,
-    GaveUp { last: Box<Reason> },
+    GaveUp { last: Box<WaitReason> },
     TurnFailed { words: String },
     NoSubmitKey { cause: String },
+}
 
-    // A message to the person waits for them.
-    AsksPerson,
-    Unread,
-
-    // A link request waits.
-    AutoApproveOff,
-    ReadAccess,
-    Withheld,
-
-    // Unconfirmed.
+/// Why a message that was typed has no evidence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
+#[serde(tag = "code", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum UnconfirmedReason {
     EnterWithheld,
     EnterIgnored,
     NoEvidence,
     Interrupted,
+}
 
-    // Cancelled or failed.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
+#[serde(tag = "code", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum CancelReason {
     Withdrawn,
     Rejected,
     Dismissed,
@@ -62,16 +78,49 @@ pub enum Reason {
     TerminalChanged,
     Obsolete,
     TerminalGone { terminal: String },
-    CannotStart { cause: String },
+}
 
-    // A delivered request that nobody waits for any more. So is one whose terminal is gone.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
+#[serde(tag = "code", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum FailReason {
+    TerminalGone { terminal: String },
+    CannotStart { cause: String },
+}
+
+/// Why nobody waits for a delivered request's answer any more.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, IntoStaticStr)]
+#[serde(tag = "code", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum CloseReason {
     StoppedWaiting,
+    Dismissed,
+    TerminalGone { terminal: String },
+}
+
+/// Why a link request waits for the person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum LinkRequestReason {
+    AutoApproveOff,
+    ReadAccess,
+    Withheld,
+}
+
+/// What a view says of a message beyond its state. It is worked out when it is shown, and never stored.
+#[derive(Clone, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum ViewReason {
+    NextStep,
+    NoStepHook,
+    AsksPerson,
+    Unread,
     AskerGone { terminal: String },
     NoWayBack { from: String, to: String },
 }
 
 /// What happened to one end of a link.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
 pub enum Departure {
     #[strum(to_string = "was closed")]
@@ -82,29 +131,24 @@ pub enum Departure {
     AgentLeft,
 }
 
-impl Reason {
-    pub fn code(&self) -> &'static str {
-        self.into()
-    }
-
+impl WaitReason {
     /// The message may not travel yet, so its receiver may not read it either.
     pub fn is_hold(&self) -> bool {
-        use Reason::{Approval, Delegation, Editing, Exited, LinkRequested, LoopGuard, Quarantined, Review};
         matches!(
             self,
-            Approval
-                | Review { .. }
-                | Editing
-                | LinkRequested
-                | Quarantined { .. }
-                | Exited
-                | Delegation
-                | LoopGuard { .. }
+            Self::Approval
+                | Self::Review { .. }
+                | Self::Editing
+                | Self::LinkRequested
+                | Self::Quarantined { .. }
+                | Self::Exited
+                | Self::Delegation
+                | Self::LoopGuard { .. }
         )
     }
 }
 
-impl fmt::Display for Reason {
+impl fmt::Display for WaitReason {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let sentence = match self {
             Self::InLine => "It is next in line.",
@@ -115,25 +159,14 @@ impl fmt::Display for Reason {
             Self::Dialog { question } => &format!("The agent is showing a dialog: {question}"),
             Self::OtherView { name } => &format!("The agent is in {name}."),
             Self::UnknownScreen => "The terminal shows an unknown screen.",
-            Self::NextStep => "The agent is in the middle of a turn, and gets it after its next tool step.",
-            Self::NoStepHook => {
-                "This agent cannot be reached in the middle of a turn, so it waits for the end."
-            }
             Self::HostUnreachable => "The host is unreachable, so this waits until the connection is back.",
             Self::Unresponsive => {
                 "The process that holds the terminal does not answer, as when it has been stopped."
             }
-
+            Self::DiskFull => "The disk is full, and nothing is typed that cannot be recorded first.",
             Self::Approval => "The link is in confirm mode, so the person must approve this message.",
             Self::Review { concern } => &format!("{concern} So the person must approve this message."),
             Self::Editing => "The person has begun to edit it, so it waits for them to submit it.",
-            Self::AskerGone { terminal } => {
-                &format!("No agent runs in {terminal} now, so an answer is kept until one is back.")
-            }
-            Self::NoWayBack { from, to } => {
-                &format!("No answer can come: the person has closed the link from {from} to {to}.")
-            }
-            Self::DiskFull => "The disk is full, and nothing is typed that cannot be recorded first.",
             Self::LinkRequested => "The person has yet to approve the link.",
             Self::Quarantined { terminal, upset } => {
                 &format!("The link is quarantined because {terminal} {upset}.")
@@ -156,14 +189,14 @@ impl fmt::Display for Reason {
             Self::NoSubmitKey { cause } => {
                 &format!("Nothing is typed, since Tieline cannot press this agent's submit key: {cause}.")
             }
+        };
+        formatter.write_str(sentence)
+    }
+}
 
-            Self::AsksPerson => "The agent waits for the person's answer.",
-            Self::Unread => "The person has yet to read it.",
-
-            Self::AutoApproveOff => "Auto-approve is off, so this link request waits for the person.",
-            Self::ReadAccess => "Auto-approve is on — this one waits because it asks for read access.",
-            Self::Withheld => "This link request asks for a permission that the person withheld.",
-
+impl fmt::Display for UnconfirmedReason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let sentence = match self {
             Self::EnterWithheld => "Enter was withheld, so the text may be sitting in the composer.",
             Self::EnterIgnored => {
                 "The agent did not act on Enter, so the text may be sitting in the composer."
@@ -172,18 +205,80 @@ impl fmt::Display for Reason {
             Self::Interrupted => {
                 "The delivery was cut short, so the text may have gone in or be in the composer."
             }
-
-            Self::Withdrawn => "The sender withdrew it.",
-            Self::Rejected => "The person rejected it.",
-            Self::Dismissed => "The person dismissed it.",
-            Self::LinkRemoved => "The person removed the link, or its permission for this.",
-            Self::TerminalChanged => "A terminal changed while the link request was waiting.",
-            Self::Obsolete => "It was no longer needed.",
-            Self::TerminalGone { terminal } => &format!("The terminal {terminal} is gone for good."),
-            Self::CannotStart { cause } => &format!("Its agent did not start. {cause}"),
-
-            Self::StoppedWaiting => "The person stopped waiting for its answer.",
         };
         formatter.write_str(sentence)
     }
+}
+
+impl fmt::Display for CancelReason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let sentence = match self {
+            Self::Withdrawn => "The sender withdrew it.",
+            Self::Rejected => "The person rejected it.",
+            Self::Dismissed => DISMISSED,
+            Self::LinkRemoved => "The person removed the link, or its permission for this.",
+            Self::TerminalChanged => "A terminal changed while the link request was waiting.",
+            Self::Obsolete => "It was no longer needed.",
+            Self::TerminalGone { terminal } => &gone_for_good(terminal),
+        };
+        formatter.write_str(sentence)
+    }
+}
+
+impl fmt::Display for FailReason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let sentence = match self {
+            Self::TerminalGone { terminal } => &gone_for_good(terminal),
+            Self::CannotStart { cause } => &format!("Its agent did not start. {cause}"),
+        };
+        formatter.write_str(sentence)
+    }
+}
+
+impl fmt::Display for CloseReason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let sentence = match self {
+            Self::StoppedWaiting => "The person stopped waiting for its answer.",
+            Self::Dismissed => DISMISSED,
+            Self::TerminalGone { terminal } => &gone_for_good(terminal),
+        };
+        formatter.write_str(sentence)
+    }
+}
+
+impl fmt::Display for LinkRequestReason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let sentence = match self {
+            Self::AutoApproveOff => "Auto-approve is off, so this link request waits for the person.",
+            Self::ReadAccess => "Auto-approve is on — this one waits because it asks for read access.",
+            Self::Withheld => "This link request asks for a permission that the person withheld.",
+        };
+        formatter.write_str(sentence)
+    }
+}
+
+impl fmt::Display for ViewReason {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let sentence = match self {
+            Self::NextStep => "The agent is in the middle of a turn, and gets it after its next tool step.",
+            Self::NoStepHook => {
+                "This agent cannot be reached in the middle of a turn, so it waits for the end."
+            }
+            Self::AsksPerson => "The agent waits for the person's answer.",
+            Self::Unread => "The person has yet to read it.",
+            Self::AskerGone { terminal } => {
+                &format!("No agent runs in {terminal} now, so an answer is kept until one is back.")
+            }
+            Self::NoWayBack { from, to } => {
+                &format!("No answer can come: the person has closed the link from {from} to {to}.")
+            }
+        };
+        formatter.write_str(sentence)
+    }
+}
+
+const DISMISSED: &str = "The person dismissed it.";
+
+fn gone_for_good(terminal: &str) -> String {
+    format!("The terminal {terminal} is gone for good.")
 }

@@ -1,36 +1,18 @@
-//! The hub, one for each home: it owns the ledger, drives the rules and answers every surface.
-//! [`client`] is the other end of its socket and its spool.
+//! The hub's process, one for each home. It runs the engine on a thread of its own, and connects it to the
+//! socket, the page, paired devices and hosts. It holds no rule and no SQL.
 
-pub mod api;
-pub mod artifact;
-mod blocking;
-pub mod client;
-mod engine;
-pub mod environment;
-mod git;
-mod home;
+mod calls;
+mod computer;
 mod hosts;
-pub mod keepers;
-pub mod launch;
-mod ledger;
+mod hub;
 mod line;
-mod log;
-mod machine;
 mod outpost;
 mod page;
-mod private;
 mod push;
-pub mod secrets;
+mod runner;
 mod server;
-mod settings;
-mod skill;
-mod socket;
-mod spool;
-mod succession;
-mod ticket;
+mod tasks;
 mod tls;
-pub mod worktree;
 
-pub use home::Home;
 pub use outpost::{OUTPOST_ARGUMENT, bridge, print_environment};
 pub use server::serve;

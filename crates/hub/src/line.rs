@@ -14,6 +14,7 @@ use futures_util::{SinkExt, Stream, StreamExt};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tieline_core::TerminalId;
+use tieline_protocol::{CALL_LIMIT, Job, Response, Verb, WatchSpec, not_understood};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::UnixStream;
 use tokio::sync::{Semaphore, mpsc, oneshot};
@@ -22,9 +23,6 @@ use tokio_util::codec::{Framed, LinesCodec};
 use tokio_util::compat::{Compat, FuturesAsyncReadCompatExt, TokioAsyncReadCompatExt};
 use tokio_util::io::InspectReader;
 pub use yamux::Mode;
-
-use crate::api::{CALL_LIMIT, Response, Verb, not_understood};
-use crate::machine::{Job, WatchSpec};
 
 /// An outpost's first words. The number is raised by any change to what is said here that the
 /// version before could not read.
@@ -37,7 +35,7 @@ const SILENT_BEATS: u32 = 5;
 /// One for each terminal, viewer and call. Each may hold a window of unread bytes.
 const MOST_CHANNELS: usize = 1024;
 const WINDOW: usize = yamux::DEFAULT_CREDIT as usize;
-/// A kind may hold an artifact, so only this many are read at once.
+/// A channel's opening line may hold an artifact, so only this many are read at once.
 const OPENINGS_AT_ONCE: usize = 8;
 /// What a large artifact may take beyond its window, to fill a long connection.
 const SPARE_WINDOW: usize = 8 << 20;
@@ -47,7 +45,7 @@ pub enum ChannelKind {
     Beats,
 
     // From the hub.
-    /// Orders go there, and news comes back.
+    /// Commands go there, and events come back.
     Watch(WatchSpec),
     /// The keeper's own bytes follow.
     View {

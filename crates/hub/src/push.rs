@@ -12,15 +12,18 @@ use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use serde_json::json;
 use tieline_core::{Code, Refusal};
+use tieline_engine::PushMessage;
+use tieline_engine::requests::{PushOutcome, Pushed};
+use tieline_machine::private::write_private;
+use tieline_machine::{Home, blocking};
+use tieline_protocol::{Push, Subscription};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use web_push_native::p256::PublicKey;
 use web_push_native::p256::ecdsa::signature::Signer;
 use web_push_native::p256::ecdsa::{Signature, SigningKey};
 use web_push_native::{Auth, WebPushBuilder};
 
-use crate::Home;
-use crate::api::{Push, Subscription};
-use crate::private::write_private;
+use crate::hub::Hub;
 
 /// How long a push waits for a phone that is off, and how long its signature holds.
 const LIFE: Duration = Duration::from_secs(12 * 60 * 60);
@@ -46,7 +49,7 @@ const DEADLINE: Duration = Duration::from_secs(20);
 #[derive(Clone)]
 pub struct Key(SigningKey);
 
-pub struct Sender {
+struct Sender {
     pub key: Key,
     /// Push services want a way to know the sender, and this is the only one.
     pub url: String,
@@ -54,12 +57,11 @@ pub struct Sender {
     pub authorities: Option<PathBuf>,
 }
 
-pub enum Delivery {
-    Accepted,
-    /// The subscription has ended.
-    Gone,
-    /// Sending it again would not help. It holds the status and the start of the answer.
-    Refused(String),
+pub async fn send(hub: Hub, PushMessage { device, subscription, push, url, authorities }: PushMessage) {
+    let (home, to) = (hub.home().clone(), subscription.clone());
+    let sent = blocking(move || Sender { key: Key::of(&home)?, url, authorities }.send(&to, &push)).await;
+    let outcome = sent.unwrap_or_else(|error| PushOutcome::Failed(format!("{error:#}")));
+    hub.tell(Pushed { device, subscription, outcome });
 }
 
 impl Key {
@@ -120,7 +122,7 @@ fn parse(Subscription { endpoint, keys }: &Subscription) -> Result<(Uri, WebPush
 }
 
 impl Sender {
-    pub fn send(&self, subscription: &Subscription, push: &Push) -> Result<Delivery> {
+    pub fn send(&self, subscription: &Subscription, push: &Push) -> Result<PushOutcome> {
         let (endpoint, builder) = parse(subscription)?;
         let audience = format!("https://{}", endpoint.authority().context("its endpoint has no host")?);
         let mut request = builder.build(serde_json::to_vec(push)?)?;
@@ -131,11 +133,11 @@ impl Sender {
         headers.insert("urgency", "high".parse()?);
         let mut response = self.agent()?.run(request)?;
         match response.status() {
-            StatusCode::NOT_FOUND | StatusCode::GONE => Ok(Delivery::Gone),
-            status if status.is_success() => Ok(Delivery::Accepted),
+            StatusCode::NOT_FOUND | StatusCode::GONE => Ok(PushOutcome::Gone),
+            status if status.is_success() => Ok(PushOutcome::Accepted),
             status if status.is_client_error() && status != StatusCode::TOO_MANY_REQUESTS => {
                 let answer = response.body_mut().with_config().limit(LONGEST_ANSWER).read_to_string();
-                Ok(Delivery::Refused(format!("{status} {}", answer.unwrap_or_default())))
+                Ok(PushOutcome::Refused(format!("{status} {}", answer.unwrap_or_default())))
             }
             status => bail!("{audience} answered {status}"),
         }

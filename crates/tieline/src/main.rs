@@ -11,9 +11,9 @@ mod report;
 use std::path::Path;
 use std::process::ExitCode;
 
-use tieline_hub::Home;
-use tieline_hub::api::VERBS_NAME;
-use tieline_hub::client::Client;
+use tieline_machine::Home;
+use tieline_machine::client::Client;
+use tieline_protocol::VERBS_NAME;
 
 fn main() -> ExitCode {
     let called = std::env::args_os().next().unwrap_or_default();

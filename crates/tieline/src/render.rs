@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use tieline_core::text::preview;
-use tieline_hub::api::{ActionView, LinkView, MessageView, TerminalView, listed};
+use tieline_protocol::{ActionView, LinkView, MessageView, TerminalView, listed};
 
 const PREVIEW_LENGTH: usize = 60;
 const TERMINAL_HEADING: &str = "TERMINAL\tAGENT\tSTATE\tID";

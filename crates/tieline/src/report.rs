@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tieline_core::text::harmless;
 use tieline_core::{Code, MessageId, Refusal};
-use tieline_hub::api::Verb;
-use tieline_hub::client::Client;
+use tieline_machine::client::Client;
+use tieline_protocol::verb;
 
 pub const DONE: u8 = 0;
 pub const FAILED: u8 = 1;
@@ -49,7 +49,7 @@ impl Report {
     /// If the hub does not hear of it, it types the messages after all.
     pub fn acknowledge(&self, client: &Client) {
         if !self.delivers.is_empty() {
-            client.call::<()>(Verb::Printed { ids: self.delivers.clone() }).ok();
+            client.call(verb::Printed { ids: self.delivers.clone() }).ok();
         }
     }
 }

@@ -1,7 +1,75 @@
-// Generated from the hub's API by `UPDATE=1 cargo test -p tieline-hub`.
+// Generated from the hub's API by `UPDATE=1 cargo test -p tieline-protocol`.
 
 export type TerminalId = Id;
 export type MessageId = Id;
+
+/** What answers each verb. */
+export interface Answers {
+  whoami: Identity;
+  peers: Array<TerminalView>;
+  cancel: MessageView;
+  request_link: LinkView;
+  board: Board;
+  status: MessageView;
+  show: MessageView;
+  owed: Owed;
+  inbox: Array<MessageView>;
+  printed: null;
+  down: number;
+  settings: Array<Setting>;
+  set: Setting;
+  mistakes: Array<string>;
+  skill: Array<SkillCopy>;
+  models: Array<string> | null;
+  terminals: Array<TerminalView>;
+  locate: TerminalView;
+  started: TerminalView;
+  abandon: null;
+  close: TerminalView;
+  rename: TerminalView;
+  seen: null;
+  last_screen: LastScreen;
+  add_project: ProjectView;
+  remove_project: null;
+  set_layout: null;
+  place: null;
+  editor: Editor;
+  save_draft: null;
+  compose: Array<MessageView>;
+  links: Array<LinkView>;
+  connect: LinkView;
+  permit: LinkView;
+  disconnect: LinkView;
+  consent: Array<string>;
+  relink: Array<LinkView>;
+  clear: Array<LinkView>;
+  pending: Array<NeedView>;
+  approve: Decided;
+  reject: Decided;
+  set_editing: MessageView;
+  received: MessageView;
+  resend: Receipt;
+  nudge: Receipt;
+  answer: Receipt;
+  try_again: TerminalView;
+  log: Array<LogEntry>;
+  activity: ActivityPage;
+  conversation: Conversation;
+  restart: Restarted;
+  resume: Resumed;
+  remove: Removed;
+  relocate: Array<TerminalView>;
+  diagnose: Diagnosis;
+  troubles: Array<Trouble>;
+  bug_report: string;
+  pair: Pairing;
+  cancel_pairing: PhoneView;
+  devices: PhoneView;
+  revoke: DeviceView;
+  add_host: HostView;
+  hosts: Array<HostView>;
+  remove_host: HostView;
+}
 
 /**
  * Something that the person can do with one click.
@@ -81,6 +149,17 @@ size: number, form: Form,
  * The changed files that a diff does not hold, each with the reason.
  */
 left_out?: Array<string>, };
+
+export type Board = { sent: Array<MessageView>, waiting: Array<MessageView>, 
+/**
+ * Earlier messages were left out.
+ */
+more: boolean, };
+
+/**
+ * In JSON, base64.
+ */
+export type Bytes = string;
 
 export type Check = { 
 /**
@@ -188,7 +267,7 @@ export type Form = { "kind": "text" } | { "kind": "diff" } | { "kind": "image", 
 /**
  * A WebSocket's frame, as a stream carries it. Bytes are in base64.
  */
-export type Frame = { "opened": string } | { "text": string } | { "binary": string } | { "ping": string } | { "pong": string };
+export type Frame = { "opened": string } | { "text": string } | { "binary": Bytes } | { "ping": Bytes } | { "pong": Bytes };
 
 /**
  * What a pane says besides keys.
@@ -229,6 +308,20 @@ version: string,
 terminals: number, agents: Array<AgentView>, launchers: Array<LauncherView>, };
 
 export type Id = string;
+
+export type Identity = { 
+/**
+ * The caller's address, or null for the person, as are the five below.
+ */
+terminal: string | null, id: Id | null, name: string | null, project: string | null, agent: string | null, 
+/**
+ * Its project's folder or, if it has one, its worktree: all that it may share from.
+ */
+folder: string | null, 
+/**
+ * The caller is an agent in no Tieline terminal, and not the person.
+ */
+outside: boolean, links_in: Array<LinkView>, links_out: Array<LinkView>, };
 
 export type Kind = "request" | "note" | "reply";
 
@@ -363,6 +456,15 @@ terms: Array<string>, actions: Array<ActionView>, };
 export type NewTerminal = { folder: string, launcher: Launcher, };
 
 /**
+ * The requests that an agent has been given and has yet to answer.
+ */
+export type Owed = { requests: Array<Id>, 
+/**
+ * There is just one, and no message has reached the agent since.
+ */
+is_unmistakable: boolean, };
+
+/**
  * What a device is told of itself.
  */
 export type OwnDevice = { 
@@ -414,19 +516,10 @@ export type Pane = { columns: number, rows: number, cell_width: number, cell_hei
 
 export type Permission = "send" | "ask" | "share-artifact" | "read-screen" | "read-transcript";
 
-export type PersonVerb = "down" | "terminals" | { "locate": { target: string, } } | { "started": { id: Id, keeper_pid: number, program_pid: number, } } | { "abandon": { id: Id, } } | { "close": { target: string, } } | { "restart": { target: string, fresh: boolean, 
 /**
- * The colours of the page that will show it.
+ * For the person alone.
  */
-palette?: Palette, } } | { "resume": { project: string, 
-/**
- * The colours of the page that will show it.
- */
-palette?: Palette, } } | { "remove": { target: string, force?: boolean, } } | { "set_editing": { id: Id, editing: boolean, } } | { "last_screen": { target: string, } } | { "relocate": { project: string, folder: string, } } | { "relink": { target: string | null, } } | { "clear": { target: string | null, } } | { "rename": { target: string, name: string, } } | { "seen": { id: Id, } } | { "add_project": { folder: string, } } | { "remove_project": { folder: string, } } | { "set_layout": { folder: string, layout: Layout, } } | { "editor": { id: Id, } } | { "save_draft": { id: Id, text: string, } } | { "compose": Composition } | { "connect": { from: string, to: string, mode: Mode | null, permissions: Array<Permission> | null, } } | { "permit": { from: string, to: string, permission: Permission, granted: boolean, } } | { "disconnect": { from: string, to: string, } } | "links" | "pending" | { "approve": { id: string, edited: string | null, 
-/**
- * Of a link request, those that the person was shown. Any asked for since go on waiting.
- */
-only?: Array<Permission>, } } | { "reject": { id: string, because: string | null, } } | { "received": { id: Id, } } | { "try_again": { id: Id, } } | { "answer": { id: Id, text: string, } } | { "resend": { id: Id, } } | { "nudge": { id: Id, } } | { "consent": { from: string, to: string, permissions: Array<Permission>, } } | { "activity": ActivityQuery } | { "conversation": { id: Id, } } | { "place": { positions: Record<TerminalId, [number, number]> | null, } } | { "skill": { action: SkillAction, 
+export type PersonVerb = "down" | { "settings": { key: string | null, } } | { "set": { key: string, value: string, } } | "mistakes" | { "skill": { action: SkillAction, 
 /**
  * The colours of the page that will show it.
  */
@@ -434,7 +527,19 @@ palette?: Palette, } } | { "models": { agent: string,
 /**
  * The colours of the page that will show it.
  */
-palette?: Palette, } } | { "diagnose": Surroundings } | "troubles" | { "bug_report": { target: string, 
+palette?: Palette, } } | "terminals" | { "locate": { target: string, } } | { "started": { id: Id, keeper_pid: number, program_pid: number, } } | { "abandon": { id: Id, } } | { "close": { target: string, } } | { "rename": { target: string, name: string, } } | { "seen": { id: Id, } } | { "last_screen": { target: string, } } | { "add_project": { folder: string, } } | { "remove_project": { folder: string, } } | { "set_layout": { folder: string, layout: Layout, } } | { "place": { positions: Record<TerminalId, [number, number]> | null, } } | { "editor": { id: Id, } } | { "save_draft": { id: Id, text: string, } } | { "compose": Composition } | "links" | { "connect": { from: string, to: string, mode: Mode | null, permissions: Array<Permission> | null, } } | { "permit": { from: string, to: string, permission: Permission, granted: boolean, } } | { "disconnect": { from: string, to: string, } } | { "consent": { from: string, to: string, permissions: Array<Permission>, } } | { "relink": { target: string | null, } } | { "clear": { target: string | null, } } | "pending" | { "approve": { id: string, edited: string | null, 
+/**
+ * Of a link request, the permissions that the person was shown. Any asked for since go on waiting.
+ */
+only?: Array<Permission>, } } | { "reject": { id: string, because: string | null, } } | { "set_editing": { id: Id, editing: boolean, } } | { "received": { id: Id, } } | { "resend": { id: Id, } } | { "nudge": { id: Id, } } | { "answer": { id: Id, text: string, } } | { "try_again": { id: Id, } } | { "log": { subject: string | null, limit: number, } } | { "activity": ActivityQuery } | { "conversation": { id: Id, } } | { "restart": { target: string, fresh: boolean, 
+/**
+ * The colours of the page that will show it.
+ */
+palette?: Palette, } } | { "resume": { project: string, 
+/**
+ * The colours of the page that will show it.
+ */
+palette?: Palette, } } | { "remove": { target: string, force?: boolean, } } | { "relocate": { project: string, folder: string, } } | { "diagnose": Surroundings } | "troubles" | { "bug_report": { target: string, 
 /**
  * The colours of the page that will show it.
  */
@@ -442,7 +547,7 @@ palette?: Palette, } } | { "pair": { role: DeviceRole, } } | "cancel_pairing" | 
 /**
  * The colours of the page that will show it.
  */
-palette?: Palette, } } | { "hosts": Surroundings } | { "remove_host": { name: string, force: boolean, } } | { "settings": { key: string | null, } } | { "set": { key: string, value: string, } } | "mistakes" | { "log": { subject: string | null, limit: number, } };
+palette?: Palette, } } | { "hosts": Surroundings } | { "remove_host": { name: string, force: boolean, } };
 
 export type PhoneView = { 
 /**
@@ -729,9 +834,9 @@ terminal: Id | null, actions: Array<ActionView>, };
 export type Upload = { path: string, };
 
 /**
- * For agents and the person. Each names the view that answers it.
+ * For agents and the person.
  */
-export type Verb = "whoami" | "peers" | { "board": { most: number, settled: number, } } | { "status": { id: Id, } } | { "show": { id: Id, } } | "owed" | "inbox" | { "printed": { ids: Array<Id>, } } | { "cancel": { id: Id, } } | { "request_link": { target: string, permissions: Array<Permission>, } };
+export type Verb = "whoami" | "peers" | { "cancel": { id: Id, } } | { "request_link": { target: string, permissions: Array<Permission>, } } | { "board": { most: number, settled: number, } } | { "status": { id: Id, } } | { "show": { id: Id, } } | "owed" | "inbox" | { "printed": { ids: Array<Id>, } };
 
 export type Verdict = "ok" | "note" | "warning" | "failed";
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::echo::{Echo, Pasted};
 use super::{Action, Courier, Time};
-use crate::{Composer, Evidence, MessageId, Reason, Route, Sight, Stance, State};
+use crate::{Composer, Evidence, MessageId, Route, Sight, Stance, State, UnconfirmedReason, WaitReason};
 
 /// The slowest echo measured is 240 ms. The rest is for a paused or swapping agent.
 const ECHO_DEADLINE: Duration = Duration::from_secs(15);
@@ -115,7 +115,7 @@ impl Courier {
         let Some(attempt) = &mut self.attempt else { return };
         self.looking = true;
         match attempt.step {
-            Step::Pasting => self.end_attempt(State::Queued(Reason::InLine)),
+            Step::Pasting => self.end_attempt(State::Queued(WaitReason::InLine)),
             Step::Entering { deadline, .. } => attempt.step = Step::AwaitingEcho { deadline, enter_at: None },
             Step::AwaitingEcho { .. } | Step::AwaitingProof { .. } => {}
         }
@@ -147,7 +147,7 @@ impl Courier {
         let overtaken = self.unproven(attempt).len() < attempt.ids.len();
         let has_other_reader = sight.stance == Stance::Exited || (sight.runs_input && attempt.is_enveloped);
         if overtaken || sight.keys != attempt.keys || has_other_reader || deadline <= now {
-            return self.end_attempt(State::Unconfirmed(Reason::EnterWithheld));
+            return self.end_attempt(State::Unconfirmed(UnconfirmedReason::EnterWithheld));
         }
         let echo = attempt.pasted.echo(sight);
         let enter_at = echo.map(|_| enter_at.unwrap_or(now + sight.timing.margin));
@@ -180,9 +180,9 @@ impl Courier {
         } else if entered_at + PROOF_DEADLINE <= now || sight.stance == Stance::NoContract {
             let sitting = matches!(sight.stance, Stance::Idle(_)) && attempt.pasted.echo(sight).is_some();
             self.end_attempt(State::Unconfirmed(if sitting {
-                Reason::EnterIgnored
+                UnconfirmedReason::EnterIgnored
             } else {
-                Reason::NoEvidence
+                UnconfirmedReason::NoEvidence
             }));
         } else if attempt.leased && (cleared || !is_holding) {
             self.actions.push_back(Action::Lease(false));
@@ -191,7 +191,7 @@ impl Courier {
     }
 
     pub(super) fn abandon_attempt(&mut self) {
-        self.end_attempt(State::Unconfirmed(Reason::Interrupted));
+        self.end_attempt(State::Unconfirmed(UnconfirmedReason::Interrupted));
     }
 
     fn end_attempt(&mut self, state_of_unproven: State) {

@@ -13,7 +13,9 @@ use std::time::Duration;
 use self::attempt::Attempt;
 pub use self::proof::Awaited;
 use self::readiness::Readiness;
-use crate::{Clearance, Envelope, MessageId, Need, Reason, Route, Sight, Stance, State};
+use crate::{
+    Clearance, Envelope, MessageId, Need, Route, Sight, Stance, State, UnconfirmedReason, WaitReason,
+};
 
 /// The look that is taken even when nothing was seen to change, in case a change was missed.
 pub const LOOK_INTERVAL: Duration = Duration::from_secs(15);
@@ -96,7 +98,7 @@ impl Courier {
                 }
                 self.entries.push(entry);
                 if state == State::Delivering(Route::Composer) {
-                    self.record(id, State::Unconfirmed(Reason::Interrupted));
+                    self.record(id, State::Unconfirmed(UnconfirmedReason::Interrupted));
                 }
             }
         }
@@ -108,7 +110,7 @@ impl Courier {
     pub fn force(&mut self, id: MessageId, now: Time) {
         if let Some(entry) = self.entry(id).filter(|entry| matches!(entry.parcel.state, State::Queued(_))) {
             (entry.forced, entry.since) = (true, now);
-            self.record(id, State::Queued(Reason::InLine));
+            self.record(id, State::Queued(WaitReason::InLine));
             self.look();
             self.advance(now);
         }
@@ -153,12 +155,12 @@ impl Courier {
     }
 
     /// What a message would wait for right now. Status and delivery share this one test.
-    pub fn obstacle(&self, now: Time) -> Option<Reason> {
+    pub fn obstacle(&self, now: Time) -> Option<WaitReason> {
         self.readiness.obstacle(now)
     }
 
     /// Why the agent's latest turn failed, if it has done nothing since.
-    pub fn failure(&self) -> Option<Reason> {
+    pub fn failure(&self) -> Option<WaitReason> {
         self.readiness.failure()
     }
 
@@ -242,7 +244,7 @@ impl Courier {
 impl Entry {
     /// Queued, free to go and not given up.
     fn is_trying(&self) -> bool {
-        self.is_free() && !matches!(self.parcel.state, State::Queued(Reason::GaveUp { .. }))
+        self.is_free() && !matches!(self.parcel.state, State::Queued(WaitReason::GaveUp { .. }))
     }
 
     fn is_free(&self) -> bool {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Courier, Entry, LOOK_INTERVAL, RECORD_LAG, Time};
-use crate::{Envelope, Evidence, MessageId, Reason, Route, Stance, State};
+use crate::{Envelope, Evidence, MessageId, Route, Stance, State, WaitReason};
 
 /// With no record, only the command can say that it printed, and a slow reader may hold it up.
 const PRINTING_TIME: Duration = Duration::from_secs(60);
@@ -113,7 +113,7 @@ impl Courier {
             let overdue_at = since.max(self.readiness.engaged_until()) + lag;
             if at_rest && overdue_at <= self.record_known_until(now) {
                 self.entry(id).into_iter().for_each(|entry| entry.since = now);
-                self.record(id, State::Queued(Reason::InLine));
+                self.record(id, State::Queued(WaitReason::InLine));
             } else {
                 self.look_by(if at_rest { overdue_at } else { now + LOOK_INTERVAL });
             }

@@ -2,7 +2,7 @@
 
 use super::{Action, Courier, Entry, LOOK_INTERVAL, PATIENCE, RECORD_LAG, Time};
 use crate::envelope::TURN_LIMIT;
-use crate::{Clearance, Composer, MessageId, Reason, Stance, State};
+use crate::{Clearance, Composer, MessageId, Stance, State, UnconfirmedReason, WaitReason};
 
 const SEPARATOR: &str = "\n\n";
 
@@ -44,9 +44,9 @@ impl Courier {
         }
     }
 
-    fn obstacle_to(&self, entry: &Entry, now: Time) -> Option<Reason> {
+    fn obstacle_to(&self, entry: &Entry, now: Time) -> Option<WaitReason> {
         if self.is_disk_full {
-            Some(Reason::DiskFull)
+            Some(WaitReason::DiskFull)
         } else if entry.forced {
             self.readiness.no_submit_key()
         } else if entry.parcel.envelope.is_bare() {
@@ -57,15 +57,16 @@ impl Courier {
         }
     }
 
-    fn wait_of(&mut self, entry: &Entry, now: Time) -> Option<Reason> {
+    fn wait_of(&mut self, entry: &Entry, now: Time) -> Option<WaitReason> {
         let redrawn_at =
             self.pretending_since.zip(self.readiness.sight()).map(|(since, sight)| since + sight.timing.echo);
         // The first copy may have gone in just now, and be on its way to the record.
         let recorded_at =
             entry.parcel.typed.then(|| self.readiness.engaged_until().max(entry.since) + RECORD_LAG);
-        let pending = |time: Option<Time>, by: Time| Some((Reason::InLine, time.filter(|&time| by < time)?));
+        let pending =
+            |time: Option<Time>, by: Time| Some((WaitReason::InLine, time.filter(|&time| by < time)?));
         let (reason, look_at) = match self.obstacle_to(entry, now) {
-            Some(reason @ (Reason::UnknownScreen | Reason::OtherView { .. })) => {
+            Some(reason @ (WaitReason::UnknownScreen | WaitReason::OtherView { .. })) => {
                 pending(redrawn_at, now).unwrap_or((reason, now + LOOK_INTERVAL))
             }
             Some(reason) => (reason, self.readiness.verdict_changes_at(now).unwrap_or(now + LOOK_INTERVAL)),
@@ -75,8 +76,10 @@ impl Courier {
         Some(reason)
     }
 
-    fn wait(&mut self, entry: &Entry, reason: Reason, now: Time) {
-        use Reason::{DiskFull, HostUnreachable, NoContract, NoSubmitKey, TurnFailed, Unresponsive, Working};
+    fn wait(&mut self, entry: &Entry, reason: WaitReason, now: Time) {
+        use WaitReason::{
+            DiskFull, HostUnreachable, NoContract, NoSubmitKey, TurnFailed, Unresponsive, Working,
+        };
         let id = entry.parcel.id;
         let gives_up_at = entry.since + PATIENCE;
         if matches!(
@@ -91,8 +94,8 @@ impl Courier {
         ) {
             // Neither a long turn, the person's decision nor a laptop's sleep has a limit.
             self.entry(id).into_iter().for_each(|entry| entry.since = now);
-        } else if gives_up_at <= now && reason != Reason::InLine {
-            return self.record(id, State::Queued(Reason::GaveUp { last: Box::new(reason) }));
+        } else if gives_up_at <= now && reason != WaitReason::InLine {
+            return self.record(id, State::Queued(WaitReason::GaveUp { last: Box::new(reason) }));
         } else if now < gives_up_at {
             self.look_by(gives_up_at);
         }
@@ -139,13 +142,13 @@ impl Courier {
         // Without a record that was just read, nothing shows that its own command did not print these.
         if self.readiness.sight().is_none_or(|sight| !sight.keeps_record) {
             for id in self.ids(Entry::is_handed_over) {
-                self.record(id, State::Unconfirmed(Reason::Interrupted));
+                self.record(id, State::Unconfirmed(UnconfirmedReason::Interrupted));
             }
         }
         for id in self.ids(|entry| entry.is_handed_over() || entry.is_free()) {
-            self.record(id, State::Queued(Reason::Exited));
+            self.record(id, State::Queued(WaitReason::Exited));
             let free = self.entry(id).filter(|entry| entry.parcel.clearance == Clearance::Free);
-            free.into_iter().for_each(|entry| entry.parcel.clearance = Clearance::Held(Reason::Exited));
+            free.into_iter().for_each(|entry| entry.parcel.clearance = Clearance::Held(WaitReason::Exited));
         }
         if self.pretending_since.take().is_some() {
             self.actions.push_back(Action::PretendFocus(false));

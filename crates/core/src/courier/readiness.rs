@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Time;
-use crate::{Composer, Reason, Sight, Stance};
+use crate::{Composer, Sight, Stance, WaitReason};
 
 /// After our Enter an agent clears its composer before it shows its turn, and for that moment looks
 /// ready. This bounds the wait for a turn that was too quick to be seen.
@@ -78,15 +78,15 @@ impl Readiness {
     }
 
     /// A dialog comes before a failure, since it is what the person must deal with first.
-    pub fn obstacle(&self, now: Time) -> Option<Reason> {
+    pub fn obstacle(&self, now: Time) -> Option<WaitReason> {
         match self.obstacle_on_screen(now) {
-            dialog @ Some(Reason::Dialog { .. }) => dialog,
+            dialog @ Some(WaitReason::Dialog { .. }) => dialog,
             on_screen => self.failure().or(on_screen).or_else(|| self.no_submit_key()),
         }
     }
 
-    pub fn failure(&self) -> Option<Reason> {
-        Some(Reason::TurnFailed { words: self.sight.as_ref()?.failure.as_ref()?.words.clone() })
+    pub fn failure(&self) -> Option<WaitReason> {
+        Some(WaitReason::TurnFailed { words: self.sight.as_ref()?.failure.as_ref()?.words.clone() })
     }
 
     pub fn forget_failure(&mut self) {
@@ -95,36 +95,36 @@ impl Readiness {
         }
     }
 
-    pub fn no_submit_key(&self) -> Option<Reason> {
-        Some(Reason::NoSubmitKey { cause: self.sight.as_ref()?.no_submit_key.clone()? })
+    pub fn no_submit_key(&self) -> Option<WaitReason> {
+        Some(WaitReason::NoSubmitKey { cause: self.sight.as_ref()?.no_submit_key.clone()? })
     }
 
-    pub fn obstacle_on_screen(&self, now: Time) -> Option<Reason> {
+    pub fn obstacle_on_screen(&self, now: Time) -> Option<WaitReason> {
         Some(match self.stance() {
-            Stance::Idle(_) if !self.is_settled(now) => Reason::Starting,
+            Stance::Idle(_) if !self.is_settled(now) => WaitReason::Starting,
             Stance::Idle(Composer::Empty) => return None,
-            Stance::Idle(_) => Reason::Draft,
-            Stance::Starting => Reason::Starting,
-            Stance::Working => Reason::Working,
-            Stance::Dialog { question } => Reason::Dialog { question: question.clone() },
-            Stance::OtherView { name } => Reason::OtherView { name: name.clone() },
-            Stance::Unknown if self.verdict_changes_at(now).is_none() => Reason::UnknownScreen,
-            Stance::Unknown if self.settled => Reason::InLine,
-            Stance::Unknown => Reason::Starting,
-            Stance::NoContract => Reason::NoContract,
-            Stance::Exited => Reason::Exited,
-            Stance::Unreachable => Reason::HostUnreachable,
-            Stance::Unresponsive => Reason::Unresponsive,
+            Stance::Idle(_) => WaitReason::Draft,
+            Stance::Starting => WaitReason::Starting,
+            Stance::Working => WaitReason::Working,
+            Stance::Dialog { question } => WaitReason::Dialog { question: question.clone() },
+            Stance::OtherView { name } => WaitReason::OtherView { name: name.clone() },
+            Stance::Unknown if self.verdict_changes_at(now).is_none() => WaitReason::UnknownScreen,
+            Stance::Unknown if self.settled => WaitReason::InLine,
+            Stance::Unknown => WaitReason::Starting,
+            Stance::NoContract => WaitReason::NoContract,
+            Stance::Exited => WaitReason::Exited,
+            Stance::Unreachable => WaitReason::HostUnreachable,
+            Stance::Unresponsive => WaitReason::Unresponsive,
         })
     }
 
     /// What the screen may not show yet, and when to look again for it.
-    pub fn lull(&self) -> Option<(Reason, Time)> {
+    pub fn lull(&self) -> Option<(WaitReason, Time)> {
         let sight = self.sight.as_ref()?;
         let unechoed = sight.since_last_key.and_then(|age| sight.timing.echo.checked_sub(age));
         match unechoed.filter(|left| !left.is_zero()) {
-            Some(left) => Some((Reason::PersonTyping, self.seen_at + left)),
-            None => self.turn_expected_until.map(|until| (Reason::InLine, until)),
+            Some(left) => Some((WaitReason::PersonTyping, self.seen_at + left)),
+            None => self.turn_expected_until.map(|until| (WaitReason::InLine, until)),
         }
     }
 

@@ -63,12 +63,12 @@ impl Hub {
     }
 
     pub fn store(&mut self) {
-        self.ledger.push(Row { state: State::Queued(Reason::InLine), typed: false });
+        self.ledger.push(Row { state: State::Queued(WaitReason::InLine), typed: false });
         self.hand_to_courier(self.ledger.len() - 1);
     }
 
     pub fn send_again(&mut self, message: Number) {
-        self.ledger[message].state = State::Queued(Reason::InLine);
+        self.ledger[message].state = State::Queued(WaitReason::InLine);
         self.hand_to_courier(message);
     }
 

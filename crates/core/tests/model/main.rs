@@ -6,10 +6,9 @@ mod hub;
 mod keeper;
 mod world;
 
-use stateright::{Checker, Model, Property};
-use tieline_core::{Evidence, Need, Reason, State};
-
 use agent::Agent;
+use stateright::{Checker, Model, Property};
+use tieline_core::{Evidence, Need, State, UnconfirmedReason, WaitReason};
 use world::{Bounds, MESSAGES, Step, World};
 
 const NEVER_TWICE: &str = "never twice";
@@ -107,24 +106,24 @@ fn situations() -> Vec<Property<Delivery>> {
         Property::sometimes("the composer proves it", |_, world| {
             any(world, State::Delivered(Evidence::Composer))
         }),
-        Property::sometimes("it waits for a draft", |_, world| any(world, State::Queued(Reason::Draft))),
+        Property::sometimes("it waits for a draft", |_, world| any(world, State::Queued(WaitReason::Draft))),
         Property::sometimes("it waits for a key to show", |_, world| {
-            any(world, State::Queued(Reason::PersonTyping))
+            any(world, State::Queued(WaitReason::PersonTyping))
         }),
         Property::sometimes("it waits for a dialog", |_, world| {
-            any(world, State::Queued(Reason::Dialog { question: String::new() }))
+            any(world, State::Queued(WaitReason::Dialog { question: String::new() }))
         }),
         Property::sometimes("a crash cuts it short", |_, world| {
-            any(world, State::Unconfirmed(Reason::Interrupted))
+            any(world, State::Unconfirmed(UnconfirmedReason::Interrupted))
         }),
         Property::sometimes("Enter is withheld", |_, world| {
-            any(world, State::Unconfirmed(Reason::EnterWithheld))
+            any(world, State::Unconfirmed(UnconfirmedReason::EnterWithheld))
         }),
         Property::sometimes("Enter is swallowed", |_, world| {
-            any(world, State::Unconfirmed(Reason::EnterIgnored))
+            any(world, State::Unconfirmed(UnconfirmedReason::EnterIgnored))
         }),
         Property::sometimes("no evidence comes", |_, world| {
-            any(world, State::Unconfirmed(Reason::NoEvidence))
+            any(world, State::Unconfirmed(UnconfirmedReason::NoEvidence))
         }),
         Property::sometimes("a key is held", |_, world: &World| world.keeper.holds_keys()),
         Property::sometimes("late evidence stops Send again", |_, world| was_resent_and_proven(world, 1)),

@@ -5,7 +5,7 @@ use tieline_core::*;
 
 use crate::rig::*;
 
-const WITHHELD: State = State::Unconfirmed(Reason::EnterWithheld);
+const WITHHELD: State = State::Unconfirmed(UnconfirmedReason::EnterWithheld);
 
 /// Pasted, and not shown yet.
 fn awaiting_echo(body: &str) -> (Rig, MessageId) {
@@ -90,7 +90,7 @@ fn a_paste_whose_guard_fails_was_never_typed_and_is_tried_again() {
     let mut rig = Rig::new(EMPTY);
     rig.before_write = Some(|rig| rig.sight.stance = holding("h"));
     let id = rig.send("hello");
-    assert_eq!((rig.state(id), rig.pastes.len(), rig.leased), (State::Queued(Reason::Draft), 0, false));
+    assert_eq!((rig.state(id), rig.pastes.len(), rig.leased), (State::Queued(WaitReason::Draft), 0, false));
     rig.show(EMPTY);
     assert_eq!((rig.pastes.len(), rig.enters), (1, 1));
 }
@@ -130,7 +130,7 @@ fn a_swallowed_enter_is_never_repeated_and_the_person_gets_the_keyboard_back() {
     rig.pass(millis(500));
     assert!(!rig.leased);
     rig.pass(seconds(3600));
-    assert_eq!((rig.enters, rig.state(id)), (1, State::Unconfirmed(Reason::EnterIgnored)));
+    assert_eq!((rig.enters, rig.state(id)), (1, State::Unconfirmed(UnconfirmedReason::EnterIgnored)));
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn the_moment_between_a_cleared_composer_and_its_turn_is_not_taken_for_ready() {
     rig.record_prompt(&rig.text(first));
     rig.pass(millis(100));
     rig.show(Stance::Working);
-    assert_eq!((rig.pastes.len(), rig.state(second)), (1, State::Queued(Reason::Working)));
+    assert_eq!((rig.pastes.len(), rig.state(second)), (1, State::Queued(WaitReason::Working)));
 }
 
 #[test]
@@ -150,7 +150,7 @@ fn an_attempt_that_a_crash_cut_short_is_never_typed_again() {
     let mut rig = Rig::new(EMPTY);
     let id = rig.load("hello", State::Delivering(Route::Composer), Clearance::Free);
     rig.pass(seconds(3600));
-    assert_eq!((rig.pastes.len(), rig.state(id)), (0, State::Unconfirmed(Reason::Interrupted)));
+    assert_eq!((rig.pastes.len(), rig.state(id)), (0, State::Unconfirmed(UnconfirmedReason::Interrupted)));
     rig.record_prompt(&rig.text(id));
     assert_eq!(rig.state(id), State::Delivered(Evidence::Transcript));
 }

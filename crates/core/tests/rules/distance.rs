@@ -1,7 +1,7 @@
 //! A receiver on another machine: its news may be any age, or stop altogether.
 
 use tieline_core::courier::{PATIENCE, RECORD_LAG};
-use tieline_core::{Evidence, MessageId, Reason, Route, Stance, State};
+use tieline_core::{Evidence, MessageId, Route, Stance, State, WaitReason};
 
 use crate::rig::*;
 
@@ -17,7 +17,7 @@ fn a_message_waits_for_an_unreachable_host_without_limit() {
     let mut rig = Rig::new(Stance::Unreachable);
     let id = rig.send("hello");
     rig.pass(3 * PATIENCE);
-    assert_eq!((rig.state(id), rig.pastes.len()), (State::Queued(Reason::HostUnreachable), 0));
+    assert_eq!((rig.state(id), rig.pastes.len()), (State::Queued(WaitReason::HostUnreachable), 0));
     rig.show(EMPTY);
     rig.pass(seconds(60));
     assert_eq!((rig.state(id), rig.pastes.len()), (State::Delivered(Evidence::Transcript), 1));

@@ -1,12 +1,11 @@
 //! What counts as proof, what does not, and proof that comes late.
 
-use tieline_core::courier::RECORD_LAG;
-use tieline_core::courier::{Action, Courier, Parcel};
+use tieline_core::courier::{Action, Courier, Parcel, RECORD_LAG};
 use tieline_core::*;
 
 use crate::rig::*;
 
-const NO_EVIDENCE: State = State::Unconfirmed(Reason::NoEvidence);
+const NO_EVIDENCE: State = State::Unconfirmed(UnconfirmedReason::NoEvidence);
 const TRANSCRIPT: State = State::Delivered(Evidence::Transcript);
 const FETCHED: State = State::Delivered(Evidence::Fetched);
 
@@ -20,7 +19,7 @@ fn unconfirmed() -> (Rig, MessageId) {
 }
 
 fn send_again(rig: &mut Rig, id: MessageId) {
-    rig.revise(id, |parcel| parcel.state = State::Queued(Reason::InLine));
+    rig.revise(id, |parcel| parcel.state = State::Queued(WaitReason::InLine));
 }
 
 fn handed_over(rig: &mut Rig) -> MessageId {
@@ -53,7 +52,7 @@ fn a_prompt_proves_nothing_of_a_message_that_was_never_typed() {
     let mut rig = Rig::new(Stance::Working);
     let id = rig.send("hello");
     rig.record_prompt(&rig.text(id));
-    assert_eq!(rig.state(id), State::Queued(Reason::Working));
+    assert_eq!(rig.state(id), State::Queued(WaitReason::Working));
 }
 
 #[test]
@@ -153,7 +152,7 @@ fn output_that_never_reached_the_record_is_not_typed_over_a_link_that_has_closed
     rig.revise(id, |parcel| parcel.clearance = Clearance::Closed);
     rig.show(EMPTY);
     rig.pass(RECORD_LAG);
-    assert_eq!((rig.state(id), rig.pastes.len()), (State::Cancelled(Reason::LinkRemoved), 0));
+    assert_eq!((rig.state(id), rig.pastes.len()), (State::Cancelled(CancelReason::LinkRemoved), 0));
 }
 
 #[test]
@@ -168,9 +167,10 @@ fn without_a_record_printing_is_the_proof_even_when_it_is_slow() {
 
 #[test]
 fn a_fetched_message_outlives_its_agent_in_the_queue_only_if_the_record_was_there_to_lack_it() {
-    for (keeps_record, state) in
-        [(true, State::Queued(Reason::Exited)), (false, State::Unconfirmed(Reason::Interrupted))]
-    {
+    for (keeps_record, state) in [
+        (true, State::Queued(WaitReason::Exited)),
+        (false, State::Unconfirmed(UnconfirmedReason::Interrupted)),
+    ] {
         let mut rig = Rig::with(EMPTY, |sight| sight.keeps_record = keeps_record);
         let id = handed_over(&mut rig);
         rig.show(Stance::Exited);
@@ -189,13 +189,13 @@ fn a_fetched_message_outlives_its_agent_in_the_queue_only_if_the_record_was_ther
     unseeing.accept(parcel, seconds(0));
     unseeing.close();
     let last = std::iter::from_fn(|| unseeing.poll_action()).last();
-    assert_eq!(last, Some(Action::Record(fetched.id, State::Unconfirmed(Reason::Interrupted))));
+    assert_eq!(last, Some(Action::Record(fetched.id, State::Unconfirmed(UnconfirmedReason::Interrupted))));
 }
 
 #[test]
 fn a_held_or_typed_message_cannot_be_fetched() {
     let (mut rig, typed) = unconfirmed();
-    let held = rig.load("hello", State::Queued(Reason::InLine), Clearance::Held(Reason::Approval));
+    let held = rig.load("hello", State::Queued(WaitReason::InLine), Clearance::Held(WaitReason::Approval));
     for id in [typed, held] {
         assert_eq!(rig.tell(|courier, now| courier.hand_over(id, now)), None);
     }

@@ -23,7 +23,7 @@ fn auto_approve_grants_all_but_reading() {
         link.auto_approve();
         let expected = match permission {
             Send | Ask | ShareArtifact => (Some(LinkState::Active), None),
-            ReadScreen | ReadTranscript => (Some(LinkState::Requested), Some(Reason::ReadAccess)),
+            ReadScreen | ReadTranscript => (Some(LinkState::Requested), Some(LinkRequestReason::ReadAccess)),
         };
         assert_eq!((link.state(), link.waits_because(true)), expected);
     }
@@ -68,8 +68,8 @@ fn no_sequence_of_agents_requests_undoes_the_persons_word() {
     }
 }
 
-fn closed() -> Reason {
-    Reason::Quarantined { terminal: "shop/bob".to_owned(), upset: Departure::Closed }
+fn closed() -> WaitReason {
+    WaitReason::Quarantined { terminal: "shop/bob".to_owned(), upset: Departure::Closed }
 }
 
 #[test]
@@ -97,7 +97,8 @@ fn granting_or_revoking_one_permission_leaves_other_requests_waiting() {
 
 #[test]
 fn a_quarantine_does_not_release_what_the_loop_guard_holds() {
-    let (mut link, guard) = (connected(Mode::Auto, None), Reason::LoopGuard { messages: 30, minutes: 10 });
+    let (mut link, guard) =
+        (connected(Mode::Auto, None), WaitReason::LoopGuard { messages: 30, minutes: 10 });
     let held = Message { state: State::Queued(guard.clone()), ..message(1, Kind::Note, "x") };
     link.quarantine(link.to, None, closed());
     assert_eq!(link.clearance(&held), Clearance::Held(guard));
@@ -121,7 +122,7 @@ fn read_access_is_asked_for_afresh_after_a_quarantine_and_never_auto_approved() 
     link.relink();
     link.auto_approve();
     assert_eq!((link.granted, link.mode), (Permission::Send.into(), Mode::Confirm));
-    assert_eq!(link.waits_because(true), Some(Reason::ReadAccess));
+    assert_eq!(link.waits_because(true), Some(LinkRequestReason::ReadAccess));
 }
 
 #[test]
@@ -155,19 +156,19 @@ fn clearing_a_link_leaves_the_persons_word_standing() {
     assert_eq!(link.state(), None);
     assert!(link.request_for_message(Permission::Ask.into(), true).is_err());
     link.request_for_message(Permission::Send.into(), true).unwrap();
-    assert_eq!(link.clearance(&message(1, Kind::Note, "x")), Clearance::Held(Reason::Approval));
+    assert_eq!(link.clearance(&message(1, Kind::Note, "x")), Clearance::Held(WaitReason::Approval));
 }
 
 #[test]
 fn a_receiver_reads_only_what_was_released() {
     for (state, readable) in [
-        (State::Queued(Reason::Working), true),
-        (State::Queued(Reason::Approval), false),
-        (State::Queued(Reason::LinkRequested), false),
-        (State::Queued(Reason::LoopGuard { messages: 30, minutes: 10 }), false),
-        (State::Cancelled(Reason::Rejected), false),
+        (State::Queued(WaitReason::Working), true),
+        (State::Queued(WaitReason::Approval), false),
+        (State::Queued(WaitReason::LinkRequested), false),
+        (State::Queued(WaitReason::LoopGuard { messages: 30, minutes: 10 }), false),
+        (State::Cancelled(CancelReason::Rejected), false),
         (State::Queued(closed()), false),
-        (State::Queued(Reason::Delegation), false),
+        (State::Queued(WaitReason::Delegation), false),
     ] {
         let message = Message { state, ..message(1, Kind::Note, "x") };
         assert_eq!(message.is_readable_by(message.to), readable, "{:?}", message.state);

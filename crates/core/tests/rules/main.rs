@@ -10,4 +10,5 @@ mod links;
 mod own_prompts;
 mod queue;
 mod rig;
+mod secrets;
 mod turns;

@@ -39,7 +39,10 @@ fn one_record_proves_only_the_later_of_two_that_are_alike() {
     rig.records = true;
     rig.show(EMPTY);
     let repeated = rig.prompt("go on");
-    assert_eq!((rig.state(lost), rig.state(repeated)), (State::Unconfirmed(Reason::NoEvidence), TRANSCRIPT));
+    assert_eq!(
+        (rig.state(lost), rig.state(repeated)),
+        (State::Unconfirmed(UnconfirmedReason::NoEvidence), TRANSCRIPT)
+    );
 }
 
 #[test]

@@ -8,21 +8,24 @@ use crate::rig::*;
 
 const DELIVERED: State = State::Delivered(Evidence::Transcript);
 
-fn gave_up(last: Reason) -> State {
-    State::Queued(Reason::GaveUp { last: Box::new(last) })
+fn gave_up(last: WaitReason) -> State {
+    State::Queued(WaitReason::GaveUp { last: Box::new(last) })
 }
 
 #[test]
 fn each_obstacle_is_named_and_the_message_goes_the_moment_it_clears() {
     let cases = [
-        (Stance::Starting, Reason::Starting),
-        (Stance::Working, Reason::Working),
-        (holding("x"), Reason::Draft),
-        (Stance::Idle(Composer::Chip), Reason::Draft),
-        (dialog(), Reason::Dialog { question: "Run rm -rf?".into() }),
-        (Stance::OtherView { name: "shell mode".into() }, Reason::OtherView { name: "shell mode".into() }),
-        (Stance::Unknown, Reason::UnknownScreen),
-        (Stance::NoContract, Reason::NoContract),
+        (Stance::Starting, WaitReason::Starting),
+        (Stance::Working, WaitReason::Working),
+        (holding("x"), WaitReason::Draft),
+        (Stance::Idle(Composer::Chip), WaitReason::Draft),
+        (dialog(), WaitReason::Dialog { question: "Run rm -rf?".into() }),
+        (
+            Stance::OtherView { name: "shell mode".into() },
+            WaitReason::OtherView { name: "shell mode".into() },
+        ),
+        (Stance::Unknown, WaitReason::UnknownScreen),
+        (Stance::NoContract, WaitReason::NoContract),
     ];
     for (stance, reason) in cases {
         let mut rig = Rig::new(stance);
@@ -42,7 +45,7 @@ fn a_change_that_nobody_reported_is_found_by_the_timer() {
     let id = rig.send("hello");
     rig.sight.stance = EMPTY;
     rig.pass(LOOK_INTERVAL - millis(1));
-    assert_eq!(rig.state(id), State::Queued(Reason::Working));
+    assert_eq!(rig.state(id), State::Queued(WaitReason::Working));
     rig.pass(millis(1));
     assert_eq!((LOOK_INTERVAL, rig.state(id)), (seconds(15), DELIVERED));
 }
@@ -52,14 +55,14 @@ fn after_ten_minutes_it_needs_the_person_and_stops_trying() {
     let mut rig = Rig::new(Stance::Unknown);
     let id = rig.send("hello");
     rig.pass(seconds(599));
-    assert_eq!(rig.state(id), State::Queued(Reason::UnknownScreen));
+    assert_eq!(rig.state(id), State::Queued(WaitReason::UnknownScreen));
     rig.pass(seconds(1));
-    assert_eq!(rig.state(id), gave_up(Reason::UnknownScreen));
+    assert_eq!(rig.state(id), gave_up(WaitReason::UnknownScreen));
     assert_eq!(Need::of_message(&rig.state(id)), Some(Need::GaveUp));
 
     rig.show(EMPTY);
     assert_eq!((rig.pastes.len(), rig.courier.deadline()), (0, None));
-    rig.revise(id, |parcel| parcel.state = State::Queued(Reason::InLine));
+    rig.revise(id, |parcel| parcel.state = State::Queued(WaitReason::InLine));
     assert_eq!(rig.state(id), DELIVERED);
 }
 
@@ -70,7 +73,7 @@ fn one_that_gave_up_does_not_hold_up_the_next() {
     rig.pass(PATIENCE);
     let new = rig.send("new");
     rig.show(EMPTY);
-    assert_eq!((rig.state(old), rig.state(new)), (gave_up(Reason::Draft), DELIVERED));
+    assert_eq!((rig.state(old), rig.state(new)), (gave_up(WaitReason::Draft), DELIVERED));
 }
 
 #[test]
@@ -87,12 +90,12 @@ fn a_long_turn_does_not_cost_a_finished_answer() {
 #[test]
 fn waiting_for_the_person_has_no_limit_and_patience_starts_at_the_release() {
     let mut rig = Rig::new(holding("draft"));
-    let id = rig.load("hello", State::Queued(Reason::InLine), Clearance::Held(Reason::Approval));
+    let id = rig.load("hello", State::Queued(WaitReason::InLine), Clearance::Held(WaitReason::Approval));
     rig.pass(seconds(86_400));
-    assert_eq!(rig.state(id), State::Queued(Reason::Approval));
+    assert_eq!(rig.state(id), State::Queued(WaitReason::Approval));
     rig.revise(id, |parcel| parcel.clearance = Clearance::Free);
     rig.pass(PATIENCE - seconds(1));
-    assert_eq!(rig.state(id), State::Queued(Reason::Draft));
+    assert_eq!(rig.state(id), State::Queued(WaitReason::Draft));
 
     let mut rig = Rig::new(Stance::NoContract);
     let id = rig.send("hello");
@@ -103,9 +106,9 @@ fn waiting_for_the_person_has_no_limit_and_patience_starts_at_the_release() {
 #[test]
 fn a_message_held_on_one_link_does_not_block_another() {
     let mut rig = Rig::new(EMPTY);
-    let held = rig.load("held", State::Queued(Reason::InLine), Clearance::Held(Reason::Approval));
+    let held = rig.load("held", State::Queued(WaitReason::InLine), Clearance::Held(WaitReason::Approval));
     let free = rig.send("free");
-    assert_eq!((rig.state(held), rig.state(free)), (State::Queued(Reason::Approval), DELIVERED));
+    assert_eq!((rig.state(held), rig.state(free)), (State::Queued(WaitReason::Approval), DELIVERED));
     assert_eq!(rig.pastes, [rig.text(free)]);
 }
 
@@ -124,7 +127,7 @@ fn a_turn_holds_16_kib_and_a_short_message_does_not_overtake() {
     let mut rig = Rig::new(Stance::Working);
     let [first, second, third] = ["a".repeat(9000), "b".repeat(9000), "c".into()].map(|body| rig.send(&body));
     rig.show(EMPTY);
-    assert_eq!((rig.state(first), rig.state(third)), (DELIVERED, State::Queued(Reason::Working)));
+    assert_eq!((rig.state(first), rig.state(third)), (DELIVERED, State::Queued(WaitReason::Working)));
     rig.show(EMPTY);
     assert_eq!(rig.pastes, [rig.text(first), format!("{}\n\n{}", rig.text(second), rig.text(third))]);
     assert!(rig.pastes.iter().all(|paste| paste.len() <= TURN_LIMIT));
@@ -136,7 +139,7 @@ fn the_persons_last_key_must_have_had_time_to_show() {
     rig.press_key();
     let id = rig.send("hello");
     rig.pass(TIMING.echo - millis(1));
-    assert_eq!(rig.state(id), State::Queued(Reason::PersonTyping));
+    assert_eq!(rig.state(id), State::Queued(WaitReason::PersonTyping));
     rig.pass(millis(1));
     assert_eq!(rig.state(id), DELIVERED);
 }
@@ -151,7 +154,7 @@ fn a_composer_that_a_trust_dialog_soon_replaces_gets_nothing() {
     rig.pass(seconds(30));
     rig.show(EMPTY);
     rig.pass(millis(999));
-    assert_eq!((rig.state(id), rig.pastes.len()), (State::Queued(Reason::Starting), 0));
+    assert_eq!((rig.state(id), rig.pastes.len()), (State::Queued(WaitReason::Starting), 0));
     rig.pass(millis(1));
     assert_eq!(rig.state(id), DELIVERED);
 
@@ -165,7 +168,7 @@ fn an_unfocused_agent_is_given_focus_before_it_is_judged_and_the_truth_afterward
     let mut rig = Rig::with(Stance::Unknown, |sight| sight.unfocused = true);
     let id = rig.send("hello");
     assert!(rig.pretending);
-    assert_eq!(rig.state(id), State::Queued(Reason::InLine), "it has yet to redraw");
+    assert_eq!(rig.state(id), State::Queued(WaitReason::InLine), "it has yet to redraw");
     rig.show(EMPTY);
     assert_eq!((rig.state(id), rig.pretending), (DELIVERED, false));
 }
@@ -173,7 +176,7 @@ fn an_unfocused_agent_is_given_focus_before_it_is_judged_and_the_truth_afterward
 #[test]
 fn the_person_is_not_asked_about_a_screen_that_is_unknown_for_a_moment() {
     for (before, grace, meanwhile) in
-        [(EMPTY, millis(500), Reason::InLine), (Stance::Starting, seconds(4), Reason::Starting)]
+        [(EMPTY, millis(500), WaitReason::InLine), (Stance::Starting, seconds(4), WaitReason::Starting)]
     {
         let mut rig = Rig::new(before);
         rig.show(Stance::Unknown);
@@ -181,7 +184,7 @@ fn the_person_is_not_asked_about_a_screen_that_is_unknown_for_a_moment() {
         rig.pass(grace - millis(1));
         assert_eq!(rig.state(id), State::Queued(meanwhile));
         rig.pass(millis(1));
-        assert_eq!((rig.state(id), rig.pastes.len()), (State::Queued(Reason::UnknownScreen), 0));
+        assert_eq!((rig.state(id), rig.pastes.len()), (State::Queued(WaitReason::UnknownScreen), 0));
     }
 }
 
@@ -198,7 +201,7 @@ fn what_waited_for_an_agent_that_exited_is_kept_and_not_typed_into_the_next() {
     let id = rig.send("hello");
     rig.show(Stance::Exited);
     rig.show(EMPTY);
-    assert_eq!((rig.state(id), rig.pastes.len()), (State::Queued(Reason::Exited), 0));
+    assert_eq!((rig.state(id), rig.pastes.len()), (State::Queued(WaitReason::Exited), 0));
 }
 
 #[test]
@@ -225,7 +228,7 @@ fn submit_now_does_not_linger_to_trample_a_later_draft() {
     let id = rig.send("hello");
     rig.tell(|courier, now| courier.force(id, now));
     rig.show(holding("a new thought"));
-    assert_eq!((rig.state(id), rig.pastes.len()), (State::Queued(Reason::Draft), 0));
+    assert_eq!((rig.state(id), rig.pastes.len()), (State::Queued(WaitReason::Draft), 0));
 }
 
 #[test]

@@ -107,7 +107,7 @@ impl Rig {
     }
 
     pub fn send(&mut self, body: &str) -> MessageId {
-        self.load(body, State::Queued(Reason::InLine), Clearance::Free)
+        self.load(body, State::Queued(WaitReason::InLine), Clearance::Free)
     }
 
     /// As the person's own words.

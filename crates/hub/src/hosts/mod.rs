@@ -4,25 +4,25 @@
 mod ssh;
 mod terminals;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tieline_agents::Contracts;
 use tieline_core::{Code, Refusal, TerminalId};
+use tieline_engine::requests::{TakeStored, UpdateHost};
+use tieline_machine::calls::TransferSlot;
+use tieline_protocol::{
+    Command, Environment, HostEntry, HostState, Job, Origin, Response, Survey, understand,
+};
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
-pub use self::ssh::check_target;
-use crate::api::{Environment, HostState, Response, understand};
-use crate::engine::{Inbox, Origin};
-use crate::ledger::HostEntry;
+use crate::hub::Hub;
 use crate::line::{Channel, ChannelKind, Line, Mode};
-use crate::machine::{Job, Local, Survey};
-use crate::server::TransferSlot;
 
 /// Between two tries. It doubles while they fail.
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
@@ -30,13 +30,55 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 /// For what only the person can mend. Servers ban an address whose logins keep failing.
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(5 * 60);
 
+/// The connections, by their hosts' names.
+#[derive(Clone, Default)]
+pub struct Hosts(Arc<Mutex<BTreeMap<String, Host>>>);
+
+impl Hosts {
+    /// It keeps connecting until it is dismissed. Returns `None` if that name has a connection already.
+    pub fn connect(&self, hub: &Hub, entry: HostEntry) -> Option<Host> {
+        let mut hosts = self.lock();
+        if hosts.contains_key(&entry.name) {
+            return None;
+        }
+        Some(hosts.entry(entry.name.clone()).or_insert(Host::start(entry, hub.clone())).clone())
+    }
+
+    pub fn get(&self, name: &str) -> Result<Host, Refusal> {
+        self.lock().get(name).cloned().ok_or_else(|| {
+            Refusal::new(
+                Code::UnknownHost,
+                format!("The host {name} was removed."),
+                "Add it with `tieline host add`.",
+            )
+        })
+    }
+
+    pub fn all(&self) -> Vec<Host> {
+        self.lock().values().cloned().collect()
+    }
+
+    /// Ends the outpost too, if it can be told.
+    pub async fn dismiss(&self, name: &str) {
+        let Some(host) = self.lock().remove(name) else { return };
+        let line = host.0.status.borrow().line();
+        if let Some(line) = line {
+            line.call(&ChannelKind::Leave).await.ok();
+        }
+        host.0.dismissed.cancel();
+    }
+
+    fn lock(&self) -> MutexGuard<'_, BTreeMap<String, Host>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 #[derive(Clone)]
 pub struct Host(Arc<Shared>);
 
 struct Shared {
     name: String,
-    local: Arc<Local>,
-    inbox: Inbox,
+    hub: Hub,
     entry: watch::Sender<HostEntry>,
     status: watch::Sender<Status>,
     /// The terminals of which the engine has had no sight over the present line.
@@ -54,12 +96,10 @@ struct Status {
 }
 
 impl Host {
-    /// It keeps connecting until it is dismissed.
-    pub fn start(entry: HostEntry, local: Arc<Local>, inbox: Inbox) -> Self {
+    fn start(entry: HostEntry, hub: Hub) -> Self {
         let host = Self(Arc::new(Shared {
             name: entry.name.clone(),
-            local,
-            inbox,
+            hub,
             entry: watch::Sender::new(entry),
             status: watch::Sender::default(),
             unseen: watch::Sender::default(),
@@ -74,7 +114,13 @@ impl Host {
         self.0.entry.borrow().clone()
     }
 
-    pub fn state(&self) -> (HostState, Option<Refusal>) {
+    /// Tells the engine how the connection stands, and what is known of the host.
+    pub fn report(&self) {
+        let (state, problem) = self.state();
+        self.0.hub.tell(UpdateHost { entry: self.entry(), state, problem });
+    }
+
+    fn state(&self) -> (HostState, Option<Refusal>) {
         match &self.0.status.borrow().outcome {
             None => (HostState::Connecting, None),
             Some(Ok(_)) => (HostState::Connected, None),
@@ -110,15 +156,6 @@ impl Host {
         self.survey(&self.line().await?).await
     }
 
-    /// Ends the outpost too, if it can be told.
-    pub async fn dismiss(&self) {
-        let line = self.0.status.borrow().line();
-        if let Some(line) = line {
-            line.call(&ChannelKind::Leave).await.ok();
-        }
-        self.0.dismissed.cancel();
-    }
-
     async fn wait_for(&self, condition: impl Fn(&Status) -> bool) {
         let mut status = self.0.status.subscribe();
         self.0.dismissed.run_until_cancelled(async { drop(status.wait_for(condition).await) }).await;
@@ -137,9 +174,10 @@ impl Host {
     }
 
     async fn survey(&self, line: &Line) -> Result<(), Refusal> {
-        let contracts = Contracts::sources_in(&self.0.local.home.contracts());
+        let contracts = Contracts::sources_in(&self.0.hub.local.home.contracts());
         let survey: Survey = self.ask_over(line, Job::Survey { contracts }).await?;
         self.0.entry.send_modify(|entry| entry.survey = survey);
+        self.report();
         Ok(())
     }
 
@@ -159,7 +197,7 @@ impl Host {
                 Code::HostUnreachable => LONGEST_PAUSE.min(pause * 2),
                 _ => PAUSE_AFTER_REFUSAL,
             };
-            self.settle(Err(problem));
+            self.end_try(Err(problem));
             tokio::time::timeout(pause, self.0.try_now.notified()).await.ok();
         }
     }
@@ -182,29 +220,30 @@ impl Host {
 
     /// It counts as connected once it has the person's contracts, and gets each change to them.
     async fn keep_informed(&self, line: &Line) -> Result<(), Refusal> {
-        let mut contracts = self.0.local.contracts.subscribe();
+        let mut contracts = self.0.hub.local.contracts.subscribe();
         self.survey(line).await?;
-        self.settle(Ok(line.clone()));
+        self.end_try(Ok(line.clone()));
         while contracts.changed().await.is_ok() {
             self.survey(line).await?;
         }
         Ok(())
     }
 
-    fn settle(&self, outcome: Result<Line, Refusal>) {
+    fn end_try(&self, outcome: Result<Line, Refusal>) {
         let before = self.state();
-        self.0.status.send_modify(|it| (it.outcome, it.tries_ended) = (Some(outcome), it.tries_begun));
-        let (name, inbox, (state, problem)) = (self.0.name.clone(), self.0.inbox.clone(), self.state());
+        self.0.status.send_modify(|status| {
+            status.outcome = Some(outcome);
+            status.tries_ended = status.tries_begun;
+        });
+        let (state, problem) = self.state();
         if before != (state, problem.clone()) {
-            tracing::info!(host = name, %state, cause = problem.as_ref().map(|it| &it.cause));
-            let is_news =
-                before.0 != state && (before.0, state) != (HostState::Connecting, HostState::Connected);
-            tokio::spawn(async move { inbox.change(move |engine| engine.note_host(&name, is_news)).await });
+            tracing::info!(host = self.0.name, %state, cause = problem.map(|it| it.cause));
+            self.report();
         }
     }
 
     async fn serve(self, kind: ChannelKind, channel: Channel) -> io::Result<()> {
-        let (host, inbox) = (self.0.name.clone(), &self.0.inbox);
+        let (host, hub) = (self.0.name.clone(), &self.0.hub);
         if let ChannelKind::Call { terminal, .. } | ChannelKind::Stored { terminal, .. } = kind {
             self.await_sight(terminal).await;
         }
@@ -212,11 +251,11 @@ impl Host {
             ChannelKind::Call { terminal, is_child_agent, verb } => {
                 let (origin, mut slot) =
                     (Origin::Host { host, terminal, is_child_agent }, TransferSlot::default());
-                channel.answer(slot.call(inbox, origin, verb.into())).await
+                channel.answer(slot.call(hub, origin, Command::Anyone(verb))).await
             }
             ChannelKind::Stored { terminal, verb } => {
                 // Unanswered, it stays stored.
-                let taken = inbox.change(move |engine| engine.take_stored(&host, terminal, verb));
+                let taken = hub.run(TakeStored { host, sender: terminal, verb });
                 channel.answer(async { taken.await.ok().map(|()| Response::of(Ok(Value::Null))) }).await
             }
             _ => Ok(()),

@@ -8,12 +8,12 @@ use std::time::Duration;
 use tieline_agents::shell_word;
 use tieline_core::text::preview;
 use tieline_core::{Code, Refusal};
+use tieline_protocol::HostEntry;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use crate::ledger::HostEntry;
 use crate::line::{GREETING, PROTOCOL};
 use crate::outpost::OUTPOST_ARGUMENT;
 
@@ -49,17 +49,6 @@ const WORDS_SHOWN: usize = 400;
 const SSH_FAILED: i32 = 255;
 const NOT_RUNNABLE: [i32; 2] = [126, 127];
 const USAGE: i32 = 2;
-
-pub fn check_target(target: &str) -> Result<(), Refusal> {
-    if target.is_empty()
-        || target.starts_with('-')
-        || target.contains(|it: char| it.is_whitespace() || it.is_control())
-    {
-        let next = "Give one word, such as `me@box` or `ssh://me@box:2222`. Options go in ~/.ssh/config.";
-        return Err(Refusal::new(Code::Usage, "That is no SSH target.", next));
-    }
-    Ok(())
-}
 
 /// Dropping the child ends it.
 pub async fn connect(entry: &HostEntry) -> Result<(Child, (BufReader<ChildStdout>, ChildStdin)), Refusal> {

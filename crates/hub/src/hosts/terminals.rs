@@ -6,18 +6,17 @@ use std::time::Duration;
 use futures_util::stream;
 use tieline_core::text::harmless_line;
 use tieline_core::{Refusal, Sight, Stance, TerminalId};
-use tieline_terminal::client::Connection;
+use tieline_engine::requests::MayHaveStarted;
+use tieline_machine::socket::{accept, bind_anew};
+use tieline_protocol::{
+    Job, Launch, TerminalView, WatchCommand, WatchEvent, WatchSpec, WorkingFolder, understand, verb,
+};
 use tokio::net::UnixListener;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::Host;
-use crate::api::{PersonVerb, TerminalView, understand};
-use crate::keepers;
-use crate::launch::{self, Caller, Launch};
 use crate::line::{ChannelKind, Line};
-use crate::machine::{Job, WatchCommand, WatchEvent, WatchSpec, WorkingFolder};
-use crate::socket::{accept, bind_anew};
 
 /// Before a watcher is asked for again over a line that still stands.
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
@@ -27,33 +26,22 @@ const SIGHT_DEADLINE: Duration = Duration::from_secs(4);
 const LONGEST_TIME: Duration = Duration::from_millis(u32::MAX as u64);
 
 impl Host {
-    pub async fn open(
-        &self,
-        hub: &impl Caller,
-        launch: Launch,
-    ) -> Result<(TerminalView, Option<Connection>), Refusal> {
+    pub async fn open(&self, launch: Launch) -> Result<TerminalView, Refusal> {
         self.reach().await?;
-        let line = self.line().await?;
-        let description = self.ask_over(&line, Job::Describe(launch.clone())).await?;
-        let reservation = launch::reserve(hub, &launch, description).await?;
+        let (hub, line) = (&self.0.hub, self.line().await?);
+        let opening = launch.opening(self.ask_over(&line, Job::Describe(launch.clone())).await?);
+        let reservation = Box::new(hub.ask(verb::Reserve { opening }).await?);
         let TerminalView { id, generation, .. } = reservation.terminal;
-        let started = match line
-            .call(&ChannelKind::Job(Job::Start { reservation: Box::new(reservation), launch }.into()))
-            .await
-        {
+        let started = match line.call(&ChannelKind::Job(Box::new(Job::Start { reservation, launch }))).await {
             Ok(response) => response.outcome.and_then(understand),
-            Err(error) => {
-                // It may have started. Its watcher will tell.
-                self.0.inbox.change(move |engine| Ok(engine.post_watcher(id)?)).await?;
-                return Err(self.cut_off(&error));
-            }
+            Err(error) => return hub.run(MayHaveStarted(id)).await.and_then(|()| Err(self.cut_off(&error))),
         };
         let (keeper_pid, program_pid) = match started {
             Ok(pids) => pids,
-            Err(refusal) => return hub.ask(PersonVerb::Abandon { id }).await.and_then(|()| Err(refusal)),
+            Err(refusal) => return hub.ask(verb::Abandon { id }).await.and_then(|()| Err(refusal)),
         };
-        match hub.ask(PersonVerb::Started { id, keeper_pid, program_pid }).await {
-            Ok(terminal) => Ok((terminal, keepers::connect(hub.home(), id, generation).await.ok())),
+        match hub.ask(verb::Started { id, keeper_pid, program_pid }).await {
+            Ok(terminal) => Ok(terminal),
             Err(refusal) => self.ask(Job::Close { id, generation }).await.and_then(|()| Err(refusal)),
         }
     }
@@ -63,9 +51,9 @@ impl Host {
         spec: WatchSpec,
         tell: impl Fn(WatchEvent) + Send + Sync + 'static,
     ) -> UnboundedSender<WatchCommand> {
-        let ((sender, mut orders), host) = (mpsc::unbounded_channel(), self.clone());
+        let ((sender, mut commands), host) = (mpsc::unbounded_channel(), self.clone());
         // At once, since whoever hears that the terminal has opened may come to view it.
-        let viewers = bind_anew(&self.0.local.home.keeper_socket(spec.id, spec.generation))
+        let viewers = bind_anew(&self.0.hub.home().keeper_socket(spec.id, spec.generation))
             .inspect_err(|error| tracing::warn!(terminal = %spec.id, %error, "cannot relay viewers"));
         let id = spec.id;
         self.0.unseen.send_if_modified(|unseen| unseen.insert(id));
@@ -84,14 +72,14 @@ impl Host {
                 tell(WatchEvent::Unreachable);
                 tokio::select! {
                     () = host.wait_for(|status| status.line().is_some()) => {}
-                    () = async { while orders.recv().await.is_some() {} } => {}
+                    () = async { while commands.recv().await.is_some() {} } => {}
                 }
                 return tell(WatchEvent::Lost);
             };
             let _viewers = viewers.map(|it| {
                 AbortOnDropHandle::new(tokio::spawn(relay_viewers(it, line.clone(), spec.clone())))
             });
-            let last = relay_watcher(&line, spec, orders, &tell).await;
+            let last = relay_watcher(&line, spec, commands, &tell).await;
             if last.is_err() {
                 tokio::time::timeout(RETRY_PAUSE, line.ended()).await.ok();
             }
@@ -112,7 +100,7 @@ impl Host {
 async fn relay_watcher(
     line: &Line,
     spec: WatchSpec,
-    mut orders: UnboundedReceiver<WatchCommand>,
+    mut commands: UnboundedReceiver<WatchCommand>,
     tell: &impl Fn(WatchEvent),
 ) -> io::Result<WatchEvent> {
     let hear = |news| match news {
@@ -122,8 +110,13 @@ async fn relay_watcher(
             None
         }
     };
-    let orders = stream::poll_fn(|context| orders.poll_recv(context));
-    Ok(line.open(&ChannelKind::Watch(spec)).await?.converse(orders, hear).await?.unwrap_or(WatchEvent::Lost))
+    let commands = stream::poll_fn(|context| commands.poll_recv(context));
+    Ok(line
+        .open(&ChannelKind::Watch(spec))
+        .await?
+        .converse(commands, hear)
+        .await?
+        .unwrap_or(WatchEvent::Lost))
 }
 
 /// Its words are shown to the person and to other agents, and its times are added to ours.

@@ -10,14 +10,12 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use serde_json::Value;
 use tieline_core::{Code, Refusal};
+use tieline_machine::client::Client;
+use tieline_machine::{Home, own_binary};
+use tieline_protocol::{Environment, environment, verb};
 
-use crate::api::{Environment, probe};
-use crate::client::Client;
-use crate::home::own_binary;
 use crate::line::{GREETING, PROTOCOL};
-use crate::{Home, environment};
 
 /// What makes the binary a bridge or, with no id after it, print its environment.
 pub const OUTPOST_ARGUMENT: &str = "outpost";
@@ -31,7 +29,7 @@ pub fn bridge(home: &Home, id: u64) -> Result<(), Refusal> {
         Refusal::new(Code::Io, format!("The outpost cannot be reached: {error}."), "Mend that on the host.")
     };
     let home = home.for_outpost(&id.to_string()).map_err(failed)?;
-    Client::new(home.clone(), false, |_| ()).call::<Value>(probe())?;
+    Client::new(home.clone(), false, |_| ()).call(verb::Mistakes {})?;
     let environment = login_environment().unwrap_or_else(environment::current);
     join(UnixStream::connect(home.uplink_socket()).map_err(failed)?, &environment).map_err(failed)
 }

@@ -7,12 +7,11 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tieline_agents::process;
 use tieline_core::{Code, Refusal, TerminalId};
+use tieline_machine::calls::CallHandler;
+use tieline_protocol::{Command, Identity, Origin, PersonVerb, Response, Stored, Verb};
 
 use super::Outpost;
-use crate::api::{Command, Identity, PersonVerb, Response, Stored, Verb};
-use crate::engine::Origin;
 use crate::line::ChannelKind;
-use crate::server::CallHandler;
 
 /// Beyond the wait that a send asks for. The hub answers within two seconds, so after this the line
 /// is likely dead, and storing the send is harmless if it is not.
@@ -21,7 +20,7 @@ const SEND_DEADLINE: Duration = Duration::from_secs(5);
 impl CallHandler for Outpost {
     async fn call(&self, origin: Origin, command: Command) -> Option<Response> {
         let is_user = matches!(origin, Origin::Socket { as_agent: false, .. });
-        Some(match (self.place(&origin), command) {
+        Some(match (self.identify(&origin), command) {
             (Some((terminal, is_child_agent)), Command::Anyone(verb)) => {
                 self.0.stopping.run_until_cancelled(self.pass_on(terminal, is_child_agent, verb)).await?
             }
@@ -45,7 +44,7 @@ impl CallHandler for Outpost {
 
 impl Outpost {
     /// The terminal, and whether the caller is under an agent that the terminal's own agent started.
-    fn place(&self, origin: &Origin) -> Option<(TerminalId, bool)> {
+    fn identify(&self, origin: &Origin) -> Option<(TerminalId, bool)> {
         let (pid, ticket) = match origin {
             Origin::Spool(terminal) => return Some((*terminal, false)),
             Origin::Socket { pid, ticket, .. } => (*pid, ticket.as_ref()),

@@ -15,6 +15,10 @@ use std::time::Duration;
 
 use tieline_agents::process;
 use tieline_core::TerminalId;
+use tieline_machine::socket::{accept, bind_anew};
+use tieline_machine::spool::Spools;
+use tieline_machine::{Home, Local, succession};
+use tieline_protocol::Ticket;
 use tieline_terminal::client::Connection;
 use tokio::net::UnixListener;
 use tokio::sync::{RwLock, watch};
@@ -25,12 +29,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 pub use self::bridge::{OUTPOST_ARGUMENT, bridge, print_environment};
 use self::outbox::Outbox;
-use crate::api::Ticket;
 use crate::line::Line;
-use crate::machine::Local;
-use crate::socket::{accept, bind_anew};
-use crate::spool::Spools;
-use crate::{Home, succession};
 
 /// How often it looks whether it is still needed.
 const IDLE_CHECK: Duration = Duration::from_secs(60);
@@ -57,13 +56,14 @@ impl Outpost {
     pub async fn start(home: &Home) -> io::Result<(Self, JoinHandle<()>)> {
         let (spools, collector) = Spools::new(home.clone())?;
         let outpost = Self(Arc::new(Shared {
-            local: Local::new(home.clone(), spools).0,
+            local: Local::new(home.clone(), spools),
             terminals: watch::Sender::default(),
             uplink: watch::Sender::default(),
             outbox: Outbox::open(home.outbox())?,
             launching: RwLock::default(),
             stopping: CancellationToken::new(),
         }));
+        outpost.0.local.reload_contracts();
         outpost.adopt_keepers().await;
         tokio::spawn(collector.run(outpost.clone()));
         let work = tokio::spawn(outpost.clone().run(bind_anew(&home.uplink_socket())?));

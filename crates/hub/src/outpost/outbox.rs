@@ -7,11 +7,11 @@ use std::io;
 use std::path::PathBuf;
 
 use tieline_core::{Code, Refusal, TerminalId, WAITING_LIMIT, check_body};
+use tieline_machine::private::write_private;
+use tieline_protocol::Verb;
 use tokio::sync::watch;
 
-use crate::api::Verb;
 use crate::line::{ChannelKind, Line};
-use crate::private::write_private;
 
 /// Of all the files together, which may be artifacts.
 const SIZE_LIMIT: u64 = 256 << 20;

@@ -4,14 +4,13 @@ use std::io;
 
 use futures_util::{StreamExt, stream};
 use tieline_core::TerminalId;
+use tieline_protocol::{Job, Response, WatchEvent, WatchSpec, understand};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::sync::mpsc;
 
 use super::Outpost;
-use crate::api::{Response, understand};
 use crate::line::{Channel, ChannelKind, Line, Mode};
-use crate::machine::{Job, WatchEvent, WatchSpec};
 
 /// How much waiting news is abridged at once.
 const BACKLOG: usize = 1024;
@@ -77,7 +76,7 @@ impl Outpost {
         drop(self.0.launching.write().await);
         let (id, generation) = (spec.id, spec.generation);
         let (teller, mut told) = mpsc::unbounded_channel();
-        let orders = self.0.local.watch(spec, move |news| drop(teller.send(news)));
+        let commands = self.0.local.watch(spec, move |news| drop(teller.send(news)));
         let news = stream::poll_fn(|context| told.poll_recv(context)).inspect(|news| match news {
             WatchEvent::Greeted { ticket, keeper_pid, .. } => {
                 self.admit(id, ticket.clone(), Some(*keeper_pid));
@@ -88,8 +87,8 @@ impl Outpost {
         });
         let news = news.ready_chunks(BACKLOG).flat_map(|backlog| stream::iter(abridge(backlog)));
         let news = news.then(|news| self.after_stored_sends(id, news)).boxed();
-        let obey = |order| {
-            orders.send(order).ok();
+        let obey = |command| {
+            commands.send(command).ok();
             None::<()>
         };
         channel.converse(news, obey).await.map(drop)

@@ -3,7 +3,8 @@
 use axum::extract::{Path, State};
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::IntoResponse;
-use tieline_core::{MessageId, Party};
+use tieline_core::MessageId;
+use tieline_protocol::verb;
 
 use super::{Hub, Refused};
 
@@ -12,6 +13,6 @@ pub(super) async fn serve(
     State(hub): State<Hub>,
     Path(id): Path<MessageId>,
 ) -> Result<impl IntoResponse, Refused> {
-    let bytes = hub.inbox.ask(move |engine| engine.fetch(Party::Person, id)).await?.await?;
+    let bytes = hub.ask(verb::Fetch { id }).await?;
     Ok(([(CONTENT_TYPE, "application/octet-stream"), (CONTENT_DISPOSITION, "attachment")], bytes.0))
 }

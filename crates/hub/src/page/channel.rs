@@ -16,34 +16,19 @@ use axum::response::sse::{Event, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use futures_util::{Sink, SinkExt, Stream, StreamExt, stream};
-use serde::{Deserialize, Serialize};
 use tieline_core::{Code, DeviceId, Refusal};
+use tieline_engine::DeviceSession;
+use tieline_protocol::{Bytes, Frame, random_key};
 use tokio::sync::mpsc;
 use tokio_util::sync::PollSender;
-use ts_rs::TS;
 
 use super::{Answer, Hub, LONGEST_MESSAGE, PROTOCOL};
-use crate::api::Bytes;
-use crate::engine::DeviceSession;
-use crate::secrets::random_key;
 
 /// Frames that wait in either direction of a stream.
 const BUFFERED: usize = 8;
 
 pub(super) type Outgoing = Pin<Box<dyn Sink<Message, Error = ()> + Send>>;
 pub(super) type Incoming = Pin<Box<dyn Stream<Item = Message> + Send>>;
-
-/// A WebSocket's frame, as a stream carries it. Bytes are in base64.
-#[derive(Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum Frame {
-    /// The first, with the id under which the page posts its own.
-    Opened(String),
-    Text(String),
-    Binary(#[ts(type = "string")] Bytes),
-    Ping(#[ts(type = "string")] Bytes),
-    Pong(#[ts(type = "string")] Bytes),
-}
 
 /// The streams that are open, by id.
 #[derive(Clone, Default)]
@@ -67,7 +52,7 @@ impl FromRequestParts<Hub> for Channel {
     async fn from_request_parts(parts: &mut Parts, hub: &Hub) -> Result<Self, Response> {
         let wants_stream = parts.headers.get(header::ACCEPT).is_some_and(|it| it == "text/event-stream");
         match parts.extensions.get::<DeviceSession>().cloned() {
-            Some(session) if wants_stream => Ok(Self::Stream(hub.streams.clone(), session)),
+            Some(session) if wants_stream => Ok(Self::Stream(hub.site.streams.clone(), session)),
             session => match WebSocketUpgrade::from_request_parts(parts, hub).await {
                 Ok(upgrade) => Ok(Self::Socket(upgrade, session)),
                 Err(rejection) => Err(rejection.into_response()),
@@ -89,9 +74,9 @@ impl Channel {
         self,
         talk: impl FnOnce(Outgoing, Incoming) -> Talk + Send + 'static,
     ) -> Response {
-        let line = self.session().map(|session| session.line.clone()).unwrap_or_default();
+        let allowed = self.session().map(|session| session.allowed.clone()).unwrap_or_default();
         let talk =
-            async move |outgoing, incoming| drop(line.run_until_cancelled(talk(outgoing, incoming)).await);
+            async move |outgoing, incoming| drop(allowed.run_until_cancelled(talk(outgoing, incoming)).await);
         match self {
             Self::Socket(upgrade, _) => upgrade
                 .protocols([PROTOCOL])
@@ -118,7 +103,7 @@ impl Channel {
                     streams.lock().remove(&id);
                 });
                 let frames = stream::poll_fn(move |context| to_page.poll_recv(context));
-                let frames = opened.chain(frames.filter_map(async |message| Frame::of(message)));
+                let frames = opened.chain(frames.filter_map(async |message| to_frame(message)));
                 let event =
                     |frame| Ok::<_, Infallible>(Event::default().json_data(frame).expect("plain data"));
                 // Or else nginx would hold the stream back.
@@ -137,8 +122,8 @@ pub(super) async fn receive(
 ) -> Answer<()> {
     let ended = || Refusal::new(Code::UnknownId, "That stream has ended.", "Open another.");
     let uplink =
-        hub.streams.lock().get(&id).filter(|it| it.device == session.id).cloned().ok_or_else(ended)?;
-    for message in frames?.0.into_iter().filter_map(Frame::into_message) {
+        hub.site.streams.lock().get(&id).filter(|it| it.device == session.id).cloned().ok_or_else(ended)?;
+    for message in frames?.0.into_iter().filter_map(to_message) {
         uplink.frames.send(message).await.map_err(|_| ended())?;
     }
     Ok(Json(()))
@@ -150,22 +135,20 @@ impl Streams {
     }
 }
 
-impl Frame {
-    fn of(message: Message) -> Option<Self> {
-        match message {
-            Message::Text(text) => Some(Self::Text(text.to_string())),
-            Message::Binary(bytes) => Some(Self::Binary(Bytes(bytes.into()))),
-            Message::Ping(bytes) => Some(Self::Ping(Bytes(bytes.into()))),
-            Message::Pong(_) | Message::Close(_) => None,
-        }
+fn to_frame(message: Message) -> Option<Frame> {
+    match message {
+        Message::Text(text) => Some(Frame::Text(text.to_string())),
+        Message::Binary(bytes) => Some(Frame::Binary(Bytes(bytes.into()))),
+        Message::Ping(bytes) => Some(Frame::Ping(Bytes(bytes.into()))),
+        Message::Pong(_) | Message::Close(_) => None,
     }
+}
 
-    fn into_message(self) -> Option<Message> {
-        match self {
-            Self::Text(text) => Some(Message::text(text)),
-            Self::Binary(Bytes(bytes)) => Some(Message::binary(bytes)),
-            Self::Pong(Bytes(bytes)) => Some(Message::Pong(bytes.into())),
-            Self::Opened(_) | Self::Ping(_) => None,
-        }
+fn to_message(frame: Frame) -> Option<Message> {
+    match frame {
+        Frame::Text(text) => Some(Message::text(text)),
+        Frame::Binary(Bytes(bytes)) => Some(Message::binary(bytes)),
+        Frame::Pong(Bytes(bytes)) => Some(Message::Pong(bytes.into())),
+        Frame::Opened(_) | Frame::Ping(_) => None,
     }
 }

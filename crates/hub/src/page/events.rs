@@ -10,24 +10,29 @@ use axum::extract::ws::Message;
 use axum::response::Response;
 use futures_util::{SinkExt, StreamExt};
 use serde_json::Value;
-use tokio::sync::watch;
 
 use super::channel::{Channel, Incoming, Outgoing};
-use super::{Hub, Refused};
+use super::{Hub, Refused, site};
+use crate::runner::Workspaces;
 
 /// Lets the page tell a quiet hub from a half-dead socket.
 const HEARTBEAT: Duration = Duration::from_secs(10);
 
 pub(super) async fn stream(State(hub): State<Hub>, channel: Channel) -> Result<Response, Refused> {
-    let workspaces = hub.inbox.ask(|engine| Ok(engine.subscribe()?)).await?;
+    let workspaces = hub.subscribe().await?;
     let is_device = channel.session().is_some();
-    Ok(channel.open(move |page, frames| relay(page, frames, workspaces, is_device)))
+    Ok(channel.open(async move |page, frames| {
+        tokio::select! {
+            _ = relay(page, frames, workspaces, is_device) => {}
+            _ = site::keep_searching_for_agents(&hub) => {}
+        }
+    }))
 }
 
 async fn relay(
     mut page: Outgoing,
     mut frames: Incoming,
-    mut workspaces: watch::Receiver<Arc<Value>>,
+    mut workspaces: Workspaces,
     is_device: bool,
 ) -> Option<()> {
     let mut sent = Arc::new(Value::Null);

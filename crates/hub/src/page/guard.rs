@@ -7,9 +7,11 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
 use serde::Deserialize;
 use tieline_core::{Code, Refusal};
+use tieline_engine::requests::SaveExpiries;
 
 use super::Refused;
-use super::keys::{Keys, cookie_for};
+use super::keys::cookie_for;
+use crate::hub::Hub;
 
 const HOSTS: [&str; 2] = ["127.0.0.1", "localhost"];
 /// The longest that browsers keep a cookie.
@@ -32,7 +34,7 @@ const HEADERS: [(&str, &str); 5] = [
 
 #[derive(Clone)]
 pub(super) struct Gate {
-    pub keys: Keys,
+    pub hub: Hub,
     pub port: u16,
 }
 
@@ -48,11 +50,15 @@ pub(super) async fn admit(State(gate): State<Gate>, request: Request, next: Next
         return Refused(refusal).into_response();
     }
     let now = jiff::Timestamp::now().as_millisecond();
-    let code = sign_in(&request).and_then(|it| it.code).filter(|_| !is_api);
-    if let Some(token) = code.and_then(|code| gate.keys.redeem(&code, now)) {
+    let code = if is_api { None } else { sign_in(&request).and_then(|it| it.code) };
+    if let Some(token) = code.and_then(|code| gate.hub.site.keys.redeem(&code, now)) {
         return Redirect::to(&format!("/?token={token}")).into_response();
     }
-    match check_token(&gate, &request, is_api, now) {
+    let admitted = check_token(&gate, &request, is_api, now);
+    if let Some(expiries) = gate.hub.site.keys.take_changes() {
+        gate.hub.tell(SaveExpiries(expiries));
+    }
+    match admitted {
         Ok(cookie) => {
             let mut response = next.run(request).await;
             response.headers_mut().extend(cookie.map(|cookie| (header::SET_COOKIE, cookie)));
@@ -115,13 +121,13 @@ fn check_token(
     is_api: bool,
     now: i64,
 ) -> Result<Option<HeaderValue>, Refusal> {
-    if offered_tokens(request).any(|token| gate.keys.accept_token(token, now)) {
+    if offered_tokens(request).any(|token| gate.hub.site.keys.accept_token(token, now)) {
         return Ok(None);
     }
     if !is_api {
         let name = format!("tieline-{}=", gate.port);
         let offered = sign_in(request).and_then(|it| it.token);
-        if let Some(token) = offered.filter(|token| gate.keys.accept_token(token, now)) {
+        if let Some(token) = offered.filter(|token| gate.hub.site.keys.accept_token(token, now)) {
             let lifetime = COOKIE_DAYS * 24 * 60 * 60;
             let cookie = format!(
                 "{name}{}; Path=/; Max-Age={lifetime}; HttpOnly; SameSite=Strict",
@@ -133,7 +139,7 @@ fn check_token(
             request.headers().get(header::COOKIE).map(|all| String::from_utf8_lossy(all.as_bytes()));
         let mut ours =
             cookies.iter().flat_map(|all| all.split(';')).filter_map(|one| one.trim().strip_prefix(&name));
-        if ours.any(|cookie| gate.keys.accept_cookie(cookie, now)) {
+        if ours.any(|cookie| gate.hub.site.keys.accept_cookie(cookie, now)) {
             return Ok(None);
         }
     }

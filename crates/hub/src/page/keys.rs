@@ -5,10 +5,11 @@
 //! is only the token's hash, and opens only the page's own files. What is stored is the hash of that in turn,
 //! so neither can be had by reading the ledger. Times are Unix milliseconds.
 
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::secrets::random_key;
+use tieline_engine::requests::Expiries;
+use tieline_protocol::random_key;
 
 /// A browser holds one token, which each sign-in replaces, so older ones are nobody's.
 const REMEMBERED: usize = 100;
@@ -16,13 +17,10 @@ const HOUR: i64 = 60 * 60 * 1000;
 /// For a token or a code to be used for the first time.
 const FIRST_USE: i64 = HOUR;
 /// From one use of a token to the next.
-pub const IDLE_LIFE: i64 = 30 * 24 * HOUR;
+const IDLE_LIFE: i64 = 30 * 24 * HOUR;
 
-/// When each token expires, by its fingerprint.
-pub type Expiries = BTreeMap<String, i64>;
-
-#[derive(Clone, Default)]
-pub struct Keys(Arc<Mutex<Issued>>);
+#[derive(Default)]
+pub struct Keys(Mutex<Issued>);
 
 #[derive(Default)]
 struct Issued {
@@ -38,8 +36,8 @@ pub struct SignIn {
 }
 
 impl Keys {
-    pub fn new(expiries: Expiries) -> Self {
-        Self(Arc::new(Mutex::new(Issued { expiries, ..Issued::default() })))
+    pub fn restore(&self, expiries: Expiries) {
+        self.lock().expiries = expiries;
     }
 
     /// What must be stored, if that has changed since the last call.
@@ -72,7 +70,8 @@ impl Keys {
         };
         // At most once an hour, since each change is a write to disk.
         if *expiry < now + IDLE_LIFE - HOUR {
-            (*expiry, *has_changed) = (now + IDLE_LIFE, true);
+            *expiry = now + IDLE_LIFE;
+            *has_changed = true;
         }
         true
     }
@@ -84,6 +83,10 @@ impl Keys {
     fn lock(&self) -> MutexGuard<'_, Issued> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+pub fn expiry_if_used_now() -> i64 {
+    jiff::Timestamp::now().as_millisecond() + IDLE_LIFE
 }
 
 pub(super) fn cookie_for(token: &str) -> String {
@@ -107,7 +110,8 @@ mod tests {
             !keys.accept_token(&unused.token, FIRST_USE) && keys.redeem(&unused.code, FIRST_USE).is_none()
         );
 
-        let after_a_restart = Keys::new(keys.take_changes().unwrap());
+        let after_a_restart = Keys::default();
+        after_a_restart.restore(keys.take_changes().unwrap());
         assert!(after_a_restart.accept_token(&used.token, IDLE_LIFE));
         assert!(after_a_restart.accept_cookie(&cookie_for(&used.token), 2 * IDLE_LIFE - 1));
         assert!(!after_a_restart.accept_token(&used.token, 2 * IDLE_LIFE));

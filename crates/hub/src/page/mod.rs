@@ -3,13 +3,14 @@
 
 mod artifacts;
 mod assets;
-pub(crate) mod channel;
+mod channel;
 pub mod devices;
 mod events;
 mod files;
 mod guard;
 mod keys;
-pub(crate) mod pane;
+mod pane;
+mod site;
 mod terminals;
 
 use std::io;
@@ -23,12 +24,12 @@ use axum::serve::ListenerExt;
 use axum::{Json, Router, middleware};
 use serde_json::{Value, json};
 use tieline_core::{Code, Refusal};
+use tieline_protocol::{CALL_LIMIT, Command, Origin, not_understood};
 use tokio_util::task::AbortOnDropHandle;
 
-pub use self::keys::{Expiries, IDLE_LIFE, Keys};
-use crate::Home;
-use crate::api::{CALL_LIMIT, Command, not_understood};
-use crate::engine::Inbox;
+pub use self::keys::expiry_if_used_now;
+pub use self::site::{Site, serve_again};
+use crate::hub::{Hub, stopping};
 
 /// The subprotocol of our WebSockets. A browser can send no other header, so the token rides beside it.
 const PROTOCOL: &str = "tieline";
@@ -37,31 +38,17 @@ const PROTOCOL: &str = "tieline";
 const LONGEST_MESSAGE: usize = 64 * 1024;
 
 /// Stops listening when it is dropped.
-pub struct Server {
-    pub port: u16,
+struct Server {
+    port: u16,
     _task: AbortOnDropHandle<io::Result<()>>,
-}
-
-#[derive(Clone)]
-struct Hub {
-    home: Home,
-    inbox: Inbox,
-    streams: channel::Streams,
-}
-
-impl Hub {
-    fn new(home: Home, inbox: Inbox) -> Self {
-        Self { home, inbox, streams: channel::Streams::default() }
-    }
 }
 
 struct Refused(Refusal);
 
 type Answer<T> = Result<Json<T>, Refused>;
 
-pub fn serve(listener: std::net::TcpListener, home: Home, inbox: Inbox, keys: Keys) -> io::Result<Server> {
+fn serve(listener: std::net::TcpListener, hub: Hub) -> io::Result<Server> {
     let port = listener.local_addr()?.port();
-    let hub = Hub::new(home, inbox);
     let routes = Router::new()
         .route("/api/call", post(call))
         .route("/api/events", get(events::stream))
@@ -73,7 +60,7 @@ pub fn serve(listener: std::net::TcpListener, home: Home, inbox: Inbox, keys: Ke
         .route("/api/uploads", post(files::upload))
         .fallback(get(assets::serve))
         .layer(DefaultBodyLimit::max(CALL_LIMIT))
-        .layer(middleware::from_fn_with_state(guard::Gate { keys, port }, guard::admit))
+        .layer(middleware::from_fn_with_state(guard::Gate { hub: hub.clone(), port }, guard::admit))
         .layer(middleware::map_response(guard::harden))
         .with_state(hub);
     listener.set_nonblocking(true)?;
@@ -92,11 +79,9 @@ async fn call(
     command: Result<Json<Command>, JsonRejection>,
 ) -> Answer<Value> {
     let Json(command) = command?;
-    Ok(Json(match headers.get("idempotency-key") {
-        // Its hash is of one size, however long it is.
-        Some(key) => hub.inbox.call_once(blake3::hash(key.as_bytes()).to_string(), command).await?,
-        None => hub.inbox.call_as_person(command).await?,
-    }))
+    // Its hash is of one size, however long it is.
+    let key = headers.get("idempotency-key").map(|key| blake3::hash(key.as_bytes()).to_string());
+    Ok(Json(hub.dispatch(Origin::Page, key, command).await.ok_or_else(stopping)?.outcome?))
 }
 
 impl From<Refusal> for Refused {

@@ -4,24 +4,20 @@
 //! Output is taken from the keeper only as fast as the page draws it. The keeper never waits for a
 //! page: one that falls behind is sent a snapshot instead of what it missed.
 
-use std::collections::BTreeMap;
 use std::pin::pin;
 use std::time::Duration;
 
 use axum::body::Bytes;
 use axum::extract::ws::Message;
 use futures_util::{SinkExt, Stream, StreamExt, stream};
-use serde::{Deserialize, Serialize};
+use tieline_protocol::{DeviceRole, FromPane, ToPane};
 use tieline_terminal::client::Connection;
-use tieline_terminal::emulator::{OuterTerminal, Pixels, Scheme};
 use tieline_terminal::protocol::{Event, Request};
 use tieline_terminal::screen::Size;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
-use ts_rs::TS;
 
 use super::channel::{Incoming, Outgoing};
-use crate::api::DeviceRole;
 
 /// Output that the page may have yet to draw. Enough to keep it busy, and drawn in a blink.
 const WINDOW: u64 = 256 * 1024;
@@ -44,53 +40,6 @@ const PING_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A key that was held up for longer could answer a later dialog. Its connection is cut instead.
 const OLDEST_KEY: Duration = Duration::from_secs(5);
-
-/// What a pane says besides keys.
-#[derive(Deserialize, TS)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum FromPane {
-    /// First of all, and whenever it changes.
-    Pane(Pane),
-    /// Gives the terminal this pane's size and colours, whoever else shows it.
-    Claim,
-    /// How much of this connection's output the page has drawn. Also the answer to a heartbeat.
-    Drawn {
-        #[ts(type = "number")]
-        bytes: u64,
-    },
-}
-
-#[derive(Deserialize, TS)]
-pub struct Pane {
-    columns: u16,
-    rows: u16,
-    cell_width: u16,
-    cell_height: u16,
-    palette: Palette,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
-pub struct Palette {
-    is_dark: bool,
-    /// Red, green and blue, by the OSC parameters that name the colour: `11`, or `4;7`.
-    colours: BTreeMap<String, [u8; 3]>,
-}
-
-/// What a pane is told besides output.
-#[derive(Serialize, TS)]
-#[serde(tag = "type", rename_all = "snake_case")]
-pub enum ToPane {
-    /// What follows is drawn for this size. Unless it `is_yours`, another viewer has set it.
-    Size {
-        columns: u16,
-        rows: u16,
-        is_yours: bool,
-    },
-    /// What follows starts from an empty terminal in its default modes.
-    Reset,
-    Heartbeat,
-    Exited,
-}
 
 /// A `device` never resizes the terminal, and types only if it has control.
 pub(super) async fn bridge(page: Outgoing, frames: Incoming, keeper: Connection, device: Option<DeviceRole>) {
@@ -206,32 +155,4 @@ async fn show(
 async fn tell(page: &mut Outgoing, message: &ToPane) -> Option<()> {
     let text = serde_json::to_string(message).expect("the protocol's types are plain data");
     page.send(Message::text(text)).await.ok()
-}
-
-impl From<Pane> for Request {
-    fn from(pane: Pane) -> Self {
-        let cell = Some(Pixels { width: pane.cell_width, height: pane.cell_height });
-        let outer = OuterTerminal { cell, ..pane.palette.into() };
-        Self::Visit { size: Size { columns: pane.columns, rows: pane.rows }, outer }
-    }
-}
-
-impl From<Palette> for OuterTerminal {
-    /// The page encodes kitty keys, and the keeper itself sends reports of a new colour scheme.
-    fn from(palette: Palette) -> Self {
-        const PIXEL_MOUSE: u16 = 1016;
-        const SCHEME_REPORTS: u16 = 2031;
-        let mut outer = Self {
-            scheme: Some(if palette.is_dark { Scheme::Dark } else { Scheme::Light }),
-            kitty_keys: true,
-            modes: [PIXEL_MOUSE, SCHEME_REPORTS].into(),
-            ..Self::default()
-        };
-        for (name, colour) in &mut outer.colours {
-            if let Some([r, g, b]) = palette.colours.get(name) {
-                *colour = format!("rgb:{r:02x}{r:02x}/{g:02x}{g:02x}/{b:02x}{b:02x}");
-            }
-        }
-        outer
-    }
 }

@@ -5,11 +5,12 @@ use axum::extract::rejection::JsonRejection;
 use axum::extract::{Path, State};
 use axum::response::Response;
 use tieline_core::TerminalId;
+use tieline_engine::requests::PlanTerminal;
+use tieline_machine::keepers;
+use tieline_protocol::{NewTerminal, Surroundings, TerminalView, verb};
 
 use super::channel::Channel;
 use super::{Answer, Hub, Refused, pane};
-use crate::api::{NewTerminal, PersonVerb, Surroundings, TerminalView};
-use crate::keepers;
 
 #[derive(serde::Deserialize)]
 pub(super) struct Opening {
@@ -25,11 +26,9 @@ pub(super) async fn open(
 ) -> Answer<TerminalView> {
     let Json(Opening { new, surroundings }) = opening?;
     // A handler is dropped when its page reloads, which must not leave a terminal half started.
-    let opened = tokio::spawn(async move {
-        let launch = hub.inbox.ask(move |engine| engine.plan_terminal(&new, &surroundings)).await?;
-        hub.inbox.open(launch).await
-    });
-    Ok(Json(opened.await.expect("starting a terminal does not panic")?.0))
+    let opened =
+        tokio::spawn(async move { hub.open(hub.run(PlanTerminal { new, surroundings }).await?).await });
+    Ok(Json(opened.await.expect("starting a terminal does not panic")?))
 }
 
 pub(super) async fn view(
@@ -37,8 +36,7 @@ pub(super) async fn view(
     Path(id): Path<TerminalId>,
     channel: Channel,
 ) -> Result<Response, Refused> {
-    let keeper =
-        keepers::reach(&hub.home, &hub.inbox.order(PersonVerb::Locate { target: id.into() }).await?).await?;
+    let keeper = keepers::reach(hub.home(), &hub.ask(verb::Locate { target: id.into() }).await?).await?;
     let role = channel.session().map(|session| session.role);
     Ok(channel.open(move |page, frames| pane::bridge(page, frames, keeper, role)))
 }

@@ -1,41 +1,33 @@
 //! The hub's process: the lock that makes it the only one, its socket, and its end. In an outpost's
 //! home the same process is the outpost.
 
-mod desk;
-mod turns;
+mod socket;
 
 use std::fs::{self, TryLockError};
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use rustix::process::Signal;
 use tieline_core::{Code, Refusal};
+use tieline_engine::requests::RestorePage;
+use tieline_ledger::Ledger;
+use tieline_machine::calls::CallHandler;
+use tieline_machine::private::private_file;
+use tieline_machine::socket::{accept, bind_anew};
+use tieline_machine::spool::Spools;
+use tieline_machine::{Home, Local, log, succession};
 use tokio::net::UnixListener;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::{JoinHandle, JoinSet};
 
-use self::desk::SocketServer;
-pub(crate) use self::turns::{SHORT_CALL, TransferSlot};
-use crate::Home;
-use crate::api::{Command, Response, probe};
-use crate::engine::{Engine, Input, Origin};
-use crate::ledger::Ledger;
+use self::socket::SocketServer;
+use crate::hub::Hub;
 use crate::outpost::Outpost;
-use crate::private::private_file;
-use crate::socket::{accept, bind_anew};
-use crate::succession::{self, Build};
+use crate::{page, runner};
 
 /// For the last responses to leave. A client that is slower than this asks the next hub.
 const FAREWELL: Duration = Duration::from_millis(500);
-
-/// What carries out the calls of a home: the engine, or an outpost.
-pub(crate) trait CallHandler: Clone + Send + Sync + 'static {
-    /// `None` if it stops first.
-    fn call(&self, origin: Origin, command: Command) -> impl Future<Output = Option<Response>> + Send;
-
-    fn stop(&self);
-}
 
 /// Runs the hub until it is stopped. `listening` is called once it has adopted the keepers and clients
 /// can connect. If another hub has this home, it returns at once.
@@ -44,7 +36,7 @@ pub fn serve(home: &Home, listening: impl FnOnce()) -> Result<(), Refusal> {
         let cause = format!("The hub cannot start in {}: {error}.", home.log().with_file_name("").display());
         Refusal::new(Code::Io, cause, "Mend that, or set TIELINE_HOME to another folder.")
     };
-    let build = Build::own().map_err(unusable)?;
+    let build = succession::own_build().map_err(unusable)?;
     home.prepare().map_err(unusable)?;
     let lock = private_file(&home.lock()).map_err(unusable)?;
     match lock.try_lock() {
@@ -52,7 +44,7 @@ pub fn serve(home: &Home, listening: impl FnOnce()) -> Result<(), Refusal> {
         Err(TryLockError::WouldBlock) => return Ok(()),
         Err(TryLockError::Error(error)) => return Err(unusable(error)),
     }
-    crate::log::start(home.log()).map_err(unusable)?;
+    log::start(home.log()).map_err(unusable)?;
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(unusable)?;
     runtime.block_on(async {
@@ -74,20 +66,29 @@ pub fn serve(home: &Home, listening: impl FnOnce()) -> Result<(), Refusal> {
                 .await
                 .map_err(unusable);
         };
-        let (engine, inbox) = Engine::new(home.clone(), ledger).map_err(unusable)?;
-        // The first call waits for the adoption, and so learns of a ledger that fails during it.
-        let (responder, adopted) = tokio::sync::oneshot::channel();
-        inbox.post(Input::Call { origin: Origin::Page, command: probe(), responder });
-        let work = tokio::task::spawn_blocking(move || engine.run());
-        adopted.await.map_err(|error| unusable(io::Error::other(error)))?.outcome?;
-        listen(SocketServer::new(home.clone(), inbox, build), listener, work, listening)
-            .await
-            .map_err(unusable)
+        let (spools, collector) = Spools::new(home.clone()).map_err(unusable)?;
+        let (engine, messages) = mpsc::channel();
+        let hub = Hub::new(Local::new(home.clone(), spools), engine);
+        tokio::spawn(collector.run(hub.clone()));
+        // The first request waits for the adoption, and so learns of a ledger that fails during it.
+        let last_page = hub.submit(RestorePage { default_expiry: page::expiry_if_used_now() });
+        let engines_hub = hub.clone();
+        let work = tokio::task::spawn_blocking(move || {
+            if let Err(error) = runner::run(&engines_hub, ledger, &messages) {
+                tracing::error!(%error, "the hub cannot go on");
+            }
+        });
+        let last_page =
+            last_page.await.ok_or_else(|| unusable(io::Error::other("its ledger cannot be read")))??;
+        if let Some((port, expiries)) = last_page {
+            page::serve_again(&hub, port, expiries);
+        }
+        listen(SocketServer::new(home.clone(), hub, build), listener, work, listening).await.map_err(unusable)
     })
 }
 
 async fn listen(
-    desk: Arc<SocketServer<impl CallHandler>>,
+    server: Arc<SocketServer<impl CallHandler>>,
     listener: UnixListener,
     mut work: JoinHandle<()>,
     listening: impl FnOnce(),
@@ -98,18 +99,18 @@ async fn listen(
     let mut calls = JoinSet::new();
     loop {
         tokio::select! {
-            stream = accept(&listener) => drop(calls.spawn(desk.clone().answer(stream))),
+            stream = accept(&listener) => drop(calls.spawn(server.clone().answer(stream))),
             Some(_) = calls.join_next() => {}
             // As deliberate as `down`, and a hub that came back would hold up the system's shutdown.
             _ = terminate.recv() => {
-                succession::dismiss(&desk.home);
-                desk.handler.stop();
+                succession::dismiss(&server.home);
+                server.handler.stop();
             }
             _ = &mut work => break,
         }
     }
     drop(listener);
-    fs::remove_file(desk.home.hub_socket()).ok();
+    fs::remove_file(server.home.hub_socket()).ok();
     tokio::time::timeout(FAREWELL, calls.join_all()).await.ok();
     tracing::info!("stopped");
     Ok(())

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 use tieline_core::{MessageId, Permission};
-use tieline_hub::api::Wait;
+use tieline_protocol::Wait;
 
 use super::one_of;
 

@@ -12,9 +12,9 @@ use clap_complete::Shell;
 use strum::VariantNames;
 use tieline_core::{MessageId, Mode, Permission};
 use tieline_hub::OUTPOST_ARGUMENT;
-use tieline_hub::api::{DeviceRole, VERBS_NAME};
-use tieline_hub::client::HUB_ARGUMENT;
-use tieline_hub::launch::KEEPER_ARGUMENT;
+use tieline_machine::client::HUB_ARGUMENT;
+use tieline_machine::launch::KEEPER_ARGUMENT;
+use tieline_protocol::{DeviceRole, VERBS_NAME};
 
 pub use self::agent::*;
 use crate::demo;

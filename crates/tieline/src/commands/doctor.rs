@@ -4,19 +4,18 @@ use serde_json::json;
 use tieline_agents::Contracts;
 use tieline_agents::screen::{Finding, recording};
 use tieline_core::text::harmless_line;
-use tieline_hub::api::{Check, Checkup, Diagnosis, PersonVerb, Surroundings, TerminalView, Trouble, Verdict};
-use tieline_hub::client::Client;
-use tieline_hub::keepers;
-use tieline_hub::launch::contract_of;
+use tieline_machine::client::Client;
+use tieline_machine::keepers;
+use tieline_protocol::{Check, Checkup, Diagnosis, Surroundings, Trouble, Verdict, contract_of, verb};
 
 use super::Outcome;
 use crate::render;
 use crate::report::{DONE, FAILED, Report};
 
 pub fn diagnose(client: &Client) -> Outcome {
-    let mistakes: Vec<String> = client.call(PersonVerb::Mistakes)?;
+    let mistakes = client.call(verb::Mistakes {})?;
     let Diagnosis { agents, terminals, troubles } =
-        client.call(PersonVerb::Diagnose(Surroundings::here()))?;
+        client.call(verb::Diagnose { surroundings: Surroundings::here() })?;
     let home = client.home();
     let trouble = |Trouble { title, text, actions, .. }: &Trouble| {
         format!("{title}.\n  {text}\n  {}", render::actions(actions))
@@ -59,12 +58,12 @@ fn rows(checkup: &Checkup) -> impl Iterator<Item = String> {
 }
 
 pub fn report(client: &Client, target: String) -> Outcome {
-    let text: String = client.call(PersonVerb::BugReport { target, surroundings: Surroundings::here() })?;
+    let text = client.call(verb::BugReport { target, surroundings: Surroundings::here() })?;
     Ok(Report::new(&json!({ "report": text }), &text))
 }
 
 pub async fn screen(client: &Client, target: String, agent: Option<String>) -> Outcome {
-    let terminal: TerminalView = client.call(PersonVerb::Locate { target })?;
+    let terminal = client.call(verb::Locate { target })?;
     let screen = keepers::look(client.home(), &terminal).await?;
     let (contracts, _) = Contracts::load(&client.home().contracts());
     let contract =

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use tieline_agents::Contracts;
 use tieline_core::{Code, Refusal};
-use tieline_hub::api::{Attachment, Bytes, Identity, Verb};
-use tieline_hub::artifact::{self, Content, Reader};
-use tieline_hub::client::Client;
-use tieline_hub::launch::{project_around, spelled_exactly};
+use tieline_machine::artifact::{self, Content, Reader};
+use tieline_machine::client::Client;
+use tieline_machine::launch::{project_around, spelled_exactly};
+use tieline_protocol::{Attachment, Bytes, verb};
 
 /// An agent's must lie in its own project or the temp folder.
 pub fn read(client: &Client, file: &Path) -> Result<Content, Refusal> {
@@ -43,7 +43,7 @@ pub fn project_here() -> Result<PathBuf, Refusal> {
 
 /// None for the person.
 fn reader(client: &Client) -> Result<Option<Reader>, Refusal> {
-    let identity: Identity = client.call(Verb::Whoami)?;
+    let identity = client.call(verb::Whoami {})?;
     if identity.is_person() {
         return Ok(None);
     }

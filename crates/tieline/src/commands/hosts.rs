@@ -1,9 +1,9 @@
 //! `host add`, `host ls` and `host rm`, and the entry point of what `ssh` runs on a host.
 
 use tieline_core::Refusal;
-use tieline_hub::Home;
-use tieline_hub::api::{HostView, PersonVerb, Surroundings};
-use tieline_hub::client::Client;
+use tieline_machine::Home;
+use tieline_machine::client::Client;
+use tieline_protocol::{HostView, Surroundings, verb};
 
 use super::Outcome;
 use crate::cli::Host;
@@ -13,12 +13,8 @@ use crate::report::{DONE, Report};
 pub fn run(client: &Client, command: Host) -> Outcome {
     match command {
         Host::Add { name, target, program } => {
-            let host: HostView = client.call(PersonVerb::AddHost {
-                name,
-                target,
-                program,
-                surroundings: Surroundings::here(),
-            })?;
+            let host =
+                client.call(verb::AddHost { name, target, program, surroundings: Surroundings::here() })?;
             let text = format!(
                 "{name} is connected. Agents there: {}.\nOpen one with `tieline run --host {name} --project DIR -- COMMAND`.",
                 agents(&host),
@@ -28,14 +24,14 @@ pub fn run(client: &Client, command: Host) -> Outcome {
         }
         Host::Ls => list(client),
         Host::Rm { name, force } => {
-            let host: HostView = client.call(PersonVerb::RemoveHost { name, force })?;
+            let host = client.call(verb::RemoveHost { name, force })?;
             Ok(Report::new(&host, format!("The host {} is removed.", host.name)))
         }
     }
 }
 
 fn list(client: &Client) -> Outcome {
-    let hosts: Vec<HostView> = client.call(PersonVerb::Hosts(Surroundings::here()))?;
+    let hosts = client.call(verb::Hosts { surroundings: Surroundings::here() })?;
     let row = |host @ HostView { name, target, state, version, terminals, .. }: &HostView| {
         format!("{name}\t{target}\t{state}\t{version}\t{terminals}\t{}", agents(host))
     };

@@ -3,9 +3,9 @@
 use jiff::tz::TimeZone;
 use serde_json::json;
 use tieline_core::Refusal;
-use tieline_hub::api::{HubView, LogEntry, PersonVerb};
-use tieline_hub::client::{Client, report_start};
-use tieline_hub::{Home, environment};
+use tieline_machine::Home;
+use tieline_machine::client::{Client, report_start};
+use tieline_protocol::{HubView, LogEntry, environment, verb};
 
 use super::Outcome;
 use crate::cli::Up;
@@ -13,7 +13,7 @@ use crate::render;
 use crate::report::{DONE, FAILED, Report, warn};
 
 pub fn up(client: &Client, Up { no_open, port }: Up) -> Outcome {
-    let hub: HubView = client.call(PersonVerb::Up { port, environment: environment::current() })?;
+    let hub = client.call(verb::Up { port, environment: environment::current() })?;
     if !no_open {
         open_browser(&hub);
     }
@@ -36,7 +36,7 @@ pub fn down(client: &Client) -> Outcome {
 }
 
 pub fn log(client: &Client, subject: Option<String>, limit: u32) -> Outcome {
-    let entries: Vec<LogEntry> = client.call(PersonVerb::Log { subject, limit })?;
+    let entries = client.call(verb::Log { subject, limit })?;
     let row = |LogEntry { at, subject, text, .. }: &LogEntry| {
         format!("{}\t{subject}\t{text}", at.to_zoned_datetime(TimeZone::system()).strftime("%F %T"))
     };

@@ -2,14 +2,10 @@
 
 use std::ffi::OsString;
 
-use serde::de::DeserializeOwned;
 use tieline_core::address::{OUTSIDE_AGENT, PERSON};
-use tieline_core::{Code, Kind, MessageId, Permissions, Reason, Refusal, StateName};
-use tieline_hub::api::{
-    Board, Draft, FanOut, Helper, Identity, LinkView, MessageView, PersonVerb, Purpose, Receipt, Step, Taken,
-    TerminalView, Verb,
-};
-use tieline_hub::client::Client;
+use tieline_core::{Code, Kind, MessageId, Permissions, Reason, Refusal, StateName, WaitReason};
+use tieline_machine::client::Client;
+use tieline_protocol::{Draft, FanOut, Helper, MessageView, Purpose, Receipt, Request, Step, Taken, verb};
 
 use super::{Outcome, files, team};
 use crate::cli::{Delegate, Link, SETTLED_SHOWN, Send};
@@ -44,7 +40,7 @@ pub fn run(client: &Client, command: Link, json: bool) -> Outcome {
 }
 
 pub fn whoami(client: &Client) -> Outcome {
-    let identity: Identity = client.call(Verb::Whoami)?;
+    let identity = client.call(verb::Whoami {})?;
     let text = match identity.terminal.as_ref().zip(identity.id) {
         None if identity.outside => {
             "You are an agent outside Tieline. You can send, and wait for the answer.".to_owned()
@@ -60,7 +56,7 @@ pub fn whoami(client: &Client) -> Outcome {
 }
 
 pub fn peers(client: &Client) -> Outcome {
-    let peers: Vec<TerminalView> = client.call(Verb::Peers)?;
+    let peers = client.call(verb::Peers {})?;
     Ok(Report::new(&peers, render::peers(&peers)))
 }
 
@@ -130,17 +126,17 @@ pub fn send(client: &Client, draft: Draft) -> Outcome {
             FanOut { targets, body, key, wants_answers, now, wait, attachment, concern },
         );
     }
-    post(client, Verb::Send(draft), wait.is_some(), receipt)
+    post(client, verb::Send { draft }, wait.is_some(), receipt)
 }
 
 /// On a host that is cut off, a send is stored instead.
-pub fn post<View: DeserializeOwned>(
+pub fn post<R: Request>(
     client: &Client,
-    send: Verb,
+    send: R,
     waited: bool,
-    report: impl FnOnce(&View, bool) -> Report,
+    report: impl FnOnce(&R::Answer, bool) -> Report,
 ) -> Outcome {
-    Ok(match client.call(send)? {
+    Ok(match client.call_or_store(send)? {
         Taken::ByHub(view) => report(&view, waited),
         Taken::Stored(stored) => {
             let text = format!(
@@ -176,7 +172,7 @@ pub fn receipt(receipt: &Receipt, waited: bool) -> Report {
 }
 
 pub fn is_held_by_failure(message: &MessageView) -> bool {
-    let failure = Reason::TurnFailed { words: String::new() };
+    let failure = WaitReason::TurnFailed { words: String::new() };
     message.reason.as_ref().is_some_and(|reason| reason.code == failure.code())
 }
 
@@ -202,13 +198,12 @@ fn prospect(Receipt { message, incoming }: &Receipt) -> &'static str {
 
 /// For scripts. A low limit on the settled does not hide what is open.
 fn board_in_json(client: &Client, settled: u32) -> Outcome {
-    let board: Board = client.call(Verb::Board { most: settled.max(SETTLED_SHOWN), settled })?;
+    let board = client.call(verb::Board { most: settled.max(SETTLED_SHOWN), settled })?;
     Ok(Report::new(&board, ""))
 }
 
 pub fn board(client: &Client, settled: u32) -> Outcome {
-    let board: Board =
-        client.call(Verb::Board { most: MOST_IN_TEXT, settled: settled.min(SETTLED_IN_TEXT) })?;
+    let board = client.call(verb::Board { most: MOST_IN_TEXT, settled: settled.min(SETTLED_IN_TEXT) })?;
     let more = if board.more { "\n\n`link status --json` has earlier ones." } else { "" };
     let section = |messages: &[MessageView]| match messages.is_empty() {
         true => " nothing.".to_owned(),
@@ -219,15 +214,15 @@ pub fn board(client: &Client, settled: u32) -> Outcome {
 }
 
 pub fn status(client: &Client, id: MessageId) -> Outcome {
-    let message: MessageView = client.call(Verb::Status { id })?;
+    let message = client.call(verb::Status { id })?;
     Ok(Report::new(&message, render::summary(&message)))
 }
 
 pub fn inbox(client: &Client) -> Outcome {
-    let messages = if client.call::<Identity>(Verb::Whoami)?.is_person() {
+    let messages = if client.call(verb::Whoami {})?.is_person() {
         unread(client)?
     } else {
-        client.call(Verb::Inbox)?
+        client.call(verb::Inbox {})?
     };
     let texts: Vec<String> = messages.iter().map(render::whole).collect();
     let text = if texts.is_empty() { "No message is waiting.".to_owned() } else { texts.join("\n\n") };
@@ -238,8 +233,7 @@ pub fn inbox(client: &Client) -> Outcome {
 fn unread(client: &Client) -> Result<Vec<MessageView>, Refusal> {
     let mut messages: Vec<MessageView> = Vec::new();
     loop {
-        let more: Vec<MessageView> =
-            client.call(PersonVerb::Unread { after: messages.last().map(|it| it.id) })?;
+        let more = client.call(verb::Unread { after: messages.last().map(|it| it.id) })?;
         if more.is_empty() {
             return Ok(messages);
         }
@@ -252,24 +246,24 @@ fn step(client: &Client) -> Report {
     let Step { messages, output } = if client.home().has_no_hub() {
         Step::default()
     } else {
-        client.call(Verb::Step).unwrap_or_default()
+        client.call(verb::Step {}).unwrap_or_default()
     };
     Report { delivers: handed(&messages), ..Report::new(&messages, output) }
 }
 
 pub fn show(client: &Client, id: MessageId) -> Outcome {
-    let message: MessageView = client.call(Verb::Show { id })?;
+    let message = client.call(verb::Show { id })?;
     Ok(Report::new(&message, render::whole(&message)))
 }
 
 pub fn cancel(client: &Client, id: MessageId) -> Outcome {
-    let message: MessageView = client.call(Verb::Cancel { id })?;
+    let message = client.call(verb::Cancel { id })?;
     let status = if message.state == StateName::Cancelled { DONE } else { FAILED };
     Ok(Report { status, ..Report::new(&message, render::status(&message)) })
 }
 
 pub fn request(client: &Client, target: String, permissions: Permissions) -> Outcome {
-    let link: LinkView = client.call(Verb::RequestLink { target, permissions })?;
+    let link = client.call(verb::RequestLink { target, permissions })?;
     Ok(Report::new(&link, render::link(&link)))
 }
 

@@ -1,8 +1,8 @@
 //! `connect`, `disconnect` and `links`.
 
 use tieline_core::{Mode, Permission};
-use tieline_hub::api::{LinkView, PersonVerb};
-use tieline_hub::client::Client;
+use tieline_machine::client::Client;
+use tieline_protocol::verb;
 
 use super::Outcome;
 use crate::render;
@@ -16,22 +16,19 @@ pub fn connect(
     chosen: Vec<Permission>,
 ) -> Outcome {
     let permissions = (!chosen.is_empty()).then(|| chosen.into_iter().collect());
-    let consent = PersonVerb::Consent {
-        from: from.clone(),
-        to: to.clone(),
-        permissions: permissions.unwrap_or_default(),
-    };
-    let terms: Vec<String> = client.call(consent)?;
-    let link: LinkView = client.call(PersonVerb::Connect { from, to, mode, permissions })?;
+    let consent =
+        verb::Consent { from: from.clone(), to: to.clone(), permissions: permissions.unwrap_or_default() };
+    let terms = client.call(consent)?;
+    let link = client.call(verb::Connect { from, to, mode, permissions })?;
     Ok(Report::new(&link, format!("{}\n{}", render::link(&link), terms.join("\n"))))
 }
 
 pub fn disconnect(client: &Client, from: String, to: String) -> Outcome {
-    let link: LinkView = client.call(PersonVerb::Disconnect { from, to })?;
+    let link = client.call(verb::Disconnect { from, to })?;
     Ok(Report::new(&link, render::link(&link) + " Only `tieline connect` brings it back."))
 }
 
 pub fn list(client: &Client) -> Outcome {
-    let links: Vec<LinkView> = client.call(PersonVerb::Links)?;
+    let links = client.call(verb::Links {})?;
     Ok(Report::new(&links, render::links(&links)))
 }

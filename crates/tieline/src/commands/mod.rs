@@ -16,7 +16,7 @@ pub mod team;
 mod terminals;
 
 use tieline_core::Refusal;
-use tieline_hub::client::Client;
+use tieline_machine::client::Client;
 
 pub use self::hub::open_browser;
 use crate::cli::{AgentCommand, Command};

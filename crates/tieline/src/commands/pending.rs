@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 
 use tieline_core::{Code, LinkId, MessageId, Need, Refusal};
-use tieline_hub::api::{Decided, MessageView, NeedView, PersonVerb, TerminalView, Verb, listed};
-use tieline_hub::client::Client;
+use tieline_machine::client::Client;
+use tieline_protocol::{Decided, MessageView, NeedView, listed, verb};
 
 use super::Outcome;
 use super::link::receipt_status;
@@ -12,7 +12,7 @@ use crate::report::Report;
 use crate::{input, render};
 
 pub fn list(client: &Client) -> Outcome {
-    let needs: Vec<NeedView> = client.call(PersonVerb::Pending)?;
+    let needs = client.call(verb::Pending {})?;
     let rows: Vec<String> = needs.iter().map(row).collect();
     Ok(Report::new(&needs, if rows.is_empty() { "Nothing needs you.".to_owned() } else { rows.join("\n\n") }))
 }
@@ -44,7 +44,7 @@ fn row(need: &NeedView) -> String {
 
 pub fn approve(client: &Client, id: String, edit: bool, text: Option<OsString>) -> Outcome {
     if let Ok(id) = id.parse() {
-        let terminal: TerminalView = client.call(PersonVerb::TryAgain { id })?;
+        let terminal = client.call(verb::TryAgain { id })?;
         return Ok(Report::new(&terminal, format!("Messages to {} are no longer held.", terminal.address())));
     }
     let edited = match id.parse().ok().filter(|_| edit) {
@@ -56,10 +56,10 @@ pub fn approve(client: &Client, id: String, edit: bool, text: Option<OsString>) 
     };
     // What a link is granted is what its terms are printed for.
     let needs: Vec<NeedView> =
-        if id.parse::<LinkId>().is_ok() { client.call(PersonVerb::Pending)? } else { Vec::new() };
+        if id.parse::<LinkId>().is_ok() { client.call(verb::Pending {})? } else { Vec::new() };
     let (link, terms) =
         needs.into_iter().find(|need| need.id == id).map(|it| (it.link, it.terms)).unwrap_or_default();
-    match client.call(PersonVerb::Approve { id, edited, only: link.map(|link| link.requested) })? {
+    match client.call(verb::Approve { id, edited, only: link.map(|link| link.requested) })? {
         Decided::Message(message) => Ok(receipt(&message)),
         Decided::Link(link) => {
             Ok(Report::new(&link, format!("{}\n{}", render::link(&link), terms.join("\n"))))
@@ -68,12 +68,12 @@ pub fn approve(client: &Client, id: String, edit: bool, text: Option<OsString>) 
 }
 
 fn edit_while_held(client: &Client, id: MessageId) -> Result<Option<String>, Refusal> {
-    let set_editing = |editing| client.call::<MessageView>(PersonVerb::SetEditing { id, editing });
+    let set_editing = |editing| client.call(verb::SetEditing { id, editing });
     input::edited(&set_editing(true)?.body.unwrap_or_default()).inspect_err(|_| drop(set_editing(false)))
 }
 
 pub fn reject(client: &Client, id: String, because: Option<String>) -> Outcome {
-    Ok(match client.call(PersonVerb::Reject { id, because })? {
+    Ok(match client.call(verb::Reject { id, because })? {
         Decided::Message(message) => Report::new(&message, render::status(&message)),
         Decided::Link(link) => {
             Report::new(&link, format!("The request is rejected. {}", render::link(&link)))
@@ -82,15 +82,15 @@ pub fn reject(client: &Client, id: String, because: Option<String>) -> Outcome {
 }
 
 pub fn received(client: &Client, id: MessageId) -> Outcome {
-    Ok(receipt(&client.call(PersonVerb::Received { id })?))
+    Ok(receipt(&client.call(verb::Received { id })?))
 }
 
 pub fn resend(client: &Client, id: MessageId) -> Outcome {
-    Ok(receipt(&client.call(PersonVerb::Resend { id })?))
+    Ok(receipt(&client.call(verb::Resend { id })?.message))
 }
 
 pub fn nudge(client: &Client, id: MessageId) -> Outcome {
-    Ok(receipt(&client.call(PersonVerb::Nudge { id })?))
+    Ok(receipt(&client.call(verb::Nudge { id })?.message))
 }
 
 fn receipt(message: &MessageView) -> Report {

@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use tieline_hub::api::{DeviceRole, DeviceView, Pairing, PersonVerb, PhoneView};
-use tieline_hub::client::Client;
+use tieline_machine::client::Client;
+use tieline_protocol::{DeviceRole, DeviceView, Pairing, verb};
 
 use super::Outcome;
 use crate::render;
@@ -15,7 +15,7 @@ use crate::report::Report;
 const MARGIN: usize = 4;
 
 pub fn pair(client: &Client, role: DeviceRole) -> Outcome {
-    let pairing: Pairing = client.call(PersonVerb::Pair { role })?;
+    let pairing = client.call(verb::Pair { role })?;
     let Pairing { url, code, expires_at, fingerprint, .. } = &pairing;
     let warning = fingerprint.as_ref().map(|fingerprint| {
         format!("The phone will warn of the generated certificate. Its SHA-256 is\n{fingerprint}\n")
@@ -46,12 +46,12 @@ fn picture(qr: &[String]) -> String {
 }
 
 pub fn cancel_pairing(client: &Client) -> Outcome {
-    let phone: PhoneView = client.call(PersonVerb::CancelPairing)?;
+    let phone = client.call(verb::CancelPairing {})?;
     Ok(Report::new(&phone, "No code is good any more."))
 }
 
 pub fn devices(client: &Client) -> Outcome {
-    let phone: PhoneView = client.call(PersonVerb::Devices)?;
+    let phone = client.call(verb::Devices {})?;
     let row = |it: &DeviceView| {
         let notified = if it.is_notified { "on" } else { "off" };
         format!("{}\t{}\t{}\t{notified}\t{}", it.name, it.role, local(it.paired_at, "%F %R"), it.id)
@@ -71,7 +71,7 @@ pub fn devices(client: &Client) -> Outcome {
 }
 
 pub fn revoke(client: &Client, device: String) -> Outcome {
-    let device: DeviceView = client.call(PersonVerb::Revoke { device })?;
+    let device = client.call(verb::Revoke { device })?;
     Ok(Report::new(&device, format!("{} is revoked.", device.name)))
 }
 

@@ -3,11 +3,9 @@
 use std::path::Path;
 
 use tieline_core::Refusal;
-use tieline_hub::api::{
-    LinkView, PersonVerb, Removed, Restarted, Resumed, ReturnOutcome, Surroundings, TerminalView,
-};
-use tieline_hub::client::Client;
-use tieline_hub::launch::project_around;
+use tieline_machine::client::Client;
+use tieline_machine::launch::project_around;
+use tieline_protocol::{ReturnOutcome, Surroundings, verb};
 
 use super::{Outcome, terminals};
 use crate::cli::WhichEnvironment;
@@ -15,13 +13,12 @@ use crate::render;
 use crate::report::{DONE, FAILED, Report};
 
 pub fn restart(client: &Client, target: String, fresh: bool, environment: &WhichEnvironment) -> Outcome {
-    let restarted: Restarted =
-        client.call(PersonVerb::Restart { target, fresh, surroundings: surroundings(environment) })?;
+    let restarted = client.call(verb::Restart { target, fresh, surroundings: surroundings(environment) })?;
     let mut text = terminals::running(&restarted.terminal);
     if restarted.resumed {
         text += "\nIt goes on with its conversation.";
     }
-    let (id, links) = (restarted.terminal.id, client.call::<Vec<LinkView>>(PersonVerb::Links)?);
+    let (id, links) = (restarted.terminal.id, client.call(verb::Links {})?);
     if links.iter().any(|link| [link.from_id, link.to_id].contains(&id)) {
         text += &format!("\nIts links are quarantined until `tieline relink {id}`.");
     }
@@ -47,7 +44,7 @@ pub fn relocate(client: &Client, project: String, folder: &Path) -> Outcome {
         path if path.contains('/') => (absolute(path.as_ref())?, absolute(folder)?),
         name => (name, absolute(folder)?),
     };
-    let moved: Vec<TerminalView> = client.call(PersonVerb::Relocate { project, folder })?;
+    let moved = client.call(verb::Relocate { project, folder })?;
     Ok(Report::new(
         &moved,
         render::terminals(&moved, "") + "\n`tieline resume` there brings back the closed agents.",
@@ -55,7 +52,7 @@ pub fn relocate(client: &Client, project: String, folder: &Path) -> Outcome {
 }
 
 pub fn remove(client: &Client, target: String, force: bool) -> Outcome {
-    let removed: Removed = client.call(PersonVerb::Remove { target, force })?;
+    let removed = client.call(verb::Remove { target, force })?;
     Ok(Report::new(
         &removed,
         format!("{} is removed.\n{}", removed.terminal, removed.worktree.as_deref().unwrap_or_default()),
@@ -69,8 +66,7 @@ pub fn resume(client: &Client, project: Option<String>, environment: &WhichEnvir
         path if path.contains('/') || path.trim_matches('.').is_empty() => project_at(client, &path)?,
         name => name,
     };
-    let resumed: Resumed =
-        client.call(PersonVerb::Resume { project, surroundings: surroundings(environment) })?;
+    let resumed = client.call(verb::Resume { project, surroundings: surroundings(environment) })?;
     let rows = resumed.terminals.iter().map(|it| format!("{}\t{}", it.terminal, it.text));
     let mut lines = vec![render::table("", rows, "No agent had to be restarted.")];
     lines.extend(resumed.relinked.iter().map(render::link));
@@ -84,8 +80,7 @@ pub fn resume(client: &Client, project: Option<String>, environment: &WhichEnvir
 /// A project may be a folder below its git root.
 fn project_at(client: &Client, path: &str) -> Result<String, Refusal> {
     let folder = Path::new(path).canonicalize().map_err(|error| Refusal::io(path, &error))?;
-    let (root, terminals) =
-        (project_around(&folder)?, client.call::<Vec<TerminalView>>(PersonVerb::Terminals)?);
+    let (root, terminals) = (project_around(&folder)?, client.call(verb::Terminals {})?);
     let is_project =
         |folder: &&Path| terminals.iter().any(|it| it.project_folder == folder.to_string_lossy());
     let nearest = folder.ancestors().take_while(|folder| *folder != root).find(is_project);
@@ -94,7 +89,7 @@ fn project_at(client: &Client, path: &str) -> Result<String, Refusal> {
 
 pub fn relink(client: &Client, target: Option<String>, clear: bool) -> Outcome {
     let none = if target.is_some() { "No such link is quarantined." } else { "No link is quarantined." };
-    let links: Vec<LinkView> =
-        client.call(if clear { PersonVerb::Clear { target } } else { PersonVerb::Relink { target } })?;
+    let links =
+        if clear { client.call(verb::Clear { target })? } else { client.call(verb::Relink { target })? };
     Ok(Report::new(&links, render::table("", links.iter().map(render::link), none)))
 }

@@ -1,7 +1,7 @@
 //! `skill install`, `skill status` and `skill uninstall`.
 
-use tieline_hub::api::{PersonVerb, SkillAction, SkillCopy, SkillState, Surroundings};
-use tieline_hub::client::Client;
+use tieline_machine::client::Client;
+use tieline_protocol::{SkillAction, SkillState, Surroundings, verb};
 
 use super::Outcome;
 use crate::cli::Skill;
@@ -14,8 +14,7 @@ pub fn run(client: &Client, command: Skill) -> Outcome {
         Skill::Status => SkillAction::Status,
         Skill::Uninstall => SkillAction::Uninstall,
     };
-    let copies: Vec<SkillCopy> =
-        client.call(PersonVerb::Skill { action, surroundings: Surroundings::here() })?;
+    let copies = client.call(verb::Skill { action, surroundings: Surroundings::here() })?;
     let rows = copies.iter().map(|copy| format!("{}\t{}\t{}", copy.path, copy.agents.join(", "), copy.state));
     let is_blocked =
         matches!(command, Skill::Install) && copies.iter().any(|copy| copy.state == SkillState::Yours);

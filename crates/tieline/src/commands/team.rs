@@ -4,12 +4,11 @@ use std::io::{self, IsTerminal, Write};
 
 use serde_json::json;
 use tieline_core::{BODY_LIMIT, Code, Kind, MessageId, Refusal, StateName};
-use tieline_hub::api::{
-    Bytes, Delegation, FanOut, Helper, Identity, MessageView, Reading, Receipt, Round, Sharing, Source, Verb,
-    Wait, key_or_fresh,
+use tieline_machine::client::Client;
+use tieline_protocol::{
+    Bytes, Delegation, FanOut, Helper, MessageView, Reading, Receipt, Round, Sharing, Source, Wait,
+    environment, key_or_fresh, verb,
 };
-use tieline_hub::client::Client;
-use tieline_hub::environment;
 
 use super::link::{handed, is_held_by_failure, post, receipt, receipt_status};
 use super::{Outcome, files};
@@ -23,7 +22,7 @@ pub fn names_several(target: &str) -> bool {
 
 pub fn fan_out(client: &Client, fan_out: FanOut) -> Outcome {
     let (waited, targets) = (fan_out.wait.is_some(), fan_out.targets.clone());
-    post(client, Verb::FanOut(fan_out), waited, |round: &Round, waited| match &round.messages[..] {
+    post(client, verb::FanOut { fan_out }, waited, |round: &Round, waited| match &round.messages[..] {
         // The comma was part of one terminal's name.
         [only] if only.to.ends_with(&targets) => {
             receipt(&Receipt { message: only.clone(), incoming: round.incoming.clone() }, waited)
@@ -33,7 +32,7 @@ pub fn fan_out(client: &Client, fan_out: FanOut) -> Outcome {
 }
 
 pub fn round(client: &Client, id: MessageId, wait: Option<Wait>) -> Outcome {
-    Ok(board(&client.call(Verb::Round { id, wait })?, wait.is_some()))
+    Ok(board(&client.call(verb::Round { id, wait })?, wait.is_some()))
 }
 
 fn board(round: &Round, waited: bool) -> Report {
@@ -84,7 +83,7 @@ pub fn answer_to(request: &MessageView) -> Option<&MessageView> {
 
 pub fn read(client: &Client, target: String, screen: bool, since: Option<String>) -> Outcome {
     let source = if screen { Source::Screen } else { Source::Transcript };
-    let reading: Reading = client.call(Verb::Read { target, source, since })?;
+    let reading = client.call(verb::Read { target, source, since })?;
     let Reading { terminal, entries, omitted, cursor, .. } = &reading;
     let extent = match (entries.is_empty(), omitted) {
         (true, _) => "has nothing new",
@@ -108,7 +107,7 @@ pub fn share(client: &Client, Share { target, file, title, key, .. }: Share) -> 
     let (concern, attachment) = (content.concern.clone(), files::attachment(content));
     post(
         client,
-        Verb::Share(Sharing { target, title, attachment, concern, key: key_or_fresh(key) }),
+        verb::Share { sharing: Sharing { target, title, attachment, concern, key: key_or_fresh(key) } },
         false,
         receipt,
     )
@@ -119,7 +118,7 @@ pub fn fetch(client: &Client, id: MessageId, json: bool) -> Outcome {
     if !json && io::stdout().is_terminal() {
         return fetch_text(client, id);
     }
-    let bytes: Bytes = client.call(Verb::Fetch { id })?;
+    let bytes = client.call(verb::Fetch { id })?;
     if json {
         return Ok(Report::new(&json!({ "id": id, "base64": bytes }), ""));
     }
@@ -133,7 +132,7 @@ pub fn fetch(client: &Client, id: MessageId, json: bool) -> Outcome {
 
 /// For a terminal or a model, which can take neither binary nor any amount.
 pub fn fetch_text(client: &Client, id: MessageId) -> Outcome {
-    let Bytes(bytes) = client.call(Verb::Fetch { id })?;
+    let Bytes(bytes) = client.call(verb::Fetch { id })?;
     let refused = |code, fault| {
         let next = format!("Save it, in a shell, with `link fetch {id} > FILE`.");
         Refusal::new(code, format!("What {id} shares is {fault}."), next)
@@ -153,9 +152,9 @@ pub fn delegate(
     wait: Option<Wait>,
     key: Option<String>,
 ) -> Outcome {
-    let is_person = client.call::<Identity>(Verb::Whoami)?.is_person();
+    let is_person = client.call(verb::Whoami {})?.is_person();
     let place = is_person.then(files::project_here).transpose()?;
     let place = place.map(|folder| (folder.to_string_lossy().into_owned(), environment::current()));
     let delegation = Delegation { helper, task, key: key_or_fresh(key), anyway, place, wait };
-    post(client, Verb::Delegate(delegation), wait.is_some(), receipt)
+    post(client, verb::Delegate { delegation }, wait.is_some(), receipt)
 }

@@ -7,10 +7,10 @@ use serde_json::json;
 use tieline_agents::Contracts;
 use tieline_agents::screen::{Reading, recording};
 use tieline_core::{Code, Refusal, Stance};
-use tieline_hub::api::{HostOpening, LastScreen, PersonVerb, TerminalView};
-use tieline_hub::client::Client;
-use tieline_hub::keepers::{self, unreachable};
-use tieline_hub::launch::{self, Launch};
+use tieline_machine::client::Client;
+use tieline_machine::keepers::{self, unreachable};
+use tieline_machine::launch;
+use tieline_protocol::{HostOpening, LastScreen, Launch, TerminalView, verb};
 use tieline_terminal::client::Connection;
 use tieline_terminal::viewer::{self, Console, Left};
 use tokio::signal::unix::{SignalKind, signal};
@@ -32,13 +32,15 @@ pub async fn run(
     let viewer = console.as_ref().map(|console| (console.size, console.outer.clone()));
     let (terminal, first) = match host {
         None => {
-            let launch = Launch { name, project, agent, viewer, replaces: replace, ..Launch::here(command)? };
-            launch::open(client, launch).await.map(|(terminal, first)| (terminal, Some(first)))?
+            let launch = Launch { name, project, agent, viewer, replaces: replace, ..launch::here(command)? };
+            launch::open(client.home(), client, launch)
+                .await
+                .map(|(terminal, first)| (terminal, Some(first)))?
         }
         Some(host) => {
             let project = project.map(|project| project.to_string_lossy().into_owned());
             let opening = HostOpening { host, project, name, agent, command, viewer, replaces: replace };
-            (client.call(PersonVerb::OpenOnHost(opening))?, None)
+            (client.call(verb::OpenOnHost { opening })?, None)
         }
     };
     match (console, first) {
@@ -62,7 +64,7 @@ fn ended_at_once(terminal: &TerminalView) -> Refusal {
 }
 
 pub fn list(client: &Client) -> Outcome {
-    let terminals: Vec<TerminalView> = client.call(PersonVerb::Terminals)?;
+    let terminals = client.call(verb::Terminals {})?;
     Ok(Report::new(
         &terminals,
         render::terminals(&terminals, "No terminals yet. Start one with `tieline run -- claude`."),
@@ -70,7 +72,7 @@ pub fn list(client: &Client) -> Outcome {
 }
 
 pub async fn attach(client: &Client, target: String) -> Outcome {
-    let terminal: TerminalView = client.call(PersonVerb::Locate { target })?;
+    let terminal = client.call(verb::Locate { target })?;
     let connection = keepers::reach(client.home(), &terminal).await?;
     if client.is_inside(terminal.id) {
         let cause = format!("This is {} itself, and a terminal cannot show itself.", terminal.address());
@@ -80,7 +82,7 @@ pub async fn attach(client: &Client, target: String) -> Outcome {
 }
 
 pub async fn screen(client: &Client, target: String, history: bool, record: bool) -> Outcome {
-    let terminal: TerminalView = match client.call(PersonVerb::Locate { target: target.clone() }) {
+    let terminal: TerminalView = match client.call(verb::Locate { target: target.clone() }) {
         Err(refusal) if refusal.code == Code::TerminalClosed && !record => {
             return last_screen(client, target);
         }
@@ -101,7 +103,7 @@ pub async fn screen(client: &Client, target: String, history: bool, record: bool
 }
 
 fn last_screen(client: &Client, target: String) -> Outcome {
-    let LastScreen { terminal, text } = client.call(PersonVerb::LastScreen { target })?;
+    let LastScreen { terminal, text } = client.call(verb::LastScreen { target })?;
     let Some(text) = text else {
         let cause =
             format!("{} is closed, and left no last screen, as after a power cut.", terminal.address());
@@ -112,8 +114,8 @@ fn last_screen(client: &Client, target: String) -> Outcome {
 }
 
 pub fn close(client: &Client, target: String) -> Outcome {
-    let terminal: TerminalView = client.call(PersonVerb::Close { target })?;
-    keepers::check_closed(&terminal)?;
+    let terminal = client.call(verb::Close { target })?;
+    terminal.check_closed()?;
     Ok(Report::new(&terminal, format!("{} is closed.", terminal.address())))
 }
 
@@ -155,7 +157,7 @@ async fn await_return(client: &Client, terminal: &TerminalView) -> Result<Option
         if !client.home().wants_a_hub() {
             return Err(unreachable(&io::Error::other("the hub, which relays it, was stopped")));
         }
-        let now: TerminalView = client.call(PersonVerb::Locate { target: terminal.id.into() })?;
+        let now = client.call(verb::Locate { target: terminal.id.into() })?;
         if let Ok(connection) = keepers::reach(client.home(), &now).await {
             return Ok(Some(connection));
         }

@@ -12,8 +12,8 @@ use serde::Serialize;
 use serde_json::json;
 use tieline_core::envelope::MARK;
 use tieline_core::text::preview;
-use tieline_hub::api::{Identity, VERBS_NAME, Verb};
-use tieline_hub::client::Client;
+use tieline_machine::client::Client;
+use tieline_protocol::{VERBS_NAME, verb};
 
 use super::display::{Activity, Display};
 use super::keys::{Key, Keys};
@@ -51,7 +51,7 @@ struct Letter<'a> {
 }
 
 pub fn run(client: &Client) -> io::Result<()> {
-    let identity: Identity = client.clone().into_agent().call(Verb::Whoami).map_err(io::Error::other)?;
+    let identity = client.clone().into_agent().call(verb::Whoami {}).map_err(io::Error::other)?;
     let home = env::home_dir().ok_or_else(|| io::Error::other("it has no home"))?;
     let mut agent = Agent {
         transcript: File::create(home.join(format!(".scripted-{}.jsonl", process::id())))?,

@@ -9,7 +9,7 @@ mod stage;
 use clap::Args;
 use serde_json::json;
 use tieline_core::Refusal;
-use tieline_hub::client::Client;
+use tieline_machine::client::Client;
 use tokio::signal::unix::{SignalKind, signal};
 
 use self::stage::Stage;

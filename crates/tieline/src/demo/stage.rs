@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tempfile::TempDir;
 use tieline_core::Refusal;
-use tieline_hub::api::{HubView, TerminalState, TerminalView};
+use tieline_protocol::{HubView, TerminalState, TerminalView};
 
 use super::script::{CAST, CONFIRM_LINK, OPENING};
 use crate::report::warn;

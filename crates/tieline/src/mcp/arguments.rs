@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rmcp::schemars;
 use serde::Deserialize;
 use tieline_core::{Code, MessageId, Permission, Permissions, Refusal};
-use tieline_hub::api::{Draft, Purpose, Wait};
+use tieline_protocol::{Draft, Purpose, Wait};
 
 use crate::cli::seconds;
 

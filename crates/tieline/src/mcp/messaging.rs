@@ -6,8 +6,8 @@ use rmcp::model::CallToolResult;
 use rmcp::{ServerHandler, schemars, tool, tool_handler, tool_router};
 use serde::Deserialize;
 use tieline_core::{Code, MessageId, Refusal};
-use tieline_hub::api::{Draft, Owed, Purpose, Verb};
-use tieline_hub::client::Client;
+use tieline_machine::client::Client;
+use tieline_protocol::{Draft, Owed, Purpose, verb};
 
 use super::{Context, call};
 use crate::commands::link;
@@ -73,7 +73,7 @@ impl ServerHandler for Tools {}
 /// Models garble ids. What is no id at all is taken for the only request that it can mean, if there is one.
 fn answered_id(client: &Client, given: &str) -> Result<MessageId, Refusal> {
     given.parse().or_else(|error| {
-        let Owed { requests, is_unmistakable } = client.call(Verb::Owed)?;
+        let Owed { requests, is_unmistakable } = client.call(verb::Owed {})?;
         let listed: Vec<String> = requests.iter().map(MessageId::to_string).collect();
         let next = match requests[..] {
             [only] if is_unmistakable => return Ok(only),

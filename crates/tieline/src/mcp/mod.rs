@@ -9,7 +9,7 @@ use rmcp::service::RequestContext;
 use rmcp::{RoleServer, ServerHandler, ServiceExt};
 use serde_json::{Value, json};
 use tieline_core::Refusal;
-use tieline_hub::client::Client;
+use tieline_machine::client::Client;
 
 use crate::commands::Outcome;
 use crate::report::{DONE, FAILED, Report};

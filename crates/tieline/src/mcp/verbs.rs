@@ -4,8 +4,8 @@ use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::CallToolResult;
 use rmcp::{ServerHandler, tool, tool_handler, tool_router};
 use serde_json::json;
-use tieline_hub::api::Helper;
-use tieline_hub::client::Client;
+use tieline_machine::client::Client;
+use tieline_protocol::Helper;
 
 use super::Context;
 use super::arguments::{

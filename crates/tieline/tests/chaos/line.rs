@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tieline_hub::api::Command;
+use tieline_protocol::Command;
 use tieline_testkit::World;
 
 use crate::member::Member;

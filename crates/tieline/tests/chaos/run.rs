@@ -7,7 +7,7 @@ use rand::prelude::*;
 use serde::Deserialize;
 use strum::VariantArray;
 use tieline_core::{MessageId, Need, StateName};
-use tieline_hub::api::{Board, Draft, MessageView, NeedView, PersonVerb, Purpose, Verb};
+use tieline_protocol::{Board, Draft, MessageView, NeedView, Purpose, verb};
 use tieline_testkit::World;
 
 use crate::line::{Call, Line};
@@ -139,7 +139,7 @@ impl<'a> Run<'a> {
                 let early = &before[..self.random.random_range(1..before.len())];
                 let _unanswered: Vec<_> = self.sends(early).iter().map(|call| self.line.dial(call)).collect();
                 // The hub takes calls in turn, so by this answer it has taken some of those.
-                self.line.call::<serde_json::Value>(Verb::Whoami);
+                self.line.call::<serde_json::Value>(verb::Whoami {});
                 trouble.strike(*hubs(self.world).last().unwrap());
             }
         }
@@ -161,7 +161,7 @@ impl<'a> Run<'a> {
 
     fn sends(&self, drafts: &[Addressed]) -> Vec<Call<'_>> {
         let send = |(sender, _, draft): &Addressed| {
-            Call(Some(&self.members[*sender]), Verb::Send(draft.clone()).into())
+            Call(Some(&self.members[*sender]), verb::Send { draft: draft.clone() }.into())
         };
         drafts.iter().map(send).collect()
     }
@@ -176,7 +176,7 @@ impl<'a> Run<'a> {
     /// Looks on the sender's board, since sending it again would hide a loss.
     fn await_forwarding(&mut self, (sender, receiver, Draft { body, .. }): &Addressed) {
         let settled = (self.plan.messages_before + self.plan.messages_after) as u32;
-        let board = [Call(Some(&self.members[*sender]), Verb::Board { most: settled, settled }.into())];
+        let board = [Call(Some(&self.members[*sender]), verb::Board { most: settled, settled }.into())];
         let id = self.world.until(&format!("the host to forward {body:?}"), || {
             let sent = self.line.call_all::<Board>(&board).remove(0).sent;
             sent.iter().find(|message| message.body.as_ref() == Some(body)).map(|message| message.id)
@@ -188,7 +188,7 @@ impl<'a> Run<'a> {
     /// Text left in a composer holds up the rest. The person mostly erases it, and at times submits it.
     /// Returns the messages that are unconfirmed.
     fn tidy(&mut self) -> HashSet<MessageId> {
-        let needs: Vec<NeedView> = self.line.call(PersonVerb::Pending);
+        let needs: Vec<NeedView> = self.line.call(verb::Pending {});
         assert!(needs.iter().all(|need| need.kind == Need::Unconfirmed), "{needs:?}");
         let unconfirmed: HashSet<MessageId> =
             needs.iter().filter_map(|need| Some(need.message.as_ref()?.id)).collect();
@@ -223,16 +223,16 @@ impl<'a> Run<'a> {
                 if !has_arrived {
                     self.figures.sent_again += 1;
                     self.tidied.remove(&id);
-                    decisions.push(Call(None, PersonVerb::Resend { id }.into()));
+                    decisions.push(Call(None, verb::Resend { id }.into()));
                 } else if member.keeps_record {
                     left_to_evidence.insert(id);
                 } else {
-                    decisions.push(Call(None, PersonVerb::Received { id }.into()));
+                    decisions.push(Call(None, verb::Received { id }.into()));
                 }
             }
             self.line.call_all::<MessageView>(&decisions);
             open.retain(|&number| {
-                let status: MessageView = self.line.call(Verb::Status { id: self.letters[number].id });
+                let status: MessageView = self.line.call(verb::Status { id: self.letters[number].id });
                 assert!(
                     !matches!(status.state, StateName::Cancelled | StateName::Failed),
                     "lost: {status:?}"

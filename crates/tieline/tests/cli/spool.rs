@@ -99,10 +99,12 @@ fn a_spool_that_a_cleaner_removed_comes_back() {
 }
 
 #[test]
-fn a_spool_that_a_cleaner_has_removed_is_served_again() {
+fn spools_come_back_when_a_cleaner_has_removed_the_folder_of_all() {
     let (world, bob) = single();
     Spool::of(&world, &bob);
-    fs::remove_dir_all(world.tieline_home().join("temp").canonicalize().unwrap()).unwrap();
+    // The hub may make a spool again before the folder above it has gone.
+    let temp = world.tieline_home().join("temp").canonicalize().unwrap();
+    world.until("the folder to be removed", || fs::remove_dir_all(&temp).ok());
     let spool = Spool::of(&world, &bob);
     spool.put("a.request", spool.signed("a", WHOAMI));
     assert_eq!(spool.outcome("a")["Ok"]["name"], "bob");

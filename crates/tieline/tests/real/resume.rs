@@ -48,7 +48,10 @@ fn a_conversation_is_read_by_a_peer_and_resumed_after_a_power_cut(kind: Kind) {
     }
     let agent = launch.args(prompt_option).args([FIRST_PROMPT]).spawn();
     agent.model.wait_for_result("You are api/agent");
-    let peer = world.fake(world.project("api"), "peer");
+    // The shell that resumes them must have the variables that each was started with.
+    let run = world.command(world.project("api"), ["run", "--detach", "--name", "peer", "--"]);
+    let peer = world.fake_with(world.project("api"), "peer").under(agent.signed_in(run));
+    world.wait_for_state("peer", "idle");
     let consent = || world.json(&["connect", "peer", "agent", "--for", "send,read-transcript"]);
     let turn = |prompt| {
         [

@@ -11,11 +11,10 @@ use rustls::ServerConfig;
 use rustls::pki_types::pem::{self, PemObject};
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tieline_core::{Code, Refusal};
+use tieline_machine::Home;
+use tieline_machine::private::write_private;
+use tieline_protocol::settings::Phone;
 use tokio_rustls::TlsAcceptor;
-
-use crate::Home;
-use crate::private::write_private;
-use crate::settings::Phone;
 
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// Apple's systems accept no server certificate that holds for more than 825 days.

@@ -17,16 +17,14 @@ use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tieline_core::{Code, Refusal};
+use tieline_protocol::settings::Phone;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_util::task::AbortOnDropHandle;
 
 use self::address::{check_reachable, own_address};
 use self::certificate::Certificate;
-use super::Hub;
-use crate::Home;
-use crate::engine::Inbox;
-use crate::settings::Phone;
+use crate::hub::Hub;
 
 /// Strangers can connect here, and must not use up the hub's file descriptors.
 const MOST_CONNECTIONS: usize = 64;
@@ -42,13 +40,19 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn start(settings: &Phone, home: &Home, inbox: Inbox) -> Result<Self, Refusal> {
+    pub fn start(settings: &Phone, hub: &Hub) -> Result<Self, Refusal> {
         let proxy = match (settings.behind_proxy, settings.public_url.origin()) {
             (true, None) => {
                 let cause = "`phone.behind_proxy` is on, but the proxy's address is not known.";
                 return Err(Refusal::new(Code::BadSetting, cause, "Set `phone.public_url`."));
             }
-            (is_behind, origin) => origin.filter(|_| is_behind).map(str::to_owned),
+            (is_behind, origin) => {
+                if is_behind {
+                    origin.map(str::to_owned)
+                } else {
+                    None
+                }
+            }
         };
         if settings.address.is_unspecified() && settings.public_url.origin().is_none() {
             check_reachable()?;
@@ -62,10 +66,10 @@ impl Server {
             url.parse::<Uri>().ok().and_then(|url| Some(url.host()?.trim_matches(['[', ']']).to_owned()));
         let certificate = proxy
             .is_none()
-            .then(|| Certificate::prepare(settings, home, &host.unwrap_or_default()))
+            .then(|| Certificate::prepare(settings, hub.home(), &host.unwrap_or_default()))
             .transpose()?;
         let fingerprint = certificate.as_ref().and_then(|certificate| certificate.fingerprint.clone());
-        let routes = routes::all(Hub::new(home.clone(), inbox), proxy);
+        let routes = routes::all(hub.clone(), proxy);
         let task = AbortOnDropHandle::new(tokio::spawn(accept(listener, certificate.map(Arc::new), routes)));
         Ok(Self { url, fingerprint, port, task })
     }

@@ -9,11 +9,13 @@ use axum::routing::{get, post, put};
 use axum::{Extension, Json, Router};
 use serde_json::Value;
 use tieline_core::{BODY_LIMIT, Code, Refusal};
+use tieline_engine::DeviceSession;
+use tieline_engine::requests::{Authenticate, DescribeDevice, PairDevice, Subscribe};
+use tieline_protocol::{Command, DeviceRole, OwnDevice, PairRequest, Paired, Subscription};
 
 use super::roles;
-use crate::api::{Command, DeviceRole, OwnDevice, PairRequest, Paired, Subscription};
-use crate::engine::DeviceSession;
 use crate::page::{self, Answer, Hub, Refused, artifacts, assets, channel, events, files, guard, terminals};
+use crate::push;
 
 /// Of a pairing request or a subscription.
 const SMALL_BODY: usize = 4096;
@@ -59,10 +61,10 @@ async fn check_origin(
 
 async fn admit(State(hub): State<Hub>, mut request: Request, next: Next) -> Result<Response, Refused> {
     let tokens: Vec<String> = guard::offered_tokens(&request).map(str::to_owned).collect();
-    let session = hub.inbox.ask(move |engine| engine.admit_device(&tokens)).await?;
+    let session = hub.run(Authenticate(tokens)).await?;
     request.extensions_mut().insert(session.clone());
     // A request whose body is still on its way must not outlive a revocation.
-    let response = session.line.run_until_cancelled(next.run(request)).await;
+    let response = session.allowed.run_until_cancelled(next.run(request)).await;
     Ok(response.ok_or_else(|| {
         Refusal::new(Code::HubUnreachable, "The hub cut this device's connection.", "Try again.")
     })?)
@@ -89,14 +91,16 @@ async fn call(
 async fn pair(State(hub): State<Hub>, request: Request) -> Answer<Paired> {
     let tokens: Vec<String> = guard::offered_tokens(&request).map(str::to_owned).collect();
     let Json(request) = Json::<PairRequest>::from_request(request, &()).await?;
-    Ok(Json(hub.inbox.change(move |engine| engine.pair(&request, &tokens)).await?))
+    Ok(Json(hub.run(PairDevice { request, tokens }).await?))
 }
 
 async fn own_device(
     State(hub): State<Hub>,
     Extension(session): Extension<DeviceSession>,
 ) -> Answer<OwnDevice> {
-    Ok(Json(hub.inbox.ask(move |engine| engine.own_device(session.id)).await?))
+    let key = push::Key::of(hub.home())
+        .map_err(|error| Refusal::io("The key for notifications cannot be used", error))?;
+    Ok(Json(OwnDevice { device: hub.run(DescribeDevice(session.id)).await?, push_key: key.public() }))
 }
 
 /// Null ends the subscription.
@@ -106,5 +110,6 @@ async fn subscribe(
     subscription: Result<Json<Option<Subscription>>, JsonRejection>,
 ) -> Answer<()> {
     let Json(subscription) = subscription?;
-    Ok(Json(hub.inbox.change(move |engine| engine.subscribe_device(session.id, subscription)).await?))
+    subscription.as_ref().map(push::check).transpose()?;
+    Ok(Json(hub.run(Subscribe { device: session.id, subscription }).await?))
 }

@@ -10,7 +10,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde::Deserialize;
 use serde_json::json;
-use tieline_hub::api::Command;
+use tieline_protocol::Command;
 use tieline_testkit::fuzz::{check, damage, damaged, edit, edited};
 
 use super::*;

@@ -1,0 +1,165 @@
+//! The person's settings, contracts and environment. The files are read before each batch of requests and
+//! once a second, which costs less than watching them and cannot miss an edit.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tieline_agents::Contracts;
+use tieline_core::courier::Time;
+use tieline_core::secrets;
+use tieline_protocol::settings::Settings;
+use tieline_protocol::{Environment, Surroundings, Topic};
+
+use crate::Context;
+use crate::event::Event;
+use crate::ledger::{self, Kept, Ledger, Subject};
+
+/// An editor may empty or remove the file as it saves, and the defaults approve link requests.
+const SAVING_TIME: Duration = Duration::from_secs(1);
+const MEANWHILE: &str = "Until that is mended, new links and helpers wait for you, no final message is sent and nothing \
+                         expires. Otherwise the last good settings stay in force.";
+
+pub struct Config {
+    /// The settings in force, which are stricter than the last good ones while the file cannot be read.
+    settings: Settings,
+    last_good: Settings,
+    /// The file's text when it was last parsed.
+    settings_text: Option<String>,
+    settings_mistake: Option<String>,
+    empty_since: Option<Time>,
+    contracts: Arc<Contracts>,
+    contract_mistakes: Vec<String>,
+    /// The environment of the latest `tieline up`.
+    environment: Environment,
+    /// That environment had keys, which this later hub does not know.
+    has_lost_keys: bool,
+    /// The kinds of agent that were found on that environment's `PATH`.
+    installed: Vec<String>,
+}
+
+impl Config {
+    pub fn new(ledger: &Ledger, contracts: Arc<Contracts>) -> ledger::Result<Self> {
+        let stored: String = ledger.kept(Kept::GoodSettings)?.unwrap_or_default();
+        let last_good = Settings::parse(&stored).unwrap_or_default();
+        Ok(Self {
+            settings: last_good.clone(),
+            last_good,
+            settings_text: None,
+            settings_mistake: None,
+            empty_since: None,
+            contracts,
+            contract_mistakes: Vec::new(),
+            environment: Environment::new(),
+            has_lost_keys: false,
+            installed: Vec::new(),
+        })
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn contracts(&self) -> &Contracts {
+        &self.contracts
+    }
+
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// A command brings the person's environment with it, and the page does not.
+    pub fn environment_in<'a>(&'a self, surroundings: &'a Surroundings) -> &'a Environment {
+        surroundings.environment.as_ref().unwrap_or(&self.environment)
+    }
+
+    pub fn set_environment(&mut self, environment: Environment, has_lost_keys: bool) {
+        self.environment = environment;
+        self.has_lost_keys = has_lost_keys;
+    }
+
+    pub fn installed(&self) -> &[String] {
+        &self.installed
+    }
+
+    pub fn set_installed(&mut self, kinds: Vec<String>) {
+        self.installed = kinds;
+    }
+
+    pub fn mistakes(&self) -> Vec<String> {
+        self.settings_mistake.iter().chain(&self.contract_mistakes).cloned().collect()
+    }
+
+    pub fn lost_keys_warning(&self) -> Option<String> {
+        let text = "The hub has restarted, and keeps no keys. Run `tieline` again before you start an agent here that \
+                    needs one from your environment.";
+        self.has_lost_keys.then(|| text.to_owned())
+    }
+}
+
+pub fn reload(cx: &mut Context) -> ledger::Result<()> {
+    (cx.config.contracts, cx.config.contract_mistakes) = cx.machine.contracts();
+    let Some(parsed) = parse_if_changed(cx) else { return Ok(()) };
+    let config = &mut cx.config;
+    let settings = match parsed {
+        Ok(settings) => {
+            config.settings_mistake = None;
+            if settings != config.last_good {
+                cx.ledger.keep(Kept::GoodSettings, &settings.shown())?;
+                config.last_good = settings.clone();
+            }
+            settings
+        }
+        Err(cause) => {
+            let path = cx.machine.paths().settings.display();
+            config.settings_mistake = Some(format!("{path}, {}. {MEANWHILE}", secrets::mask(&cause)));
+            config.last_good.clone().strict()
+        }
+    };
+    if settings == config.settings { Ok(()) } else { apply(cx, settings) }
+}
+
+fn parse_if_changed(cx: &mut Context) -> Option<Result<Settings, String>> {
+    let (file, now) = (cx.machine.read_settings(), cx.now());
+    let config = &mut cx.config;
+    let parse = |text: &str| Settings::parse(text).map_err(|mistake| mistake.to_string());
+    let empty_since = config.empty_since.take().unwrap_or(now);
+    match file {
+        Ok(Some(text)) if !text.is_empty() => {
+            let has_changed = config.settings_text.as_ref() != Some(&text);
+            has_changed.then(|| parse(config.settings_text.insert(text)))
+        }
+        Ok(empty) => {
+            config.empty_since = Some(empty_since);
+            if now < empty_since + SAVING_TIME {
+                return None;
+            }
+            config.settings_text = None;
+            if empty.is_some() && config.last_good != Settings::default() {
+                return Some(Err("it has been emptied. For the defaults, delete it".to_owned()));
+            }
+            Some(Ok(Settings::default()))
+        }
+        Err(error) => {
+            config.settings_text = None;
+            Some(Err(error.to_string()))
+        }
+    }
+}
+
+fn apply(cx: &mut Context, settings: Settings) -> ledger::Result<()> {
+    let before = std::mem::replace(&mut cx.config.settings, settings);
+    let values = |settings: &Settings| -> BTreeMap<_, _> {
+        settings.list().into_iter().map(|it| (it.key, it.value)).collect()
+    };
+    let (old, new) = (values(&before), values(cx.settings()));
+    for key in old.keys().filter(|&key| !new.contains_key(key)).chain(new.keys()) {
+        if old.get(key) != new.get(key) {
+            let value = new.get(key).map_or("unset".to_owned(), ToString::to_string);
+            let text = format!("The setting {key} is now {value}.");
+            cx.ledger.log(Topic::Setting, Subject::Setting(key), "changed", &text)?;
+        }
+    }
+    cx.emit(Event::SettingsChanged { before: Box::new(before) });
+    Ok(())
+}

@@ -1,0 +1,11 @@
+//! Bringing terminals back, following them to another folder, and giving them up for good.
+
+mod relocation;
+mod removal;
+mod restarting;
+mod resuming;
+
+pub use self::relocation::{folder_of, move_project};
+pub use self::removal::{forget, hand_on_worktree, retire_the_long_closed};
+pub use self::restarting::plan_restart;
+pub use self::resuming::{TeamPlan, can_resume, plan_team, regroup};

@@ -1,0 +1,187 @@
+//! Adding and removing hosts, opening terminals there, and taking what they stored while cut off.
+
+use tieline_core::{Code, Notice, Party, Refusal, TerminalId, notice};
+use tieline_protocol::{
+    HostEntry, HostOpening, HostState, HostView, Launch, Place, Recipe, Surroundings, Survey, Verb, verb,
+};
+
+use crate::hosts::Host;
+use crate::waiters::inbox;
+use crate::{Engine, Handle, Operation, Outcome, hosts, launching, refuse, sending, team, terminals};
+
+/// The hub connects to it, and reports back with [`SaveHost`].
+impl Handle for verb::AddHost {
+    type Output = HostEntry;
+
+    fn handle(self, Engine { cx, .. }: &mut Engine, _: Party) -> Outcome<Self::Output> {
+        let (name, target) = (self.name.trim(), self.target.trim());
+        cx.hosts.check_new_name(name)?;
+        if target.is_empty()
+            || target.starts_with('-')
+            || target.contains(|it: char| it.is_whitespace() || it.is_control())
+        {
+            let next = "Give one word, such as `me@box` or `ssh://me@box:2222`. Options go in ~/.ssh/config.";
+            return refuse(Code::Usage, "That is no SSH target.", next);
+        }
+        Ok(HostEntry {
+            name: name.to_owned(),
+            target: target.to_owned(),
+            program: self
+                .program
+                .map(|program| program.trim().to_owned())
+                .filter(|program| !program.is_empty()),
+            outpost: rand::random::<u32>().to_string(),
+            environment: cx.config.environment_in(&self.surroundings).clone(),
+            survey: Survey::default(),
+        })
+    }
+}
+
+/// A new host has been reached.
+pub struct SaveHost(pub HostEntry);
+
+impl Operation for SaveHost {
+    type Output = HostView;
+
+    fn run(self, engine: &mut Engine) -> Outcome<Self::Output> {
+        let name = self.0.name.clone();
+        hosts::add(&mut engine.cx, self.0)?;
+        Ok(engine.views().host(engine.cx.hosts.get(&name)?))
+    }
+}
+
+/// A host's connection has changed, or more is known of the host.
+pub struct UpdateHost {
+    pub entry: HostEntry,
+    pub state: HostState,
+    pub problem: Option<Refusal>,
+}
+
+impl Operation for UpdateHost {
+    type Output = ();
+    const WORKS_ON_A_FULL_DISK: bool = true;
+
+    fn run(self, Engine { cx, .. }: &mut Engine) -> Outcome<Self::Output> {
+        Ok(hosts::update(cx, Host { entry: self.entry, state: self.state, problem: self.problem })?)
+    }
+}
+
+/// The hub tries each host, and then asks for [`HostViews`].
+impl Handle for verb::Hosts {
+    type Output = Self;
+
+    fn handle(self, _: &mut Engine, _: Party) -> Outcome<Self::Output> {
+        Ok(self)
+    }
+}
+
+/// The hosts as they are now.
+pub struct HostViews;
+
+impl Operation for HostViews {
+    type Output = Vec<HostView>;
+    const WORKS_ON_A_FULL_DISK: bool = true;
+
+    fn run(self, engine: &mut Engine) -> Outcome<Self::Output> {
+        Ok(engine.views().hosts())
+    }
+}
+
+/// The hub has yet to end its connection.
+pub struct RemovedHost(pub HostView);
+
+impl Handle for verb::RemoveHost {
+    type Output = RemovedHost;
+
+    fn handle(self, engine: &mut Engine, _: Party) -> Outcome<Self::Output> {
+        let view = engine.views().host(engine.cx.hosts.get(&self.name)?);
+        let there = engine.cx.terminals.all().filter(|open| open.record.host() == Some(&self.name));
+        let there: Vec<_> = there.map(|open| open.record.address.clone()).collect();
+        if !self.force
+            && let Some(address) = there.first()
+        {
+            let next = "Close its terminals first. With --force they are given up, and may run on there.";
+            return refuse(Code::WrongState, format!("{address} is still open."), next);
+        }
+        for address in there {
+            engine.close_unheard(address.id)?;
+        }
+        hosts::remove(&mut engine.cx, &self.name)?;
+        Ok(RemovedHost(view))
+    }
+}
+
+impl Handle for verb::OpenOnHost {
+    type Output = Launch;
+
+    fn handle(self, Engine { cx, .. }: &mut Engine, _: Party) -> Outcome<Self::Output> {
+        let HostOpening { host, project, name, agent, command, viewer, replaces } = self.opening;
+        if command.is_empty() {
+            return refuse(Code::Usage, "No command is given.", "Put it after `--`.");
+        }
+        let folder =
+            hosts::absolute_path(cx, Place { host: Some(&host), path: project.as_deref().unwrap_or("~") })?;
+        let recipe = Recipe { command, folder: folder.clone().into(), ..Recipe::default() };
+        let planned = launching::plan(cx, Some(&host), recipe, &Surroundings::default())?;
+        Ok(Launch { name, agent, viewer, replaces, project: Some(folder), ..planned })
+    }
+}
+
+/// What a host stored while it was cut off. Its caller is long gone, so a refusal goes to its sender as a note.
+pub struct TakeStored {
+    pub host: String,
+    pub sender: TerminalId,
+    pub verb: Verb,
+}
+
+impl Operation for TakeStored {
+    type Output = ();
+
+    fn run(self, engine: &mut Engine) -> Outcome<Self::Output> {
+        let Self { host, sender, verb } = self;
+        let terminal =
+            engine.cx.ledger.terminal(sender)?.filter(|it| it.host() == Some(&host) && !it.is_removed);
+        let (Some(terminal), true) = (terminal, verb.is_stored()) else {
+            tracing::warn!(host, %sender, "dropped what was stored for no terminal of that host");
+            return Ok(());
+        };
+        // A refusal leaves no message to hold the key, and must not be told twice or turn into a send.
+        let mark = format!("{sender}.{}", verb.fingerprint());
+        let text = verb.as_send().map(|(_, text)| text.to_owned()).unwrap_or_default();
+        if engine.cx.ledger.has_action(&mark)? {
+            return Ok(());
+        }
+        let refusal =
+            match engine.atomically(|engine| carry_out_stored(engine, Party::Terminal(sender), verb))? {
+                // It stays on its host, to be forwarded again.
+                Err(refusal) if refusal.code == Code::Ledger => return Err(refusal.into()),
+                Err(refusal) if refusal.code != Code::AlreadyDone => refusal,
+                _ => return Ok(()),
+            };
+        let Engine { cx, delivery, .. } = engine;
+        cx.ledger.add_action(&mark)?;
+        let event = format!(
+            "What {} sent while its host was cut off was refused. {}",
+            terminal.address, refusal.cause
+        );
+        terminals::log(cx, sender, "returned", &event)?;
+        Ok(sending::post_note(
+            cx,
+            delivery,
+            sender,
+            notice::returned(&refusal, &text),
+            Some(Notice::Returned),
+        )?)
+    }
+}
+
+fn carry_out_stored(Engine { cx, delivery, .. }: &mut Engine, sender: Party, verb: Verb) -> Outcome<()> {
+    match verb {
+        Verb::Send(draft) => sending::send(cx, delivery, sender, draft).map(drop),
+        Verb::FanOut(fan_out) => sending::fan_out(cx, delivery, sender, fan_out).map(drop),
+        Verb::Share(sharing) => sending::share(cx, delivery, sender, sharing).map(drop),
+        Verb::Delegate(delegation) => team::delegate(cx, delivery, sender, delegation).map(drop),
+        Verb::Printed { ids } => Ok(inbox::mark_printed(cx, delivery, sender, &ids)?),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,26 @@
+//! What each verb does, and the operations with which the hub takes the later steps of some.
+//!
+//! A handler calls the parts and returns a view. A verb that has to wait for a program or a file returns a
+//! plan instead, which the hub carries out.
+
+mod approvals;
+mod devices;
+mod diagnosis;
+mod hosts;
+mod inbox;
+mod links;
+mod page;
+mod reading;
+mod recovery;
+mod sending;
+mod settings;
+mod terminals;
+
+pub use self::devices::*;
+pub use self::diagnosis::*;
+pub use self::hosts::*;
+pub use self::page::*;
+pub use self::reading::*;
+pub use self::recovery::*;
+pub use self::settings::*;
+pub use self::terminals::*;

@@ -1,0 +1,87 @@
+//! Which terminal a caller means.
+
+use tieline_core::address::{self, Address};
+use tieline_core::text::harmless_line;
+use tieline_core::{Code, Party, Refusal, TerminalId};
+
+use super::OpenTerminal;
+use crate::ledger::Terminal;
+use crate::{Context, Outcome, refuse};
+
+pub fn resolve(cx: &Context, caller: Party, target: &str) -> Outcome<Terminal> {
+    // Nothing fits but what has the name or id at its end. Only a refusal needs the others, to list them.
+    let last_word = harmless_line(target.trim().rsplit('/').next().unwrap_or_default());
+    let namesakes = cx.ledger.terminals_called(last_word.trim_start_matches('@'))?;
+    match resolve_among(cx, namesakes, caller, target) {
+        Ok(terminal) => Ok(terminal),
+        Err(_) => Ok(resolve_among(cx, cx.ledger.terminals()?, caller, target)?),
+    }
+}
+
+/// An agent's own project comes first, and it means itself only if nothing else fits.
+fn resolve_among(cx: &Context, all: Vec<Terminal>, caller: Party, target: &str) -> Result<Terminal, Refusal> {
+    let own = caller.terminal().and_then(|id| cx.terminals.get(id)).map(|open| &open.record.project_folder);
+    let addresses = |wanted: &dyn Fn(&Terminal) -> bool| -> Vec<Address> {
+        all.iter().filter(|terminal| wanted(terminal)).map(|terminal| terminal.address.clone()).collect()
+    };
+    let is_peer = |it: &Terminal| it.closed_at.is_none() && caller != Party::Terminal(it.address.id);
+    let near = addresses(&|it| is_peer(it) && own == Some(&it.project_folder));
+    let open = addresses(&is_peer);
+    let id = address::resolve(target, &[&near, &open, &addresses(&|_| true)], &open)?;
+    Ok(all.into_iter().find(|terminal| terminal.address.id == id).expect("one of those offered"))
+}
+
+/// For a verb that needs a live terminal other than the caller's.
+pub fn resolve_open<'a>(cx: &'a Context, caller: Party, target: &str) -> Outcome<&'a OpenTerminal> {
+    let address = resolve(cx, caller, target)?.address;
+    if caller == Party::Terminal(address.id) {
+        let cause = format!("{address} is your own terminal.");
+        return refuse(Code::OwnTerminal, cause, "`link peers` lists the others.");
+    }
+    find_open(cx, address.id)
+}
+
+/// An open terminal or, for an agent, the person.
+pub fn resolve_receiver(cx: &Context, caller: Party, target: &str) -> Outcome<Party> {
+    match caller {
+        _ if !address::is_person(target) => Ok(Party::Terminal(resolve_open(cx, caller, target)?.id())),
+        Party::Terminal(_) | Party::Outside => Ok(Party::Person),
+        Party::Person => refuse(Code::OwnTerminal, "You are the person.", "`link peers` lists the agents."),
+    }
+}
+
+/// For an id that a caller gave.
+pub fn find(cx: &Context, id: TerminalId) -> Outcome<Terminal> {
+    match cx.ledger.terminal(id)? {
+        Some(terminal) if !terminal.is_removed => Ok(terminal),
+        _ => refuse(Code::UnknownId, format!("There is no terminal {id}."), "`tieline ls` lists them."),
+    }
+}
+
+pub fn find_open(cx: &Context, id: TerminalId) -> Outcome<&OpenTerminal> {
+    if let Some(open) = cx.terminals.get(id) {
+        return Ok(open);
+    }
+    let next = format!(
+        "`link peers` lists the agents that are open. The person reopens this one with `tieline restart {id}`."
+    );
+    refuse(Code::TerminalClosed, format!("{} is closed.", find(cx, id)?.address), next)
+}
+
+/// Refuses a terminal that is closed, or whose agent has left.
+pub fn check_present(cx: &Context, id: TerminalId) -> Outcome<()> {
+    let open = find_open(cx, id)?;
+    let address = &open.record.address;
+    match open.record.last_agent() {
+        _ if !open.agent_has_left() => Ok(()),
+        Some(kind) if cx.contracts().get(kind).is_none() => {
+            let cause =
+                format!("The contract `{kind}` cannot be read, so the agent in {address} is not recognised.");
+            refuse(Code::UnknownAgent, cause, "The person can mend or restore it.")
+        }
+        _ => {
+            let cause = format!("The agent in {address} has exited.");
+            refuse(Code::AgentExited, cause, "`link peers` lists the agents that are open.")
+        }
+    }
+}

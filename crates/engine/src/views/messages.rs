@@ -1,0 +1,150 @@
+//! Messages, as each reader may see them.
+
+use jiff::Timestamp;
+use tieline_core::{Kind, Message, MessageId, Party, Permission, State, ViewReason, WaitReason};
+use tieline_protocol::{Board, MessageView, ReasonView};
+
+use super::{EXCERPT, Views};
+use crate::ledger::{self, LONGEST_LIST, MessageFilter};
+use crate::{delivery, links, terminals};
+
+/// The texts of one list, in bytes. Once that is spent, further messages show only their starts.
+const LIST_TEXT_LIMIT: usize = 4 << 20;
+
+/// Keeps a list of messages small, though each text may have 1 MiB.
+#[derive(Default)]
+pub struct TextBudget {
+    spent: usize,
+}
+
+impl TextBudget {
+    pub fn fit(&mut self, mut view: MessageView) -> MessageView {
+        view.cut(LIST_TEXT_LIMIT.saturating_sub(self.spent).max(EXCERPT));
+        self.count(&view);
+        view
+    }
+
+    pub fn count(&mut self, view: &MessageView) {
+        let texts = view.body.iter().chain(&view.original_body).chain(&view.envelope);
+        self.spent += texts.map(String::len).sum::<usize>();
+        view.reply.iter().for_each(|reply| self.count(reply));
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.spent >= LIST_TEXT_LIMIT
+    }
+}
+
+impl Views<'_> {
+    pub fn message_by_id(self, id: MessageId, reader: Party) -> ledger::Result<MessageView> {
+        self.message(&self.cx.ledger.known_message(id)?, reader)
+    }
+
+    /// It comes with its reply: the first that was delivered, or else the latest. One that the agent sent itself
+    /// takes the place of what it only printed.
+    pub fn message(self, message: &Message, reader: Party) -> ledger::Result<MessageView> {
+        let replies = self.cx.ledger.replies_to(message.id)?;
+        let delivered = replies.iter().filter(|reply| reply.state.evidence().is_some());
+        let reply = delivered.min_by_key(|reply| reply.printed).or(replies.last());
+        let reply = reply.map(|reply| self.bare_view(reply, reader).map(Box::new)).transpose()?;
+        Ok(MessageView { reply, ..self.bare_view(message, reader)? })
+    }
+
+    fn bare_view(self, message: &Message, reader: Party) -> ledger::Result<MessageView> {
+        let is_readable = message.is_readable_by(reader);
+        Ok(MessageView {
+            id: message.id,
+            kind: message.kind,
+            from: terminals::name_of(self.cx, message.from)?,
+            to: terminals::name_of(self.cx, message.to)?,
+            from_id: message.from.terminal(),
+            to_id: message.to.terminal(),
+            state: message.state.name(),
+            open: message.is_open(),
+            reason: self.reason_of(message)?,
+            evidence: message.state.evidence(),
+            body: is_readable.then(|| message.body.clone()),
+            original_body: if reader == message.to { None } else { message.original_body.clone() },
+            is_cut: false,
+            is_notice: message.notice.is_some(),
+            printed: message.printed,
+            only_start: message.cut,
+            artifact: if is_readable { message.artifact.clone() } else { None },
+            round: message.round,
+            reply_to: message.reply_to,
+            reply: None,
+            sent_at: Timestamp::from_millisecond(message.sent_at).unwrap_or_default(),
+            envelope: None,
+        })
+    }
+
+    fn reason_of(self, message: &Message) -> ledger::Result<Option<ReasonView>> {
+        let receiver = message.to.terminal().and_then(|id| self.cx.terminals.get(id));
+        let failure =
+            || self.delivery.failure_holding(self.cx, message).map(|reason| ReasonView::new(&reason));
+        let own = message.reason().map(ReasonView::new);
+        Ok(match &message.state {
+            State::Queued(WaitReason::Working) if message.now => {
+                let fits = delivery::size_in_step(self.cx, message)?.is_some();
+                Some(ReasonView::new(if fits { &ViewReason::NextStep } else { &ViewReason::NoStepHook }))
+            }
+            State::Delivering(_) if receiver.is_some_and(|open| open.is_unresponsive) => {
+                Some(ReasonView::new(&WaitReason::Unresponsive))
+            }
+            State::Delivered(_) if message.closed.is_none() => {
+                failure().or(self.obstacle_to_answer(message)?.map(|reason| ReasonView::new(&reason)))
+            }
+            // A `--wait` ends before the courier has had its look.
+            State::Queued(WaitReason::InLine) if message.kind == Kind::Request => failure().or(own),
+            _ => own,
+        })
+    }
+
+    /// What stands between an open request's answer and its asker. The person can always be answered.
+    fn obstacle_to_answer(self, request: &Message) -> ledger::Result<Option<ViewReason>> {
+        let (Party::Terminal(asker), Party::Terminal(receiver), true) =
+            (request.from, request.to, request.awaits_answer())
+        else {
+            return Ok(None);
+        };
+        let address = |id| terminals::address_of(self.cx, id);
+        Ok(if links::between(self.cx, receiver, asker)?.withheld.contains(Permission::Send) {
+            Some(ViewReason::NoWayBack { from: address(receiver)?, to: address(asker)? })
+        } else if self.cx.terminals.has_left(asker) {
+            Some(ViewReason::AskerGone { terminal: address(asker)? })
+        } else {
+            None
+        })
+    }
+
+    pub fn board(self, caller: Party, most: u32, settled: u32) -> ledger::Result<Board> {
+        let (mut more, mut budget) = (false, TextBudget::default());
+        let mut latest = |filter, limit: u32| -> ledger::Result<Vec<MessageView>> {
+            let mut views = self.cx.ledger.latest(filter, limit.saturating_add(1), |message| {
+                Ok(budget.fit(self.message(&message, caller)?))
+            })?;
+            more |= views.len() > limit as usize;
+            views.truncate(limit as usize);
+            views.reverse();
+            Ok(views)
+        };
+        let waiting = latest(MessageFilter::OpenTo(caller), most)?;
+        let open = latest(MessageFilter::OpenFrom(caller), most)?;
+        let mut sent = latest(MessageFilter::SettledFrom(caller), settled.min(most - open.len() as u32))?;
+        sent.extend(open);
+        sent.sort_by_key(|message| message.sent_at);
+        Ok(Board { sent, waiting, more })
+    }
+
+    /// The person may have any number of unread replies, and asks until none is left.
+    pub fn unread(self, after: Option<MessageId>) -> ledger::Result<Vec<MessageView>> {
+        let (mut unread, mut budget) = (Vec::new(), TextBudget::default());
+        for id in self.cx.ledger.oldest_unread(after, LONGEST_LIST)? {
+            if budget.is_spent() {
+                break;
+            }
+            budget.count(unread.push_mut(self.message_by_id(id, Party::Person)?));
+        }
+        Ok(unread)
+    }
+}

@@ -1,0 +1,204 @@
+//! Needs you: the one list of what waits for the person, and what they can do about each thing.
+
+use std::fmt::Display;
+
+use tieline_core::approval::{self, Receiver};
+use tieline_core::{Decision, Kind, Link, Message, Need, Party, Reason, State, ViewReason, WaitReason};
+use tieline_protocol::{ActionView, Command, MessageRow, NeedView, ReasonView, verb};
+
+use super::{TextBudget, Views};
+use crate::ledger::{self, MessageFilter};
+use crate::{links, sending, team};
+
+/// The most bytes of each text that the page shows in a receipt or in Needs you. `link show` has the rest.
+pub const TEXT_LIMIT: usize = 4096;
+/// How many requests to the person are listed, and how many unread messages. Earlier ones move up as
+/// these are settled.
+const MOST_FOR_THE_PERSON: u32 = 50;
+
+impl Views<'_> {
+    pub fn needs(self) -> ledger::Result<Vec<NeedView>> {
+        Ok([self.stored_needs()?, self.needs_of_terminals()].concat())
+    }
+
+    /// The rows about links and messages.
+    pub fn stored_needs(self) -> ledger::Result<Vec<NeedView>> {
+        let mut rows = Vec::new();
+        for link in self.cx.ledger.links()? {
+            rows.extend(self.need_of_link(&link)?);
+        }
+        let mut budget = TextBudget::default();
+        let fitted = |message: Message| {
+            let row = self.need_of(&message)?;
+            Ok(row.map(|row| NeedView { message: row.message.map(|view| budget.fit(view)), ..row }))
+        };
+        rows.extend(self.cx.ledger.all_on_their_way(fitted)?.into_iter().flatten());
+        rows.extend(self.for_the_person(|message| self.need_of(&message))?.into_iter().flatten());
+        Ok(rows)
+    }
+
+    pub(super) fn need_of_link(self, link: &Link) -> ledger::Result<Option<NeedView>> {
+        let (cx, from, to) = (self.cx, Party::Terminal(link.from), Party::Terminal(link.to));
+        let need = if let Some(reason) = link.waits_because(cx.settings().links.auto_approve) {
+            NeedView {
+                terms: links::terms(cx, link, link.requested)?,
+                ..row(link.id, Need::LinkRequest, &reason)
+            }
+        } else if let Some(reason) = link.quarantined_because()
+            && links::can_relink(cx, link)
+            && cx.ledger.has_waiting_for(&reason, from, to)?
+        {
+            row(link.id, Need::Quarantine, &reason)
+        } else {
+            return Ok(None);
+        };
+        let actions = need.kind.actions().iter().map(|&offer| link_action(offer, link)).collect();
+        Ok(Some(NeedView { link: Some(links::view(cx, link)?), actions, ..need }))
+    }
+
+    /// The latest requests that await their answer and the latest of what they have not read, oldest first.
+    pub fn for_the_person<T>(self, keep: impl Fn(Message) -> ledger::Result<T>) -> ledger::Result<Vec<T>> {
+        let mut messages =
+            self.cx.ledger.latest(MessageFilter::OpenTo(Party::Person), MOST_FOR_THE_PERSON, |message| {
+                (message.kind != Kind::Request).then(|| keep(message)).transpose()
+            })?;
+        messages.extend(
+            self.cx
+                .ledger
+                .latest(MessageFilter::AskedOfPerson, MOST_FOR_THE_PERSON, |it| keep(it).map(Some))?,
+        );
+        Ok(messages.into_iter().rev().flatten().collect())
+    }
+
+    fn need_and_reason(self, message: &Message) -> ledger::Result<Option<(Need, &dyn Reason)>> {
+        let ledger = &self.cx.ledger;
+        Ok(if message.to != Party::Person {
+            Need::of_message(&message.state).zip(message.state.reason())
+        } else if message.kind == Kind::Request {
+            let is_unanswered = message.awaits_answer() && ledger.coming_reply(message.id)?.is_none();
+            is_unanswered.then_some((Need::Request, &ViewReason::AsksPerson))
+        } else {
+            (!ledger.has_step(message.id, "read")?).then_some((Need::Unread, &ViewReason::Unread))
+        })
+    }
+
+    fn need_of(self, message: &Message) -> ledger::Result<Option<NeedView>> {
+        let Some((need, reason)) = self.need_and_reason(message)? else { return Ok(None) };
+        let mut view = self.message(message, Party::Person)?;
+        if message.to == Party::Person {
+            // Nothing is approved on the strength of this text, and `link show` has the rest.
+            view.cut(TEXT_LIMIT);
+        }
+        Ok(Some(NeedView {
+            message: Some(view),
+            terms: if need == Need::Delegation { team::terms(self.cx, message)? } else { Vec::new() },
+            actions: self.actions_for(message, Some(need)),
+            ..row(message.id, need, reason)
+        }))
+    }
+
+    /// The rows about a dialog, a silent keeper or a failed turn.
+    pub fn needs_of_terminals(self) -> Vec<NeedView> {
+        let rows = self.cx.terminals.all().filter_map(|open| {
+            let (id, reason) = (open.id(), self.obstacle(open.id())?);
+            let need = match reason {
+                WaitReason::Dialog { .. } => Need::Dialog,
+                WaitReason::TurnFailed { .. } => Need::TurnFailed,
+                WaitReason::Unresponsive => Need::Unresponsive,
+                _ => return None,
+            };
+            let actions = need.actions().iter().map(|&(label, decision)| match decision {
+                Decision::Approve => {
+                    ActionView::new(label, verb::TryAgain { id }, format_args!("{decision} {id}"))
+                }
+                _ => ActionView::open_terminal(id),
+            });
+            let terminal = Some(self.terminal(&open.record));
+            Some(NeedView { terminal, actions: actions.collect(), ..row(id, need, &reason) })
+        });
+        rows.collect()
+    }
+
+    pub fn message_row(self, message: &Message) -> ledger::Result<MessageRow> {
+        let need = self.need_and_reason(message)?.map(|(need, _)| need);
+        let actions = self.actions_for(message, need);
+        Ok(MessageRow { message: self.message(message, Party::Person)?, need, actions })
+    }
+
+    /// For a message to an agent.
+    pub fn actions_on(self, message: &Message) -> Vec<ActionView> {
+        self.actions_for(message, Need::of_message(&message.state))
+    }
+
+    fn actions_for(self, message: &Message, need: Option<Need>) -> Vec<ActionView> {
+        let terminal = message.to.terminal();
+        let receiver = Receiver {
+            is_present: terminal.is_some_and(|id| !self.cx.terminals.has_left(id)),
+            runs_input: terminal.is_some_and(|id| self.delivery.courier(id).runs_input()),
+            can_be_nudged: sending::check_nudge(self.cx, self.delivery, message).is_ok(),
+        };
+        approval::decisions(message, need, receiver)
+            .into_iter()
+            .map(|offer| message_action(offer, message))
+            .collect()
+    }
+
+    pub fn actions_on_link(self, link: &Link) -> Vec<ActionView> {
+        if link.quarantine.is_none() {
+            return Vec::new();
+        }
+        let is_possible =
+            |(_, decision): &(_, Decision)| *decision != Decision::Relink || links::can_relink(self.cx, link);
+        Need::Quarantine
+            .actions()
+            .iter()
+            .copied()
+            .filter(is_possible)
+            .map(|it| link_action(it, link))
+            .collect()
+    }
+}
+
+fn row(id: impl Display, kind: Need, reason: &dyn Reason) -> NeedView {
+    let (id, reason) = (id.to_string(), ReasonView::new(reason));
+    NeedView {
+        id,
+        kind,
+        reason,
+        message: None,
+        link: None,
+        terminal: None,
+        terms: Vec::new(),
+        actions: Vec::new(),
+    }
+}
+
+fn message_action((label, decision): (&str, Decision), message: &Message) -> ActionView {
+    let id = message.id;
+    let command: Command = match decision {
+        Decision::Reject if message.from == Party::Person && matches!(message.state, State::Queued(_)) => {
+            return ActionView::new(label, verb::Cancel { id }, format_args!("link cancel {id}"));
+        }
+        Decision::Answer => {
+            let answer = verb::Answer { id, text: String::new() };
+            return ActionView::new(label, answer, format_args!("{decision} {id} TEXT"));
+        }
+        Decision::Approve => verb::Approve { id: id.into(), edited: None, only: None }.into(),
+        Decision::Received => verb::Received { id }.into(),
+        Decision::Resend => verb::Resend { id }.into(),
+        Decision::Nudge => verb::Nudge { id }.into(),
+        _ => verb::Reject { id: id.into(), because: None }.into(),
+    };
+    ActionView::new(label, command, format_args!("{decision} {id}"))
+}
+
+fn link_action((label, decision): (&str, Decision), link: &Link) -> ActionView {
+    let id = link.id.to_string();
+    let command: Command = match decision {
+        Decision::Approve => verb::Approve { id, edited: None, only: Some(link.requested) }.into(),
+        Decision::Relink => verb::Relink { target: Some(id) }.into(),
+        Decision::Clear => verb::Clear { target: Some(id) }.into(),
+        _ => verb::Reject { id, because: None }.into(),
+    };
+    ActionView::new(label, command, format_args!("{decision} {}", link.id))
+}

@@ -1,0 +1,181 @@
+//! The real [`Machine`]: this computer's processes and files, and the effects that follow each commit.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tieline_agents::{Contract, Contracts, Running, process};
+use tieline_core::{Refusal, TerminalId};
+use tieline_engine::{DeviceAddress, Effect, Input, Machine, Paths};
+use tieline_ledger::{self as ledger, Ledger};
+use tieline_machine::stored_files::ArtifactStore;
+use tieline_machine::{launch, settings_file};
+use tieline_protocol::settings::Phone;
+use tieline_protocol::{Environment, WatchCommand, WatchSpec, environment};
+use tokio::sync::mpsc::UnboundedSender;
+
+use crate::hub::Hub;
+use crate::page::devices;
+use crate::{push, tasks};
+
+pub struct Computer {
+    hub: Hub,
+    paths: Paths,
+    /// Dropping a sender ends its watcher.
+    watchers: HashMap<TerminalId, UnboundedSender<WatchCommand>>,
+    artifacts: ArtifactStore,
+    /// The contracts' files when they were last loaded, and what was wrong in them.
+    contract_files: Option<BTreeMap<String, String>>,
+    contract_mistakes: Vec<String>,
+    /// The sockets of the keepers that ran when this hub started, and that its ledger does not know.
+    strays: Vec<PathBuf>,
+    device_server: Option<devices::Server>,
+}
+
+impl Computer {
+    pub fn new(hub: Hub, ledger: &Ledger) -> ledger::Result<Self> {
+        let (home, terminals) = (hub.home(), ledger.terminals()?);
+        let is_open = |id| terminals.iter().any(|it| it.address.id == id && it.closed_at.is_none());
+        let strays =
+            home.keeper_sockets().filter(|(id, socket)| !is_open(*id) && UnixStream::connect(socket).is_ok());
+        Ok(Self {
+            paths: Paths {
+                settings: home.settings(),
+                ledger: home.ledger(),
+                artifacts: home.artifacts(),
+                verbs: home.verbs(),
+            },
+            watchers: HashMap::new(),
+            artifacts: ArtifactStore::new(home),
+            contract_files: None,
+            contract_mistakes: Vec::new(),
+            strays: strays.map(|(_, socket)| socket).collect(),
+            device_server: None,
+            hub,
+        })
+    }
+
+    fn watch(&mut self, host: Option<String>, watcher: u64, spec: WatchSpec) {
+        let (hub, terminal) = (self.hub.clone(), spec.id);
+        let tell = move |event| hub.post(Input::Watch { terminal, watcher, event });
+        let commands = match host.map(|name| self.hub.hosts.get(&name)) {
+            None => self.hub.local.watch(spec, tell),
+            Some(Ok(host)) => host.watch(spec, tell),
+            // Removing a host closes its terminals.
+            Some(Err(_)) => return,
+        };
+        self.watchers.insert(terminal, commands);
+    }
+}
+
+impl Machine for Computer {
+    fn perform(&mut self, effect: Effect) {
+        let hub = &self.hub;
+        match effect {
+            Effect::Watch { host, number, spec } => self.watch(host, number, spec),
+            // A watcher that has ended has said so, and its successor starts over.
+            Effect::Command(terminal, command) => {
+                drop(self.watchers.get(&terminal).map(|it| it.send(command)))
+            }
+            Effect::Unwatch(terminal) => drop(self.watchers.remove(&terminal)),
+            Effect::OpenSpool(terminal, ticket) => hub.local.spools.open(terminal, ticket),
+            Effect::CleanUp { terminal, generation } => hub.local.clear_away(terminal, generation),
+            Effect::ConnectHost(entry) => drop(hub.hosts.connect(hub, entry)),
+            Effect::StartHelper(helper) => drop(tokio::spawn(tasks::start_helper(hub.clone(), *helper))),
+            Effect::Push(message) => drop(tokio::spawn(push::send(hub.clone(), message))),
+            Effect::Sweep(sweep) => drop(tokio::spawn(tasks::sweep_files(hub.clone(), sweep))),
+        }
+    }
+
+    fn paths(&self) -> &Paths {
+        &self.paths
+    }
+
+    fn ancestors(&self, pid: u32) -> Vec<u32> {
+        process::ancestors(pid)
+    }
+
+    fn is_alive(&self, pid: u32) -> bool {
+        process::is_alive(pid)
+    }
+
+    fn is_agent(&self, pid: u32) -> bool {
+        self.hub.local.contracts().running(pid).is_some()
+    }
+
+    /// A test suite that an agent runs has a home of its own, and is the person there.
+    fn is_under_outside_agent(&self, pid: u32) -> bool {
+        let comes_here =
+            |agent: Running| self.hub.home().is_reached_from(&environment::from_pairs(agent.environment()));
+        self.hub.local.contracts().above(pid).any(comes_here)
+    }
+
+    fn is_under_child_agent(&self, pid: u32, keeper_pid: Option<u32>) -> bool {
+        self.hub.local.is_under_child_agent(pid, keeper_pid)
+    }
+
+    fn environment_of(&self, pid: u32) -> Option<Environment> {
+        tieline_machine::environment_of(pid)
+    }
+
+    fn is_installed(&self, contract: &Contract, environment: &Environment) -> bool {
+        tieline_machine::is_installed(contract, environment)
+    }
+
+    fn is_repository(&self, folder: &Path) -> bool {
+        launch::spelled_exactly(folder).join(".git").exists()
+    }
+
+    fn read_settings(&self) -> io::Result<Option<String>> {
+        settings_file::read(&self.paths.settings)
+    }
+
+    fn write_setting(&mut self, key: &str, value: &str) -> Result<(), Refusal> {
+        settings_file::set(&self.paths.settings, key, value)
+    }
+
+    fn contracts(&mut self) -> (Arc<Contracts>, Vec<String>) {
+        let files = Some(Contracts::sources_in(&self.hub.home().contracts()));
+        if files != self.contract_files {
+            self.contract_files = files;
+            self.contract_mistakes =
+                self.hub.local.reload_contracts().iter().map(ToString::to_string).collect();
+        }
+        (self.hub.local.contracts(), self.contract_mistakes.clone())
+    }
+
+    fn store_artifacts(&mut self, paths: &[PathBuf], bytes: &[u8], quota_mib: u32) -> Result<(), Refusal> {
+        self.artifacts.store(paths, bytes, quota_mib)
+    }
+
+    fn is_disk_nearly_full(&self) -> bool {
+        self.hub.home().is_nearly_full()
+    }
+
+    fn ledger_warning(&self) -> Option<String> {
+        let (path, count) =
+            (self.paths.ledger.display(), self.strays.iter().filter(|it| it.exists()).count());
+        let next = "Run `tieline down`, and put it back with its -wal file.";
+        if !self.paths.ledger.exists() {
+            return Some(format!("The ledger {path} has been moved or deleted. {next}"));
+        }
+        (count > 0).then(|| format!("Terminals of another ledger than {path} still run: {count}. {next}"))
+    }
+
+    fn serve_devices(&mut self, settings: &Phone) -> Result<Option<DeviceAddress>, Refusal> {
+        if let Some(server) = self.device_server.take() {
+            server.stop();
+        }
+        if !settings.enabled {
+            return Ok(None);
+        }
+        let server = self.device_server.insert(devices::Server::start(settings, &self.hub)?);
+        Ok(Some(DeviceAddress { url: server.url.clone(), fingerprint: server.fingerprint.clone() }))
+    }
+
+    fn has_device_address_changed(&self, settings: &Phone) -> bool {
+        self.device_server.as_ref().is_some_and(|server| server.has_moved(settings))
+    }
+}

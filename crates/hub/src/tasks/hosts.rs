@@ -1,0 +1,64 @@
+//! Reaching hosts for the verbs that add, list and remove them.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use tieline_core::{Code, Refusal};
+use tieline_engine::requests::{HostViews, RemovedHost, SaveHost};
+use tieline_protocol::{HostEntry, HostView, Launch, TerminalView, verb};
+
+use crate::calls::Finish;
+use crate::hub::Hub;
+
+/// `host ls` waits this long for a try. One that takes longer goes on.
+const LISTING_DEADLINE: Duration = Duration::from_secs(12);
+
+impl Finish<HostView> for HostEntry {
+    async fn finish(self, hub: &Hub) -> Result<HostView, Refusal> {
+        let name = self.name.clone();
+        let Some(host) = hub.hosts.connect(hub, self) else {
+            return Err(Refusal::new(
+                Code::NameTaken,
+                format!("A host {name} is being added."),
+                "Choose another name.",
+            ));
+        };
+        let added = async {
+            host.reach().await?;
+            hub.run(SaveHost(host.entry())).await
+        };
+        let added = added.await;
+        match added {
+            // The connection may have changed before the engine knew of the host.
+            Ok(_) => host.report(),
+            Err(_) => hub.hosts.dismiss(&name).await,
+        }
+        added
+    }
+}
+
+impl Finish<Vec<HostView>> for verb::Hosts {
+    async fn finish(self, hub: &Hub) -> Result<Vec<HostView>, Refusal> {
+        let hosts = hub.hosts.all();
+        let tries = hosts.iter().map(async |host| {
+            self.surroundings.environment.iter().for_each(|environment| host.log_in_with(environment));
+            host.reach().await?;
+            host.survey_again().await
+        });
+        tokio::time::timeout(LISTING_DEADLINE, join_all(tries)).await.ok();
+        hub.run(HostViews).await
+    }
+}
+
+impl Finish<HostView> for RemovedHost {
+    async fn finish(self, hub: &Hub) -> Result<HostView, Refusal> {
+        hub.hosts.dismiss(&self.0.name).await;
+        Ok(self.0)
+    }
+}
+
+impl Finish<TerminalView> for Launch {
+    async fn finish(self, hub: &Hub) -> Result<TerminalView, Refusal> {
+        hub.open(self).await
+    }
+}

@@ -1,0 +1,14 @@
+//! The work that waits for programs or files, which the engine never does. Each task is given a plan or an
+//! effect by the engine, and reports back to it with operations.
+
+mod diagnosis;
+mod helpers;
+mod hosts;
+mod projects;
+mod reading;
+mod removal;
+mod restarting;
+mod setup;
+
+pub use self::helpers::start_helper;
+pub use self::removal::sweep_files;

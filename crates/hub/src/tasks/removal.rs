@@ -1,0 +1,48 @@
+//! Removing a terminal with its worktree, and the files that have expired.
+
+use tieline_core::{MessageId, Refusal};
+use tieline_engine::requests::{ForgetTerminal, HasExpired, LogWorktree, RemovalPlan};
+use tieline_machine::{blocking, stored_files};
+use tieline_protocol::{Job, Removal, Removed, Sweep, verb};
+
+use crate::calls::Finish;
+use crate::hub::Hub;
+
+impl Finish<Removed> for RemovalPlan {
+    async fn finish(self, hub: &Hub) -> Result<Removed, Refusal> {
+        let Self { id, address, host, worktree, environment } = self;
+        hub.ask(verb::Close { target: id.into() }).await?.check_closed()?;
+        let user = hub.run(ForgetTerminal { id, host: host.clone(), worktree: worktree.clone() }).await?;
+        let Some(worktree) = worktree else { return Ok(Removed { id, terminal: address, worktree: None }) };
+        let folder = worktree.folder.display().to_string();
+        let removal = match (user, environment) {
+            (Some(user), _) => Ok(Removal::Kept(format!("{user} works in it."))),
+            (None, Some(environment)) => {
+                hub.job(host.as_deref(), Job::RemoveWorktree { worktree, environment }).await
+            }
+            (None, None) => Ok(Removal::Kept("Its host was removed.".to_owned())),
+        };
+        let text = match removal {
+            Ok(Removal::Removed) => format!("The worktree {folder} held no unmerged work, and is removed."),
+            Ok(Removal::Kept(cause)) | Err(Refusal { cause, .. }) => {
+                format!("The worktree {folder} is kept. {cause}")
+            }
+        };
+        hub.run(LogWorktree { id, text: text.clone() }).await?;
+        Ok(Removed { id, terminal: address, worktree: Some(text) })
+    }
+}
+
+pub async fn sweep_files(hub: Hub, sweep: Sweep) -> Result<(), Refusal> {
+    for id in hub.job::<Vec<MessageId>>(None, Job::Sweep(sweep.clone())).await? {
+        if hub.run(HasExpired(id)).await? {
+            let folder = hub.home().artifacts().join(id.to_string());
+            blocking(move || stored_files::remove(&folder)).await;
+        }
+    }
+    for host in hub.hosts.all() {
+        // One that is cut off waits for a later sweep. No host holds artifacts.
+        host.ask::<Vec<MessageId>>(Job::Sweep(sweep.clone())).await.ok();
+    }
+    Ok(())
+}

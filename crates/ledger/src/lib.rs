@@ -1,0 +1,129 @@
+//! The SQLite ledger. All the SQL of the product is in this crate. What writes takes `&mut self`.
+
+mod actions;
+mod devices;
+mod editors;
+mod error;
+mod events;
+mod expiry;
+#[cfg(test)]
+mod growth;
+mod hosts;
+mod links;
+mod messages;
+mod opening;
+mod projects;
+mod search;
+mod terminals;
+mod transactions;
+
+use std::str::FromStr;
+
+use rusqlite::types::FromSql;
+use rusqlite::{Connection, Params, Row, RowIndex, Statement};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use self::actions::KEYS_REMEMBERED_MILLIS;
+pub use self::devices::Device;
+pub use self::error::Error;
+pub use self::events::Subject;
+pub use self::expiry::{OpenCursor, SettledCursor};
+pub use self::messages::{LONGEST_LIST, MessageFilter};
+pub use self::projects::Project;
+pub use self::terminals::{Delegated, Saved, Terminal};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+pub struct Ledger {
+    connection: Connection,
+    /// A large transaction writes pages before it commits, as it does by default.
+    spills: bool,
+    /// The time that is written with each event, in Unix milliseconds.
+    now: i64,
+}
+
+#[derive(strum::Display)]
+#[strum(serialize_all = "snake_case")]
+pub enum Kept {
+    /// The last settings without a mistake, so that a restart cannot fall back to the defaults.
+    GoodSettings,
+    Site,
+    Positions,
+    /// The terminals that Resume team has restarted, and has yet to catch up.
+    Returning,
+}
+
+impl Ledger {
+    pub fn set_time(&mut self, unix_millis: i64) {
+        self.now = unix_millis;
+    }
+
+    pub fn kept<T: DeserializeOwned>(&self, name: Kept) -> Result<Option<T>> {
+        self.one("SELECT value FROM kept WHERE name = ?", [name.to_string()], |row| from_json(row, "value"))
+    }
+
+    pub fn keep(&mut self, name: Kept, value: &impl Serialize) -> Result<()> {
+        self.run("REPLACE INTO kept VALUES (?, ?)", [name.to_string(), to_json(value)?])
+    }
+
+    fn run(&mut self, sql: &str, params: impl Params) -> Result<()> {
+        self.with(sql, |statement| Ok(statement.execute(params).map(drop)?))
+    }
+
+    fn exists(&self, sql: &str, params: impl Params) -> Result<bool> {
+        self.with(sql, |statement| Ok(statement.exists(params)?))
+    }
+
+    fn one<T>(
+        &self,
+        sql: &str,
+        params: impl Params,
+        read: impl FnOnce(&Row) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.with(sql, |statement| statement.query(params)?.next()?.map(read).transpose())
+    }
+
+    fn all<T>(&self, sql: &str, params: impl Params, read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
+        self.with(sql, |statement| statement.query_and_then(params, read)?.collect())
+    }
+
+    fn with<T>(&self, sql: &str, work: impl FnOnce(&mut Statement) -> Result<T>) -> Result<T> {
+        let mut statement = self.connection.prepare_cached(sql)?;
+        let outcome = work(&mut statement);
+        #[cfg(test)]
+        growth::count_steps(sql, &statement);
+        outcome
+    }
+}
+
+fn first_column<T: FromSql>(row: &Row) -> Result<T> {
+    Ok(row.get(0)?)
+}
+
+fn parse<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(text: &str) -> Result<T> {
+    text.parse().map_err(Error::malformed)
+}
+
+fn parsed<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(
+    row: &Row,
+    column: impl RowIndex,
+) -> Result<T> {
+    parse(row.get_ref(column)?.as_str()?)
+}
+
+fn from_json<T: DeserializeOwned>(row: &Row, column: impl RowIndex) -> Result<T> {
+    serde_json::from_str(row.get_ref(column)?.as_str()?).map_err(Error::malformed)
+}
+
+fn to_json(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(Error::malformed)
+}
+
+fn from_optional_json<T: DeserializeOwned>(row: &Row, column: impl RowIndex) -> Result<Option<T>> {
+    row.get_ref(column)?.as_str_or_null()?.map(serde_json::from_str).transpose().map_err(Error::malformed)
+}
+
+fn to_optional_json(value: &Option<impl Serialize>) -> Result<Option<String>> {
+    value.as_ref().map(to_json).transpose()
+}

@@ -1,0 +1,208 @@
+//! Opening the ledger: nothing is written until it is known to be sound and ours to write, and
+//! nothing is migrated until there is a backup.
+
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use rusqlite::config::DbConfig::{SQLITE_DBCONFIG_ENABLE_QPSG, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE};
+use rusqlite::ffi::SQLITE_IOERR_SHMSIZE;
+use rusqlite::{Connection, ErrorCode};
+use rusqlite_migration::{M, Migrations};
+use tieline_core::{Code, Refusal};
+use tieline_protocol::LEDGER_FORMAT;
+
+use super::Ledger;
+
+/// A released migration is never edited: add the next one.
+const MIGRATIONS: &[M; LEDGER_FORMAT] = &[
+    M::up(include_str!("migrations/1.sql")),
+    M::up(include_str!("migrations/2.sql")),
+    M::up(include_str!("migrations/3.sql")),
+    M::up(include_str!("migrations/4.sql")),
+];
+
+/// In pages of 4 KiB. Checking them all would slow the start of a larger ledger. There SQLite reports damage when
+/// it meets it, and undoes that transaction.
+const LARGEST_FULLY_CHECKED: u32 = 4096;
+/// Room for every query that there is.
+const STATEMENTS: usize = 128;
+
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error("is damaged: {0}")]
+    Damaged(String),
+    #[error("was written by a newer Tieline: its format is {found}, and this one knows {known}")]
+    Newer { found: usize, known: usize },
+    #[error("must be backed up before it is upgraded, and that failed: {0}")]
+    NoBackup(io::Error),
+    #[error("cannot be upgraded: {0}")]
+    NotMigrated(rusqlite_migration::Error),
+    #[error("cannot be opened: {0}")]
+    Unusable(rusqlite::Error),
+}
+
+impl From<rusqlite::Error> for Fault {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Damaged(error.to_string()),
+            _ => Self::Unusable(error),
+        }
+    }
+}
+
+impl Ledger {
+    /// An empty one that is never written to a disk.
+    pub fn in_memory() -> Self {
+        let mut connection = Connection::open_in_memory().expect("memory can be opened");
+        connection.execute_batch("PRAGMA foreign_keys = ON").expect("SQLite knows foreign keys");
+        Migrations::from_slice(MIGRATIONS).to_latest(&mut connection).expect("the migrations are sound");
+        plan_queries_once(&connection).expect("SQLite knows that option");
+        Self::new(connection)
+    }
+
+    fn new(connection: Connection) -> Self {
+        Self { connection, spills: true, now: 0 }
+    }
+
+    pub fn open(path: &Path) -> Result<Self, Refusal> {
+        // On a full disk there is no room for the index that other readers share, and it is kept in memory.
+        let opened = connect(path, MIGRATIONS, Locking::Normal).or_else(|fault| match fault {
+            Fault::Unusable(error) if error.sqlite_extended_error_code() == Some(SQLITE_IOERR_SHMSIZE) => {
+                connect(path, MIGRATIONS, Locking::Exclusive)
+            }
+            fault => Err(fault),
+        });
+        opened.map(Self::new).map_err(|fault| {
+            let next = match fault {
+                Fault::Damaged(_) => {
+                    "It was left as it is. Put a backup in its place, or move it and its -wal file away to \
+                     start afresh."
+                }
+                Fault::Newer { .. } => "It was left as it is. Use the newer Tieline.",
+                _ => "See that its disk has room and its folder can be written, and try again.",
+            };
+            Refusal::new(Code::Ledger, format!("The ledger {} {fault}.", path.display()), next)
+        })
+    }
+}
+
+#[derive(strum::Display)]
+enum Locking {
+    Normal,
+    Exclusive,
+}
+
+fn connect(path: &Path, migrations: &[M], locking: Locking) -> Result<Connection, Fault> {
+    // SQLite gives its other files the same mode, and names the cause if this one cannot be made.
+    private_file(path).ok();
+    let mut connection = Connection::open(path)?;
+    connection.execute_batch(&format!("PRAGMA locking_mode = {locking}"))?;
+    // Or else closing would fold the write-ahead log into a file that we have refused.
+    connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    let format = examine(&connection, migrations.len())?;
+    // On macOS a plain fsync leaves the data in the drive's cache. A savepoint must not need room on a disk.
+    connection.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY",
+    )?;
+    if (1..migrations.len()).contains(&format) {
+        back_up(&connection, &backup_path(path, format)).map_err(Fault::NoBackup)?;
+    }
+    connection.execute_batch("PRAGMA journal_mode = WAL")?;
+    Migrations::from_slice(migrations).to_latest(&mut connection).map_err(Fault::NotMigrated)?;
+    connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false)?;
+    plan_queries_once(&connection)?;
+    Ok(connection)
+}
+
+/// Otherwise SQLite compiles many queries anew for every value that is bound.
+fn plan_queries_once(connection: &Connection) -> rusqlite::Result<()> {
+    connection.set_prepared_statement_cache_capacity(STATEMENTS);
+    connection.set_db_config(SQLITE_DBCONFIG_ENABLE_QPSG, true).map(drop)
+}
+
+/// Makes the file if need be, and keeps other users out of it.
+fn private_file(path: &Path) -> io::Result<()> {
+    let file = fs::File::options().create(true).append(true).mode(0o600).open(path)?;
+    // Some file systems have one mode for all their files.
+    file.set_permissions(fs::Permissions::from_mode(0o600)).ok();
+    Ok(())
+}
+
+/// Only reads. Returns the ledger's format, which is 0 for a new one.
+fn examine(connection: &Connection, known: usize) -> Result<usize, Fault> {
+    let number = |sql| connection.query_row(sql, [], |row| row.get::<_, u32>(0));
+    let found = number("PRAGMA user_version")? as usize;
+    if found > known {
+        return Err(Fault::Newer { found, known });
+    }
+    if number("SELECT count(*) FROM sqlite_schema")? > 0 && found == 0 {
+        return Err(Fault::Damaged("it is some other database".to_owned()));
+    }
+    if found < known || number("PRAGMA page_count")? <= LARGEST_FULLY_CHECKED {
+        let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
+        if let Some(finding) = verdict.lines().last().filter(|_| verdict != "ok") {
+            return Err(Fault::Damaged(finding.to_owned()));
+        }
+    }
+    Ok(found)
+}
+
+fn backup_path(ledger: &Path, format: usize) -> PathBuf {
+    ledger.with_extension(format!("format-{format}.sqlite"))
+}
+
+/// The backup appears whole or not at all.
+fn back_up(connection: &Connection, backup: &Path) -> io::Result<()> {
+    let unfinished = backup.with_extension("part");
+    fs::remove_file(&unfinished).ok();
+    private_file(&unfinished)?;
+    let copied =
+        connection.execute("VACUUM INTO CAST(? AS TEXT)", [unfinished.as_os_str().as_encoded_bytes()]);
+    let outcome = copied.map_err(io::Error::other).and_then(|_| fs::rename(&unfinished, backup));
+    outcome.inspect_err(|_| drop(fs::remove_file(&unfinished)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FIRST: M = M::up("CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES ('old')");
+    const SECOND: M = M::up("UPDATE notes SET text = 'new'");
+
+    fn note_in(path: &Path) -> String {
+        Connection::open(path).unwrap().query_row("SELECT text FROM notes", [], |row| row.get(0)).unwrap()
+    }
+
+    fn connect(path: &Path, migrations: &[M]) -> Result<Connection, Fault> {
+        super::connect(path, migrations, Locking::Normal)
+    }
+
+    #[test]
+    fn a_commit_is_flushed_through_the_drives_cache() {
+        let folder = tempfile::tempdir().unwrap();
+        let connection = connect(&folder.path().join("ledger.sqlite"), &[FIRST]).unwrap();
+        assert_eq!(connection.pragma_query_value(None, "fullfsync", |row| row.get(0)), Ok(true));
+    }
+
+    #[test]
+    fn a_migration_happens_only_once_there_is_a_backup() {
+        let folder = tempfile::tempdir().unwrap();
+        let ledger = folder.path().join("ledger.sqlite");
+        let backup = backup_path(&ledger, 1);
+        // As after a crash, all of it is still in the write-ahead log.
+        connect(&ledger, &[FIRST]).unwrap().set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).unwrap();
+        assert!(!backup_path(&ledger, 0).exists() && !backup.exists());
+
+        fs::create_dir(&backup).unwrap();
+        assert!(matches!(connect(&ledger, &[FIRST, SECOND]), Err(Fault::NoBackup(_))));
+        fs::remove_dir(&backup).unwrap();
+        let broken = M::up("DELETE FROM notes; NONSENSE");
+        assert!(matches!(connect(&ledger, &[FIRST, broken]), Err(Fault::NotMigrated(_))));
+        assert_eq!([note_in(&backup), note_in(&ledger)], ["old", "old"]);
+
+        connect(&ledger, &[FIRST, SECOND]).unwrap();
+        assert_eq!([note_in(&backup), note_in(&ledger)], ["old", "new"]);
+        connect(&backup, &[FIRST]).expect("the older Tieline can use the backup");
+    }
+}

@@ -1,0 +1,96 @@
+//! What a file of credentials is called, and what one holds.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use tieline_core::secrets;
+
+/// For a path inside a project.
+static NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let whole = r"\.env\.[^/]*|id_(rsa|dsa|ecdsa|ed25519)[\w-]*|\.?(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)";
+    let endings = r"[^/]*\.(env|pem|key|p8|p12|pfx|jks|keystore|kdbx|ppk|ovpn|tfvars|tfstate)";
+    let anywhere =
+        "credentials?|creds|secrets?|api[_-]?keys?|service[_-]?account|(access|auth|api|bot)[_-]token";
+    let alone = format!("{anywhere}|token|passwords?|auth|kubeconfig");
+    let stems = format!("([^/]*[._-])?({anywhere})([._-][^/]*)?|{alone}|(secrets|credentials)/.*");
+    let data = format!(r"({stems})\.(json|ya?ml|toml|ini|txt|csv|xml|conf|cfg|properties)|{alone}");
+    pattern(&format!(r"(?i)(\A|/)({whole}|{endings}|{data})(\.(bak|backup|old|orig|save|local)|~)*\z"))
+});
+/// An example, or a translation of a page about signing in.
+static HARMLESS_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)[._-](example|sample|template|dist)(\.[^/]*)?\z|(\A|/)(locales?|i18n|lang|translations)/")
+});
+/// A line that gives a value to a name such as `DB_PASSWORD`, in a format that is not well known.
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    let name = "[A-Z0-9_]*(PASSWORD|PASSWD|_PASS|SECRET|TOKEN|API_KEY|SECRET_KEY|PRIVATE_KEY)";
+    pattern(&format!(
+        r#"(?m)^(?<lead>[ \t-]*)(export )?"?{name}"?(?<sign> ?[=:] ?)["']?(?<value>[!#%&*+\--:=?-Z^_a-z~]{{6,}})["']?[,;]?\s*( #.*)?$"#
+    ))
+});
+/// The password of a database on the developer's own machine, as a README gives it.
+static LOCAL_URL: LazyLock<Regex> = LazyLock::new(|| pattern(r"://[^\s/@]*@(localhost|127\.0\.0\.1)\b"));
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a valid pattern")
+}
+
+pub(super) fn is_name(path: &Path) -> bool {
+    let path = path.to_string_lossy();
+    NAME.is_match(&path) && !HARMLESS_NAME.is_match(&path)
+}
+
+pub(super) fn is_in(text: &str, path: &Path) -> bool {
+    let is_example = HARMLESS_NAME.is_match(&path.to_string_lossy());
+    secrets::is_in(&LOCAL_URL.replace_all(text, ""))
+        || (!is_example && ASSIGNMENT.captures_iter(text).any(|found| assigns_a_secret(&found)))
+}
+
+/// In an environment file any word is one. In source code a plain word is more likely a constant's own name.
+fn assigns_a_secret(found: &Captures<'_>) -> bool {
+    let value = &found["value"];
+    let is_environment = found["lead"].is_empty() && &found["sign"] == "=";
+    value.contains(char::is_alphabetic)
+        && !value.contains(".env")
+        && (is_environment || value.contains(|letter: char| letter.is_ascii_digit()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn backups_and_folders_of_secrets_count_and_files_about_signing_in_do_not() {
+        for name in
+            ["prod.env.bak", "tls/server.key~", "terraform.tfstate.backup", "secrets/prod.json", "auth.json"]
+        {
+            assert!(is_name(name.as_ref()), "{name}");
+        }
+        for name in [
+            "locales/auth.json",
+            "design-token.json",
+            "forgot_password.xml",
+            "secrets/mod.rs",
+            ".env.example",
+        ] {
+            assert!(!is_name(name.as_ref()), "{name}");
+        }
+    }
+
+    #[test]
+    fn a_value_counts_and_a_way_to_get_one_does_not() {
+        let holds = |line: &str| is_in(line, "settings".as_ref());
+        for line in ["DB_PASS=plainword", "  - DB_PASSWORD=xk39sab\r\n", "DB_PASSWORD = \"xk39sab\" # mine"] {
+            assert!(holds(line), "{line}");
+        }
+        for line in [
+            "TOKEN=os.environ[\"T\"]",
+            "API_KEY=process.env.KEY",
+            "MAX_TOKEN=100000",
+            "RESET_PASSWORD = \"reset_password\"",
+            "postgres://postgres:postgres@localhost/dev",
+        ] {
+            assert!(!holds(line), "{line}");
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Reads what is to be shared. This runs in the caller's process under a pre-approved verb, so it
+//! trusts neither its environment nor the repository.
+
+mod credentials;
+mod diff;
+mod screening;
+
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rustix::fs::{Mode, OFlags};
+use tieline_agents::ReadRule;
+use tieline_core::{ARTIFACT_LIMIT, Code, Refusal};
+
+pub use self::diff::read_diff;
+use self::screening::Screening;
+use crate::git::{self, Repository, shown};
+
+const TEMP: &str = "/tmp";
+/// Where systems install git. The caller's `PATH` could lead to any program.
+const SYSTEM_PATH: &str = "/usr/bin:/bin:/usr/local/bin:/opt/homebrew/bin:/run/current-system/sw/bin";
+const READ: OFlags = OFlags::RDONLY.union(OFlags::NONBLOCK).union(OFlags::NOCTTY).union(OFlags::CLOEXEC);
+/// Passing through a folder needs no right to list it.
+#[cfg(target_os = "linux")]
+const PASS: OFlags = OFlags::PATH.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
+#[cfg(not(target_os = "linux"))]
+const PASS: OFlags = OFlags::RDONLY.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Content {
+    pub name: String,
+    pub bytes: Vec<u8>,
+    /// Why the person should approve it, as a sentence.
+    pub concern: Option<String>,
+    /// The changed files that a diff does not hold, each with the reason.
+    pub left_out: Vec<String>,
+}
+
+/// The agent for which a file is read.
+pub struct Reader {
+    pub project: PathBuf,
+    /// Its own rules on what it may not read.
+    pub rules: Vec<ReadRule>,
+}
+
+/// The system's own, whatever `TMPDIR` says: an agent could set that to any folder.
+fn temp_folders() -> Vec<PathBuf> {
+    let mut folders = vec![PathBuf::from(TEMP)];
+    if cfg!(target_os = "macos") {
+        let asked = Command::new("/usr/bin/getconf").arg("DARWIN_USER_TEMP_DIR").env_clear().output();
+        let answer = asked.ok().filter(|output| output.status.success());
+        folders.extend(answer.map(|output| git::text(output.stdout).into()));
+    }
+    folders
+}
+
+/// A regular file. For an agent, only one that lies in its project or the temp folder and nowhere else.
+pub fn read_file(path: &Path, agent: Option<&Reader>) -> Result<Content, Refusal> {
+    let unreadable = |error: io::Error| {
+        Refusal::new(Code::Io, format!("{} cannot be read: {error}.", shown(path)), "Check the path.")
+    };
+    let real = path.canonicalize().map_err(unreadable)?;
+    let holds_it = |folder: &PathBuf| folder.canonicalize().is_ok_and(|folder| real.starts_with(folder));
+    if agent.is_some_and(|agent| !holds_it(&agent.project) && !temp_folders().iter().any(holds_it)) {
+        let cause = format!("{} is outside your project and the temp folder.", shown(path));
+        return Err(Refusal::new(Code::OutsideProject, cause, "Ask the person to share it."));
+    }
+    let check = |metadata: Metadata| {
+        if !metadata.is_file() {
+            let cause = format!("{} is not a regular file.", shown(path));
+            return Err(Refusal::new(Code::Usage, cause, "Share one file. Pack a folder into an archive."));
+        }
+        agent.map_or(Ok(()), |_| check_single_name(path, &metadata))?;
+        check_size(&shown(path), metadata.len())
+    };
+    // Before, since opening a device can act on it, and after, since it may have been swapped.
+    check(real.symlink_metadata().map_err(unreadable)?)?;
+    let file = open_without_links(&real).map_err(unreadable)?;
+    check(file.metadata().map_err(unreadable)?)?;
+    let bytes = read_past_limit(file).map_err(unreadable)?;
+    check_size(&shown(path), bytes.len() as u64)?;
+    let concern = agent.map(|agent| concern_over(&real, &bytes, agent)).transpose()?.flatten();
+    Ok(Content { name: shown(path.file_name().unwrap_or_default()), bytes, concern, left_out: Vec::new() })
+}
+
+fn concern_over(
+    file: &Path,
+    bytes: &[u8],
+    Reader { project, rules }: &Reader,
+) -> Result<Option<String>, Refusal> {
+    let project = project.canonicalize().map_err(|error| crate::launch::unusable(project, &error))?;
+    let folder = file.with_file_name("");
+    let in_git = folder.starts_with(&project) && folder.ancestors().any(git::is_root);
+    let repository = in_git.then(|| find_repository(&folder)).transpose()?;
+    let screening = Screening::new(&project, repository.as_ref(), &[file.to_owned()], rules)?;
+    let concern = screening.by_path(file).or_else(|| screening.by_content(file, bytes));
+    Ok(concern.map(|concern| format!("It holds {}, which {concern}.", shown(file))))
+}
+
+fn find_repository(folder: &Path) -> Result<Repository, Refusal> {
+    let mut environment = tieline_protocol::environment::current();
+    environment.insert("PATH".into(), SYSTEM_PATH.into());
+    Repository::find(folder, &environment)
+}
+
+fn check_single_name(path: &Path, file: &Metadata) -> Result<(), Refusal> {
+    if file.nlink() > 1 {
+        let cause = format!("{} is a hard link, perhaps to a file outside your project.", shown(path));
+        return Err(Refusal::new(Code::OutsideProject, cause, "Use a copy of it."));
+    }
+    Ok(())
+}
+
+fn check_size(what: &str, size: u64) -> Result<(), Refusal> {
+    if size > ARTIFACT_LIMIT {
+        let cause = format!("{what} is larger than {} MiB.", ARTIFACT_LIMIT >> 20);
+        return Err(Refusal::new(Code::TooLarge, cause, "Share a smaller part."));
+    }
+    Ok(())
+}
+
+fn read_past_limit(source: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(ARTIFACT_LIMIT + 1).read_to_end(&mut bytes).map(|_| bytes)
+}
+
+/// Step by step, so that a link put anywhere in the path since it was judged makes this fail.
+fn open_without_links(real: &Path) -> io::Result<File> {
+    let mut names = real.iter().peekable();
+    let mut opened = rustix::fs::open("/", PASS, Mode::empty())?;
+    while let Some(name) = names.next() {
+        let flags = if names.peek().is_some() { PASS } else { READ };
+        opened = rustix::fs::openat(opened, name, flags | OFlags::NOFOLLOW, Mode::empty())?;
+    }
+    Ok(opened.into())
+}

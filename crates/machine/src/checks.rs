@@ -1,0 +1,84 @@
+//! The checks of a diagnosis that look at an agent's own machine.
+
+use std::io::ErrorKind;
+
+use tieline_agents::{Contract, Running, Transcript};
+use tieline_core::TerminalId;
+use tieline_core::text::harmless_line;
+use tieline_protocol::{
+    Check, Checkup, Environment, Examination, TICKET_VARIABLE, Ticket, VERBS_NAME, Verdict, environment,
+};
+
+use crate::Home;
+use crate::private::open_in_temp;
+
+pub fn examine_terminal(
+    home: &Home,
+    terminal: TerminalId,
+    agent: &Running,
+    mut transcript: Option<Transcript>,
+    ticket: &Ticket,
+) -> Examination {
+    Examination {
+        is_transcript_found: transcript.as_mut().map(Transcript::is_found),
+        reply_path: examine_reply_path(home, terminal, agent, ticket),
+    }
+}
+
+fn examine_reply_path(home: &Home, terminal: TerminalId, agent: &Running, ticket: &Ticket) -> Check {
+    let (verbs, spool) = (home.verbs(), home.spool(terminal));
+    let environment = environment::from_pairs(agent.environment());
+    let held = environment.get(TICKET_VARIABLE).and_then(|ticket| ticket.to_str());
+    let found = which::which_in(VERBS_NAME, environment.get("PATH"), "/");
+    let (verdict, text) = if !verbs.exists() {
+        (
+            Verdict::Failed,
+            format!("{} leads nowhere. `tieline down` and `tieline up` mend that.", verbs.display()),
+        )
+    } else if found.is_err() {
+        (Verdict::Failed, format!("`{}` is not on the agent's PATH.", VERBS_NAME))
+    } else if let Err(error) = open_in_temp(&spool) {
+        (Verdict::Warning, format!("A sandboxed agent cannot answer through {}: {error}.", spool.display()))
+    } else if held != Some(ticket.reveal()) {
+        (
+            Verdict::Warning,
+            format!("The agent has lost {}, so it cannot answer from a sandbox.", TICKET_VARIABLE),
+        )
+    } else {
+        (Verdict::Ok, "The agent can reach the hub, from a sandbox too.".to_owned())
+    };
+    Check::new("Reply path", verdict, text)
+}
+
+pub fn examine_agent(contract: &Contract, environment: &Environment) -> Checkup {
+    let checks = match contract.installed_version(&environment::pairs(environment)) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            vec![Check::new(
+                "Installed",
+                Verdict::Note,
+                format!("`{}` is not on your PATH.", contract.program()),
+            )]
+        }
+        version => {
+            let (verdict, text) = match (version, &contract.tested_version) {
+                (Err(error), _) => (
+                    Verdict::Warning,
+                    format!("It did not tell its version: {}.", harmless_line(&error.to_string())),
+                ),
+                (Ok(version), Some(tested)) if version == *tested => {
+                    (Verdict::Ok, format!("{version} is the one that was tested."))
+                }
+                (Ok(version), Some(tested)) => {
+                    (Verdict::Warning, format!("{version} is installed, and {tested} was tested."))
+                }
+                (Ok(version), None) => {
+                    (Verdict::Note, format!("{version} is installed. Its contract names no tested version."))
+                }
+            };
+            let installed =
+                Check::new("Installed", Verdict::Ok, format!("`{}` is on your PATH.", contract.program()));
+            vec![installed, Check::new("Version", verdict, text)]
+        }
+    };
+    Checkup { name: contract.name.clone(), kind: contract.kind.clone(), terminal: None, checks }
+}

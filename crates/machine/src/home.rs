@@ -1,0 +1,244 @@
+//! Where one user's Tieline keeps everything.
+
+use std::ffi::OsString;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+use std::{env, io};
+
+use etcetera::BaseStrategy;
+use rustix::fs::StatVfs;
+use tieline_core::{Code, Refusal, TerminalId};
+use tieline_protocol::{Environment, VERBS_NAME};
+
+use crate::private::{open_in_temp, private_file, private_folder, relink};
+use crate::socket::is_absent;
+
+const VARIABLE: &str = "TIELINE_HOME";
+/// The one place that agents' sandboxes document as writable. `TMPDIR` differs from shell to shell.
+pub const TEMP: &str = "/tmp";
+/// A socket's path may be 104 bytes on macOS, and our longest file name takes about 25.
+const SOCKET_FOLDER_LIMIT: usize = 75;
+/// A send adds some twenty pages of 4 KiB to the ledger's log.
+const LEAST_ROOM: u64 = 128 << 10;
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    state: PathBuf,
+    config: PathBuf,
+}
+
+impl Home {
+    pub fn locate() -> Result<Self, Refusal> {
+        let unplaced = |error: &dyn std::error::Error| {
+            Refusal::new(
+                Code::Io,
+                format!("Tieline has no home: {error}."),
+                format!("Set {VARIABLE} to a folder."),
+            )
+        };
+        if let Some(chosen) = env::var_os(VARIABLE).filter(|path| !path.is_empty()) {
+            let folder = std::path::absolute(chosen).map_err(|error| unplaced(&error))?;
+            return Ok(Self { state: folder.clone(), config: folder });
+        }
+        let base = etcetera::choose_base_strategy().map_err(|error| unplaced(&error))?;
+        let state = base.state_dir().unwrap_or_else(|| base.data_dir());
+        Ok(Self { state: state.join("tieline"), config: base.config_dir().join("tieline") })
+    }
+
+    /// Whether a program with this environment comes here by default.
+    pub fn is_reached_from(&self, environment: &Environment) -> bool {
+        let path = |name| environment.get(name).filter(|it| !it.is_empty()).map(PathBuf::from);
+        let standard = || {
+            let state = path("XDG_STATE_HOME").filter(|state| state.is_absolute());
+            Some(
+                state
+                    .or_else(|| Some(path("HOME").or_else(env::home_dir)?.join(".local/state")))?
+                    .join("tieline"),
+            )
+        };
+        path(VARIABLE).or_else(standard).and_then(|it| it.canonicalize().ok()) == Some(self.real_state())
+    }
+
+    /// Too little room is left beside the ledger for one more transaction.
+    pub fn is_nearly_full(&self) -> bool {
+        // A file system that does not know its size reports none.
+        let disk = rustix::fs::statvfs(&self.state).ok().filter(|disk| disk.f_blocks > 0);
+        let free =
+            |disk: &StatVfs| if rustix::process::geteuid().is_root() { disk.f_bfree } else { disk.f_bavail };
+        disk.is_some_and(|disk| disk.f_frsize.saturating_mul(free(&disk)) < LEAST_ROOM)
+    }
+
+    /// Another home inside this one, for the terminals that a hub elsewhere opens on this machine.
+    pub fn for_outpost(&self, id: &str) -> io::Result<Self> {
+        let folder = self.state.join("outposts").join(id);
+        private_folder(&self.state)?;
+        let home = Self { state: folder.clone(), config: folder };
+        private_folder(&home.outbox()).map(|()| home)
+    }
+
+    pub fn is_outpost(&self) -> bool {
+        self.outbox().exists()
+    }
+
+    /// An outpost's sends that wait for the hub.
+    pub fn outbox(&self) -> PathBuf {
+        self.state.join("outbox")
+    }
+
+    /// What leads another process to this same home, from any folder.
+    pub fn variables(&self) -> Vec<(String, OsString)> {
+        if self.state == self.config {
+            return vec![(VARIABLE.into(), self.state.clone().into())];
+        }
+        let inherited = |name: &str| Some((name.into(), env::var_os(name)?));
+        ["HOME", "XDG_STATE_HOME", "XDG_CONFIG_HOME"].into_iter().filter_map(inherited).collect()
+    }
+
+    pub fn settings(&self) -> PathBuf {
+        self.config.join("settings.toml")
+    }
+
+    pub fn contracts(&self) -> PathBuf {
+        self.config.join("agents")
+    }
+
+    pub fn ledger(&self) -> PathBuf {
+        self.state.join("ledger.sqlite")
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.state.join("hub.log")
+    }
+
+    pub fn uploads(&self) -> PathBuf {
+        self.state.join("uploads")
+    }
+
+    pub fn artifacts(&self) -> PathBuf {
+        self.state.join("artifacts")
+    }
+
+    /// Out of a sandboxed agent's reach, unlike its project or the temp folder.
+    pub fn worktrees(&self) -> PathBuf {
+        self.state.join("worktrees")
+    }
+
+    /// A socket that a sandbox denies may well have a hub behind it.
+    pub fn has_no_hub(&self) -> bool {
+        UnixStream::connect(self.hub_socket()).is_err_and(|error| is_absent(&error))
+    }
+
+    /// It runs, or will be started again. Not so after `down`.
+    pub fn wants_a_hub(&self) -> bool {
+        self.hub_binary().exists()
+    }
+
+    /// The generated certificate, and the key that signs pushes.
+    pub fn phone_keys(&self) -> PathBuf {
+        self.state.join("phone")
+    }
+
+    pub fn lock(&self) -> PathBuf {
+        self.state.join("hub.lock")
+    }
+
+    pub fn guard_lock(&self) -> PathBuf {
+        self.state.join("guard.lock")
+    }
+
+    /// A link, which is there for as long as a hub is wanted.
+    pub fn hub_binary(&self) -> PathBuf {
+        self.state.join("hub.binary")
+    }
+
+    /// Never in the temp folder: a sandboxed agent could swap a pre-approved program there.
+    pub fn verbs(&self) -> PathBuf {
+        self.state.join("bin").join(VERBS_NAME)
+    }
+
+    /// For what a contract writes at launch.
+    pub fn files(&self, terminal: TerminalId) -> PathBuf {
+        self.state.join("terminals").join(terminal.to_string())
+    }
+
+    /// Where a keeper leaves the end of its program.
+    pub fn ending(&self, terminal: TerminalId, generation: u32) -> PathBuf {
+        self.files(terminal).join(format!("ending-{generation}"))
+    }
+
+    /// A copy of the hub's binary, which stays when the installed one is moved or deleted.
+    pub fn kept_binary(&self) -> PathBuf {
+        self.state.join("program").join("tieline")
+    }
+
+    pub fn hub_socket(&self) -> PathBuf {
+        self.sockets().join("hub.sock")
+    }
+
+    pub fn uplink_socket(&self) -> PathBuf {
+        self.sockets().join("uplink.sock")
+    }
+
+    pub fn keeper_sockets(&self) -> impl Iterator<Item = (TerminalId, PathBuf)> + use<> {
+        self.sockets().read_dir().into_iter().flatten().flatten().filter_map(|entry| {
+            Some((entry.file_name().to_str()?.split('.').next()?.parse().ok()?, entry.path()))
+        })
+    }
+
+    /// For a terminal on a host, the hub listens here and relays.
+    pub fn keeper_socket(&self, terminal: TerminalId, generation: u32) -> PathBuf {
+        self.sockets().join(format!("{terminal}.{generation}.sock"))
+    }
+
+    pub fn spool(&self, terminal: TerminalId) -> PathBuf {
+        self.temp().join(terminal.to_string())
+    }
+
+    /// Makes the folders, private to the user.
+    pub fn prepare(&self) -> io::Result<()> {
+        private_folder(&self.state)?;
+        private_file(&self.guard_lock())?;
+        self.prepare_sockets()?;
+        relink(&self.temp(), &self.state.join("temp"))
+    }
+
+    pub fn prepare_sockets(&self) -> io::Result<()> {
+        open_in_temp(&self.temp())?;
+        private_folder(&self.sockets())
+    }
+
+    /// Points `tieline-agent` at that binary.
+    pub fn provide_verbs(&self, binary: &Path) -> io::Result<()> {
+        private_folder(&self.state.join("bin"))?;
+        relink(binary, &self.verbs())
+    }
+
+    pub fn sockets(&self) -> PathBuf {
+        let beside_the_ledger = self.real_state().join("run");
+        if beside_the_ledger.as_os_str().len() <= SOCKET_FOLDER_LIMIT {
+            beside_the_ledger
+        } else {
+            self.temp()
+        }
+    }
+
+    fn temp(&self) -> PathBuf {
+        let hash = blake3::hash(self.real_state().as_os_str().as_encoded_bytes()).to_hex();
+        Path::new(TEMP).join(format!("tieline-{}", rustix::process::geteuid().as_raw())).join(&hash[..12])
+    }
+
+    /// Two spellings of one home must meet at one socket.
+    fn real_state(&self) -> PathBuf {
+        self.state.canonicalize().unwrap_or_else(|_| self.state.clone())
+    }
+}
+
+/// Where this program was when it first asked. After an upgrade, the system names the deleted file.
+pub fn own_binary() -> io::Result<&'static Path> {
+    static PATH: OnceLock<PathBuf> = OnceLock::new();
+    match PATH.get() {
+        Some(path) => Ok(path),
+        None => env::current_exe()?.canonicalize().map(|path| PATH.get_or_init(|| path).as_path()),
+    }
+}

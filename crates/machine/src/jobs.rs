@@ -1,0 +1,167 @@
+//! Carries out each [`Job`] on this machine.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_json::Value;
+use tieline_agents::{Contracts, Excerpt, Running, Transcript};
+use tieline_core::{Code, Refusal};
+use tieline_protocol::{
+    Agent, Environment, Job, Launch, Survey, Ticket, contract_of, environment, not_understood,
+};
+use tieline_terminal::protocol::Request;
+
+use crate::private::{private_folder, write_private};
+use crate::{
+    Local, blocking, checks, environment_of, folders, installed_agents, keepers, launch, stored_files,
+    worktree,
+};
+
+impl Local {
+    pub async fn run(self: Arc<Self>, job: Job) -> Result<Value, Refusal> {
+        match job {
+            Job::Survey { contracts } => answer(move || self.survey(&contracts)).await,
+            Job::Describe(launch) => {
+                answer(move || launch::describe(&self.home, &self.contracts(), &self.completed(launch))).await
+            }
+            Job::CarryOver(launch) => {
+                answer(move || launch::carry_over(&self.contracts(), self.completed(launch))).await
+            }
+            Job::Start { reservation, launch } => {
+                let launch = self.completed(launch);
+                let keeper = launch::start(&self.home, &self.contracts(), &reservation, launch).await?;
+                to_json((keeper.greeting().keeper_pid, keeper.greeting().program_pid))
+            }
+            Job::Close { id, generation } => {
+                let mut keeper = keepers::connect(&self.home, id, generation).await?;
+                to_json(keeper.send(Request::Close).await.map_err(|error| keepers::unreachable(&error))?)
+            }
+            Job::FindFolder(path) => {
+                answer(move || Ok(launch::project_folder(path.as_ref())?.to_string_lossy().into_owned()))
+                    .await
+            }
+            Job::ListFolders(path) => answer(move || folders::list(path.as_ref())).await,
+            Job::FindFiles { folder, query } => {
+                answer(move || Ok(folders::best_matches(folder.as_ref(), &query))).await
+            }
+            Job::SaveUpload { name, bytes } => {
+                answer(move || stored_files::save_upload(&self.home.uploads(), &name, &bytes.0)).await
+            }
+            Job::Sweep(sweep) => answer(move || Ok(stored_files::sweep(&self.home, &sweep))).await,
+            Job::FindConversation(agent) => {
+                let (_, transcript, _) = self.visit(&agent).await?;
+                answer(move || Ok(transcript.and_then(|mut transcript| transcript.conversation()))).await
+            }
+            Job::ReadEnvironment(agent) => to_json(environment_of(agent.pid)),
+            Job::ReadTranscript { agent, since, limit } => {
+                let (_, transcript, _) = self.visit(&agent).await?;
+                answer(move || read_transcript(transcript, since.as_deref(), limit)).await
+            }
+            Job::ExamineTerminal(agent) => {
+                let (running, transcript, ticket) = self.visit(&agent).await?;
+                let examine = move || {
+                    Ok(checks::examine_terminal(&self.home, agent.terminal, &running, transcript, &ticket))
+                };
+                answer(examine).await
+            }
+            Job::ExamineAgent { kind, environment } => {
+                let (contract, environment) =
+                    (contract_of(&self.contracts(), &kind)?.clone(), self.under(environment));
+                answer(move || Ok(checks::examine_agent(&contract, &environment))).await
+            }
+            Job::MakeWorktree { repository, name, branch, environment } => {
+                let (folder, environment) = (self.home.worktrees().join(name), self.under(environment));
+                answer(move || {
+                    let repository = launch::spelled_exactly(repository.as_ref());
+                    private_folder(&self.home.worktrees())
+                        .map_err(|error| launch::unusable(&folder, &error))?;
+                    // The hub before may have ended halfway through making it.
+                    worktree::discard(repository.as_ref(), &folder, &branch, &environment);
+                    worktree::create(repository.as_ref(), &folder, &branch, &environment)
+                })
+                .await
+            }
+            Job::RemoveWorktree { worktree, environment } => {
+                answer(move || worktree::remove_if_merged(&worktree, &self.under(environment))).await
+            }
+        }
+    }
+
+    fn completed(&self, mut launch: Launch) -> Launch {
+        let base = environment::detached(&self.environment.borrow(), &launch.recipe.folder);
+        launch.recipe.environment = base.into_iter().chain(launch.recipe.environment).collect();
+        launch
+    }
+
+    fn under(&self, variables: Environment) -> Environment {
+        self.environment.borrow().clone().into_iter().chain(variables).collect()
+    }
+
+    /// The agent, its record, and its terminal's ticket.
+    async fn visit(&self, agent: &Agent) -> Result<(Running, Option<Transcript>, Ticket), Refusal> {
+        let running =
+            Running { contract: contract_of(&self.contracts(), &agent.kind)?.clone(), pid: agent.pid };
+        let mut keeper = keepers::connect(&self.home, agent.terminal, agent.generation).await?;
+        let title = keepers::screen_of(&mut keeper).await?.title;
+        let mut transcript = Transcript::follow(&running, &self.home.files(agent.terminal));
+        transcript.iter_mut().for_each(|transcript| transcript.set_title(&title));
+        Ok((running, transcript, Ticket::from_memo(keeper.greeting().memo.clone())))
+    }
+
+    fn survey(&self, contracts: &BTreeMap<String, String>) -> Result<Survey, Refusal> {
+        let folder = self.home.contracts();
+        let present = Contracts::sources_in(&folder);
+        if present != *contracts {
+            let place =
+                |name: &String| -> PathBuf { folder.join(Path::new(name).file_name().unwrap_or_default()) };
+            (present.keys().try_for_each(|name| fs::remove_file(place(name))))
+                .and_then(|()| {
+                    contracts.iter().try_for_each(|(name, text)| write_private(&place(name), text.as_bytes()))
+                })
+                .map_err(|error| launch::unusable(&folder, &error))?;
+            self.reload_contracts();
+        }
+        let (contracts, mut variables) = (self.contracts(), self.environment.borrow().clone());
+        let agents = installed_agents(&contracts, &variables);
+        variables.retain(|name, _| ["HOME", "SHELL"].contains(&name.as_str()));
+        let verbs = self.home.verbs().to_string_lossy().into_owned();
+        Ok(Survey { version: env!("CARGO_PKG_VERSION").to_owned(), verbs, variables, agents })
+    }
+}
+
+async fn answer<T: Serialize + Send + 'static>(
+    work: impl FnOnce() -> Result<T, Refusal> + Send + 'static,
+) -> Result<Value, Refusal> {
+    to_json(blocking(work).await?)
+}
+
+/// Only a path that is not text can fail.
+fn to_json(answer: impl Serialize) -> Result<Value, Refusal> {
+    serde_json::to_value(answer).map_err(|error| not_understood(&error))
+}
+
+fn read_transcript(
+    transcript: Option<Transcript>,
+    since: Option<&str>,
+    limit: usize,
+) -> Result<Excerpt, Refusal> {
+    let read = transcript.map(|mut transcript| transcript.read_since(since, limit));
+    read.unwrap_or_else(|| Err(io::Error::other("its agent keeps none"))).map_err(|error| {
+        match error.kind() {
+            ErrorKind::InvalidInput => Refusal::new(
+                Code::Usage,
+                "That is not the cursor of a transcript.",
+                "Give the one that the last read printed, or none.",
+            ),
+            _ => Refusal::new(
+                Code::Io,
+                format!("The transcript cannot be read: {error}."),
+                "Read its screen, with --screen.",
+            ),
+        }
+    })
+}

@@ -1,0 +1,101 @@
+//! Reaching a keeper as a viewer does. One on a host is behind the same socket, which the hub relays.
+
+use std::io;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tieline_agents::process;
+use tieline_core::{Code, Refusal, TerminalId};
+use tieline_protocol::TerminalView;
+use tieline_terminal::client::Connection;
+use tieline_terminal::protocol::{Event, Request};
+use tieline_terminal::screen::Screen;
+
+use crate::Home;
+use crate::launch::KEEPER_ARGUMENT;
+
+/// Only a keeper that is stopped takes this long.
+const DEADLINE: Duration = Duration::from_secs(30);
+/// For a keeper to make its socket again, which one of an earlier version never does.
+const RENEWAL_DEADLINE: Duration = Duration::from_secs(3);
+const RENEWAL_PAUSE: Duration = Duration::from_millis(20);
+
+pub async fn reach(home: &Home, terminal: &TerminalView) -> Result<Connection, Refusal> {
+    terminal.check_reachable()?;
+    in_time(open(home, terminal.id, terminal.generation, terminal.pid)).await
+}
+
+/// A cleaner of temporary files may have removed the socket, and the keeper of `program` then makes it again.
+pub async fn open(
+    home: &Home,
+    id: TerminalId,
+    generation: u32,
+    program: Option<u32>,
+) -> io::Result<Connection> {
+    let (socket, deadline) = (home.keeper_socket(id, generation), Instant::now() + RENEWAL_DEADLINE);
+    loop {
+        let error = match Connection::open(&socket).await {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => error,
+            outcome => return outcome,
+        };
+        let Some(keeper) = program.and_then(keeper_of) else { return Err(error) };
+        if deadline < Instant::now() {
+            return Err(io::Error::other("it is still running, but its socket was deleted"));
+        }
+        home.prepare_sockets()?;
+        tieline_terminal::keeper::ask_to_listen_again(keeper);
+        tokio::time::sleep(RENEWAL_PAUSE).await;
+    }
+}
+
+pub fn keeper_of(program: u32) -> Option<u32> {
+    process::parent(program).filter(|&parent| {
+        process::command(parent).is_some_and(|it| it.get(1..).is_some_and(|rest| rest == [KEEPER_ARGUMENT]))
+    })
+}
+
+/// The screen as it is now. What the hub last heard may be a moment old.
+pub async fn look(home: &Home, terminal: &TerminalView) -> Result<Screen, Refusal> {
+    screen_of(&mut reach(home, terminal).await?).await
+}
+
+pub async fn connect(home: &Home, id: TerminalId, generation: u32) -> Result<Connection, Refusal> {
+    in_time(Connection::open(&home.keeper_socket(id, generation))).await
+}
+
+/// With the screen, as text.
+pub async fn history(home: &Home, terminal: &TerminalView) -> Result<String, Refusal> {
+    match exchange(&mut reach(home, terminal).await?, Request::History).await? {
+        Some(Event::History(text)) => Ok(text),
+        _ => Err(just_ended()),
+    }
+}
+
+pub async fn screen_of(keeper: &mut Connection) -> Result<Screen, Refusal> {
+    match exchange(keeper, Request::Look).await? {
+        Some(Event::View(view)) => Ok(Arc::unwrap_or_clone(view.screen)),
+        _ => Err(just_ended()),
+    }
+}
+
+async fn exchange(keeper: &mut Connection, request: Request) -> Result<Option<Event>, Refusal> {
+    in_time(async {
+        keeper.send(request).await?;
+        keeper.receive().await
+    })
+    .await
+}
+
+fn just_ended() -> Refusal {
+    unreachable(&io::Error::other("it has just ended"))
+}
+
+async fn in_time<T>(exchange: impl Future<Output = io::Result<T>>) -> Result<T, Refusal> {
+    let answer = tokio::time::timeout(DEADLINE, exchange).await.map_err(io::Error::from);
+    answer.flatten().map_err(|error| unreachable(&error))
+}
+
+pub fn unreachable(error: &io::Error) -> Refusal {
+    let cause = format!("The terminal cannot be reached: {error}.");
+    Refusal::new(Code::TerminalClosed, cause, "`tieline ls` shows its state.")
+}

@@ -1,0 +1,99 @@
+//! The machine that this process runs on.
+
+use std::collections::HashSet;
+use std::fs;
+use std::sync::{Arc, LazyLock};
+
+use tieline_agents::{Contract, ContractError, Contracts, process};
+use tieline_core::TerminalId;
+use tieline_protocol::{Environment, WatchCommand, WatchEvent, WatchSpec, environment};
+use tokio::runtime::Runtime;
+use tokio::sync::{mpsc, watch};
+
+use crate::spool::Spools;
+use crate::{Home, watcher};
+
+/// Watchers read files, which must hold up neither the engine nor the keys of a page.
+static WATCHERS: LazyLock<Runtime> = LazyLock::new(|| {
+    let mut builder = tokio::runtime::Builder::new_multi_thread();
+    builder.worker_threads(1).thread_name("watchers").enable_all().build().expect("a thread can be started")
+});
+
+pub struct Local {
+    pub home: Home,
+    pub spools: Spools,
+    pub contracts: watch::Sender<Arc<Contracts>>,
+    /// What lies under the variables that a job brings: on a host the person's login environment,
+    /// and at the hub nothing.
+    pub environment: watch::Sender<Environment>,
+}
+
+impl Local {
+    /// It knows no contract until [`Self::reload_contracts`] is called.
+    pub fn new(home: Home, spools: Spools) -> Arc<Self> {
+        Arc::new(Self {
+            home,
+            spools,
+            contracts: watch::Sender::default(),
+            environment: watch::Sender::default(),
+        })
+    }
+
+    pub fn contracts(&self) -> Arc<Contracts> {
+        self.contracts.borrow().clone()
+    }
+
+    pub fn reload_contracts(&self) -> Vec<ContractError> {
+        let (contracts, mistakes) = Contracts::load(&self.home.contracts());
+        self.contracts.send_replace(Arc::new(contracts));
+        mistakes
+    }
+
+    pub fn watch(
+        &self,
+        spec: WatchSpec,
+        tell: impl Fn(WatchEvent) + Send + Sync + 'static,
+    ) -> mpsc::UnboundedSender<WatchCommand> {
+        let (sender, orders) = mpsc::unbounded_channel();
+        WATCHERS.spawn(watcher::keep_watch(
+            self.home.clone(),
+            self.contracts.subscribe(),
+            spec,
+            orders,
+            tell,
+        ));
+        sender
+    }
+
+    /// The process is under an agent that its terminal's own agent started. What is printed there is
+    /// in another conversation, so nothing may be handed to it.
+    pub fn is_under_child_agent(&self, pid: u32, keeper_pid: Option<u32>) -> bool {
+        let contracts = self.contracts();
+        let inside = process::ancestors(pid).into_iter().take_while(|&pid| Some(pid) != keeper_pid);
+        let agents = inside.filter(|&pid| contracts.running(pid).is_some());
+        // A launcher shares its agent's process group. A shell tool's command gets one of its own.
+        agents.filter_map(process::group).collect::<HashSet<_>>().len() > 1
+    }
+
+    /// A keeper that was killed leaves its socket, and what was written for its launch is spent.
+    pub fn clear_away(&self, terminal: TerminalId, generation: u32) {
+        self.spools.close(terminal);
+        fs::remove_file(self.home.keeper_socket(terminal, generation)).ok();
+        fs::remove_dir_all(self.home.files(terminal)).ok();
+    }
+}
+
+pub fn is_installed(contract: &Contract, environment: &Environment) -> bool {
+    which::which_in(contract.program(), environment.get("PATH"), "/").is_ok()
+}
+
+/// The kinds of agent that are on that environment's `PATH`.
+pub fn installed_agents(contracts: &Contracts, environment: &Environment) -> Vec<String> {
+    let is_here = |kind: &&str| contracts.get(kind).is_some_and(|it| is_installed(it, environment));
+    contracts.kinds().filter(is_here).map(str::to_owned).collect()
+}
+
+/// What a live process was started with.
+pub fn environment_of(pid: u32) -> Option<Environment> {
+    process::environment(pid).map(environment::from_pairs).filter(|it| !it.is_empty())
+}

@@ -1,0 +1,5 @@
+//! What agents hand to one another: files, diffs and worktrees.
+
+mod artifacts;
+mod repository;
+mod worktrees;

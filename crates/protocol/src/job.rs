@@ -1,0 +1,121 @@
+//! All that the hub has a terminal's machine do, apart from watching the terminal.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use tieline_core::{MessageId, TerminalId};
+
+use crate::settings::Retention;
+use crate::{Bytes, Check, Environment, Launch, Reservation};
+
+/// Each names what answers it. Every path is absolute.
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    /// [`Survey`], once it has taken up the person's contracts.
+    Survey { contracts: BTreeMap<String, String> },
+    /// [`crate::Description`]
+    Describe(Launch),
+    /// The process ids of the keeper and its program.
+    Start { reservation: Box<Reservation>, launch: Launch },
+    /// For a terminal that no ledger knows as open.
+    Close { id: TerminalId, generation: u32 },
+    /// Its real path.
+    FindFolder(OsString),
+    /// [`crate::FolderListing`]
+    ListFolders(OsString),
+    /// The paths that fit best.
+    FindFiles { folder: String, query: String },
+    /// Its path.
+    SaveUpload { name: String, bytes: Bytes },
+    /// The artifacts that are old enough to go if their messages have.
+    Sweep(Sweep),
+    /// The command that goes on with its moved conversation.
+    CarryOver(Launch),
+    /// Its id, if it has one.
+    FindConversation(Agent),
+    /// The [`Environment`] that it was started with, unless it has ended.
+    ReadEnvironment(Agent),
+    /// [`tieline_agents::Excerpt`]
+    ReadTranscript { agent: Agent, since: Option<String>, limit: usize },
+    /// [`Examination`]
+    ExamineTerminal(Agent),
+    /// [`crate::Checkup`]
+    ExamineAgent { kind: String, environment: Environment },
+    /// [`Worktree`]
+    MakeWorktree { repository: OsString, name: String, branch: String, environment: Environment },
+    /// [`Removal`]
+    RemoveWorktree { worktree: Worktree, environment: Environment },
+}
+
+/// The agent that runs in a terminal.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Agent {
+    pub terminal: TerminalId,
+    pub generation: u32,
+    pub kind: String,
+    pub pid: u32,
+}
+
+/// What the hub must know of a host without waiting for it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Survey {
+    pub version: String,
+    pub verbs: String,
+    /// `HOME` and `SHELL`.
+    pub variables: Environment,
+    /// The kinds that are installed.
+    pub agents: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Examination {
+    /// `None` for an agent that keeps none.
+    pub is_transcript_found: Option<bool>,
+    pub reply_path: Check,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Sweep {
+    pub retention: Retention,
+    /// The names of the folders that stay, however old they are.
+    pub needed: HashSet<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Worktree {
+    pub repository: PathBuf,
+    pub folder: PathBuf,
+    pub branch: String,
+    /// The commit that it started from.
+    pub base: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Removal {
+    Removed,
+    /// Why, as a sentence.
+    Kept(String),
+}
+
+/// The length of the random name of an upload's folder.
+pub const UPLOAD_DIGITS: usize = 8;
+
+/// The folders that a text names. Only the end of a path is compared: its start may be quoted, escaped
+/// or shortened.
+pub fn stored_folders_in(text: &str) -> impl Iterator<Item = String> {
+    let is_end = |it: char| !it.is_ascii_alphanumeric() && it != '-';
+    let rests = ["artifacts/", "uploads/"].into_iter().flat_map(|parent| text.split(parent).skip(1));
+    rests
+        .filter_map(move |rest| rest.split(is_end).next())
+        .filter(|name| is_stored_folder(name))
+        .map(str::to_owned)
+}
+
+/// Whether that is the name of an artifact's or an upload's folder.
+/// A home may be a folder of the person's that had an `artifacts` already.
+pub fn is_stored_folder(name: &str) -> bool {
+    let is_upload = name.len() == UPLOAD_DIGITS && name.chars().all(|it| it.is_ascii_hexdigit());
+    is_upload || name.parse::<MessageId>().is_ok_and(|id| id.to_string() == name)
+}
