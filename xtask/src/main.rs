@@ -89,6 +89,7 @@ fn test(arguments: &[OsString]) -> Result<()> {
     // Installing mostly waits for the network, and building for the processor.
     let installs = thread::spawn(|| install::aider().and(install::mcp_client()).and(install::npm_agents()));
     build_programs()?;
+    install::released(binaries()?.parent().context("a profile's folder lies in the target folder")?)?;
     installs.join().expect("an install does not panic")?;
     // Most tests spend most of their time waiting for a program.
     let threads = (2 * thread::available_parallelism()?.get()).to_string();

@@ -1,60 +1,32 @@
 //! Applies the rules of `core` to the ledger, one transaction at a time. It has no thread, socket or clock
 //! of its own: it is given [`Input`]s, a [`Machine`] and a [`Clock`].
 //!
-//! A module uses only those that are declared above it here. What it has to tell those below is an `Event`.
-
-// What every part works with.
-mod machine;
-
-mod event;
-
-mod failure;
-
-mod config;
-
-mod hosts;
-
-mod terminals;
-
-mod context;
-
-// The parts.
-mod launching;
-
-mod messages;
-
-mod delivery;
-
-mod links;
-
-mod sending;
-
-mod team;
-
-mod recovery;
-
-mod devices;
-
-// Views only read.
-mod views;
-
-// These consume events.
-mod waiters;
+//! Its modules depend one way, in the order that `docs/architecture.md` gives and a test checks.
 
 mod autopilot;
-
-mod pushes;
-
-mod layout;
-
-mod retention;
-
-mod workspace;
-
-// The loop, and what it is asked.
+mod config;
+mod context;
+mod delivery;
+mod devices;
 mod engine;
-
+mod event;
+mod failure;
+mod hosts;
+mod launching;
+mod layout;
+mod links;
+mod machine;
+mod messages;
+mod pushes;
+mod recovery;
 pub mod requests;
+mod retention;
+mod sending;
+mod team;
+mod terminals;
+mod views;
+mod waiters;
+mod workspace;
 
 use tieline_ledger as ledger;
 

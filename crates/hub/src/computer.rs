@@ -59,7 +59,7 @@ impl Computer {
 
     fn watch(&mut self, host: Option<String>, watcher: u64, spec: WatchSpec) {
         let (hub, terminal) = (self.hub.clone(), spec.id);
-        let tell = move |event| hub.post(Input::Watch { terminal, watcher, event });
+        let tell = move |event| hub.post(Input::Watch { terminal, watcher, event: Box::new(event) });
         let commands = match host.map(|name| self.hub.hosts.get(&name)) {
             None => self.hub.local.watch(spec, tell),
             Some(Ok(host)) => host.watch(spec, tell),
@@ -77,7 +77,9 @@ impl Machine for Computer {
             Effect::Watch { host, number, spec } => self.watch(host, number, spec),
             // A watcher that has ended has said so, and its successor starts over.
             Effect::Command(terminal, command) => {
-                drop(self.watchers.get(&terminal).map(|it| it.send(command)))
+                if let Some(watcher) = self.watchers.get(&terminal) {
+                    watcher.send(command).ok();
+                }
             }
             Effect::Unwatch(terminal) => drop(self.watchers.remove(&terminal)),
             Effect::OpenSpool(terminal, ticket) => hub.local.spools.open(terminal, ticket),

@@ -60,6 +60,46 @@ fn python_package(name: &str) -> Result<PathBuf> {
     Ok(folder.join("bin"))
 }
 
+/// The commit of the latest release, from which every later one must upgrade.
+const RELEASED: &str = "93c9359";
+
+/// The released `tieline`, built from this checkout's history. `None` if the checkout does not have that.
+///
+/// It is built into `target` under another name, so that only the release's own crates have to be compiled.
+pub fn released(target: &Path) -> Result<Option<PathBuf>> {
+    let git = |arguments: &[&str]| {
+        run(Command::new("git")
+            .args(arguments)
+            .current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")))
+    };
+    if git(&["cat-file", "-e", RELEASED]).is_err() {
+        return Ok(None);
+    }
+    let folder = cache()?.join(format!("released-{RELEASED}"));
+    once(&folder, RELEASED, || {
+        let (source, page, archive) = (folder.join("source"), folder.join("page"), folder.join("source.tar"));
+        git(&["archive", "--prefix=source/", &format!("--output={}", archive.display()), RELEASED])?;
+        run(Command::new("tar").arg("-xf").arg(&archive).current_dir(&folder))?;
+        fs::create_dir(&page)?;
+        fs::write(page.join("index.html"), "")?;
+        // Cargo tells crates apart by their paths in the workspace, and would take these for today's.
+        fs::rename(source.join("crates"), source.join("released"))?;
+        let workspace = source.join("Cargo.toml");
+        fs::write(&workspace, fs::read_to_string(&workspace)?.replace("crates/", "released/"))?;
+        let manifest = source.join("released/tieline/Cargo.toml");
+        let renamed = "\n[[bin]]\nname = \"tieline-released\"\npath = \"src/main.rs\"\n";
+        fs::write(&manifest, fs::read_to_string(&manifest)? + renamed)?;
+        let mut build = Command::new(env!("CARGO"));
+        build
+            .args(["build", "--locked", "--workspace", "--bin", "tieline-released", "--target-dir"])
+            .arg(target);
+        run(build.env("TIELINE_PAGE", &page).current_dir(&source))?;
+        fs::copy(target.join("debug/tieline-released"), folder.join("tieline"))?;
+        Ok(())
+    })?;
+    Ok(Some(folder.join("tieline")))
+}
+
 /// The tmux on `PATH`. For root on Debian, one is installed if need be.
 pub fn tmux() -> Result<PathBuf> {
     let find = || run(Command::new("sh").args(["-c", "command -v tmux"]));

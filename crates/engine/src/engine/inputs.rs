@@ -25,7 +25,7 @@ pub trait Operation: Send + 'static {
 
 pub enum Input {
     Request(Box<dyn Pending>),
-    Watch { terminal: TerminalId, watcher: u64, event: WatchEvent },
+    Watch { terminal: TerminalId, watcher: u64, event: Box<WatchEvent> },
     Stop,
 }
 

@@ -147,7 +147,7 @@ impl Engine {
                 (request @ Input::Request(_), Some(adoption)) => adoption.held.push(request),
                 (Input::Request(request), None) => request.run(self)?,
                 (Input::Watch { terminal, watcher, event }, _) => {
-                    self.on_watch_event(terminal, watcher, event)?
+                    self.on_watch_event(terminal, watcher, *event)?
                 }
                 (Input::Stop, _) => self.stop(),
             }

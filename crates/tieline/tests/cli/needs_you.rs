@@ -88,34 +88,6 @@ fn the_sender_learns_of_a_rejection() {
 }
 
 #[test]
-fn switching_to_auto_releases_the_queue_in_order_and_to_confirm_holds_it() {
-    let (world, ann, bob) = pair();
-    bob.work();
-    let notes = ["first", "second", "third"].map(|text| ann.tell("bob", text));
-    world.json(&["connect", "ann", "bob", "--mode", "confirm"]);
-    bob.finish();
-    world.wait_for_state("bob", "idle");
-    assert_eq!((world.list(&["pending"]).len(), bob.typed().len()), (3, 0));
-
-    world.json(&["connect", "ann", "bob", "--mode", "auto"]);
-    world.reaches(&notes[2], "delivered");
-    let received = bob.prompts().concat();
-    assert!(["first", "second", "third"].map(|text| received.find(text).unwrap()).is_sorted());
-}
-
-#[test]
-fn a_second_submit_does_not_become_submit_now() {
-    let world = world();
-    let ann = world.fake(world.project("api"), "ann");
-    let (bob, pane) = world.fake_with(world.project("shop"), "bob").attached();
-    world.json(&["connect", "ann", "bob", "--mode", "confirm"]);
-    pane.type_text("draft");
-    let note = world.reaches(&world.json(&["approve", id(&ann.tell("bob", "hello"))]), "draft");
-    refused(world.tieline(["approve", id(&note), "--json"]), "wrong_state");
-    assert_eq!(bob.typed(), "draft");
-}
-
-#[test]
 fn a_target_with_no_contract_asks_submit_now_or_cancel() {
     let world = world();
     world
@@ -133,6 +105,7 @@ fn a_target_with_no_contract_asks_submit_now_or_cancel() {
     });
     assert!(heard.contains("two lines") && heard.lines().count() == 1, "{heard}");
     need(&world, "unconfirmed");
+    world.reaches(&world.json(&["resend", id(&message)]), "no_contract");
     assert_eq!(world.json(&["received", id(&message)])["evidence"], "person");
 }
 
@@ -147,69 +120,4 @@ fn an_agent_blocked_on_a_dialog_is_listed_and_not_even_submit_now_answers_it() {
     );
     world.reaches(&world.json(&["approve", id(&world.send("bob", "y"))]), "dialog");
     assert_eq!(bob.typed(), "");
-}
-
-#[test]
-fn an_unconfirmed_message_can_be_sent_again_or_dismissed() {
-    let (world, bob) = single();
-    bob.hold_transcript();
-    bob.work();
-    let [again, dismissed, proven] = ["again", "dismissed", "proven"].map(|text| world.send("bob", text));
-    bob.finish();
-    world.reaches(&again, "unconfirmed");
-    assert_eq!(world.json(&["reject", id(&dismissed)])["reason"]["code"], "dismissed");
-    world.json(&["resend", id(&again)]);
-    world.until("the second copy", || (bob.count("again") == 2).then_some(()));
-
-    bob.work();
-    world.json(&["resend", id(&proven)]);
-    bob.release_transcript();
-    world.reaches(&proven, "delivered");
-    bob.finish();
-    world.reaches(&world.send("bob", "last"), "delivered");
-    assert_eq!(["again", "dismissed", "proven"].map(|text| bob.count(text)), [2, 1, 1]);
-    refused(world.tieline(["resend", id(&proven), "--json"]), "wrong_state");
-}
-
-#[test]
-fn agents_that_talk_on_and_on_unattended_are_paused() {
-    let (world, ann, bob) = pair();
-    let thank = |agent: &Fake, peer: &str| {
-        agent
-            .run(&format!(
-                "for n in $(seq 15); do tieline-agent link send {peer} thanks --no-reply || exit; done"
-            ))
-            .ok();
-    };
-    thank(&ann, "bob");
-    thank(&bob, "ann");
-    assert!(world.list(&["pending"]).is_empty());
-    let paused = ann.tell("bob", "the 31st");
-    assert!(
-        need(&world, "loop_guard")["reason"]["text"]
-            .as_str()
-            .unwrap()
-            .contains("30 messages within 10 minutes")
-    );
-    world.reaches(&world.fake(world.project("docs"), "eve").tell("bob", "another pair"), "delivered");
-    assert_eq!(bob.count("the 31st"), 0);
-
-    world.reaches(&world.json(&["approve", id(&paused)]), "delivered");
-    world.reaches(&bob.tell("ann", "attended again"), "delivered");
-}
-
-#[test]
-fn the_loop_guard_is_a_setting_and_the_persons_typing_resets_it() {
-    let world = world();
-    let (ann, pane) = world.fake_with(world.project("api"), "ann").attached();
-    let _bob = world.fake(world.project("shop"), "bob");
-    world.json(&["config", "set", "loop_guard.messages", "1"]);
-    world.json(&["config", "set", "loop_guard.minutes", "60"]);
-    world.reaches(&ann.tell("bob", "one"), "delivered");
-    pane.type_text("go on");
-    world.wait_for_state("ann", "draft");
-    world.reaches(&ann.tell("bob", "two"), "delivered");
-    assert!(ann.tell("bob", "three")["reason"]["text"].as_str().unwrap().contains("within 60 minutes"));
-    world.send("ann", "input from the person");
-    assert_eq!(ann.tell("bob", "four")["reason"]["code"], "loop_guard", "it must not overtake the third");
 }

@@ -1,7 +1,6 @@
 //! Terminals that close and come back, what is stuck, and looking back.
 
 mod activity;
-mod autopilot;
 mod diagnosis;
 mod environment;
 mod moved_files;

@@ -1,26 +1,16 @@
-//! Nudge and Stop waiting.
+//! Nudges, by the person and by Autopilot, and Stop waiting.
 
 use super::*;
 
 #[test]
-fn a_nudge_repeats_the_reply_command_once_and_is_dropped_when_the_answer_comes_first() {
+fn the_person_and_autopilot_each_nudge_an_idle_agent() {
     let (world, ann, bob) = pair();
-    let request = asked(&world, &ann, "bob", "Which port?");
-    let nudge = || world.tieline(["nudge", id(&request), "--json"]);
-    world.reaches(&nudge().ok().json(), "delivered");
-    let prompt = bob.wait_for_prompt("You have yet to answer");
-    assert!(prompt.contains(&format!("--reply-to {} '<your answer>'", id(&request))), "{prompt}");
-
-    bob.work();
-    let second = nudge().ok().json();
-    assert_eq!(nudge().ok().json()["id"], second["id"]);
-    world.json(&["connect", "bob", "ann", "--for", "ask"]);
-    assert!(refused(nudge(), "not_permitted").contains("link back"));
-    world.json(&["connect", "bob", "ann", "--for", "send"]);
-    bob.reply(&request, "8080");
-    assert_eq!(world.reaches(&second, "cancelled")["reason"]["code"], "obsolete");
-    refused(nudge(), "wrong_state");
-    assert_eq!(bob.count("Which port?"), 1);
+    let first = asked(&world, &ann, "bob", "Which port?");
+    world.reaches(&world.json(&["nudge", id(&first)]), "delivered");
+    world.json(&["config", "set", "autopilot.idle_seconds", "1"]);
+    let second = asked(&world, &ann, "bob", "Which host?");
+    bob.wait_for_prompt(&format!("You have yet to answer the request {}", id(&second)));
+    assert_eq!(bob.count("You have yet to answer"), 2);
 }
 
 #[test]

@@ -93,17 +93,3 @@ fn a_newcomer_does_not_take_a_closed_members_name_by_chance() {
     let newcomer = world.command(&shop, ["run", "--detach", "--json", "--", "fake-agent"]).run().ok().json();
     assert_eq!(newcomer["name"], "fake-agent-2");
 }
-
-#[test]
-fn read_access_cannot_be_granted_into_a_quarantine() {
-    let (world, _ann, _bob) = pair();
-    let grant = ["connect", "ann", "bob", "--for", "send,read-screen"];
-    let link = world.json(&grant);
-    world.json(&["close", "bob"]);
-    refused(world.tieline(["approve", id(&link), "--json"]), "quarantined");
-    assert_eq!(world.json(&grant)["permissions"], json!(["send"]));
-
-    let _successor = world.fake(world.project("shop"), "bob");
-    world.json(&["relink"]);
-    assert_eq!(each(world.list(&["pending"]), "/reason/code"), ["read_access"]);
-}

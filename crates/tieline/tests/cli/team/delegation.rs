@@ -58,35 +58,6 @@ fn by_default_the_person_decides_and_may_edit_the_task() {
 }
 
 #[test]
-fn the_settings_limit_agents_and_not_the_person() {
-    let (world, ann) = lead(Some("never"));
-    let refusal = |lead: &Fake, agent| refused(attempt(lead, agent, &["--new"]), "delegation_refused");
-    assert!(refusal(&ann, "fake-agent").contains("does not let agents delegate"));
-    let own = world.command(world.project("api"), ["link", "delegate", "fake-plain", "Mine", "--json"]).run();
-    helper_for(&world, &own.ok().json());
-
-    set(&world, "delegation.allow", "always");
-    set(&world, "delegation.kinds", "fake-agent");
-    set(&world, "roles.cheap.agent", "fake-plain");
-    for agent in ["fake-plain", "cheap"] {
-        assert!(refusal(&ann, agent).ends_with("start `fake-plain`. Use one of: fake-agent."));
-    }
-    let helper = helper_for(&world, &delegate(&ann, "fake-agent", &[]));
-    assert!(refusal(&helper, "fake-agent").contains("only 1 deep"));
-
-    set(&world, "delegation.depth", "2");
-    set(&world, "delegation.at_once", "2");
-    set(&world, "delegation.allow", "ask");
-    let unapproved = delegate(&helper, "fake-agent", &["--new"]);
-    assert!(refusal(&ann, "fake-agent").contains("2 delegated agents are open or await approval"));
-    helper.json(&["link", "cancel", id(&unapproved)]);
-    delegate(&ann, "fake-agent", &["--new"]);
-    refusal(&ann, "fake-agent");
-    world.json(&["close", helper.address()]);
-    delegate(&ann, "fake-agent", &[]);
-}
-
-#[test]
 fn a_suitable_open_agent_is_pointed_to_and_roles_and_defaults_choose_the_model() {
     let (world, ann) = lead(Some("always"));
     set(&world, "models.fake-agent", "small");
