@@ -47,9 +47,11 @@ fn build() -> Result<PathBuf> {
 }
 
 fn fill(prefix: &Path, binary: &Path, notices: &str) -> Result<()> {
-    let (tieline, documents) = (prefix.join("bin/tieline"), prefix.join(DOCUMENTS));
+    let tieline = prefix.join("bin/tieline");
+    let documents = prefix.join(DOCUMENTS);
     copy(binary, &tieline)?;
-    let (found, wanted) = (output(Command::new(&tieline).arg("--version"))?, env!("CARGO_PKG_VERSION"));
+    let found = output(Command::new(&tieline).arg("--version"))?;
+    let wanted = env!("CARGO_PKG_VERSION");
     ensure!(
         found.trim_end() == format!("tieline {wanted}"),
         "{binary:?} is not tieline {wanted}, but {found}"

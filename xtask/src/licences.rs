@@ -79,7 +79,8 @@ fn check_all(libraries: &[Library]) -> Result<()> {
 }
 
 fn libraries() -> Result<Vec<Library>> {
-    let (crates, packages) = (crates()?, npm_packages()?);
+    let crates = crates()?;
+    let packages = npm_packages()?;
     ensure!(
         !crates.is_empty() && !packages.is_empty(),
         "cargo or npm listed no library, so none was checked"

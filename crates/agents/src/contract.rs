@@ -94,8 +94,11 @@ impl Contract {
 
     /// What the step hook must print for the model to get `text`. Nothing, for no text.
     pub fn step_output(&self, text: &str) -> String {
-        let step = self.step.as_ref().filter(|_| !text.is_empty());
-        step.and_then(|step| self.fill_with(&step.output, "text", text)).unwrap_or_else(|| text.to_owned())
+        if text.is_empty() {
+            return String::new();
+        }
+        let output = self.step.as_ref().and_then(|step| self.fill_with(&step.output, "text", text));
+        output.unwrap_or_else(|| text.to_owned())
     }
 
     /// Where the agent, started in `environment`, loads the user's Agent Skills.

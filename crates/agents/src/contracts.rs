@@ -56,7 +56,8 @@ impl Contracts {
         for file in files {
             match read(&file) {
                 Ok(contract) => {
-                    let (kind, recognise) = (contract.kind.clone(), contract.recognise.clone());
+                    let kind = contract.kind.clone();
+                    let recognise = contract.recognise.clone();
                     let terminal_environment = contract.terminal_environment.clone();
                     let path_variables = contract.path_variables.clone();
                     let contract = Arc::new(contract).into();

@@ -86,7 +86,8 @@ impl PermissionOptions {
 
 /// A screen may show a name with capitals that it does not have.
 fn as_given(shown: &str, arguments: &[OsString]) -> String {
-    let (lower, arguments) = (shown.to_lowercase(), words(arguments));
+    let lower = shown.to_lowercase();
+    let arguments = words(arguments);
     let mut values = arguments.iter().filter_map(|word| word.rsplit('=').next());
     values.find(|value| value.to_lowercase() == lower).map_or(lower.clone(), str::to_owned)
 }

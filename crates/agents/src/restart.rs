@@ -68,7 +68,8 @@ impl Resume {
     fn sift(&self, arguments: &[OsString]) -> Kept {
         let texts = words(arguments);
         let texts = before_operands(&texts);
-        let (mut kept, mut at) = (Kept::default(), 0);
+        let mut kept = Kept::default();
+        let mut at = 0;
         while let Some(word) = texts.get(at) {
             let Some(Spelled { letters_before, name, has_value }) = self.spelled(word) else {
                 kept.complete.extend(self.keep_operands.then(|| arguments[at].clone()));

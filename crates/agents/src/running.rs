@@ -59,7 +59,8 @@ impl Running {
 
     /// Whether another agent of this kind works in the same folder, in any terminal or none.
     pub(crate) fn has_twin(&self) -> bool {
-        let (folder, group) = (self.folder(), process::group(self.pid));
+        let folder = self.folder();
+        let group = process::group(self.pid);
         let is_twin = |&pid: &u32| {
             self.is_of_this_kind(pid) && process::group(pid) != group && process::folder(pid) == folder
         };

@@ -39,7 +39,8 @@ impl Running {
                     |line: &str| ReadRule { folder: file.with_file_name(""), pattern: line.to_owned() };
                 found.extend(files::read_text(&file).unwrap_or_default().lines().map(rule));
             }
-            let (folder, home) = (scope.folder(), Path::new(scope.variable("HOME").unwrap_or("/")));
+            let folder = scope.folder();
+            let home = Path::new(scope.variable("HOME").unwrap_or("/"));
             for text in rules.iter().flat_map(|name| scope.every(name)) {
                 match pattern {
                     Some(pattern) => found.extend(pattern.captures_iter(&text).flat_map(|rule| {

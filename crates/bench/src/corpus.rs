@@ -29,7 +29,8 @@ pub enum Corpus {
 impl Corpus {
     /// A file of at least that many bytes.
     pub fn write(self, folder: &Path, bytes: usize) -> Result<PathBuf> {
-        let (mut writer, mut text) = (Writer::new(self), String::new());
+        let mut writer = Writer::new(self);
+        let mut text = String::new();
         while text.len() < bytes {
             text += &writer.piece();
         }
@@ -83,8 +84,9 @@ impl Writer {
         let mut frame = format!("\x1b[?2026h\x1b[?25l\x1b[H\x1b[2m╭{rule}╮\x1b[m");
         for row in 2..PANE_SIZE.rows {
             let ([red, green, blue], colour): ([u8; 3], u8) = self.random.random();
-            let (title, text, note) =
-                (self.phrase(8, 16, " "), self.phrase(20, 70, " "), self.phrase(8, 24, " "));
+            let title = self.phrase(8, 16, " ");
+            let text = self.phrase(20, 70, " ");
+            let note = self.phrase(8, 24, " ");
             write!(
                 frame,
                 "\x1b[{row};1H\x1b[2m│\x1b[m \x1b[1;38;5;{colour}m{title}\x1b[m {text} \

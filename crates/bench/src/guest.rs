@@ -65,14 +65,16 @@ fn time(command: &[OsString]) -> Result<Duration> {
 /// A note leaves `pause` after the one before, or when that one has its receipt if that is later.
 fn send(target: &str, pause: Duration, time: Duration) -> Result<usize> {
     let client = Client::new(Home::locate()?, true, |warning| eprintln!("{warning}"));
-    let (start, mut sent) = (Instant::now(), 0);
+    let start = Instant::now();
+    let mut sent = 0;
     // Agents do not keep step with each other.
     let mut due = start + pause.mul_f64(rand::random());
     while due < start + time {
         thread::sleep(due.saturating_duration_since(Instant::now()));
         let draft = Draft::new(Purpose::Note { target: target.to_owned() }, note(sent), None);
         client.call(verb::Send { draft })?;
-        (sent, due) = (sent + 1, Instant::now().max(due + pause));
+        sent += 1;
+        due = Instant::now().max(due + pause);
     }
     Ok(sent)
 }

@@ -144,7 +144,8 @@ impl Host for Tmux {
     }
 
     fn launcher(&self, name: &str) -> Call {
-        let (columns, rows) = (PANE_SIZE.columns.to_string(), PANE_SIZE.rows.to_string());
+        let columns = PANE_SIZE.columns.to_string();
+        let rows = PANE_SIZE.rows.to_string();
         self.call(&["new-session", "-d", "-s", name, "-x", &columns, "-y", &rows])
     }
 

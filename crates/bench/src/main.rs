@@ -62,7 +62,8 @@ fn main() -> Result<ExitCode> {
     let binaries = binaries.canonicalize().with_context(|| format!("cannot find {}", binaries.display()))?;
     ensure!(binaries.join("tieline").exists(), "there is no `tieline` in {}", binaries.display());
 
-    let (bench, mut table) = (Bench { binaries, quick }, Table::default());
+    let bench = Bench { binaries, quick };
+    let mut table = Table::default();
     for row in if rows.is_empty() { Row::value_variants() } else { &rows } {
         table.attempt(&row.name(), || row.measure(&bench));
     }

@@ -17,7 +17,8 @@ pub fn cpu(pids: &[u32]) -> Result<Duration> {
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code, reason = "rustix has no clock of another process")]
 fn clock(pid: u32) -> Result<Duration> {
-    let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+    let mut clock = 0;
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: each call writes only to the variable that it is given.
     let is_read = unsafe {
         libc::clock_getcpuclockid(pid.cast_signed(), &raw mut clock) == 0

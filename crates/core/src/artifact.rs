@@ -32,7 +32,7 @@ pub struct Artifact {
 pub enum Form {
     Text,
     Diff,
-    /// Of a type that holds only pixels.
+    /// An image in a format that holds only pixels, and so no script.
     Image {
         media_type: String,
     },

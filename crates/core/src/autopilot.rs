@@ -1,7 +1,8 @@
 //! Autopilot's rules: what Tieline does by itself about a request that is not being answered.
 //!
-//! The engine reports a [`Trigger`] with the [`Facts`] of one request, and carries out the [`Action`] that
-//! [`decide`] returns.
+//! The engine reports a [`Trigger`] with the [`Facts`] of one request, and carries out each [`Action`] that
+//! [`decide`] returns. Two more switches are not about one request: `send_printed`, whose rule is in
+//! [`crate::printed`], and `relink`, whose rule is [`crate::Link::is_as_before`].
 
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -10,15 +11,20 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::courier::Time;
-use crate::{CancelReason, CloseReason, Kind, Message, Notice, State, TerminalId, WaitReason, notice};
+use crate::{
+    CancelReason, CloseReason, Kind, Message, MessageId, Notice, State, TerminalId, WaitReason, notice,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// A turn's final message is sent as the answer that its agent did not send.
     pub send_printed: bool,
+    /// An idle agent is reminded once of a request that it has not answered.
     pub nudge: bool,
+    /// An asker is told when its request is lost, or held up by a failed turn.
     pub tell_asker: bool,
+    /// A quarantined link is restored if both agents are back in the same conversations.
     pub relink: bool,
     /// How long an agent is idle before a nudge, or gone before its askers are told.
     pub idle_seconds: NonZeroU32,
@@ -62,15 +68,26 @@ pub struct Facts {
     pub asker_has_agent: bool,
     /// The asker's own `--wait` is still running.
     pub asker_is_waiting: bool,
-    /// The asker has been told that no answer will come.
-    pub asker_was_told: bool,
     /// The receiver is still away, or has come back as somebody whom the person has not relinked.
     pub receiver_is_cut_off: bool,
     /// The receiver has asked somebody else since, and may need that answer for its own.
     pub receiver_awaits_peer: bool,
-    /// The request is delivered, and nothing would keep the receiver from answering it.
-    pub can_be_nudged: bool,
-    pub was_nudged: bool,
+    /// The request is delivered, and nothing keeps the receiver from answering it.
+    pub receiver_can_answer: bool,
+    /// The notices about the request that are queued or have been delivered, the person's nudges included.
+    pub notices: Vec<Notice>,
+}
+
+impl Facts {
+    /// This is how a rule acts only once, also across a restart of the hub.
+    fn has(&self, notice: fn(MessageId) -> Notice) -> bool {
+        self.notices.contains(&notice(self.request.id))
+    }
+
+    /// `None` if the asker has had that notice, or has no agent to read it.
+    fn tell_asker_once(&self, notice: fn(MessageId) -> Notice, words: String) -> Option<Action> {
+        (self.asker_has_agent && !self.has(notice)).then(|| Action::TellAsker(notice(self.request.id), words))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,27 +98,41 @@ pub enum Action {
     TellAsker(Notice, String),
 }
 
-pub fn decide(settings: &Settings, trigger: &Trigger, facts: &Facts) -> Option<Action> {
-    let (id, receiver) = (facts.request.id, &facts.receiver);
-    let may_tell = settings.tell_asker && facts.asker_has_agent;
-    match trigger {
-        Trigger::ReceiverIdle => {
-            let is_forgotten = facts.can_be_nudged && !facts.was_nudged && !facts.receiver_awaits_peer;
-            (settings.nudge && is_forgotten).then_some(Action::Nudge)
-        }
-        Trigger::ReceiverLeft => {
-            let is_stranded =
-                matches!(facts.reply, None | Some(State::Queued(WaitReason::Quarantined { .. })));
-            (may_tell && !facts.asker_was_told && facts.receiver_is_cut_off && is_stranded)
-                .then(|| Action::TellAsker(Notice::Unanswered(id), notice::receiver_left(id, receiver)))
-        }
-        Trigger::TurnFailed(reason) => (may_tell && !facts.asker_is_waiting)
-            .then(|| Action::TellAsker(Notice::Failed(id), notice::turn_failed(id, receiver, reason))),
-        Trigger::Lost => {
-            let words = notice::never_answered(id, receiver, facts.request.reason()?);
-            (may_tell && !facts.asker_was_told).then_some(Action::TellAsker(Notice::Unanswered(id), words))
-        }
+type Rule = fn(&Settings, &Trigger, &Facts) -> Option<Action>;
+
+const RULES: &[Rule] = &[nudge_idle_receiver, report_departure, report_failed_turn, report_loss];
+
+pub fn decide(settings: &Settings, trigger: &Trigger, facts: &Facts) -> Vec<Action> {
+    RULES.iter().filter_map(|rule| rule(settings, trigger, facts)).collect()
+}
+
+fn nudge_idle_receiver(settings: &Settings, trigger: &Trigger, facts: &Facts) -> Option<Action> {
+    let is_forgotten = facts.receiver_can_answer && !facts.receiver_awaits_peer && !facts.has(Notice::Nudge);
+    (settings.nudge && *trigger == Trigger::ReceiverIdle && is_forgotten).then_some(Action::Nudge)
+}
+
+fn report_departure(settings: &Settings, trigger: &Trigger, facts: &Facts) -> Option<Action> {
+    let is_stranded = matches!(facts.reply, None | Some(State::Queued(WaitReason::Quarantined { .. })));
+    if !(settings.tell_asker && *trigger == Trigger::ReceiverLeft && facts.receiver_is_cut_off && is_stranded)
+    {
+        return None;
     }
+    facts.tell_asker_once(Notice::Unanswered, notice::receiver_left(facts.request.id, &facts.receiver))
+}
+
+fn report_failed_turn(settings: &Settings, trigger: &Trigger, facts: &Facts) -> Option<Action> {
+    let Trigger::TurnFailed(reason) = trigger else { return None };
+    let id = facts.request.id;
+    (settings.tell_asker && facts.asker_has_agent && !facts.asker_is_waiting)
+        .then(|| Action::TellAsker(Notice::Failed(id), notice::turn_failed(id, &facts.receiver, reason)))
+}
+
+fn report_loss(settings: &Settings, trigger: &Trigger, facts: &Facts) -> Option<Action> {
+    if !(settings.tell_asker && *trigger == Trigger::Lost) {
+        return None;
+    }
+    let words = notice::never_answered(facts.request.id, &facts.receiver, facts.request.reason()?);
+    facts.tell_asker_once(Notice::Unanswered, words)
 }
 
 /// It is a request that has ended for good, and its asker had no hand in that.
@@ -128,6 +159,11 @@ impl Timers {
         self.idle_since.remove(&terminal);
     }
 
+    /// So that a rule which has just been turned on gets a trigger for those who are idle already.
+    pub fn reset_all_idle_timers(&mut self) {
+        self.idle_since.clear();
+    }
+
     pub fn agent_left(&mut self, terminal: TerminalId, now: Time) {
         self.reset_idle_timer(terminal);
         self.left_at.insert(terminal, now);
@@ -144,8 +180,7 @@ impl Timers {
         let mut due = Vec::new();
         for &terminal in idle {
             let since = self.idle_since.entry(terminal).or_insert(Some(now));
-            // With nudges off it stays due, so that turning them on finds those who are idle already.
-            if settings.nudge && since.take_if(|since| is_due(*since)).is_some() {
+            if since.take_if(|since| is_due(*since)).is_some() {
                 due.push((terminal, Trigger::ReceiverIdle));
             }
         }

@@ -15,7 +15,8 @@ pub fn circles<Agent: Copy + Ord>(waits: &BTreeSet<(Agent, Agent)>) -> Vec<Vec<A
 }
 
 fn shortest_through<Agent: Copy + Ord>(start: Agent, waits: &BTreeSet<(Agent, Agent)>) -> Option<Vec<Agent>> {
-    let (mut awaited_by, mut frontier) = (BTreeMap::new(), VecDeque::from([start]));
+    let mut awaited_by = BTreeMap::new();
+    let mut frontier = VecDeque::from([start]);
     while let Some(current) = frontier.pop_front() {
         for &(_, next) in waits.iter().filter(|(asker, _)| *asker == current) {
             if next == start {

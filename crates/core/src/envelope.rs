@@ -109,7 +109,8 @@ impl<'a> Wording<'a> {
     }
 
     fn closing(&self, message: &Message) -> String {
-        let (id, verbs) = (message.id, self.verbs);
+        let id = message.id;
+        let verbs = self.verbs;
         let mut closing = String::new();
         if let Some(artifact) = &message.artifact {
             let copy = match self.copy {
@@ -130,7 +131,8 @@ impl<'a> Wording<'a> {
     }
 
     fn invitation(&self, message: &Message) -> String {
-        let (id, verbs) = (message.id, self.verbs);
+        let id = message.id;
+        let verbs = self.verbs;
         match (message.notice, message.kind) {
             (Some(Notice::Nudge(request)), _) => self.asking_for_answer(request),
             (Some(Notice::CatchUp), _) => {
@@ -139,9 +141,7 @@ impl<'a> Wording<'a> {
                     self.ways_to_answer("ID")
                 )
             }
-            (Some(Notice::Unanswered(_) | Notice::Failed(_) | Notice::Returned), _) => {
-                "No answer is wanted.".to_owned()
-            }
+            (Some(_), _) => "No answer is wanted.".to_owned(),
             (None, Kind::Request) => self.asking_for_answer(id),
             (None, Kind::Note) if message.via.is_some() => {
                 format!("Respond here, as to any prompt. There is no need for {}.", self.ways_to_answer(id))
@@ -175,7 +175,8 @@ impl Envelope {
             let text = harmless(message.body.trim()) + " ";
             return Self { id, text, body_ends: Default::default(), is_bare: true, is_cut: false };
         }
-        let (opening, closing) = (wording.opening(message), wording.closing(message));
+        let opening = wording.opening(message);
+        let closing = wording.closing(message);
 
         let room = TURN_LIMIT.saturating_sub(opening.len() + closing.len() + 2);
         // Twice the room is enough to know that it overflows, even with every line break a CRLF.
@@ -224,7 +225,8 @@ impl Envelope {
     /// Both ends of this very envelope are in the prompt, and not as a quotation inside another.
     pub fn is_in_prompt(&self, prompt: &str) -> bool {
         if self.is_bare {
-            let (ours, prompt) = (letters(&self.text), letters(prompt));
+            let ours = letters(&self.text);
+            let prompt = letters(prompt);
             // An agent may wrap a long paste in words of its own. One short line could be part of anything.
             let may_be_wrapped = self.text.contains('\n') || ours.chars().count() >= END_LENGTH;
             return prompt == ours || (may_be_wrapped && !ours.is_empty() && prompt.contains(&ours));
@@ -281,8 +283,12 @@ fn outermost(text: &str) -> impl Iterator<Item = (MessageId, &str)> {
     let mut taken_until = 0;
     OPENING.captures_iter(text).filter_map(move |found| {
         let start = found.get_match().start();
-        let ends = ends.get(&found[1]).filter(|_| taken_until <= start)?;
-        let (id, end) = (found[1].parse().ok()?, *ends.get(ends.partition_point(|&end| end < start))?);
+        if start < taken_until {
+            return None;
+        }
+        let ends = ends.get(&found[1])?;
+        let id = found[1].parse().ok()?;
+        let end = *ends.get(ends.partition_point(|&end| end < start))?;
         taken_until = end;
         Some((id, &text[start..end]))
     })

@@ -171,7 +171,7 @@ impl Link {
         self.grant(self.requested - READING - self.withheld);
     }
 
-    /// Only of those that the person was shown.
+    /// Grants the requested permissions, but only those that the person was shown.
     pub fn approve(&mut self, shown: Permissions) {
         self.grant(self.requested & shown);
     }
@@ -231,7 +231,9 @@ impl Link {
             !self.requested.is_empty() && self.requested.is_subset(READING) && !self.withheld.is_empty();
         match permissions {
             Some(chosen) => {
-                (self.granted, self.withheld, self.requested) = (chosen, !chosen, Permissions::empty())
+                self.granted = chosen;
+                self.withheld = !chosen;
+                self.requested = Permissions::empty();
             }
             None if self.granted.is_empty() && !has_lapsed => {
                 self.withheld.clear();

@@ -266,7 +266,7 @@ impl Message {
 
     /// The terminal that the person asked from, where its answer belongs.
     pub fn reply_channel(&self) -> Option<TerminalId> {
-        self.via.filter(|_| self.kind == Kind::Request)
+        if self.kind == Kind::Request { self.via } else { None }
     }
 
     /// Everybody who may know of it.

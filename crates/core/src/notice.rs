@@ -11,15 +11,31 @@ const LIST_LIMIT: usize = 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Notice {
-    /// To the receiver of this request.
+    /// Reminds the receiver of this request.
     Nudge(MessageId),
-    /// To the asker of this request.
+    /// Tells the asker that this request will not be answered.
     Unanswered(MessageId),
-    /// To the asker of this request, whose receiver's turn failed.
+    /// Tells the asker that the turn of this request's receiver has failed.
     Failed(MessageId),
+    /// Tells an agent whose team was resumed where it stands.
     CatchUp,
-    /// To the sender of what a host stored and the hub then refused.
+    /// Tells a sender that the hub refused what a host had stored for it.
     Returned,
+}
+
+impl Notice {
+    /// The request that it speaks of. It is shown in that one's conversation, and expires with it.
+    pub fn request(self) -> Option<MessageId> {
+        match self {
+            Self::Nudge(request) | Self::Unanswered(request) | Self::Failed(request) => Some(request),
+            Self::CatchUp | Self::Returned => None,
+        }
+    }
+
+    /// It is still true once its request has been answered or given up. Any other is then taken back.
+    pub fn outlasts_request(self) -> bool {
+        matches!(self, Self::Unanswered(_))
+    }
 }
 
 /// Where one terminal stands in its team. Each request comes with the address of its other end.

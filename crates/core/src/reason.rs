@@ -181,7 +181,8 @@ impl fmt::Display for WaitReason {
             ),
             Self::NoContract => "The terminal runs no known agent, so nothing is typed there unasked.",
             Self::GaveUp { last } => {
-                let (minutes, last) = (PATIENCE.as_secs() / 60, last.to_string());
+                let minutes = PATIENCE.as_secs() / 60;
+                let last = last.to_string();
                 let (first, rest) = last.split_at(1);
                 &format!("Tieline stopped trying after {minutes} minutes: {}{rest}", first.to_lowercase())
             }

@@ -71,7 +71,8 @@ pub fn mask(text: &str) -> String {
     let mut secrets = unwrapped.tokens();
     secrets.extend(private_keys(&unwrapped.text));
     secrets.sort_by_key(|secret| secret.start);
-    let (mut masked, mut done) = (String::new(), 0);
+    let mut masked = String::new();
+    let mut done = 0;
     for secret in secrets.into_iter().map(|secret| unwrapped.original(secret)) {
         if secret.start >= done {
             masked.extend([&text[done..secret.start], MARKER]);
@@ -96,7 +97,9 @@ struct Unwrapped {
 impl Unwrapped {
     fn new(original: &str) -> Self {
         let is_margin = |c: char| c.is_whitespace() || matches!(c, '|' | '⎿' | '─'..='▟');
-        let (mut text, mut lines, mut end) = (String::new(), Vec::new(), 0);
+        let mut text = String::new();
+        let mut lines = Vec::new();
+        let mut end = 0;
         for line in original.split_inclusive('\n') {
             end += line.len();
             let rest = line.trim_start_matches(is_margin);

@@ -120,7 +120,8 @@ pub fn reload(cx: &mut Context) -> ledger::Result<()> {
 }
 
 fn parse_if_changed(cx: &mut Context) -> Option<Result<Settings, String>> {
-    let (file, now) = (cx.machine.read_settings(), cx.now());
+    let file = cx.machine.read_settings();
+    let now = cx.now();
     let config = &mut cx.config;
     let parse = |text: &str| Settings::parse(text).map_err(|mistake| mistake.to_string());
     let empty_since = config.empty_since.take().unwrap_or(now);
@@ -152,7 +153,8 @@ fn apply(cx: &mut Context, settings: Settings) -> ledger::Result<()> {
     let values = |settings: &Settings| -> BTreeMap<_, _> {
         settings.list().into_iter().map(|it| (it.key, it.value)).collect()
     };
-    let (old, new) = (values(&before), values(cx.settings()));
+    let old = values(&before);
+    let new = values(cx.settings());
     for key in old.keys().filter(|&key| !new.contains_key(key)).chain(new.keys()) {
         if old.get(key) != new.get(key) {
             let value = new.get(key).map_or("unset".to_owned(), ToString::to_string);

@@ -9,7 +9,7 @@ pub enum Event {
         before: Box<Settings>,
     },
 
-    /// Its keeper runs.
+    /// The terminal's keeper and program have been started.
     TerminalStarted(TerminalId),
     /// It has a new watcher, and the one before may have been in the middle of a delivery.
     WatcherStarted(TerminalId),
@@ -19,7 +19,7 @@ pub enum Event {
         is_busy: bool,
     },
     /// Something has changed that the envelopes of its messages depend on.
-    AgentChanged(TerminalId),
+    EnvelopesOutdated(TerminalId),
     /// An agent was started by hand in its shell.
     AgentArrived(TerminalId),
     /// Its agent is gone, and its last evidence is in. The terminal is still open.

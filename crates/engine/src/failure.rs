@@ -1,5 +1,8 @@
 //! Why a request ended early.
 
+use std::fmt::Display;
+use std::path::Path;
+
 use tieline_core::{Code, Refusal};
 
 use crate::ledger;
@@ -12,7 +15,7 @@ pub enum Failure {
     Ledger(#[from] ledger::Error),
 }
 
-/// What nobody asked for cannot be refused, and returns a [`ledger::Result`] instead.
+/// The result of a request. A step that has no caller to refuse returns a [`ledger::Result`] instead.
 pub type Outcome<T> = Result<T, Failure>;
 
 pub fn refuse<T>(code: Code, cause: impl Into<String>, next: impl Into<String>) -> Outcome<T> {
@@ -26,4 +29,9 @@ pub fn catch_refusal<T>(outcome: Outcome<T>) -> ledger::Result<Result<T, Refusal
         Err(Failure::Refused(refusal)) => Ok(Err(refusal)),
         Err(Failure::Ledger(error)) => Err(error),
     }
+}
+
+pub fn ledger_refusal(path: &Path, cause: &dyn Display) -> Refusal {
+    let cause = format!("The ledger {} cannot be used: {cause}.", path.display());
+    Refusal::new(Code::Ledger, cause, "Mend that, and try again.")
 }

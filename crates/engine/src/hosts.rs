@@ -83,7 +83,8 @@ pub fn add(cx: &mut Context, entry: HostEntry) -> Outcome<()> {
 }
 
 pub fn update(cx: &mut Context, host: Host) -> ledger::Result<()> {
-    let (name, state) = (host.entry.name.clone(), host.state);
+    let name = host.entry.name.clone();
+    let state = host.state;
     let is_same = |known: &&Host| known.entry.outpost == host.entry.outpost;
     let Some(before) = cx.hosts.by_name.get(&name).filter(is_same).map(|known| known.state) else {
         return Ok(());

@@ -37,7 +37,7 @@ pub fn inherited(cx: &Context, host: Option<&str>, surroundings: &Surroundings) 
     if host.is_none() { cx.config.environment_in(surroundings).clone() } else { Environment::new() }
 }
 
-/// For the page's New terminal.
+/// Plans the launch that the page's New terminal asks for.
 pub fn plan_launcher(
     cx: &Context,
     Place { host, path }: Place,

@@ -34,6 +34,6 @@ use self::context::Context;
 pub use self::devices::DeviceSession;
 pub use self::engine::{Call, CallHeader, Engine, Handle, Input, Operation};
 use self::failure::refuse;
-pub use self::failure::{Failure, Outcome};
+pub use self::failure::{Failure, Outcome, ledger_refusal};
 pub use self::machine::{Clock, DeviceAddress, Effect, HelperLaunch, Machine, Paths, PushMessage};
 pub use self::waiters::Later;

@@ -61,7 +61,7 @@ pub struct Paths {
     pub settings: PathBuf,
     pub ledger: PathBuf,
     pub artifacts: PathBuf,
-    /// `tieline-agent`.
+    /// The program `tieline-agent`, which envelopes tell agents to run.
     pub verbs: PathBuf,
 }
 

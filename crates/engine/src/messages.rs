@@ -9,7 +9,7 @@ use crate::ledger::{self, Ledger};
 use crate::terminals::name_of;
 use crate::{Context, Outcome, refuse};
 
-/// For an id that a caller gave.
+/// Finds the message whose id a caller gave, and refuses an unknown id.
 pub fn find(cx: &Context, id: MessageId) -> Outcome<Message> {
     let Some(message) = cx.ledger.message(id)? else {
         let cause = format!("There is no message {id}, or it has expired.");
@@ -61,7 +61,8 @@ fn announce(cx: &mut Context, message: &Message) -> ledger::Result<()> {
         (None, Some(evidence)) => format!(" (evidence: {evidence})."),
         (None, None) => ".".to_owned(),
     };
-    let (from, to) = (sender_of(cx, message)?, name_of(cx, message.to)?);
+    let from = sender_of(cx, message)?;
+    let to = name_of(cx, message.to)?;
     let printed = if message.printed { "printed " } else { "" };
     let text = format!("The {printed}{kind} from {from} to {to} is {}{detail}", state.name());
     cx.ledger.log_step(*id, state.name(), &text, &state.sentence())?;
@@ -92,7 +93,8 @@ pub fn log_step(cx: &mut Context, id: MessageId, event: &str, sentence: &str) ->
 
 /// Lets a search find it by its text, its id or its ends.
 pub fn index(cx: &mut Context, message: &Message) -> ledger::Result<()> {
-    let (from, to) = (sender_of(cx, message)?, name_of(cx, message.to)?);
+    let from = sender_of(cx, message)?;
+    let to = name_of(cx, message.to)?;
     let name = message.artifact.as_ref().map_or("", |artifact| &artifact.name);
     cx.ledger.index_message(message.id, &format!("{} {from} {to} {name} {}", message.id, message.body))
 }

@@ -41,7 +41,8 @@ impl Pushes {
     }
 
     pub fn on_event(&mut self, event: &Event) {
-        if matches!(event, Event::ScreenSeen { .. } | Event::AgentChanged(_) | Event::WatcherStarted(_)) {
+        if matches!(event, Event::ScreenSeen { .. } | Event::EnvelopesOutdated(_) | Event::WatcherStarted(_))
+        {
             self.read_at = None;
         }
     }
@@ -61,7 +62,8 @@ impl Pushes {
             self.rows = rows(Views::new(cx, delivery))?;
             self.read_at = Some(cx.ledger.changes());
         }
-        let (count, now) = (self.rows.len() as u32, cx.now());
+        let count = self.rows.len() as u32;
+        let now = cx.now();
         let has_news = self.is_due(now);
         if !has_news && (now < self.quiet_until || self.missed.is_empty()) {
             return Ok(());

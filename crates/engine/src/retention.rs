@@ -61,7 +61,8 @@ impl Retention {
 impl Stage {
     /// Returns where the sweep goes on, unless it is over.
     fn run(self, cx: &mut Context, delivery: &mut Delivery) -> ledger::Result<Option<Self>> {
-        let (retention, now) = (cx.settings().retention.clone(), cx.unix_millis());
+        let retention = cx.settings().retention.clone();
+        let now = cx.unix_millis();
         Ok(Some(match self {
             Self::Terminals => {
                 recovery::retire_the_long_closed(cx, delivery)?;

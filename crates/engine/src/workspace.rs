@@ -42,7 +42,7 @@ impl PageLists {
         }
     }
 
-    /// For when writes have been undone.
+    /// The lists are built again, since the writes that they rest on may have been undone.
     pub fn clear_cache(&mut self) {
         self.cached = None;
     }
@@ -104,7 +104,8 @@ impl PageLists {
 }
 
 fn link_row(cx: &Context, views: Views, link: &Link) -> ledger::Result<LinkRow> {
-    let (from, to) = (Party::Terminal(link.from), Party::Terminal(link.to));
+    let from = Party::Terminal(link.from);
+    let to = Party::Terminal(link.to);
     Ok(LinkRow {
         link: links::view(cx, link)?,
         traffic: cx.ledger.count_sent_since(from, to, cx.unix_millis() - TRAFFIC_MILLIS)?,

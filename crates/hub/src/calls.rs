@@ -4,13 +4,14 @@ use futures_util::future::BoxFuture;
 use tieline_core::Refusal;
 use tieline_engine::{Call, CallHeader, Handle, Input, Later};
 use tieline_machine::calls::CallHandler;
-use tieline_protocol::{Command, Handler, Origin, Response};
+use tieline_protocol::{Command, Dispatcher, Origin, Response};
 
 use crate::hub::{Hub, stopping};
 
 /// Gets a verb's answer from what its handler in the engine returned. `tasks` has one for each kind of plan.
 pub trait Finish<Answer>: Send + 'static {
-    /// It only waits. Any other goes on even if its caller leaves, since half a restart helps nobody.
+    /// True if finishing only waits, and so is dropped when the caller leaves. Otherwise it runs to its end,
+    /// since half a restart helps nobody.
     const ENDS_WITH_CALLER: bool = false;
 
     fn finish(self, hub: &Hub) -> impl Future<Output = Result<Answer, Refusal>> + Send;
@@ -37,7 +38,7 @@ struct Dispatch {
     header: CallHeader,
 }
 
-impl<V: Handle<Output: Finish<V::Answer>>> Handler<V, BoxFuture<'static, Option<Response>>> for Dispatch {
+impl<V: Handle<Output: Finish<V::Answer>>> Dispatcher<V, BoxFuture<'static, Option<Response>>> for Dispatch {
     fn handle(self, verb: V) -> BoxFuture<'static, Option<Response>> {
         let result = self.hub.submit(Call { header: self.header, verb });
         let response = async move {
@@ -46,8 +47,8 @@ impl<V: Handle<Output: Finish<V::Answer>>> Handler<V, BoxFuture<'static, Option<
                 Err(refusal) => return Some(refusal.into()),
             };
             match output.finish(&self.hub).await {
-                // Unanswered, a client asks the next hub.
-                Err(refusal) if refusal == stopping() => None,
+                // A wait gets no answer, so that its client asks the next hub.
+                Err(refusal) if V::Output::ENDS_WITH_CALLER && refusal == stopping() => None,
                 answer => {
                     let outcome = answer.map(|it| serde_json::to_value(it).expect("an answer is plain data"));
                     Some(Response { outcome, warnings })

@@ -36,7 +36,8 @@ pub struct Computer {
 
 impl Computer {
     pub fn new(hub: Hub, ledger: &Ledger) -> ledger::Result<Self> {
-        let (home, terminals) = (hub.home(), ledger.terminals()?);
+        let home = hub.home();
+        let terminals = ledger.terminals()?;
         let is_open = |id| terminals.iter().any(|it| it.address.id == id && it.closed_at.is_none());
         let strays =
             home.keeper_sockets().filter(|(id, socket)| !is_open(*id) && UnixStream::connect(socket).is_ok());
@@ -58,7 +59,8 @@ impl Computer {
     }
 
     fn watch(&mut self, host: Option<String>, watcher: u64, spec: WatchSpec) {
-        let (hub, terminal) = (self.hub.clone(), spec.id);
+        let hub = self.hub.clone();
+        let terminal = spec.id;
         let tell = move |event| hub.post(Input::Watch { terminal, watcher, event: Box::new(event) });
         let commands = match host.map(|name| self.hub.hosts.get(&name)) {
             None => self.hub.local.watch(spec, tell),
@@ -84,7 +86,7 @@ impl Machine for Computer {
             Effect::Unwatch(terminal) => drop(self.watchers.remove(&terminal)),
             Effect::OpenSpool(terminal, ticket) => hub.local.spools.open(terminal, ticket),
             Effect::CleanUp { terminal, generation } => hub.local.clear_away(terminal, generation),
-            Effect::ConnectHost(entry) => drop(hub.hosts.connect(hub, entry)),
+            Effect::ConnectHost(entry) => hub.hosts.connect(hub, entry),
             Effect::StartHelper(helper) => drop(tokio::spawn(tasks::start_helper(hub.clone(), *helper))),
             Effect::Push(message) => drop(tokio::spawn(push::send(hub.clone(), message))),
             Effect::Sweep(sweep) => drop(tokio::spawn(tasks::sweep_files(hub.clone(), sweep))),
@@ -157,8 +159,8 @@ impl Machine for Computer {
     }
 
     fn ledger_warning(&self) -> Option<String> {
-        let (path, count) =
-            (self.paths.ledger.display(), self.strays.iter().filter(|it| it.exists()).count());
+        let path = self.paths.ledger.display();
+        let count = self.strays.iter().filter(|it| it.exists()).count();
         let next = "Run `tieline down`, and put it back with its -wal file.";
         if !self.paths.ledger.exists() {
             return Some(format!("The ledger {path} has been moved or deleted. {next}"));

@@ -7,7 +7,7 @@ use tieline_core::{Code, Refusal};
 use tieline_engine::{Call, Handle, Input, Operation};
 use tieline_machine::launch::{self, Registry};
 use tieline_machine::{Home, Local};
-use tieline_protocol::{Job, Launch, Origin, Reservation, TerminalView, understand, verb};
+use tieline_protocol::{Job, Launch, Origin, Reservation, TerminalView, parse_answer, verb};
 use tokio::sync::oneshot;
 
 use crate::calls::Finish;
@@ -52,7 +52,7 @@ impl Hub {
         self.submit(operation).await.ok_or_else(stopping)?
     }
 
-    /// For an operation whose result nobody needs.
+    /// Starts an operation whose result nobody needs.
     pub fn tell(&self, operation: impl Operation) {
         self.post(Input::request(operation).0);
     }
@@ -77,7 +77,7 @@ impl Hub {
         job: Job,
     ) -> Result<Answer, Refusal> {
         match host {
-            None => understand(self.local.clone().run(job).await?),
+            None => parse_answer(self.local.clone().run(job).await?),
             Some(name) => self.hosts.get(name)?.ask(job).await,
         }
     }

@@ -130,7 +130,9 @@ impl Exchange {
         config.set_max_connection_receive_window(Some(MOST_CHANNELS * WINDOW + SPARE_WINDOW));
         let mut connection = yamux::Connection::new(tokio::io::join(reader, writer).compat(), config, mode);
 
-        let (mut tasks, mut openers, mut silent_beats) = (JoinSet::new(), VecDeque::new(), 0);
+        let mut tasks = JoinSet::new();
+        let mut openers = VecDeque::new();
+        let mut silent_beats = 0;
         tasks.spawn(line.beat());
         let turns = Arc::new(Semaphore::new(OPENINGS_AT_ONCE));
         let mut beats = tokio::time::interval(BEAT);

@@ -58,7 +58,8 @@ struct Sender {
 }
 
 pub async fn send(hub: Hub, PushMessage { device, subscription, push, url, authorities }: PushMessage) {
-    let (home, to) = (hub.home().clone(), subscription.clone());
+    let home = hub.home().clone();
+    let to = subscription.clone();
     let sent = blocking(move || Sender { key: Key::of(&home)?, url, authorities }.send(&to, &push)).await;
     let outcome = sent.unwrap_or_else(|error| PushOutcome::Failed(format!("{error:#}")));
     hub.tell(Pushed { device, subscription, outcome });

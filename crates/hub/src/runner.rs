@@ -45,7 +45,8 @@ impl Clock for SystemClock {
 
 /// Returns once the engine is stopped, or its ledger is of no more use.
 pub fn run(hub: &Hub, ledger: Ledger, messages: &mpsc::Receiver<Message>) -> ledger::Result<()> {
-    let (clock, computer) = (SystemClock(Instant::now()), Computer::new(hub.clone(), &ledger)?);
+    let clock = SystemClock(Instant::now());
+    let computer = Computer::new(hub.clone(), &ledger)?;
     let mut engine = Engine::new(ledger, Box::new(computer), Box::new(clock))?;
     serve(&mut engine, hub, clock, messages).inspect_err(|error| {
         let inputs = messages.try_iter().filter_map(|message| match message {
@@ -62,7 +63,8 @@ fn serve(
     clock: SystemClock,
     messages: &mpsc::Receiver<Message>,
 ) -> ledger::Result<()> {
-    let (mut publisher, mut next_socket_check) = (Publisher::default(), SOCKET_CHECK);
+    let mut publisher = Publisher::default();
+    let mut next_socket_check = SOCKET_CHECK;
     engine.start()?;
     while !engine.is_stopping() {
         let deadline = publisher.deadline().map_or(engine.deadline(), |due| due.min(engine.deadline()));
@@ -105,7 +107,8 @@ impl Publisher {
     }
 
     fn publish_if_due(&mut self, engine: &mut Engine, clock: SystemClock) -> ledger::Result<()> {
-        let (began, newcomers) = (clock.now(), std::mem::take(&mut self.newcomers));
+        let began = clock.now();
+        let newcomers = std::mem::take(&mut self.newcomers);
         self.is_behind = !self.latest.is_closed();
         if newcomers.is_empty() && self.deadline().is_none_or(|due| began < due) {
             return Ok(());

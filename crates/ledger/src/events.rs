@@ -34,9 +34,10 @@ impl Subject<'_> {
 }
 
 impl Ledger {
-    /// With a line in Activity.
+    /// Records an event that Activity shows as `text`.
     pub fn log(&mut self, topic: Topic, subject: Subject, event: impl Display, text: &str) -> Result<()> {
-        let (now, is_about_message) = (self.now, matches!(subject, Subject::Message(_)));
+        let now = self.now;
+        let is_about_message = matches!(subject, Subject::Message(_));
         self.run(
             "INSERT INTO events (at, subject, event, text, topic, about_message) VALUES (?, ?, ?, ?, ?, ?)",
             params![now, subject.text(), event.to_string(), text, topic.to_string(), is_about_message],
@@ -44,7 +45,7 @@ impl Ledger {
         self.run("INSERT INTO search (rowid, words) VALUES (last_insert_rowid(), ?)", [words(text)])
     }
 
-    /// With `step` in the message's timeline.
+    /// Records an event that the message's timeline also shows, as `step`.
     pub fn log_step(&mut self, id: MessageId, event: impl Display, text: &str, step: &str) -> Result<()> {
         let now = self.now;
         self.run(
@@ -111,7 +112,8 @@ impl Ledger {
             limit
         ];
         self.all(sql, values, |row| {
-            let (position, topic) = (row.get("position")?, parsed(row, "topic")?);
+            let position = row.get("position")?;
+            let topic = parsed(row, "topic")?;
             let message = row.get::<_, bool>("about_message")?.then(|| parsed(row, "subject")).transpose()?;
             Ok((ActivityEntry { position, topic, entry: entry(row, "text")?, row: None }, message))
         })

@@ -18,14 +18,10 @@ const IS_NEEDED: &str = "
         EXISTS (SELECT 1 FROM events WHERE subject = it.id AND at >= ?2)
         -- A later message refers to it.
         OR EXISTS (SELECT 1 FROM messages WHERE reply_to = it.id)
-        OR EXISTS (SELECT 1 FROM messages WHERE notice = json_object('nudge', it.id))
-        OR EXISTS (SELECT 1 FROM messages WHERE notice = json_object('unanswered', it.id))
-        OR EXISTS (SELECT 1 FROM messages WHERE notice = json_object('failed', it.id))
+        OR EXISTS (SELECT 1 FROM messages WHERE notice_about = it.id)
         OR EXISTS (SELECT 1 FROM messages WHERE round = it.round AND (position > it.position OR open))
         -- It is part of the story of an open request, which must not be nudged a second time, or of an open round.
-        OR EXISTS (SELECT 1 FROM messages
-                   WHERE open AND id = coalesce(it.reply_to, it.notice ->> 'nudge', it.notice ->> 'unanswered',
-                                                it.notice ->> 'failed'))
+        OR EXISTS (SELECT 1 FROM messages WHERE open AND id = coalesce(it.reply_to, it.notice_about))
         OR EXISTS (SELECT 1 FROM messages WHERE round = (SELECT round FROM messages WHERE id = it.reply_to) AND open)
         -- Its sender's host may still hold it, unacknowledged, and would forward it again.
         OR it.sender IN (SELECT value FROM json_each(?3))

@@ -75,7 +75,9 @@ fn add_story(ledger: &mut Ledger, story: u64) -> Result<()> {
 /// All that runs at a start, for a call, for the page or as a chore. Only a terminal that comes or goes
 /// reads all of its open messages.
 fn run_every_query(ledger: &mut Ledger) -> Result<()> {
-    let (ann, bob, id) = (TerminalId::from_bits(ANN), TerminalId::from_bits(BOB), MessageId::from_bits(0));
+    let ann = TerminalId::from_bits(ANN);
+    let bob = TerminalId::from_bits(BOB);
+    let id = MessageId::from_bits(0);
     ledger.terminals()?;
     ledger.pending_helpers()?;
     ledger.terminals_called("1")?;
@@ -95,7 +97,7 @@ fn run_every_query(ledger: &mut Ledger) -> Result<()> {
     ledger.has_step(id, "read")?;
     ledger.replies_to(id)?;
     ledger.round(id)?;
-    ledger.notices(Notice::Nudge(id))?;
+    ledger.notices_about(id)?;
     ledger.all_on_their_way(Ok)?;
     ledger.latest(MessageFilter::OpenVia(ann), LIMIT, Ok)?;
     ledger.renamings()?;
@@ -161,7 +163,8 @@ fn steps_with(stories: u64) -> Result<BTreeMap<String, i32>> {
 
 #[test]
 fn no_query_takes_more_steps_in_a_ledger_ten_times_as_large() {
-    let (small, large) = (steps_with(STORIES).unwrap(), steps_with(10 * STORIES).unwrap());
+    let small = steps_with(STORIES).unwrap();
+    let large = steps_with(10 * STORIES).unwrap();
     let grown: Vec<_> = large.iter().filter(|&(sql, &steps)| steps > 2 * small[sql]).collect();
     assert!(grown.is_empty(), "{grown:#?}");
 }

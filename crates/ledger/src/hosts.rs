@@ -15,7 +15,8 @@ impl Ledger {
         let mut kept = environment::without_secrets(&host.environment, contracts);
         // Without it a later hub could not log in by itself.
         kept.extend(host.environment.clone().remove_entry("SSH_AUTH_SOCK"));
-        let (environment, survey) = (to_json(&kept)?, to_json(&host.survey)?);
+        let environment = to_json(&kept)?;
+        let survey = to_json(&host.survey)?;
         self.run(
             "REPLACE INTO hosts VALUES (?, ?, ?, ?, ?, ?)",
             params![host.name, host.target, host.program, host.outpost, environment, survey],

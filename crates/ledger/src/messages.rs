@@ -64,7 +64,8 @@ impl Ledger {
         Ok(self.replies_to(request)?.into_iter().find(|reply| reply.state.is_on_its_way()))
     }
 
-    /// The latest open requests to that terminal, oldest first and without their texts.
+    /// The requests among the latest [`LONGEST_LIST`] open messages to that terminal, queued ones included.
+    /// They come oldest first and without their texts.
     pub fn open_requests_to(&self, receiver: TerminalId) -> Result<Vec<Message>> {
         let filter = MessageFilter::OpenTo(Party::Terminal(receiver));
         let latest = self.latest(filter, LONGEST_LIST, |it| Ok(it.without_texts()))?;
@@ -89,8 +90,8 @@ impl Ledger {
         self.messages(select!("WHERE round = ? ORDER BY position"), [id.to_string()])
     }
 
-    pub fn notices(&self, notice: Notice) -> Result<Vec<Message>> {
-        self.messages(select!("WHERE notice = ? ORDER BY position"), [to_json(&notice)?])
+    pub fn notices_about(&self, request: MessageId) -> Result<Vec<Message>> {
+        self.messages(select!("WHERE notice_about = ? ORDER BY position"), [request.to_string()])
     }
 
     /// Latest first. Each is handed to `keep` as it is read, since a body may be 1 MiB.
@@ -210,8 +211,8 @@ impl Ledger {
         self.run(
             "INSERT INTO messages
                  (id, kind, sender, receiver, via, reply_to, key, sent_at, state, on_its_way, open, approved,
-                  typed, now, round, notice, artifact, body, printed, concern)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                  typed, now, round, notice, notice_about, artifact, body, printed, concern)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             params![
                 message.id.to_string(),
                 message.kind.to_string(),
@@ -229,6 +230,7 @@ impl Ledger {
                 message.now,
                 message.round.map(String::from),
                 to_optional_json(&message.notice)?,
+                message.notice.and_then(Notice::request).map(String::from),
                 to_optional_json(&message.artifact)?,
                 message.body,
                 message.printed,
@@ -238,7 +240,8 @@ impl Ledger {
     }
 
     pub fn save_state(&mut self, message: &Message) -> Result<()> {
-        let (id, state) = (message.id.to_string(), to_json(&message.state)?);
+        let id = message.id.to_string();
+        let state = to_json(&message.state)?;
         self.run(
             "UPDATE messages SET (state, approved, typed, editing, cut, closed) = (?, ?, ?, ?, ?, ?) WHERE id = ?",
             params![state, message.approved, message.typed, message.editing, message.cut, to_optional_json(&message.closed)?, id],

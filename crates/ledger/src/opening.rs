@@ -141,7 +141,9 @@ fn examine(connection: &Connection, known: usize) -> Result<usize, Fault> {
     }
     if found < known || number("PRAGMA page_count")? <= LARGEST_FULLY_CHECKED {
         let verdict: String = connection.query_row("PRAGMA quick_check(1)", [], |row| row.get(0))?;
-        if let Some(finding) = verdict.lines().last().filter(|_| verdict != "ok") {
+        if verdict != "ok"
+            && let Some(finding) = verdict.lines().last()
+        {
             return Err(Fault::Damaged(finding.to_owned()));
         }
     }
@@ -183,6 +185,20 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let connection = connect(&folder.path().join("ledger.sqlite"), &[FIRST]).unwrap();
         assert_eq!(connection.pragma_query_value(None, "fullfsync", |row| row.get(0)), Ok(true));
+    }
+
+    #[test]
+    fn a_notice_of_format_3_still_belongs_to_its_request() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("ledger.sqlite");
+        let insert = r#"
+            INSERT INTO messages (id, kind, sender, receiver, sent_at, state, on_its_way, open, approved, typed, body, notice)
+            SELECT 'm-' || key, 'note', 'person', 'person', 0, '', 0, 0, 0, 0, '', json_quote(value)
+            FROM json_each('[{"nudge": "m-a"}, {"unanswered": "m-b"}, "catch_up"]')"#;
+        connect(&path, &MIGRATIONS[..3]).unwrap().execute_batch(insert).unwrap();
+        let query = "SELECT json_group_array(notice_about) FROM messages";
+        let about = connect(&path, MIGRATIONS).unwrap().query_row(query, [], |row| row.get::<_, String>(0));
+        assert_eq!(about.unwrap(), r#"["m-a","m-b",null]"#);
     }
 
     #[test]

@@ -15,7 +15,7 @@ use super::{Ledger, Result, first_column, from_json, from_optional_json, parsed,
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Terminal {
     pub address: Address,
-    /// As a [`Place`].
+    /// It is written as a [`Place`], so it names the host too.
     pub project_folder: String,
     /// Zero while it is only the place that a delegation keeps for its agent.
     pub generation: u32,

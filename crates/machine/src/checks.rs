@@ -26,7 +26,8 @@ pub fn examine_terminal(
 }
 
 fn examine_reply_path(home: &Home, terminal: TerminalId, agent: &Running, ticket: &Ticket) -> Check {
-    let (verbs, spool) = (home.verbs(), home.spool(terminal));
+    let verbs = home.verbs();
+    let spool = home.spool(terminal);
     let environment = environment::from_pairs(agent.environment());
     let held = environment.get(TICKET_VARIABLE).and_then(|ticket| ticket.to_str());
     let found = which::which_in(VERBS_NAME, environment.get("PATH"), "/");

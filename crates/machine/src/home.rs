@@ -157,7 +157,7 @@ impl Home {
         self.state.join("bin").join(VERBS_NAME)
     }
 
-    /// For what a contract writes at launch.
+    /// The folder for the files that a contract writes at launch.
     pub fn files(&self, terminal: TerminalId) -> PathBuf {
         self.state.join("terminals").join(terminal.to_string())
     }

@@ -69,12 +69,13 @@ impl Local {
                 answer(examine).await
             }
             Job::ExamineAgent { kind, environment } => {
-                let (contract, environment) =
-                    (contract_of(&self.contracts(), &kind)?.clone(), self.under(environment));
+                let contract = contract_of(&self.contracts(), &kind)?.clone();
+                let environment = self.under(environment);
                 answer(move || Ok(checks::examine_agent(&contract, &environment))).await
             }
             Job::MakeWorktree { repository, name, branch, environment } => {
-                let (folder, environment) = (self.home.worktrees().join(name), self.under(environment));
+                let folder = self.home.worktrees().join(name);
+                let environment = self.under(environment);
                 answer(move || {
                     let repository = launch::spelled_exactly(repository.as_ref());
                     private_folder(&self.home.worktrees())
@@ -125,7 +126,8 @@ impl Local {
                 .map_err(|error| launch::unusable(&folder, &error))?;
             self.reload_contracts();
         }
-        let (contracts, mut variables) = (self.contracts(), self.environment.borrow().clone());
+        let contracts = self.contracts();
+        let mut variables = self.environment.borrow().clone();
         let agents = installed_agents(&contracts, &variables);
         variables.retain(|name, _| ["HOME", "SHELL"].contains(&name.as_str()));
         let verbs = self.home.verbs().to_string_lossy().into_owned();

@@ -32,7 +32,8 @@ pub async fn open(
     generation: u32,
     program: Option<u32>,
 ) -> io::Result<Connection> {
-    let (socket, deadline) = (home.keeper_socket(id, generation), Instant::now() + RENEWAL_DEADLINE);
+    let socket = home.keeper_socket(id, generation);
+    let deadline = Instant::now() + RENEWAL_DEADLINE;
     loop {
         let error = match Connection::open(&socket).await {
             Err(error) if error.kind() == io::ErrorKind::NotFound => error,
@@ -63,7 +64,7 @@ pub async fn connect(home: &Home, id: TerminalId, generation: u32) -> Result<Con
     in_time(Connection::open(&home.keeper_socket(id, generation))).await
 }
 
-/// With the screen, as text.
+/// A terminal's scrollback and screen, as text.
 pub async fn history(home: &Home, terminal: &TerminalView) -> Result<String, Refusal> {
     match exchange(&mut reach(home, terminal).await?, Request::History).await? {
         Some(Event::History(text)) => Ok(text),

@@ -24,7 +24,7 @@ pub fn private_file(path: &Path) -> io::Result<File> {
     Ok(file)
 }
 
-/// In one step, and for the user's eyes only.
+/// Replaces the file in one step, with one that only the user can read.
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     private_folder(path.parent().expect("a file is in a folder"))?;
     write_whole(path, bytes)

@@ -95,11 +95,15 @@ pub fn sweep(home: &Home, Sweep { retention, needed }: &Sweep) -> Vec<MessageId>
         log::expire(&home.log(), cutoff);
     }
     let [by_age, with_message] = [retention.file_days, retention.message_days].map(|it| it.cutoff(now));
-    let parents =
-        [home.artifacts(), home.uploads()].into_iter().filter(|_| by_age.or(with_message).is_some());
+    let parents = if by_age.is_some() || with_message.is_some() {
+        vec![home.artifacts(), home.uploads()]
+    } else {
+        Vec::new()
+    };
     let mut doubtful = Vec::new();
-    for entry in parents.flat_map(fs::read_dir).flatten().flatten() {
-        let (name, folder) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+    for entry in parents.into_iter().flat_map(fs::read_dir).flatten().flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let folder = entry.path();
         let is_before =
             |cutoff: Option<i64>| modified_at(&folder).zip(cutoff).is_some_and(|(at, it)| at < it);
         if needed.contains(&name) {

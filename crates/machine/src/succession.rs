@@ -36,7 +36,8 @@ fn build_on_disk() -> io::Result<Build> {
 
 /// `None` once another file has taken this program's place, since it cannot speak for that one.
 pub fn own_offer() -> Option<BinaryOffer> {
-    let (build, binary) = (own_build().ok()?, own_binary().ok()?.into());
+    let build = own_build().ok()?;
+    let binary = own_binary().ok()?.into();
     (build_on_disk().ok()? == build).then_some(BinaryOffer { build, binary })
 }
 

@@ -25,10 +25,10 @@ pub struct ActivityQuery {
 #[strum(serialize_all = "snake_case")]
 pub enum Topic {
     Message,
-    /// Reads too.
+    /// This includes one agent reading another.
     Link,
     Terminal,
-    /// Devices too.
+    /// This includes pairing and revoking devices.
     Setting,
     Autopilot,
 }
@@ -59,7 +59,7 @@ pub struct ActivityEntry {
 pub struct Conversation {
     /// Oldest first, with whole texts.
     pub messages: Vec<Told>,
-    /// The same, to export.
+    /// The conversation as a document to export.
     pub markdown: String,
 }
 

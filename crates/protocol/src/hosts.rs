@@ -19,7 +19,7 @@ pub struct HostView {
     pub state: HostState,
     /// Why it is unreachable.
     pub problem: Option<Refusal>,
-    /// Of its Tieline.
+    /// The version of Tieline on the host.
     pub version: String,
     /// How many are open there.
     pub terminals: u32,

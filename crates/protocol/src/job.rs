@@ -21,19 +21,19 @@ pub enum Job {
     Start { reservation: Box<Reservation>, launch: Launch },
     /// For a terminal that no ledger knows as open.
     Close { id: TerminalId, generation: u32 },
-    /// Its real path.
+    /// Answers with the folder's real path.
     FindFolder(OsString),
     /// [`crate::FolderListing`]
     ListFolders(OsString),
     /// The paths that fit best.
     FindFiles { folder: String, query: String },
-    /// Its path.
+    /// Answers with the path of the saved file.
     SaveUpload { name: String, bytes: Bytes },
     /// The artifacts that are old enough to go if their messages have.
     Sweep(Sweep),
     /// The command that goes on with its moved conversation.
     CarryOver(Launch),
-    /// Its id, if it has one.
+    /// Answers with the id of the agent's conversation, if it has one.
     FindConversation(Agent),
     /// The [`Environment`] that it was started with, unless it has ended.
     ReadEnvironment(Agent),
@@ -62,6 +62,7 @@ pub struct Agent {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Survey {
     pub version: String,
+    /// The path of `tieline-agent` on the host.
     pub verbs: String,
     /// `HOME` and `SHELL`.
     pub variables: Environment,
@@ -95,7 +96,7 @@ pub struct Worktree {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Removal {
     Removed,
-    /// Why, as a sentence.
+    /// It was not removed, and this sentence says why.
     Kept(String),
 }
 

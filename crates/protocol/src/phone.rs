@@ -104,7 +104,7 @@ pub struct SubscriptionKeys {
 /// All that a push holds: no body and no name.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Push {
-    /// Of rows in Needs you.
+    /// The number of rows in Needs you.
     pub count: u32,
     pub title: String,
 }

@@ -17,7 +17,7 @@ pub trait Request: Into<Command> + Send + 'static {
 }
 
 /// Carries out one kind of request. [`Command::dispatch`] needs one that takes every kind.
-pub trait Handler<R, Output> {
+pub trait Dispatcher<R, Output> {
     fn handle(self, request: R) -> Output;
 }
 
@@ -103,11 +103,11 @@ impl Verb {
     }
 
     /// A host that is cut off keeps it for the hub. Unheard, `Printed` would have its messages typed again.
-    pub fn is_stored(&self) -> bool {
+    pub fn is_kept_while_cut_off(&self) -> bool {
         self.as_send().is_some() || matches!(self, Self::Printed { .. })
     }
 
-    /// The same for a repeat of it, and for nothing else.
+    /// A hash of the verb, by which a repeat is recognised.
     pub fn fingerprint(&self) -> String {
         blake3::hash(&serde_json::to_vec(self).expect("a verb is plain data")).to_hex()[..32].to_owned()
     }
@@ -156,7 +156,7 @@ macro_rules! verbs {
 
             pub fn dispatch<H, Output>(self, handler: H) -> Output
             where
-                $($(H: Handler<$name, Output>,)*)*
+                $($(H: Dispatcher<$name, Output>,)*)*
             {
                 match self {
                     $($(Self::$callers($group::$name $({ $($field),* })? $(($argument))?) => {

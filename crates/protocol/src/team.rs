@@ -75,7 +75,7 @@ pub struct Remark {
     pub text: String,
 }
 
-/// In JSON, base64.
+/// Bytes, which JSON carries as base64.
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(into = "String", try_from = "String")]
 #[ts(type = "string")]

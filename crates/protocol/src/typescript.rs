@@ -22,7 +22,8 @@ pub struct Declarations {
 impl Declarations {
     /// A verb that its group skips is not for the page.
     pub fn add_answer<Group: TS, Answer: TS + 'static>(&mut self, verb: &str) {
-        let (config, verb) = (Config::default(), verb.to_snake_case());
+        let config = Config::default();
+        let verb = verb.to_snake_case();
         if Group::decl(&config).contains(&format!("\"{verb}\"")) {
             self.answers += &format!("  {verb}: {};\n", Answer::name(&config));
             self.visit::<Answer>();

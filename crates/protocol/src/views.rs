@@ -77,7 +77,7 @@ impl TerminalView {
         ))
     }
 
-    /// For the answer to a `close`.
+    /// Refuses if this answer to a `close` shows that the terminal is still open.
     pub fn check_closed(&self) -> Result<(), Refusal> {
         if self.state == TerminalState::Closed {
             return Ok(());

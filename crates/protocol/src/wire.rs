@@ -21,6 +21,7 @@ pub struct Call<Command> {
     pub ticket: Option<Ticket>,
     /// The caller is `tieline-agent`, which must never be taken for the person.
     pub as_agent: bool,
+    /// The caller's own binary, offered to replace an older hub.
     #[serde(default)]
     pub candidate: Option<BinaryOffer>,
     pub command: Command,
@@ -97,6 +98,6 @@ pub fn not_understood(error: &dyn std::fmt::Display) -> Refusal {
     Refusal::new(Code::BadRequest, format!("The hub did not understand the call: {error}."), next)
 }
 
-pub fn understand<View: DeserializeOwned>(view: Value) -> Result<View, Refusal> {
+pub fn parse_answer<View: DeserializeOwned>(view: Value) -> Result<View, Refusal> {
     serde_json::from_value(view).map_err(|error| not_understood(&error))
 }

@@ -101,7 +101,8 @@ impl Settings {
             ("", "!p") => {
                 self.switched.retain(|mode| ![1, ORIGIN, AUTO_WRAP, SHOW_CURSOR, 66].contains(mode));
                 self.ansi_modes.remove(&INSERT);
-                (self.scroll_region, self.application_keypad) = (None, false);
+                self.scroll_region = None;
+                self.application_keypad = false;
             }
             _ => {}
         }

@@ -53,7 +53,9 @@ impl Pane {
             move || keys.iter().try_for_each(|bytes| (&*pty).write_all(&bytes))
         });
         let reader = thread::spawn({
-            let (pty, display, keyboard) = (pty.clone(), display.clone(), keyboard.clone());
+            let pty = pty.clone();
+            let display = display.clone();
+            let keyboard = keyboard.clone();
             move || show_output(&pty, &display, &keyboard)
         });
         site.add_witness(title, {
@@ -158,7 +160,8 @@ impl Call {
     /// Runs the command on a PTY of a pane's size, which is the caller's to read.
     #[track_caller]
     pub fn pty(self) -> (Pty, Child) {
-        let (site, action) = (self.site.clone(), format!("open a terminal for `{self}`"));
+        let site = self.site.clone();
+        let action = format!("open a terminal for `{self}`");
         site.expect(spawn(self), &action)
     }
 }

@@ -119,7 +119,8 @@ impl Site {
     fn hub_views(self: &Arc<Self>) -> Vec<(String, String)> {
         let ask = |args: &[&str]| {
             let call = Call::new(self, self.home(), "tieline").args(args);
-            let (title, running) = (call.to_string(), call.spawn());
+            let title = call.to_string();
+            let running = call.spawn();
             let outcome =
                 poll(REPORT_DEADLINE, || running.has_ended().then_some(())).map(|()| running.wait());
             (title, outcome.map_or("(no answer)".into(), |outcome| outcome.stdout + &outcome.stderr))

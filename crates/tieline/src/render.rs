@@ -110,8 +110,8 @@ pub fn summary(message: &MessageView) -> String {
 /// As it is delivered: to an agent in its envelope, and to the person under a heading.
 pub fn whole(message: &MessageView) -> String {
     let shared = artifact(message).map(|line| format!("\n{line}")).unwrap_or_default();
-    let plain = || {
+    let under_heading = || {
         format!("{}:\n{}{shared}", heading(message), message.body.as_deref().unwrap_or_default().trim_end())
     };
-    message.envelope.clone().unwrap_or_else(plain)
+    message.envelope.clone().unwrap_or_else(under_heading)
 }

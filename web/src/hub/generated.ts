@@ -157,7 +157,7 @@ export type Board = { sent: Array<MessageView>, waiting: Array<MessageView>,
 more: boolean, };
 
 /**
- * In JSON, base64.
+ * Bytes, which JSON carries as base64.
  */
 export type Bytes = string;
 
@@ -215,7 +215,7 @@ export type Conversation = {
  */
 messages: Array<Told>, 
 /**
- * The same, to export.
+ * The conversation as a document to export.
  */
 markdown: string, };
 
@@ -299,7 +299,7 @@ target: string, program: string | null, state: HostState,
  */
 problem: Refusal | null, 
 /**
- * Of its Tieline.
+ * The version of Tieline on the host.
  */
 version: string, 
 /**
@@ -578,7 +578,7 @@ can_resume: boolean, };
  */
 export type Push = { 
 /**
- * Of rows in Needs you.
+ * The number of rows in Needs you.
  */
 count: number, title: string, };
 

@@ -15,7 +15,9 @@ pub fn ancestors(pid: u32) -> Vec<u32> {
     let mut line = Vec::new();
     let mut next = pid;
     // A process id that is reused while we climb could otherwise close a circle.
-    while let Some(parent) = system::parent(next).filter(|_| !line.contains(&next)) {
+    while !line.contains(&next)
+        && let Some(parent) = system::parent(next)
+    {
         line.push(next);
         next = parent;
     }

@@ -56,7 +56,8 @@ pub(super) enum Miss {
 
 impl Layout {
     pub fn find(&self, screen: &Screen, whole: &Rc<Page>) -> Result<Found, Miss> {
-        let (cursor_row, cursor_column) = (usize::from(screen.cursor.row), usize::from(screen.cursor.column));
+        let cursor_row = usize::from(screen.cursor.row);
+        let cursor_column = usize::from(screen.cursor.column);
         if cursor_row >= screen.rows.len() {
             return Err(Miss::Cursor);
         }

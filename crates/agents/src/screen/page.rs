@@ -104,7 +104,8 @@ impl Page {
 impl Strip<'_> {
     /// The glyphs behind some bytes of `text`.
     pub fn glyphs(&self, bytes: Range<usize>) -> impl Iterator<Item = Glyph> {
-        let (runs, start) = (&self.page.runs, self.offset + bytes.start);
+        let runs = &self.page.runs;
+        let start = self.offset + bytes.start;
         self.text[bytes].char_indices().filter_map(move |(offset, character)| {
             let &Run { style, under_cursor, .. } =
                 runs[..runs.partition_point(|run| run.start <= start + offset)].last()?;

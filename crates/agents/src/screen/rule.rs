@@ -141,7 +141,8 @@ fn is_cursor_restyled(screen: &Screen) -> bool {
 }
 
 fn flag(field: &'static str, wanted: Option<bool>, look: impl FnOnce() -> bool) -> Option<Check<'static>> {
-    let (wanted, seen) = (wanted?, look());
+    let wanted = wanted?;
+    let seen = look();
     Some(Check { holds: wanted == seen, field, saw: Sighting::Flag(seen) })
 }
 

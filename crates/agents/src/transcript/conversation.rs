@@ -82,8 +82,8 @@ impl Transcript {
         let record = self.record();
         let (stretch, cursor) = match (self.locate()?, &record.conversation.query) {
             (Some(Current::File(file)), _) => {
-                let (cursor, window) =
-                    (Cursor::within(file.as_os_str().as_encoded_bytes(), cursor)?, Window::read(&file)?);
+                let cursor = Cursor::within(file.as_os_str().as_encoded_bytes(), cursor)?;
+                let window = Window::read(&file)?;
                 (record.stretch(window.start, window.records(), cursor.position), cursor)
             }
             (Some(Current::Rows { database, id }), Some(query)) => {
@@ -157,7 +157,10 @@ impl Record {
             let key = self.conversation.key_of(&record);
             let is_first =
                 |utterance: &Utterance| key.is_none() || seen.insert((key.clone(), utterance.clone()));
-            stretch.utterances.extend(self.utterances(&record).filter(is_first).filter(|_| position > after));
+            let new: Vec<_> = self.utterances(&record).filter(is_first).collect();
+            if position > after {
+                stretch.utterances.extend(new);
+            }
             stretch.end = stretch.end.max(position);
         }
         stretch

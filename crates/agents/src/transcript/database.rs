@@ -71,14 +71,16 @@ impl Database {
         let mut statement = connection.prepare_cached(&self.query)?;
         let offered = [(":needle", &needle as &dyn ToSql), (":since_ms", &since_ms)];
         let used = used(&statement, offered.into_iter().chain(found.parameters()));
-        let (mut rows, mut look) = (statement.query(&*used)?, Look::default());
+        let mut rows = statement.query(&*used)?;
+        let mut look = Look::default();
         while let Some(row) = rows.next()? {
             let key = row.get(0)?;
             if !self.reported.contains(&key) && !look.take(key, row) {
                 break;
             }
         }
-        (self.finished, self.is_behind) = (Some(state).filter(|_| !look.is_full), look.is_full);
+        self.finished = if look.is_full { None } else { Some(state) };
+        self.is_behind = look.is_full;
         let (keys, records): (Vec<_>, Vec<_>) = look.records.into_iter().unzip();
         self.reported.extend(keys);
         Ok(records)
@@ -136,7 +138,8 @@ pub(super) fn latest(
     let connection = open(file, LOCK_WAIT)?;
     let mut statement = connection.prepare(query)?;
     let mut rows = statement.query(&[(":conversation", conversation)])?;
-    let (mut look, mut start) = (Look::default(), 0);
+    let mut look = Look::default();
+    let mut start = 0;
     while let Some(row) = rows.next()? {
         let position = row.get::<_, i64>(0)?.unsigned_abs();
         if !look.take(position, row) {
@@ -158,7 +161,8 @@ pub(super) fn since(
     let connection = open(file, LOCK_WAIT)?;
     let mut statement = connection.prepare(query)?;
     let used = used(&statement, [(":conversation", &conversation as &dyn ToSql), (":since_ms", &since_ms)]);
-    let (mut rows, mut look) = (statement.query(&*used)?, Look::default());
+    let mut rows = statement.query(&*used)?;
+    let mut look = Look::default();
     while let Some(row) = rows.next()?
         && look.take(row.get(0)?, row)
     {}

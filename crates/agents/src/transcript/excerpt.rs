@@ -50,7 +50,9 @@ impl Cursor {
 impl Stretch {
     /// The latest utterances whose texts fit in `limit` bytes. The oldest of them may lose its end.
     pub fn excerpt(self, cursor: &Cursor, limit: usize) -> Excerpt {
-        let (mut entries, mut room, mut omitted) = (Vec::new(), limit, self.is_partial);
+        let mut entries = Vec::new();
+        let mut room = limit;
+        let mut omitted = self.is_partial;
         for Utterance { role, text } in self.utterances.into_iter().rev() {
             let Some(left) = room.checked_sub(text.len()) else {
                 entries.extend(start_of(&text, room).map(|text| Utterance { role, text }));

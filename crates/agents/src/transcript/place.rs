@@ -46,7 +46,8 @@ pub(super) struct Found {
 pub(super) fn search(places: &[Place], seeker: &mut Seeker) -> Option<Found> {
     seeker.within(|scope, worker| {
         let folder = scope.fill("${folder}")?;
-        let (pid, started) = (worker.pid, worker.started - CLOCK_SLACK);
+        let pid = worker.pid;
+        let started = worker.started - CLOCK_SLACK;
         let applying =
             |place: &Place| Some((place.files(scope, pid, Path::new(&folder), started)?, place.changed));
         let (files, are_shared) = places.iter().find_map(applying).unwrap_or_default();

@@ -42,13 +42,16 @@ impl Tail {
         if metadata.ino() != self.inode || metadata.len() < self.length {
             *self = Tail { inode: metadata.ino(), ..Tail::default() };
         }
-        let (length, mut records) = (metadata.len(), Vec::new());
+        let length = metadata.len();
+        let mut records = Vec::new();
         let latest = self.unfinished.max(length.saturating_sub(LOOK_BYTES));
         let new = (length > self.length).then(|| look(&file, latest..length, length, needle)).transpose()?;
         self.leave(self.unfinished..latest);
         self.unfinished = latest;
 
-        if let Some(gap) = self.gaps.last().cloned().filter(|_| !needle.is_empty()) {
+        if !needle.is_empty()
+            && let Some(gap) = self.gaps.last().cloned()
+        {
             let old = look(&file, gap.clone(), length, needle)?;
             self.gaps.pop();
             self.leave(old.read_to..gap.end);
@@ -56,7 +59,8 @@ impl Tail {
         }
         if let Some(new) = new {
             self.leave(new.read_to..new.lines_end);
-            (self.length, self.unfinished) = (length, new.lines_end);
+            self.length = length;
+            self.unfinished = new.lines_end;
             records.extend(new.records);
         }
         Ok(records)
@@ -79,7 +83,8 @@ fn look(file: &File, starts: Range<u64>, length: u64, needle: &str) -> io::Resul
     let position = |at: usize| starts.start + at as u64;
     let too_long = (bytes.len() as u64 == LOOK_BYTES).then_some(bytes.len());
     let whole = memrchr(b'\n', &bytes).map(|newline| newline + 1).or(too_long).unwrap_or(0);
-    let (mut found, mut at) = (Vec::new(), 0);
+    let mut found = Vec::new();
+    let mut at = 0;
     while found.len() < LOOK_RECORDS {
         let line = line_with(needle, &bytes[..whole], at).filter(|line| position(line.start) < starts.end);
         let Some(line) = line else {

@@ -102,10 +102,14 @@ impl Scope<'_> {
     fn value(&self, name: &str, open: &[&str]) -> Option<String> {
         if let Some((_, value)) = self.given.iter().find(|(given, _)| given == name) {
             Some(value.clone())
-        } else if let Some(sources) = self.values.0.get(name).filter(|_| !open.contains(&name)) {
+        } else if !open.contains(&name)
+            && let Some(sources) = self.values.0.get(name)
+        {
             sources.iter().find_map(|source| self.draw(source, &[open, &[name]].concat()))
+        } else if is_outside_name(name) {
+            self.variable(name).map(str::to_owned)
         } else {
-            self.variable(name).filter(|_| is_outside_name(name)).map(str::to_owned)
+            None
         }
     }
 
@@ -125,8 +129,9 @@ impl Scope<'_> {
                 before_operands(self.arguments).iter().find(|word| spellings.contains(word))?.clone()
             }
             Origin::File { file, query } => self.select(&self.folder().join(fill(file)?), query, open)?,
+            Origin::Files { value, .. } if open.contains(&value.as_str()) => return None,
             Origin::Files { value, query } => {
-                let sources = self.values.0.get(value).filter(|_| !open.contains(&value.as_str()))?;
+                let sources = self.values.0.get(value)?;
                 let open = &[open, &[value.as_str()]].concat();
                 let paths = sources.iter().filter_map(|source| self.draw(source, open));
                 let mut files = paths.flat_map(|path| latest_first(self.folder().join(path)));

@@ -19,11 +19,13 @@ const FLOOD_BYTES: usize = 1_000_000;
 
 pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
     let keys = bench.scale(2000, 200);
-    let (quiet, flooded) = (when_quiet(bench, keys)?, host::each(bench, |host| in_a_flood(host, keys))?);
+    let quiet = when_quiet(bench, keys)?;
+    let flooded = host::each(bench, |host| in_a_flood(host, keys))?;
     let mut figures = Vec::new();
     for ((ours, theirs), when) in [(quiet, ""), (flooded, " while another terminal floods")] {
         for (percent, name) in [(50, "median"), (99, "p99")] {
-            let (ours, theirs) = (ours.percentile(percent), theirs.percentile(percent));
+            let ours = ours.percentile(percent);
+            let theirs = theirs.percentile(percent);
             let figure = Figure::new(format!("Key to echo{when}, {name}"), millis(ours));
             let figure = figure.beside(format!("tmux {}", millis(theirs)));
             figures.push(figure.target("no worse than tmux", ours <= theirs));
@@ -33,8 +35,10 @@ pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
 }
 
 fn when_quiet(bench: &Bench, keys: usize) -> Result<(Samples, Samples)> {
-    let (tieline, tmux) = (Tieline::new(bench), Tmux::new(bench)?);
-    let (mut ours, mut theirs) = (parrot(&tieline)?, parrot(&tmux)?);
+    let tieline = Tieline::new(bench);
+    let tmux = Tmux::new(bench)?;
+    let mut ours = parrot(&tieline)?;
+    let mut theirs = parrot(&tmux)?;
     Samples::take_turns(keys, |number| Ok((echo(&mut ours, number)?, echo(&mut theirs, number)?)))
 }
 
@@ -56,7 +60,8 @@ fn parrot(host: &dyn Host) -> Result<Window> {
 fn echo(window: &mut Window, number: usize) -> Result<Duration> {
     let key = ('a'..='z').cycle().nth(number).expect("a cycle has no end");
     window.rest(PAUSE)?;
-    let (bytes, start) = (key.to_string(), Instant::now());
+    let bytes = key.to_string();
+    let start = Instant::now();
     window.press(bytes)?;
     Ok(window.wait_until("an echo", |screen| screen.text().trim_end().ends_with(key))? - start)
 }

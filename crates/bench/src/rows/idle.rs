@@ -16,21 +16,27 @@ const MOST_MIB: f64 = 40.0;
 
 pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
     let (count, seconds) = bench.scale((100, 20), (10, 5));
-    let (tieline, tmux) = (Tieline::new(bench), Tmux::new(bench)?);
+    let tieline = Tieline::new(bench);
+    let tmux = Tmux::new(bench)?;
     // The prompt gives each a transcript for the hub to follow.
     let prompt = ["Why does the cart round twice?"];
     let _agents = (tmux.agents(count, &prompt), tieline.agents(count, &prompt));
-    let (hub, keepers, server) = (tieline.hub()?, tieline.keepers()?, tmux.processes()?);
+    let hub = tieline.hub()?;
+    let keepers = tieline.keepers()?;
+    let server = tmux.processes()?;
     let used = || anyhow::Ok([usage::cpu(&[hub])?, usage::cpu(&keepers)?, usage::cpu(&server)?]);
 
     thread::sleep(REST);
-    let (before, start) = (used()?, Instant::now());
+    let before = used()?;
+    let start = Instant::now();
     thread::sleep(Duration::from_secs(seconds));
-    let (after, time) = (used()?, start.elapsed());
+    let after = used()?;
+    let time = start.elapsed();
     let [by_hub, by_keepers, by_tmux] =
         std::array::from_fn(|index| 100.0 * (after[index] - before[index]).div_duration_f64(time));
 
-    let (ours, memory) = (by_hub + by_keepers, usage::resident_mib(hub)?);
+    let ours = by_hub + by_keepers;
+    let memory = usage::resident_mib(hub)?;
     Ok(vec![
         Figure::new(
             format!("{count} idle terminals, CPU"),

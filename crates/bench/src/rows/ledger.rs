@@ -26,7 +26,8 @@ pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
         let [small, large] =
             ledgers.each_ref().map(|(tieline, agents)| move || time(tieline, &agents[0], command));
         let (before, after) = Samples::take_turns(TURNS, |_| Ok((small()?, large()?)))?;
-        let (before, after) = (before.median(), after.median());
+        let before = before.median();
+        let after = after.median();
         let met = after < LIMIT && after <= before.mul_f64(MOST_GROWTH);
         Ok(Figure::new(format!("`{command}` with {} messages", thousands(many)), millis(after))
             .beside(format!("{} with {}", millis(before), thousands(few)))
@@ -79,10 +80,11 @@ fn count(ledger: &Connection) -> Result<u32> {
 
 /// Copies the first messages, with their events, until there are `wanted`.
 fn multiply(ledger: &Connection, originals: u32, wanted: u32) -> Result<()> {
-    let (first, last) = (count(ledger)? / originals, wanted.div_ceil(originals) - 1);
+    let first = count(ledger)? / originals;
+    let last = wanted.div_ceil(originals) - 1;
     let id = |message: &str| format!("printf('m-%08d', copy * {originals} + {message}.position)");
-    let (own, asked) =
-        (id("it"), format!("(SELECT {} FROM originals asked WHERE id = it.reply_to)", id("asked")));
+    let own = id("it");
+    let asked = format!("(SELECT {} FROM originals asked WHERE id = it.reply_to)", id("asked"));
     let copies = format!(
         "WITH RECURSIVE copies (copy) AS (SELECT {first} UNION ALL SELECT copy + 1 FROM copies WHERE copy < {last})"
     );
@@ -112,8 +114,8 @@ fn copying(ledger: &Connection, table: &str, source: &str, changed: &[(&str, &st
 
 /// `tieline-agent` runs as the agent's tool, and `tieline` as the person.
 fn time(tieline: &Tieline, agent: &Fake, command: &str) -> Result<Duration> {
-    let (world, line) =
-        (tieline.world(), guest::line(["time", RUNS_PER_TURN].into_iter().chain(command.split(' ')))?);
+    let world = tieline.world();
+    let line = guest::line(["time", RUNS_PER_TURN].into_iter().chain(command.split(' ')))?;
     let outcome = if command.starts_with("tieline-agent") {
         agent.run(&line)
     } else {

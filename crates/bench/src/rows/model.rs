@@ -109,7 +109,8 @@ impl Agent {
         let contract =
             host::contracts(world).get(kind.program()).context("the agent has no contract")?.clone();
         let launch = world.real_with(kind, world.project(project), NAME);
-        let (model, window) = (launch.model().clone(), Window::open(launch.call(launcher)));
+        let model = launch.model().clone();
+        let window = Window::open(launch.call(launcher));
         let ((begun, turns), mut numbers) = (mpsc::channel(), 0..);
         model.when("", move |_| {
             let gate = Gate::new();

@@ -18,8 +18,10 @@ const CORPORA: [(Corpus, &str, f64); 3] =
     [(Corpus::Plain, "plain text", 1.0), (Corpus::Redraws, "redraws", 0.5), (Corpus::Cjk, "CJK", 0.5)];
 
 pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
-    let (tieline, tmux) = (Tieline::new(bench), Tmux::new(bench)?);
-    let (mut ours, mut theirs) = (Terminal::open(&tieline)?, Terminal::open(&tmux)?);
+    let tieline = Tieline::new(bench);
+    let tmux = Tmux::new(bench)?;
+    let mut ours = Terminal::open(&tieline)?;
+    let mut theirs = Terminal::open(&tmux)?;
     let megabytes = bench.scale(8, 1);
     let mut figures = Vec::new();
     for attached in [false, true] {
@@ -31,7 +33,8 @@ pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
             let pour = corpus::pour(&corpus.write(&tieline.world().home(), megabytes as usize * MB)?);
             let turn = |_| Ok((ours.cost(&pour)? / megabytes, theirs.cost(&pour)? / megabytes));
             let (ours, theirs) = Samples::take_turns(TURNS, turn)?;
-            let (ours, theirs) = (ours.median(), theirs.median());
+            let ours = ours.median();
+            let theirs = theirs.median();
             let ratio = ours.div_duration_f64(theirs);
             let measure = format!("CPU per MB of {name}{}", if attached { ", attached" } else { "" });
             let figure = Figure::new(measure, format!("{} ({ratio:.2} × tmux)", millis(ours)));

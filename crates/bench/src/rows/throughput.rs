@@ -28,14 +28,18 @@ pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
     let tieline = Tieline::new(bench);
     fs::write(tieline.world().tieline_home().join("settings.toml"), NO_LOOP_GUARD)?;
     let agents = tieline.agents(count, &[TURN]);
-    let (hub, keepers, ledger) = (tieline.hub()?, tieline.keepers()?, tieline.ledger()?);
+    let hub = tieline.hub()?;
+    let keepers = tieline.keepers()?;
+    let ledger = tieline.ledger()?;
     let look = || anyhow::Ok((number(&ledger, PROVEN)?, usage::cpu(&[hub])?, usage::cpu(&keepers)?));
 
     let senders = start_senders(&tieline, &agents, WARM_UP + window)?;
     thread::sleep(WARM_UP);
-    let (before, start) = (look()?, Instant::now());
+    let before = look()?;
+    let start = Instant::now();
     thread::sleep(window);
-    let (after, time) = (look()?, start.elapsed());
+    let after = look()?;
+    let time = start.elapsed();
 
     let sent = senders.into_iter().map(|sender| sender.wait().ok().stdout.trim().parse());
     let sent: Vec<usize> = sent.collect::<Result<_, _>>()?;
@@ -49,7 +53,8 @@ pub fn measure(bench: &Bench) -> Result<Vec<Figure>> {
 
     let delivered = after.0 - before.0;
     ensure!(delivered > 0, "nothing was delivered in {time:?}");
-    let (rate, offered) = (f64::from(delivered) / time.as_secs_f64(), count as u64 * 1000 / PAUSE_MS);
+    let rate = f64::from(delivered) / time.as_secs_f64();
+    let offered = count as u64 * 1000 / PAUSE_MS;
     let each = |cpu: Duration| millis(cpu / delivered);
     Ok(vec![
         Figure::new(
@@ -73,8 +78,9 @@ fn start_senders(tieline: &Tieline, agents: &[Fake], time: Duration) -> Result<V
     let gate = tieline.world().home().join("gate");
     let closed = File::create(&gate)?;
     closed.lock()?;
-    let (gate, pause, seconds) =
-        (gate.display().to_string(), PAUSE_MS.to_string(), time.as_secs().to_string());
+    let gate = gate.display().to_string();
+    let pause = PAUSE_MS.to_string();
+    let seconds = time.as_secs().to_string();
     let start = |(receiver, sender): (&Fake, &Fake)| {
         let line = guest::line(["send", receiver.address(), &gate, &pause, &seconds])?;
         Ok(sender.tool(&line).in_background().spawn())

@@ -44,7 +44,10 @@ impl Pasted {
             (None, Stance::Idle(Composer::Text(shown))) => {
                 let shown = letters(shown);
                 let head: String = shown.chars().take(END_LENGTH).collect();
-                let start = self.letters.find(&head).filter(|_| shown.ends_with(self.tail()))?;
+                if !shown.ends_with(self.tail()) {
+                    return None;
+                }
+                let start = self.letters.find(&head)?;
                 Some(if start == 0 { Echo::Whole } else { Echo::Tail })
             }
             _ => None,

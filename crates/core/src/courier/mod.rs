@@ -83,7 +83,8 @@ pub struct Courier {
 impl Courier {
     /// Takes a new message, one found in the ledger after a restart, or news of one that it has.
     pub fn accept(&mut self, parcel: Parcel, now: Time) {
-        let (id, state) = (parcel.id, parcel.state.clone());
+        let id = parcel.id;
+        let state = parcel.state.clone();
         match self.entry(id) {
             Some(entry) => {
                 let starts_afresh =
@@ -109,7 +110,8 @@ impl Courier {
     /// Submit now: types a queued message at the next look even if the composer is not seen empty.
     pub fn force(&mut self, id: MessageId, now: Time) {
         if let Some(entry) = self.entry(id).filter(|entry| matches!(entry.parcel.state, State::Queued(_))) {
-            (entry.forced, entry.since) = (true, now);
+            entry.forced = true;
+            entry.since = now;
             self.record(id, State::Queued(WaitReason::InLine));
             self.look();
             self.advance(now);

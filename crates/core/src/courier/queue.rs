@@ -158,7 +158,8 @@ impl Courier {
 
 /// As many as fit, in order: a later one never overtakes by being shorter.
 fn one_turn(ready: &[Entry]) -> (Vec<MessageId>, String) {
-    let (mut ids, mut text) = (Vec::new(), String::new());
+    let mut ids = Vec::new();
+    let mut text = String::new();
     for Entry { parcel, .. } in ready {
         if !ids.is_empty() {
             let goes_alone = parcel.envelope.is_bare() || ready[0].parcel.envelope.is_bare();

@@ -34,7 +34,8 @@ impl Readiness {
         // Changes are reported, so the previous stance lasted until now.
         self.settled = self.is_settled(now);
         if self.stance().is_engaged() || sight.stance.is_engaged() {
-            (self.engaged_until, self.turn_expected_until) = (now, None);
+            self.engaged_until = now;
+            self.turn_expected_until = None;
         }
         if matches!(sight.stance, Stance::Working | Stance::Idle(Composer::Empty))
             && std::mem::take(&mut self.enter_is_unread)
@@ -45,7 +46,8 @@ impl Readiness {
         self.idle_since = matches!(sight.stance, Stance::Idle(_)).then(|| self.idle_since.unwrap_or(now));
         self.unknown_since = (sight.stance == Stance::Unknown).then(|| self.unknown_since.unwrap_or(now));
         self.turn_expected_until = self.turn_expected_until.filter(|&until| now < until);
-        (self.sight, self.seen_at) = (Some(sight), now);
+        self.sight = Some(sight);
+        self.seen_at = now;
     }
 
     pub fn sight(&self) -> Option<&Sight> {
@@ -136,7 +138,7 @@ impl Readiness {
 
     fn settles_at(&self) -> Option<Time> {
         let settle = self.sight.as_ref()?.timing.settle;
-        self.idle_since.filter(|_| !self.settled).map(|since| since + settle)
+        if self.settled { None } else { Some(self.idle_since? + settle) }
     }
 
     fn is_settled(&self, now: Time) -> bool {

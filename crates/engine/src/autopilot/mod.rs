@@ -40,6 +40,9 @@ impl Autopilot {
         event: &Event,
     ) -> ledger::Result<()> {
         match *event {
+            Event::SettingsChanged { ref before } if before.autopilot != cx.settings().autopilot => {
+                self.timers.reset_all_idle_timers()
+            }
             Event::ScreenSeen { terminal, is_busy: true } => self.timers.reset_idle_timer(terminal),
             // The askers of one that was not resumed had no agent to be told when it left, and now have.
             Event::AgentLeft(terminal, _) | Event::NotResumed(terminal) => {
@@ -117,7 +120,7 @@ fn apply(
     let receivers_own = cx.ledger.latest_open_from(receiver)?;
     for request in requests {
         let facts = gather_facts(cx, delivery, waiters, request, receiver, &receivers_own)?;
-        if let Some(action) = autopilot::decide(&cx.settings().autopilot, trigger, &facts) {
+        for action in autopilot::decide(&cx.settings().autopilot, trigger, &facts) {
             carry_out(cx, delivery, action, &facts)?;
         }
     }
@@ -132,25 +135,24 @@ fn gather_facts(
     receiver: TerminalId,
     receivers_own: &[Message],
 ) -> ledger::Result<Facts> {
-    let (id, asker) = (request.id, request.from.terminal());
+    let id = request.id;
+    let asker = request.from.terminal();
     let link = asker.map(|asker| links::between(cx, asker, receiver)).transpose()?;
     let is_quarantined =
         link.and_then(|link| link.quarantine).is_some_and(|it| it.left.contains_key(&receiver));
     // A notice that the hub took back was never read.
-    let was_given = |notice| -> ledger::Result<bool> {
-        Ok(cx.ledger.notices(notice)?.iter().any(|it| it.state != State::Cancelled(CancelReason::Obsolete)))
-    };
+    let mut notices = cx.ledger.notices_about(id)?;
+    notices.retain(|it| it.state != State::Cancelled(CancelReason::Obsolete));
     Ok(Facts {
         request: request.without_texts(),
         receiver: name_of(cx, request.to)?,
         reply: cx.ledger.coming_reply(id)?.map(|reply| reply.state),
         asker_has_agent: asker.is_some_and(|asker| cx.terminals.has_agent(asker)),
-        asker_is_waiting: waiters.await_answer_to(request),
-        asker_was_told: was_given(Notice::Unanswered(id))?,
+        asker_is_waiting: waiters.is_waiting_for_answer_to(request),
         receiver_is_cut_off: cx.terminals.has_left(receiver) || is_quarantined,
         receiver_awaits_peer: awaits_peer_for(request, receivers_own),
-        can_be_nudged: sending::check_nudge(cx, delivery, request).is_ok(),
-        was_nudged: was_given(Notice::Nudge(id))?,
+        receiver_can_answer: sending::check_nudge(cx, delivery, request).is_ok(),
+        notices: notices.into_iter().filter_map(|it| it.notice).collect(),
     })
 }
 
@@ -160,7 +162,8 @@ fn carry_out(
     action: Action,
     Facts { request, receiver, .. }: &Facts,
 ) -> ledger::Result<()> {
-    let (id, subject) = (request.id, Subject::Message(request.id));
+    let id = request.id;
+    let subject = Subject::Message(request.id);
     match action {
         Action::Nudge => {
             let text = format!("Autopilot nudged {receiver}, which went idle without answering {id}.");
@@ -169,11 +172,12 @@ fn carry_out(
         }
         Action::TellAsker(notice, words) => {
             let Party::Terminal(asker) = request.from else { return Ok(()) };
-            if notice == Notice::Unanswered(id) {
-                let text =
-                    format!("Autopilot told {} that {id} will not be answered.", name_of(cx, request.from)?);
-                cx.ledger.log(Topic::Autopilot, subject, "told", &text)?;
-            }
+            let name = name_of(cx, request.from)?;
+            let text = match notice {
+                Notice::Unanswered(_) => format!("Autopilot told {name} that {id} will not be answered."),
+                _ => format!("Autopilot told {name} why {id} has no answer yet."),
+            };
+            cx.ledger.log(Topic::Autopilot, subject, "told", &text)?;
             sending::post_note(cx, delivery, asker, words, Some(notice))
         }
     }
@@ -191,7 +195,8 @@ fn relink_those_as_before(
     let mut links = cx.ledger.links_of(terminal)?;
     links.retain(|link| links::can_relink(cx, link) && link.is_as_before(conversation_of));
     for link in links::relink(cx, delivery, &links)? {
-        let (from, to) = (name_of(cx, Party::Terminal(link.from))?, name_of(cx, Party::Terminal(link.to))?);
+        let from = name_of(cx, Party::Terminal(link.from))?;
+        let to = name_of(cx, Party::Terminal(link.to))?;
         let text =
             format!("Autopilot relinked {from} to {to}: both are in the same conversations as before.");
         cx.ledger.log(Topic::Autopilot, Subject::Link(link.id), "relinked", &text)?;

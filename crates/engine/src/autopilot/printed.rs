@@ -31,14 +31,14 @@ pub fn send_final_message(
         }
         starters.push((starter.id, request));
     }
-    let held = received(cx, id, &turn.messages)?.into_iter().map(|it| request_behind(cx, it));
-    let held = held.collect::<ledger::Result<Vec<_>>>()?;
+    let received_in_turn = received(cx, id, &turn.messages)?.into_iter().map(|it| request_behind(cx, it));
+    let received_in_turn = received_in_turn.collect::<ledger::Result<Vec<_>>>()?;
     let own = cx.ledger.latest_open_from(id)?;
     for (starter, request) in starters {
         if !request.is_open() || cx.ledger.coming_reply(request.id)?.is_some() {
             continue;
         }
-        let outcome = match printed::check(turn, &request, starter != request.id, &held, &own) {
+        let outcome = match printed::check(turn, &request, starter != request.id, &received_in_turn, &own) {
             Err(withheld) => format!("was not sent, since {withheld}."),
             Ok(()) => match catch_refusal(post(cx, delivery, &request, &turn.final_message))? {
                 Ok(reply) => format!("was sent as the reply {reply}."),
@@ -59,7 +59,8 @@ fn post(cx: &mut Context, delivery: &mut Delivery, request: &Message, text: &str
     check_body(text)?;
     let reply = sending::new_reply(cx, Kind::Reply, request, text.to_owned())?;
     let reply = sending::check(cx, Message { printed: true, ..reply })?;
-    let (sender, asked) = (terminals::name_of(cx, request.to)?, request.id);
+    let sender = terminals::name_of(cx, request.to)?;
+    let asked = request.id;
     let text = format!("Autopilot sent what {sender} printed as its answer to {asked}.");
     cx.ledger.log(Topic::Autopilot, Subject::Message(asked), "printed", &text)?;
     Ok(sending::post_checked(cx, delivery, reply, &random_key())?)

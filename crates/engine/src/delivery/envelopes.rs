@@ -10,7 +10,7 @@ use tieline_protocol::{VERBS_NAME, WorkingFolder};
 use crate::terminals::{self, OpenTerminal};
 use crate::{Context, hosts, ledger, messages};
 
-/// What parts two envelopes in the output of one tool step.
+/// The separator between two envelopes in the output of one tool step.
 pub const BETWEEN_ENVELOPES: &str = "\n\n";
 /// A text with more is escaped at once, so that the backslashes count towards the length of its turn.
 const MOST_MENTIONS_LOOKED_UP: usize = 1024;
@@ -20,7 +20,8 @@ pub fn envelope(cx: &Context, message: &Message, receiver: &OpenTerminal) -> led
     let sender = message.from.terminal().map(|id| describe_sender(cx, id, receiver)).transpose()?;
     let asked = message.reply_to.map(|asked| cx.ledger.known_message(asked)).transpose()?;
     let asked_from_here = asked.filter(|asked| asked.reply_channel() == Some(receiver.id()));
-    let (mut copy, mut body_copy) = (None, None);
+    let mut copy = None;
+    let mut body_copy = None;
     if receiver.is_local() {
         copy = messages::artifact_path(cx, message).map(|path| path.display().to_string());
         body_copy = Some(messages::body_path(cx, message.id).display().to_string());

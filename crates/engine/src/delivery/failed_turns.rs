@@ -34,13 +34,15 @@ impl Delivery {
         if std::mem::replace(&mut receiver.failed_at, failed_at) == failed_at {
             return Ok(());
         }
-        let (address, open) = (terminals::address_of(cx, id)?, cx.ledger.open_requests_to(id)?);
+        let address = terminals::address_of(cx, id)?;
+        let open = cx.ledger.open_requests_to(id)?;
         let Some(FailedTurn { words, .. }) = failure else {
             terminals::log(cx, id, "recovered", &format!("Messages to {address} are no longer held."))?;
             return open.iter().try_for_each(|request| self.withdraw(cx, Notice::Failed(request.id)));
         };
         terminals::log(cx, id, "failed", &format!("A turn of {address} failed: {words}"))?;
-        let (reason, mut requests) = (WaitReason::TurnFailed { words }, Vec::new());
+        let reason = WaitReason::TurnFailed { words };
+        let mut requests = Vec::new();
         for request in open {
             if self.failure_holding(cx, &request).is_some()
                 && !cx.ledger.has_step(request.id, reason.code())?

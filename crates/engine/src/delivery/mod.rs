@@ -28,13 +28,14 @@ const CALM_INTERVAL: Duration = Duration::from_millis(200);
 pub struct Delivery {
     receivers: BTreeMap<TerminalId, Receiver>,
     /// Stands for the courier of a terminal that has not needed one yet.
-    unused: Courier,
+    blank_courier: Courier,
 }
 
 #[derive(Default)]
 struct Receiver {
     courier: Courier,
-    /// Names the courier's latest sight, on which its writes rest.
+    /// The number of the courier's latest sight. A write quotes it, so that the watcher can refuse one if the
+    /// screen has changed since.
     judgement: Option<u64>,
     /// The time of the failed turn that holds its messages back.
     failed_at: Option<i64>,
@@ -46,7 +47,7 @@ struct Receiver {
 
 impl Delivery {
     pub fn courier(&self, terminal: TerminalId) -> &Courier {
-        self.receivers.get(&terminal).map_or(&self.unused, |receiver| &receiver.courier)
+        self.receivers.get(&terminal).map_or(&self.blank_courier, |receiver| &receiver.courier)
     }
 
     /// The last message that was given to the terminal's agent.
@@ -68,7 +69,7 @@ impl Delivery {
     }
 
     /// Gives a message to its courier as things now stand: its state, its link's word and its envelope.
-    pub fn review(&mut self, cx: &mut Context, id: MessageId) -> ledger::Result<()> {
+    pub fn sync(&mut self, cx: &mut Context, id: MessageId) -> ledger::Result<()> {
         let message = cx.ledger.known_message(id)?;
         let Party::Terminal(to) = message.to else { return Ok(()) };
         if !message.state.is_on_its_way() || message.state == State::Queued(WaitReason::Delegation) {
@@ -96,9 +97,9 @@ impl Delivery {
         self.drive(cx, to, |courier, now| courier.accept(parcel, now))
     }
 
-    pub fn review_all_to(&mut self, cx: &mut Context, receiver: TerminalId) -> ledger::Result<()> {
+    pub fn sync_all_to(&mut self, cx: &mut Context, receiver: TerminalId) -> ledger::Result<()> {
         for message in cx.ledger.on_their_way_to(Party::Terminal(receiver))? {
-            self.review(cx, message.id)?;
+            self.sync(cx, message.id)?;
         }
         Ok(())
     }
@@ -107,7 +108,7 @@ impl Delivery {
     pub fn requeue(&mut self, cx: &mut Context, message: Message) -> ledger::Result<()> {
         let id = message.id;
         messages::record(cx, message, State::Queued(WaitReason::InLine))?;
-        self.review(cx, id)
+        self.sync(cx, id)
     }
 
     /// Ends a delivery from outside the courier. One that has ended already stays as it is.
@@ -129,9 +130,19 @@ impl Delivery {
         Ok(())
     }
 
-    /// Takes back one notice, however many copies of it are queued.
+    /// Takes back one notice about a request, however many copies of it are queued.
     pub fn withdraw(&mut self, cx: &mut Context, notice: Notice) -> ledger::Result<()> {
-        self.withdraw_notices(cx, cx.ledger.notices(notice)?)
+        let Some(request) = notice.request() else { return Ok(()) };
+        let mut copies = cx.ledger.notices_about(request)?;
+        copies.retain(|it| it.notice == Some(notice));
+        self.withdraw_notices(cx, copies)
+    }
+
+    /// Takes back the notices that are out of date once a request has been answered or given up.
+    pub fn withdraw_stale_notices(&mut self, cx: &mut Context, request: MessageId) -> ledger::Result<()> {
+        let mut stale = cx.ledger.notices_about(request)?;
+        stale.retain(|it| !it.notice.is_some_and(Notice::outlasts_request));
+        self.withdraw_notices(cx, stale)
     }
 
     /// `as_of` is the time up to which the watcher has read the agent's record. A sight that no watcher made
@@ -158,13 +169,13 @@ impl Delivery {
         *receiver =
             Receiver { courier: Courier::default(), watch_interval: None, following: None, ..*receiver };
         self.drive(cx, terminal, |_, _| ())?;
-        self.review_all_to(cx, terminal)
+        self.sync_all_to(cx, terminal)
     }
 
     /// The terminal has closed. What is on its way there stays in the ledger.
     pub fn remove(&mut self, cx: &mut Context, terminal: TerminalId) -> ledger::Result<()> {
         self.receivers.remove(&terminal);
-        self.review_all_to(cx, terminal)
+        self.sync_all_to(cx, terminal)
     }
 
     /// Tells an open terminal's courier something, and carries out what it then wants.
@@ -187,9 +198,11 @@ impl Delivery {
 impl Receiver {
     fn carry_out_actions(&mut self, cx: &mut Context, terminal: TerminalId) -> ledger::Result<()> {
         let Some(open) = cx.terminals.get(terminal) else { return Ok(()) };
-        let (is_watched, is_cut_off, is_unresponsive) =
-            (open.is_watched(), open.is_cut_off, open.is_unresponsive);
-        let (is_local, now) = (open.is_local(), cx.now());
+        let is_watched = open.is_watched();
+        let is_cut_off = open.is_cut_off;
+        let is_unresponsive = open.is_unresponsive;
+        let is_local = open.is_local();
+        let now = cx.now();
         // Before there is a keeper there is nobody to ask, and its first view answers any look.
         let send = |cx: &mut Context, command| {
             if is_watched {
@@ -198,7 +211,7 @@ impl Receiver {
         };
         loop {
             // These come first, since a look or a paste must find the record being followed.
-            while is_watched && let Some(command) = self.change_of_pace() {
+            while is_watched && let Some(command) = self.next_watcher_update() {
                 send(cx, command);
             }
             let Some(action) = self.courier.poll_action() else { return Ok(()) };
@@ -231,7 +244,7 @@ impl Receiver {
     }
 
     /// The next change in how the watcher should follow the agent's record and its screen.
-    fn change_of_pace(&mut self) -> Option<WatchCommand> {
+    fn next_watcher_update(&mut self) -> Option<WatchCommand> {
         let everything = self.courier.awaits_own_prompt();
         let following = self.courier.awaits_record().map(|awaited| Following { awaited, everything });
         if std::mem::replace(&mut self.following, following) != following {

@@ -112,7 +112,8 @@ impl Devices {
         if let Some(earlier) = device_with(cx, tokens)? {
             self.revoke(cx, &earlier)?;
         }
-        let (token, name) = (random_key(), preview(name, NAME_LIMIT));
+        let token = random_key();
+        let name = preview(name, NAME_LIMIT);
         let device = Device {
             id: cx.fresh_id(Ledger::device)?,
             name: if name.is_empty() { "Phone".to_owned() } else { name },
@@ -178,7 +179,8 @@ pub fn find(cx: &Context, id: DeviceId) -> Outcome<Device> {
 
 /// A device goes by its id or its name.
 pub fn resolve(cx: &Context, meant: &str) -> Outcome<Device> {
-    let (mut devices, meant) = (cx.ledger.devices()?, harmless_line(meant));
+    let mut devices = cx.ledger.devices()?;
+    let meant = harmless_line(meant);
     devices.retain(|device| device.id.to_string() == meant || device.name == meant);
     let next = "`tieline devices` lists them, with their ids.";
     match devices.pop() {

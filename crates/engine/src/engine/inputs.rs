@@ -19,6 +19,13 @@ pub trait Handle: Request {
 pub trait Operation: Send + 'static {
     type Output: Send + 'static;
     const WORKS_ON_A_FULL_DISK: bool = false;
+    /// The settings and contracts are read first, so that it goes by what the person has just saved.
+    const READS_FILES: bool = false;
+
+    /// An operation with a key is refused if one with that key has been carried out before.
+    fn key(&self) -> Option<String> {
+        None
+    }
 
     fn run(self, engine: &mut Engine) -> Outcome<Self::Output>;
 }
@@ -83,26 +90,22 @@ impl<V: Handle> Operation for Call<V> {
     /// The person is also told what is wrong in their files.
     type Output = (V::Output, Vec<String>);
     const WORKS_ON_A_FULL_DISK: bool = V::RULES.works_on_a_full_disk;
+    const READS_FILES: bool = true;
+
+    fn key(&self) -> Option<String> {
+        self.header.key.clone()
+    }
 
     fn run(self, engine: &mut Engine) -> Outcome<Self::Output> {
         let caller = self.header.admit(engine, V::RULES.callers)?;
         let output = self.verb.handle(engine, caller)?;
-        if let Some(key) = &self.header.key {
-            engine.cx.ledger.add_action(key)?;
-        }
         Ok((output, if caller == Party::Person { engine.warnings() } else { Vec::new() }))
     }
 }
 
 impl CallHeader {
-    /// Returns the caller.
+    /// Identifies the caller, and refuses one who is not among `callers`.
     fn admit(&self, Engine { cx, .. }: &Engine, callers: Callers) -> Outcome<Party> {
-        if let Some(key) = &self.key
-            && cx.ledger.has_action(key)?
-        {
-            let cause = "The first try did arrive, and was carried out.";
-            return refuse(Code::AlreadyDone, cause, "Look at where it stands now.");
-        }
         match (callers, terminals::identify(cx, &self.origin)?) {
             (Callers::Person, Party::Terminal(_) | Party::Outside) => {
                 let cause = "Only the person may do this, and the call came from inside an agent.";

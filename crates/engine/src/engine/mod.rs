@@ -192,8 +192,11 @@ impl Engine {
         self.drain_events()?;
         // Whoever still waits now waits for something open, which a sweep leaves alone.
         if self.may_sweep() && self.retention.deadline() <= self.cx.now() {
-            self.retention.run_batch(&mut self.cx, &mut self.delivery)?;
-            self.drain_events()?;
+            // A batch that fails ends only its sweep.
+            self.atomically(|engine| {
+                Ok(engine.retention.run_batch(&mut engine.cx, &mut engine.delivery)?)
+            })?
+            .ok();
         }
         self.autopilot.report_losses(&mut self.cx, &mut self.delivery, &self.waiters)?;
         self.drain_events()

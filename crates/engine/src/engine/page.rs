@@ -11,10 +11,12 @@ use crate::workspace::Lists;
 
 impl Engine {
     pub fn workspace(&mut self) -> ledger::Result<Workspace> {
-        let (cx, views) = (&self.cx, Views::new(&self.cx, &self.delivery));
+        let cx = &self.cx;
+        let views = Views::new(&self.cx, &self.delivery);
         let Lists { receipts, mut needs, open, settled, links } = self.page_lists.get(cx, views)?;
         needs.extend(views.needs_of_terminals());
-        let (terminals, all_links) = (cx.ledger.terminals()?, cx.ledger.links()?);
+        let terminals = cx.ledger.terminals()?;
+        let all_links = cx.ledger.links()?;
         let agents = views.agents(cx.config.installed());
         Ok(Workspace {
             projects: cx

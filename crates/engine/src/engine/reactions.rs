@@ -32,12 +32,12 @@ impl Engine {
                 }
                 // The envelopes say whether a final message is sent.
                 if cx.settings().autopilot.send_printed != before.autopilot.send_printed {
-                    cx.terminals.ids().into_iter().try_for_each(|id| delivery.review_all_to(cx, id))?;
+                    cx.terminals.ids().into_iter().try_for_each(|id| delivery.sync_all_to(cx, id))?;
                 }
             }
             Event::TerminalStarted(id) => links::reword_quarantines_of(cx, delivery, id)?,
             Event::WatcherStarted(id) => delivery.start_over(cx, id)?,
-            Event::AgentChanged(id) => delivery.review_all_to(cx, id)?,
+            Event::EnvelopesOutdated(id) => delivery.sync_all_to(cx, id)?,
             Event::AgentArrived(id) => links::cancel_requests_of(cx, delivery, id)?,
             Event::AgentLeft(id, departure) => {
                 delivery.dismiss_failure(cx, id)?;
@@ -127,8 +127,8 @@ impl Engine {
         self.drain_events()
     }
 
-    /// Without its watcher's last reading, what its own commands took may or may not have reached it.
-    pub(crate) fn close_unheard(&mut self, id: TerminalId) -> ledger::Result<()> {
+    /// With no last report from its watcher, the messages that its agent's commands took become unconfirmed.
+    pub(crate) fn close_without_report(&mut self, id: TerminalId) -> ledger::Result<()> {
         self.cx.terminals.disconnect(id);
         self.delivery.start_over(&mut self.cx, id)?;
         self.close(id)

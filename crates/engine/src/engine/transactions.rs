@@ -11,7 +11,7 @@ use tokio::sync::oneshot;
 
 use super::{Engine, Input, Operation};
 use crate::waiters::SendAnswer;
-use crate::{Failure, Outcome, ledger};
+use crate::{Failure, Outcome, ledger, ledger_refusal, refuse};
 
 /// The pause between two tries at a disk that was full.
 const ROOM_CHECK: Duration = Duration::from_secs(2);
@@ -117,9 +117,9 @@ impl Engine {
             return if *failures > MOST_FAILURES { Err(error) } else { Ok(()) };
         }
         // There may be room for all but the one large message that has just failed.
-        let may_fit_less = !self.cx.is_disk_full && *failures <= MOST_FAILURES;
+        let smaller_write_may_fit = !self.cx.is_disk_full && *failures <= MOST_FAILURES;
         self.cx.is_disk_full =
-            !may_fit_less || self.cx.ledger.try_writing().is_err_and(|it| it.is_failed_write());
+            !smaller_write_may_fit || self.cx.ledger.try_writing().is_err_and(|it| it.is_failed_write());
         *next_room_check = now + ROOM_CHECK;
         Ok(())
     }
@@ -141,15 +141,9 @@ impl Engine {
         sender: oneshot::Sender<Result<O::Output, Refusal>>,
     ) -> ledger::Result<()> {
         let before = (self.cx.ledger.changes(), self.waiters.count());
-        let read = if self.transaction.has_read_files { Ok(()) } else { self.reload_files() };
-        let outcome = read.and_then(|()| {
-            self.atomically(|engine| {
-                if engine.cx.is_disk_full && !O::WORKS_ON_A_FULL_DISK {
-                    return Err(engine.ledger_refusal(&"the disk is full").into());
-                }
-                operation.run(engine)
-            })
-        });
+        let read =
+            if O::READS_FILES && !self.transaction.has_read_files { self.reload_files() } else { Ok(()) };
+        let outcome = read.and_then(|()| self.atomically(|engine| engine.run_once(operation)));
         let result = match outcome {
             Ok(result) => result,
             Err(error) => {
@@ -157,13 +151,35 @@ impl Engine {
                 return Err(error);
             }
         };
+        // A wait whose caller has left must see so before it is served, or it would take messages.
+        if sender.is_closed() {
+            return Ok(());
+        }
         // A result that rests on no write and starts no wait stands, even if the transaction fails.
-        let stands = result.is_err() || before == (self.cx.ledger.changes(), self.waiters.count());
+        let survives_rollback = result.is_err() || before == (self.cx.ledger.changes(), self.waiters.count());
         self.transaction.results.push(Box::new(move |undone| match undone {
-            Some(refusal) if !stands => drop(sender.send(Err(refusal.clone()))),
+            Some(refusal) if !survives_rollback => drop(sender.send(Err(refusal.clone()))),
             _ => drop(sender.send(result)),
         }));
         Ok(())
+    }
+
+    fn run_once<O: Operation>(&mut self, operation: O) -> Outcome<O::Output> {
+        let key = operation.key();
+        if let Some(key) = &key
+            && self.cx.ledger.has_action(key)?
+        {
+            let cause = "The first try did arrive, and was carried out.";
+            return refuse(Code::AlreadyDone, cause, "Look at where it stands now.");
+        }
+        if self.cx.is_disk_full && !O::WORKS_ON_A_FULL_DISK {
+            return Err(self.ledger_refusal(&"the disk is full").into());
+        }
+        let output = operation.run(self)?;
+        if let Some(key) = &key {
+            self.cx.ledger.add_action(key)?;
+        }
+        Ok(output)
     }
 
     /// Whatever `changes` did is undone if it fails. An error that comes out ends the whole transaction.
@@ -172,7 +188,8 @@ impl Engine {
         changes: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> ledger::Result<Result<T, Refusal>> {
         self.drain_events()?;
-        let (written, effects) = (self.cx.ledger.changes(), self.cx.count_effects());
+        let written = self.cx.ledger.changes();
+        let effects = self.cx.count_effects();
         self.cx.ledger.set_savepoint()?;
         let refusal = match changes(self).and_then(|done| Ok(self.drain_events().map(|()| done)?)) {
             Ok(done) => return self.cx.ledger.release_savepoint().map(|()| Ok(done)),
@@ -202,8 +219,6 @@ impl Engine {
     }
 
     fn ledger_refusal(&self, cause: &dyn std::fmt::Display) -> Refusal {
-        let cause =
-            format!("The ledger {} cannot be used: {cause}.", self.cx.machine.paths().ledger.display());
-        Refusal::new(Code::Ledger, cause, "Mend that, and try again.")
+        ledger_refusal(&self.cx.machine.paths().ledger, cause)
     }
 }

@@ -14,9 +14,11 @@ pub fn terms(cx: &Context, link: &Link, permissions: Permissions) -> ledger::Res
     if new.is_empty() {
         return Ok(Vec::new());
     }
-    let (reader, peer) = (cx.ledger.known_terminal(link.from)?, address_of(cx, link.to)?);
+    let reader = cx.ledger.known_terminal(link.from)?;
+    let peer = address_of(cx, link.to)?;
     let contract = cx.contract(reader.last_agent());
-    let (agent, reader) = (contract.map_or("its agent", |contract| &contract.name), reader.address);
+    let agent = contract.map_or("its agent", |contract| &contract.name);
+    let reader = reader.address;
     let mut terms: Vec<String> = (new.iter())
         .map(|permission| match permission {
             Permission::ReadScreen => format!("{reader} will see whatever {peer} has on its screen, your drafts included."),
@@ -46,7 +48,8 @@ fn along_grants(
 ) -> ledger::Result<Vec<String>> {
     let links = cx.ledger.links()?;
     let grants: Vec<_> = links.iter().filter(|link| !link.granted.is_disjoint(READING)).map(ends).collect();
-    let (mut reached, mut frontier) = (BTreeSet::from([link.from, link.to]), vec![ends(link).1]);
+    let mut reached = BTreeSet::from([link.from, link.to]);
+    let mut frontier = vec![ends(link).1];
     let mut names = Vec::new();
     while let Some(current) = frontier.pop() {
         for &(_, next) in grants.iter().filter(|&&(start, next)| start == current && reached.insert(next)) {

@@ -65,13 +65,13 @@ pub fn save(cx: &mut Context, delivery: &mut Delivery, mut link: Link) -> ledger
         _ => log(cx, &link)?,
     }
     for message in messages_on(cx, &link)? {
-        delivery.review(cx, message.id)?;
+        delivery.sync(cx, message.id)?;
     }
     Ok(link)
 }
 
 /// Returns the queued messages that could no longer pass, which are cancelled for this reason.
-pub fn save_narrowed(
+pub fn save_and_cancel_blocked(
     cx: &mut Context,
     delivery: &mut Delivery,
     link: Link,
@@ -86,7 +86,7 @@ pub fn save_narrowed(
     Ok(stranded)
 }
 
-/// Auto-approve has come on.
+/// Grants the link requests that were waiting when auto-approve was turned on.
 pub fn approve_waiting(cx: &mut Context, delivery: &mut Delivery) -> ledger::Result<()> {
     for link in cx.ledger.links()? {
         change(cx, delivery, (link.from, link.to), Link::auto_approve)?;
@@ -103,7 +103,7 @@ pub fn cancel_requests_of(
     for mut link in cx.ledger.links_of(terminal)? {
         if !link.requested.is_empty() && link.quarantine.is_none() {
             link.cancel_request();
-            save_narrowed(cx, delivery, link, CancelReason::TerminalChanged)?;
+            save_and_cancel_blocked(cx, delivery, link, CancelReason::TerminalChanged)?;
         }
     }
     Ok(())

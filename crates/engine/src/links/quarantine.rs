@@ -2,7 +2,7 @@
 
 use tieline_core::{CancelReason, Code, Departure, Link, Party, READING, Refusal, TerminalId, WaitReason};
 
-use super::{change, save, save_narrowed};
+use super::{change, save, save_and_cancel_blocked};
 use crate::delivery::Delivery;
 use crate::ledger::{self, Terminal};
 use crate::{Context, Outcome, refuse, terminals};
@@ -16,7 +16,7 @@ pub fn quarantine_all_of(
     let terminal = cx.ledger.known_terminal(id)?;
     for mut link in cx.ledger.links_of(id)? {
         quarantine(&mut link, &terminal, departure);
-        save_narrowed(cx, delivery, link, CancelReason::TerminalChanged)?;
+        save_and_cancel_blocked(cx, delivery, link, CancelReason::TerminalChanged)?;
     }
     Ok(())
 }

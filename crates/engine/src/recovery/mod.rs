@@ -8,4 +8,4 @@ mod resuming;
 pub use self::relocation::{folder_of, move_project};
 pub use self::removal::{forget, hand_on_worktree, retire_the_long_closed};
 pub use self::restarting::plan_restart;
-pub use self::resuming::{TeamPlan, can_resume, plan_team, regroup};
+pub use self::resuming::{ResumePlan, can_resume, plan_team, regroup};

@@ -65,7 +65,8 @@ pub fn move_project(cx: &mut Context, from: &str, to: &str) -> ledger::Result<Ve
 
 /// Its program and its variables may name paths in the project too, as those of a virtual environment do.
 fn follow(recipe: &mut Recipe, from: &str, to: &str) {
-    let (from, to) = (Place::of(from).path, Path::new(Place::of(to).path));
+    let from = Place::of(from).path;
+    let to = Path::new(Place::of(to).path);
     for path in recipe.command.iter_mut().chain(recipe.environment.values_mut()).chain([&mut recipe.folder]) {
         if let Ok(inside) = Path::new(&*path.to_string_lossy()).strip_prefix(from) {
             *path = to.iter().chain(inside).collect::<std::path::PathBuf>().into();

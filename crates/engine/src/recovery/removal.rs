@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use tieline_core::{
-    CancelReason, CloseReason, Code, FailReason, Kind, Link, Notice, Party, State, TerminalId,
-};
+use tieline_core::{CancelReason, CloseReason, Code, FailReason, Kind, Link, Party, State, TerminalId};
 use tieline_protocol::{Recipe, Worktree};
 
 use crate::delivery::Delivery;
@@ -69,14 +67,15 @@ pub fn hand_on_worktree(
 
 /// Ends every open message from or to the terminal, and clears its links.
 fn retire(cx: &mut Context, delivery: &mut Delivery, id: TerminalId) -> ledger::Result<()> {
-    let (gone, address) = (Party::Terminal(id), terminals::address_of(cx, id)?);
+    let gone = Party::Terminal(id);
+    let address = terminals::address_of(cx, id)?;
     let sent = cx.ledger.open_from(gone)?.into_iter().filter(|message| message.is_open());
     for message in cx.ledger.open_to(gone)?.into_iter().chain(sent) {
         let terminal = address.clone();
         match message.state {
             State::Delivered(_) | State::Delivering(_) if message.kind == Kind::Request => {
                 messages::close(cx, &message, CloseReason::TerminalGone { terminal })?;
-                delivery.withdraw(cx, Notice::Nudge(message.id))?;
+                delivery.withdraw_stale_notices(cx, message.id)?;
             }
             State::Queued(_) if message.to == gone => {
                 delivery.settle(cx, &message, State::Failed(FailReason::TerminalGone { terminal }))?

@@ -45,7 +45,8 @@ pub(super) fn plan_return(
         .or(is_bare.then(|| recipe.command.clone()));
     let is_agents_own = by_hand.is_some() || terminal.launched_agent.is_some();
     let (Some(command), true) = (command, is_agents_own) else {
-        let (address, name) = (&terminal.address, &terminal.address.name);
+        let address = &terminal.address;
+        let name = &terminal.address.name;
         let cause = match contract.can_resume() {
             true => format!(
                 "Tieline cannot tell how to start {address} again without repeating its first prompt."
@@ -94,6 +95,7 @@ fn plan_again(
         }
     }
     let Place { host, path } = Place::of(&terminal.project_folder);
-    let (name, project) = (Some(terminal.address.name.clone()), Some(path.into()));
+    let name = Some(terminal.address.name.clone());
+    let project = Some(path.into());
     Ok(Launch { name, project, agent, replaces: true, ..launching::plan(cx, host, recipe, &surroundings)? })
 }

@@ -15,7 +15,7 @@ use crate::failure::catch_refusal;
 use crate::ledger::{self, Kept, Terminal};
 use crate::{Context, links, sending, terminals};
 
-pub struct TeamPlan {
+pub struct ResumePlan {
     pub members: BTreeSet<TerminalId>,
     /// How to bring back each member that is missed.
     pub launches: Vec<(Address, Launch)>,
@@ -31,10 +31,12 @@ pub fn can_resume(cx: &Context, folder: &str, terminals: &[Terminal], links: &[L
         || links.iter().any(|link| is_member(link.from) && is_member(link.to) && links::can_relink(cx, link))
 }
 
-pub fn plan_team(cx: &mut Context, folder: &str, surroundings: &Surroundings) -> ledger::Result<TeamPlan> {
-    let (terminals, links) = (cx.ledger.terminals()?, cx.ledger.links()?);
+pub fn plan_team(cx: &mut Context, folder: &str, surroundings: &Surroundings) -> ledger::Result<ResumePlan> {
+    let terminals = cx.ledger.terminals()?;
+    let links = cx.ledger.links()?;
     let team = team(cx, folder, &terminals, &links);
-    let (mut launches, mut left_out) = (Vec::new(), Vec::new());
+    let mut launches = Vec::new();
+    let mut left_out = Vec::new();
     for terminal in team.iter().filter(|terminal| cx.terminals.has_left(terminal.address.id)) {
         let id = terminal.address.id;
         let is_linked =
@@ -64,7 +66,7 @@ pub fn plan_team(cx: &mut Context, folder: &str, surroundings: &Surroundings) ->
     let mut returning = returning(cx)?;
     returning.extend(launches.iter().map(|(address, _)| address.id));
     cx.ledger.keep(Kept::Returning, &returning)?;
-    Ok(TeamPlan { members: team.iter().map(|terminal| terminal.address.id).collect(), launches, left_out })
+    Ok(ResumePlan { members: team.iter().map(|terminal| terminal.address.id).collect(), launches, left_out })
 }
 
 /// Those that have yet to be caught up. They are on disk, so that a repeat after a crash finishes the job.
@@ -88,7 +90,7 @@ pub fn regroup(
     let concerned = links.iter().flat_map(|link| [link.from, link.to]).chain(returned.iter().copied());
     let concerned: BTreeSet<TerminalId> = concerned.filter(|&id| cx.terminals.has_agent(id)).collect();
 
-    terminals.sort_by(|a, b| a.terminal.cmp(&b.terminal));
+    terminals.sort_by(|a, b| a.terminal.split('/').cmp(b.terminal.split('/')));
     for Return { id, terminal, text, .. } in &terminals {
         terminals::log(cx, *id, "resumed", &format!("Resume team, {terminal}: {text}"))?;
         if !returned.contains(id) {
@@ -104,7 +106,7 @@ pub fn regroup(
     Ok(Resumed { terminals, relinked, notified })
 }
 
-/// Returns its address.
+/// Tells one resumed agent what it has missed, and returns its address.
 fn catch_up(
     cx: &mut Context,
     delivery: &mut Delivery,

@@ -3,7 +3,7 @@
 use tieline_core::approval::{self, Approval, Rejection};
 use tieline_core::text::harmless_line;
 use tieline_core::{
-    CancelReason, Code, Evidence, Link, Message, Notice, Party, Permissions, State, TerminalId, WaitReason,
+    CancelReason, Code, Evidence, Link, Message, Party, Permissions, State, TerminalId, WaitReason,
     check_body,
 };
 use tieline_protocol::{Decided, MessageView, NeedView, Receipt, TerminalView, verb};
@@ -71,7 +71,7 @@ fn approve_message(
         State::Queued(WaitReason::Delegation) => team::approve_helper(cx, delivery, &message)?,
         _ => {}
     }
-    delivery.review(cx, id)?;
+    delivery.sync(cx, id)?;
     if approval == Approval::Force {
         delivery.drive(cx, receiver, |courier, now| courier.force(id, now))?;
     }
@@ -114,7 +114,7 @@ impl Handle for verb::SetEditing {
             return Err(message.wrong_state("queued").into());
         }
         engine.cx.ledger.save_state(&Message { editing: self.editing, ..message })?;
-        engine.delivery.review(&mut engine.cx, self.id)?;
+        engine.delivery.sync(&mut engine.cx, self.id)?;
         Ok(engine.views().message_by_id(self.id, caller)?)
     }
 }
@@ -146,8 +146,12 @@ impl Handle for verb::Reject {
         }
         let mut link = link_request(&engine.cx, &self.id)?;
         link.reject();
-        let rejected =
-            links::save_narrowed(&mut engine.cx, &mut engine.delivery, link.clone(), CancelReason::Rejected)?;
+        let rejected = links::save_and_cancel_blocked(
+            &mut engine.cx,
+            &mut engine.delivery,
+            link.clone(),
+            CancelReason::Rejected,
+        )?;
         tell_sender(engine, rejected, because, rejected_words)?;
         Ok(Decided::Link(links::view(&engine.cx, &link)?))
     }
@@ -165,7 +169,7 @@ fn reject_message(engine: &mut Engine, message: Message, because: Option<&str>) 
         // An asker waits by ending its turn, so without a word it would never go on.
         Rejection::Close(reason) => {
             messages::close(&mut engine.cx, &message, reason)?;
-            engine.delivery.withdraw(&mut engine.cx, Notice::Nudge(id))?;
+            engine.delivery.withdraw_stale_notices(&mut engine.cx, id)?;
             tell_sender(engine, vec![message], because, |requests, receiver| match requests[0].to {
                 Party::Person => format!("I will not answer your request {id}."),
                 _ => format!("Stop waiting for {receiver} to answer your request {id}."),
@@ -183,7 +187,7 @@ fn tell_sender(
     because: Option<&str>,
     words: impl FnOnce(&[Message], &str) -> String,
 ) -> ledger::Result<()> {
-    messages.retain(|message| because.is_some() || !waiters.await_answer_to(message));
+    messages.retain(|message| because.is_some() || !waiters.is_waiting_for_answer_to(message));
     let Some(&Message { from: Party::Terminal(sender), to, .. }) = messages.first() else { return Ok(()) };
     if !cx.terminals.has_agent(sender) {
         return Ok(());
@@ -199,7 +203,7 @@ fn rejected_words(messages: &[Message], receiver: &str) -> String {
     format!("I rejected your {}; {receiver} will not get that.", list.join(", "))
 }
 
-/// For an id that is no message's.
+/// Finds the link request that an id stands for when it is no message's.
 fn link_request(cx: &Context, id: &str) -> Outcome<Link> {
     if id.parse::<TerminalId>().is_ok() {
         let next = format!("Answer it yourself, with `tieline attach {id}`.");

@@ -58,6 +58,7 @@ pub struct PairDevice {
 
 impl Operation for PairDevice {
     type Output = Paired;
+    const READS_FILES: bool = true;
 
     fn run(self, Engine { cx, devices, .. }: &mut Engine) -> Outcome<Self::Output> {
         devices.pair(cx, &self.request, &self.tokens)

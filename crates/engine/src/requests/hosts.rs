@@ -14,7 +14,8 @@ impl Handle for verb::AddHost {
     type Output = HostEntry;
 
     fn handle(self, Engine { cx, .. }: &mut Engine, _: Party) -> Outcome<Self::Output> {
-        let (name, target) = (self.name.trim(), self.target.trim());
+        let name = self.name.trim();
+        let target = self.target.trim();
         cx.hosts.check_new_name(name)?;
         if target.is_empty()
             || target.starts_with('-')
@@ -104,7 +105,7 @@ impl Handle for verb::RemoveHost {
             return refuse(Code::WrongState, format!("{address} is still open."), next);
         }
         for address in there {
-            engine.close_unheard(address.id)?;
+            engine.close_without_report(address.id)?;
         }
         hosts::remove(&mut engine.cx, &self.name)?;
         Ok(RemovedHost(view))
@@ -136,12 +137,13 @@ pub struct TakeStored {
 
 impl Operation for TakeStored {
     type Output = ();
+    const READS_FILES: bool = true;
 
     fn run(self, engine: &mut Engine) -> Outcome<Self::Output> {
         let Self { host, sender, verb } = self;
         let terminal =
             engine.cx.ledger.terminal(sender)?.filter(|it| it.host() == Some(&host) && !it.is_removed);
-        let (Some(terminal), true) = (terminal, verb.is_stored()) else {
+        let (Some(terminal), true) = (terminal, verb.is_kept_while_cut_off()) else {
             tracing::warn!(host, %sender, "dropped what was stored for no terminal of that host");
             return Ok(());
         };

@@ -1,9 +1,10 @@
 //! Looking at one's own messages, and taking those that would otherwise be typed.
 
-use tieline_core::{Code, Message, Party, State};
+use tieline_core::{Code, Kind, Message, Party, State};
 use tieline_protocol::{Board, MessageView, Owed, Step, verb};
 
 use crate::delivery::{BETWEEN_ENVELOPES, size_in_step, step_hook_of};
+use crate::ledger::{LONGEST_LIST, MessageFilter};
 use crate::waiters::inbox;
 use crate::{Engine, Handle, Outcome, messages, refuse};
 
@@ -39,15 +40,14 @@ impl Handle for verb::Owed {
     type Output = Owed;
 
     fn handle(self, Engine { cx, delivery, .. }: &mut Engine, caller: Party) -> Outcome<Self::Output> {
-        let Party::Terminal(terminal) = caller else { return Ok(Owed::default()) };
         // A request is proven a moment after the agent has begun on it.
         let is_owed = |it: &Message| it.awaits_answer() || matches!(it.state, State::Delivering(_));
-        let requests: Vec<_> =
-            cx.ledger.open_requests_to(terminal)?.into_iter().filter(is_owed).map(|it| it.id).collect();
-        Ok(Owed {
-            is_unmistakable: delivery.latest_message(terminal).is_some_and(|it| requests == [it]),
-            requests,
-        })
+        let open =
+            cx.ledger.latest(MessageFilter::OpenTo(caller), LONGEST_LIST, |it| Ok(it.without_texts()))?;
+        let owed = open.into_iter().rev().filter(|it| it.kind == Kind::Request && is_owed(it));
+        let requests: Vec<_> = owed.map(|it| it.id).collect();
+        let latest = caller.terminal().and_then(|terminal| delivery.latest_message(terminal));
+        Ok(Owed { is_unmistakable: latest.is_some_and(|it| requests == [it]), requests })
     }
 }
 
@@ -77,7 +77,8 @@ impl Handle for verb::Step {
 
     fn handle(self, Engine { cx, delivery, .. }: &mut Engine, caller: Party) -> Outcome<Self::Output> {
         let Some(contract) = step_hook_of(cx, caller).cloned() else { return Ok(Step::default()) };
-        let (mut room, mut chosen) = (contract.step_limit().unwrap_or(usize::MAX), Vec::new());
+        let mut room = contract.step_limit().unwrap_or(usize::MAX);
+        let mut chosen = Vec::new();
         for message in cx.ledger.on_their_way_to(caller)?.iter().filter(|it| it.now && it.state.is_free()) {
             // What does not fit beside the others is left for the next step.
             if let Some(size) = size_in_step(cx, &cx.ledger.known_message(message.id)?)?

@@ -102,7 +102,7 @@ impl Handle for verb::Clear {
         for mut link in links::quarantined(cx, self.target.as_deref())? {
             link.clear();
             views.push(links::view(cx, &link)?);
-            links::save_narrowed(cx, delivery, link, CancelReason::LinkRemoved)?;
+            links::save_and_cancel_blocked(cx, delivery, link, CancelReason::LinkRemoved)?;
         }
         Ok(views)
     }

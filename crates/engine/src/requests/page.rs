@@ -120,6 +120,7 @@ pub struct PlanTerminal {
 
 impl Operation for PlanTerminal {
     type Output = Launch;
+    const READS_FILES: bool = true;
     const WORKS_ON_A_FULL_DISK: bool = true;
 
     fn run(self, Engine { cx, .. }: &mut Engine) -> Outcome<Self::Output> {

@@ -64,7 +64,8 @@ impl Operation for ReleaseReading {
 impl ReleaseReading {
     fn check(&self, cx: &Context) -> Outcome<()> {
         let Party::Terminal(reader) = self.reader else { return Ok(()) };
-        let (link, needed) = (links::between(cx, reader, self.peer)?, self.source.permission());
+        let link = links::between(cx, reader, self.peer)?;
+        let needed = self.source.permission();
         links::check_not_quarantined(&link)?;
         if link.granted.contains(needed) {
             return Ok(());
@@ -94,7 +95,8 @@ impl Handle for verb::Fetch {
     type Output = StoredArtifact;
 
     fn handle(self, Engine { cx, .. }: &mut Engine, caller: Party) -> Outcome<Self::Output> {
-        let (id, message) = (self.id, messages::find_readable(cx, caller, self.id)?);
+        let id = self.id;
+        let message = messages::find_readable(cx, caller, self.id)?;
         let Some((path, artifact)) = messages::artifact_path(cx, &message).zip(message.artifact) else {
             return refuse(
                 Code::WrongState,

@@ -9,7 +9,7 @@ use tieline_protocol::{
 
 use super::Folder;
 use crate::ledger::Terminal;
-pub use crate::recovery::TeamPlan;
+pub use crate::recovery::ResumePlan;
 use crate::{Engine, Handle, Operation, Outcome, launching, recovery, refuse, terminals};
 
 pub struct RestartPlan {
@@ -79,11 +79,11 @@ impl Operation for LogRestart {
 }
 
 pub enum Presence {
-    /// With what keeps it from taking a message.
+    /// The agent is there. The reason says what keeps it from taking a message, if anything does.
     Present(Option<WaitReason>),
     /// Its agent has exited, and its keeper has yet to.
     Left,
-    /// With its last screen.
+    /// The terminal has closed. This is its last screen, if one was kept.
     Closed(Option<String>),
 }
 
@@ -104,10 +104,10 @@ impl Operation for PresenceOf {
 }
 
 impl Handle for verb::Resume {
-    type Output = PlanTeam;
+    type Output = PlanResume;
 
     fn handle(self, Engine { cx, .. }: &mut Engine, _: Party) -> Outcome<Self::Output> {
-        Ok(PlanTeam {
+        Ok(PlanResume {
             folder: recovery::folder_of(&self.project, &cx.ledger.terminals()?)?,
             surroundings: self.surroundings,
         })
@@ -115,13 +115,13 @@ impl Handle for verb::Resume {
 }
 
 /// It is a step of its own, since it must wait until any other Resume team has ended.
-pub struct PlanTeam {
+pub struct PlanResume {
     pub folder: String,
     pub surroundings: Surroundings,
 }
 
-impl Operation for PlanTeam {
-    type Output = TeamPlan;
+impl Operation for PlanResume {
+    type Output = ResumePlan;
 
     fn run(self, Engine { cx, .. }: &mut Engine) -> Outcome<Self::Output> {
         Ok(recovery::plan_team(cx, &self.folder, &self.surroundings)?)

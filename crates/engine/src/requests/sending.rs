@@ -73,7 +73,8 @@ impl Handle for verb::Round {
     type Output = Later<Round>;
 
     fn handle(self, Engine { cx, waiters, .. }: &mut Engine, caller: Party) -> Outcome<Self::Output> {
-        let (id, message) = (self.id, messages::find_own(cx, caller, self.id)?);
+        let id = self.id;
+        let message = messages::find_own(cx, caller, self.id)?;
         match message.round {
             Some(round) if [Party::Person, message.from].contains(&caller) => {
                 Ok(waiters.for_round(cx, caller, round, self.wait))

@@ -78,7 +78,7 @@ impl Handle for verb::Down {
 
     fn handle(self, engine: &mut Engine, _: Party) -> Outcome<Self::Output> {
         for terminal in engine.cx.terminals.ids() {
-            terminals::mark_unwatched(&mut engine.cx, terminal)?;
+            terminals::mark_saved_mode_stale(&mut engine.cx, terminal)?;
         }
         engine.stop();
         Ok(Stopped)
@@ -150,6 +150,18 @@ impl Operation for RestorePage {
         }
         cx.config.set_environment(page.environment, page.had_keys);
         Ok(Some((page.port, page.expiries)))
+    }
+}
+
+/// It is answered once the terminals have been adopted, and refused only if the engine cannot go on.
+pub struct Ping;
+
+impl Operation for Ping {
+    type Output = ();
+    const WORKS_ON_A_FULL_DISK: bool = true;
+
+    fn run(self, _: &mut Engine) -> Outcome<()> {
+        Ok(())
     }
 }
 

@@ -48,7 +48,8 @@ impl Handle for verb::Reserve {
     type Output = Reservation;
 
     fn handle(self, engine: &mut Engine, _: Party) -> Outcome<Self::Output> {
-        let (opening, cx) = (self.opening, &engine.cx);
+        let opening = self.opening;
+        let cx = &engine.cx;
         // Checked in the same step, or a task withdrawn in between would start an agent that no limit counts.
         if let Some(helper) = opening.helper
             && cx.ledger.known_terminal(helper)?.is_removed
@@ -60,7 +61,7 @@ impl Handle for verb::Reserve {
         if let Some(ended) = cx.ledger.terminal_named(&opening.project_folder, &name)?
             && ended.closed_at.is_none()
         {
-            engine.close_unheard(ended.address.id)?;
+            engine.close_without_report(ended.address.id)?;
         }
         let (terminal, ticket) = terminals::reserve(&mut engine.cx, opening, name)?;
         let settings = engine.cx.settings();

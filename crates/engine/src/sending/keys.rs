@@ -3,7 +3,7 @@
 use tieline_core::{Code, Message, MessageId, Party, Refusal, address};
 use tieline_protocol::{Draft, Purpose};
 
-use super::{artifacts, question};
+use super::{artifacts, find_message_to_answer};
 use crate::{Context, Outcome, ledger, refuse, terminals};
 
 const KEY_LIMIT: usize = 256;
@@ -45,7 +45,7 @@ pub fn sent_with(cx: &Context, sender: Party, key: &str) -> Outcome<Vec<Message>
 pub fn was_sent_for(cx: &Context, first: &Message, draft: &Draft) -> bool {
     let has_same_receiver = match &draft.purpose {
         Purpose::Reply { to } | Purpose::FollowUp { to, .. } => {
-            question(cx, *to, first.from).is_ok_and(|asked| first.reply_to == Some(asked.id))
+            find_message_to_answer(cx, *to, first.from).is_ok_and(|asked| first.reply_to == Some(asked.id))
         }
         Purpose::Request { target, .. } | Purpose::Note { target } => {
             first.round.is_none() && first.reply_to.is_none() && !names_another(cx, first, target)

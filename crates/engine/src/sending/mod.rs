@@ -40,7 +40,7 @@ pub fn send(cx: &mut Context, delivery: &mut Delivery, from: Party, draft: Draft
         }
         Purpose::Reply { to } | Purpose::FollowUp { to, .. } => {
             check_answer(&body)?;
-            new_reply(cx, purpose.kind(), &question(cx, *to, from)?, body)?
+            new_reply(cx, purpose.kind(), &find_message_to_answer(cx, *to, from)?, body)?
         }
     };
     message.now = now;
@@ -69,7 +69,7 @@ pub fn new_reply(cx: &Context, kind: Kind, asked: &Message, body: String) -> led
 }
 
 /// An answer to a nudge is meant for its request.
-fn question(cx: &Context, id: MessageId, replier: Party) -> Outcome<Message> {
+fn find_message_to_answer(cx: &Context, id: MessageId, replier: Party) -> Outcome<Message> {
     let asked = messages::find(cx, id)?;
     asked.check_replier(replier)?;
     match asked.notice {
@@ -114,7 +114,7 @@ pub fn check(cx: &Context, mut message: Message) -> Outcome<Checked> {
     Ok(Checked { message, link: Some(link) })
 }
 
-/// For a receiver that has no terminal.
+/// Checks a message to a receiver that has no terminal, and reads it on a board.
 fn check_board(cx: &Context, message: &Message) -> Outcome<()> {
     if let Some(review) = message.review() {
         let cause = format!("{review} But one to an agent outside Tieline cannot wait for that.");
@@ -142,7 +142,8 @@ fn is_held_by_loop_guard(cx: &Context, sender: TerminalId, receiver: TerminalId)
     let guard = &cx.settings().loop_guard;
     let ends = [sender, receiver].into_iter().filter_map(|id| cx.terminals.get(id));
     let since = guard.counts_from(cx.unix_millis(), ends.map(|open| open.attention.attended_at));
-    let (from, to) = (Party::Terminal(sender), Party::Terminal(receiver));
+    let from = Party::Terminal(sender);
+    let to = Party::Terminal(receiver);
     let exchanged =
         cx.ledger.count_sent_since(from, to, since)? + cx.ledger.count_sent_since(to, from, since)?;
     Ok(guard.holds(exchanged, cx.ledger.has_waiting_for(&guard.reason(), from, to)?))
@@ -155,7 +156,7 @@ pub fn post_checked(
     key: &str,
 ) -> ledger::Result<MessageId> {
     if let Some(asked) = message.reply_to {
-        prove_by_reply(cx, delivery, asked)?;
+        note_reply_to(cx, delivery, asked)?;
     }
     if let Some(link) = link {
         links::save(cx, delivery, link)?;
@@ -171,14 +172,15 @@ pub fn post(
     key: Option<&str>,
 ) -> ledger::Result<MessageId> {
     messages::store(cx, message, key)?;
-    delivery.review(cx, message.id)?;
+    delivery.sync(cx, message.id)?;
     Ok(message.id)
 }
 
-fn prove_by_reply(cx: &mut Context, delivery: &mut Delivery, id: MessageId) -> ledger::Result<()> {
-    delivery.withdraw(cx, Notice::Nudge(id))?;
-    delivery.withdraw(cx, Notice::Failed(id))?;
-    let (asked, proven) = (cx.ledger.known_message(id)?, State::Delivered(Evidence::Reply));
+/// A reply proves that its message arrived, and makes reminders of it needless.
+fn note_reply_to(cx: &mut Context, delivery: &mut Delivery, id: MessageId) -> ledger::Result<()> {
+    delivery.withdraw_stale_notices(cx, id)?;
+    let asked = cx.ledger.known_message(id)?;
+    let proven = State::Delivered(Evidence::Reply);
     match asked.state {
         State::Delivered(_) | State::Answered(_) => cx.ledger.mark_read_by_person(id),
         State::Cancelled(_) | State::Failed(_) => messages::record(cx, asked, proven),

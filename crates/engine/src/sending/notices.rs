@@ -9,9 +9,11 @@ use crate::{Context, Outcome, ledger, links, messages, refuse, terminals};
 /// The person's nudge. A second is the first again, for as long as that one has not been typed.
 pub fn nudge(cx: &mut Context, delivery: &mut Delivery, request: &Message) -> Outcome<MessageId> {
     check_nudge(cx, delivery, request)?;
-    let earlier = cx.ledger.notices(Notice::Nudge(request.id))?;
-    if let Some(nudge) = earlier.iter().find(|it| matches!(it.state, State::Queued(_) | State::Delivering(_)))
-    {
+    let is_untyped_nudge = |it: &Message| {
+        it.notice == Some(Notice::Nudge(request.id))
+            && matches!(it.state, State::Queued(_) | State::Delivering(_))
+    };
+    if let Some(nudge) = cx.ledger.notices_about(request.id)?.into_iter().find(is_untyped_nudge) {
         return Ok(nudge.id);
     }
     messages::log_step(cx, request.id, "nudged", "The person nudged its receiver.")?;
@@ -53,7 +55,7 @@ pub fn post_nudge(cx: &mut Context, delivery: &mut Delivery, request: &Message) 
     post(cx, delivery, &Message { notice: Some(Notice::Nudge(request.id)), ..note }, None)
 }
 
-/// With no `notice`, the words are the person's.
+/// The note is stored as from the person, so it needs no link. With a `notice` it is shown as Tieline's own.
 pub fn post_note(
     cx: &mut Context,
     delivery: &mut Delivery,

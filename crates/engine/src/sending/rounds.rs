@@ -17,7 +17,8 @@ pub fn fan_out(
 ) -> Outcome<MessageId> {
     let FanOut { targets, body, key, wants_answers, now, attachment, concern, .. } = fan_out;
     let kind = if wants_answers { Kind::Request } else { Kind::Note };
-    let (earlier, receivers) = (sent_with(cx, sender, &key)?, receivers(cx, sender, &targets));
+    let earlier = sent_with(cx, sender, &key)?;
+    let receivers = receivers(cx, sender, &targets);
     if let Some(first) = earlier.first() {
         let was_reached = |&receiver: &Party| earlier.iter().any(|it| it.to == receiver);
         let is_alike = first.round.is_some()

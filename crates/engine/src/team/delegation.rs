@@ -28,7 +28,7 @@ pub struct HelperSpec {
     pub workplace: Workplace,
 }
 
-/// Returns the task.
+/// Stores the task for a new helper, and returns the id of that message.
 pub fn delegate(
     cx: &mut Context,
     delivery: &mut Delivery,
@@ -106,7 +106,8 @@ pub fn specify(
     Helper { agent, worktree }: &Helper,
     workplace: Workplace,
 ) -> Outcome<HelperSpec> {
-    let (contracts, roles) = (cx.contracts(), &cx.settings().roles);
+    let contracts = cx.contracts();
+    let roles = &cx.settings().roles;
     let (kind, model) = roles.get(agent).map_or((agent, None), |role| (&role.agent, role.model.clone()));
     let host = Place::of(&workplace.project_folder).host;
     cx.hosts.check(host)?;
@@ -182,6 +183,7 @@ pub fn terms(cx: &Context, task: &Message) -> ledger::Result<Vec<String>> {
     let model = model.filter(|model| contract.is_some_and(|contract| contract.takes_model(model)));
     let model = model.map(|model| format!(", with the model {}", harmless_line(model))).unwrap_or_default();
     let worktree = if delegation.wants_worktree { "a new git worktree of " } else { "" };
-    let (address, folder) = (&helper.address, harmless_line(&helper.recipe.folder.to_string_lossy()));
+    let address = &helper.address;
+    let folder = harmless_line(&helper.recipe.folder.to_string_lossy());
     Ok(vec![format!("{name} will start as {address} in {worktree}{folder}{model}, and get this task.")])
 }

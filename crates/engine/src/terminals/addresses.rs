@@ -50,7 +50,7 @@ pub fn resolve_receiver(cx: &Context, caller: Party, target: &str) -> Outcome<Pa
     }
 }
 
-/// For an id that a caller gave.
+/// Finds the terminal whose id a caller gave, and refuses an unknown id.
 pub fn find(cx: &Context, id: TerminalId) -> Outcome<Terminal> {
     match cx.ledger.terminal(id)? {
         Some(terminal) if !terminal.is_removed => Ok(terminal),

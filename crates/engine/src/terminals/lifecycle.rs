@@ -98,7 +98,7 @@ pub fn reserve(cx: &mut Context, opening: Opening, name: String) -> ledger::Resu
         ..OpenTerminal::new(terminal.clone(), cx.now())
     };
     cx.terminals.open.insert(id, open);
-    cx.emit(Event::AgentChanged(id));
+    cx.emit(Event::EnvelopesOutdated(id));
     Ok((terminal, ticket))
 }
 

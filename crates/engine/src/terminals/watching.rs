@@ -82,7 +82,8 @@ pub fn watch(cx: &mut Context, id: TerminalId) {
     let Some(open) = cx.terminals.open.get_mut(&id).filter(|open| !open.is_watched()) else { return };
     cx.terminals.watchers_started += 1;
     let number = *open.watcher.insert(cx.terminals.watchers_started);
-    let (host, is_closing) = (open.record.host().map(str::to_owned), open.is_closing);
+    let host = open.record.host().map(str::to_owned);
+    let is_closing = open.is_closing;
     let Terminal { generation, launched_agent, seen_agent, agent_pid, keeper_pid, program_pid, .. } =
         open.record.clone();
     let spec = WatchSpec {
@@ -107,7 +108,8 @@ pub fn greeted(
     program_pid: u32,
 ) -> ledger::Result<()> {
     let Some(open) = cx.terminals.open.get_mut(&id) else { return Ok(()) };
-    let (was_unreported, is_closing) = (open.record.program_pid.is_none(), open.is_closing);
+    let was_unreported = open.record.program_pid.is_none();
+    let is_closing = open.is_closing;
     let ticket = open.ticket.get_or_insert(ticket).clone();
     let mut account = None;
     if open.is_local() {
@@ -159,7 +161,7 @@ pub fn note_process(
         change(cx, id, |terminal| save_agent(terminal, recognised))?;
     }
     cx.terminals.update(id, |open| open.process = process);
-    cx.emit(Event::AgentChanged(id));
+    cx.emit(Event::EnvelopesOutdated(id));
     Ok(())
 }
 
@@ -201,7 +203,7 @@ pub fn note_sight(
     cx.emit(Event::ScreenSeen { terminal: id, is_busy });
     // The envelopes name only the ways to answer that work.
     if (before.has_reply_tool, before.has_turns) != (details.has_reply_tool, details.has_turns) {
-        cx.emit(Event::AgentChanged(id));
+        cx.emit(Event::EnvelopesOutdated(id));
     }
     if let Some(turn) = finished {
         cx.emit(Event::TurnFinished(id, turn));
@@ -245,10 +247,10 @@ pub fn mark_unresponsive(cx: &mut Context, id: TerminalId) {
 pub fn mark_cut_off(cx: &mut Context, id: TerminalId) -> ledger::Result<()> {
     cx.terminals.update(id, |open| open.is_cut_off = true);
     cx.emit(Event::ScreenSeen { terminal: id, is_busy: true });
-    mark_unwatched(cx, id)
+    mark_saved_mode_stale(cx, id)
 }
 
 /// The person may change its agent's mode, and end it, before it is seen again.
-pub fn mark_unwatched(cx: &mut Context, id: TerminalId) -> ledger::Result<()> {
+pub fn mark_saved_mode_stale(cx: &mut Context, id: TerminalId) -> ledger::Result<()> {
     change(cx, id, |terminal| terminal.saved.iter_mut().for_each(|saved| saved.is_watched = false)).map(drop)
 }

@@ -79,9 +79,7 @@ impl Views<'_> {
         let mut next = 0;
         while next < messages.len().min(CONVERSATION_LIMIT) {
             let id = messages[next].id;
-            messages.extend(self.cx.ledger.notices(Notice::Nudge(id))?);
-            messages.extend(self.cx.ledger.notices(Notice::Unanswered(id))?);
-            messages.extend(self.cx.ledger.notices(Notice::Failed(id))?);
+            messages.extend(self.cx.ledger.notices_about(id)?);
             messages.extend(self.cx.ledger.replies_to(id)?);
             next += 1;
         }
@@ -98,10 +96,7 @@ impl Views<'_> {
 }
 
 fn subject_of(message: &Message) -> Option<MessageId> {
-    match message.notice {
-        Some(Notice::Nudge(request) | Notice::Unanswered(request) | Notice::Failed(request)) => Some(request),
-        _ => message.reply_to,
-    }
+    message.notice.and_then(Notice::request).or(message.reply_to)
 }
 
 /// Names and texts go in code, so that none of them is ever rendered as markup.
@@ -126,7 +121,8 @@ fn markdown(messages: &[Told]) -> String {
 }
 
 fn span(text: &str) -> String {
-    let (fence, text) = (fence(text, 1), harmless_line(text));
+    let fence = fence(text, 1);
+    let text = harmless_line(text);
     let gap = if fence.len() > 1 { " " } else { "" };
     format!("{fence}{gap}{text}{gap}{fence}")
 }

@@ -118,7 +118,8 @@ impl Views<'_> {
     }
 
     pub fn board(self, caller: Party, most: u32, settled: u32) -> ledger::Result<Board> {
-        let (mut more, mut budget) = (false, TextBudget::default());
+        let mut more = false;
+        let mut budget = TextBudget::default();
         let mut latest = |filter, limit: u32| -> ledger::Result<Vec<MessageView>> {
             let mut views = self.cx.ledger.latest(filter, limit.saturating_add(1), |message| {
                 Ok(budget.fit(self.message(&message, caller)?))
@@ -138,7 +139,8 @@ impl Views<'_> {
 
     /// The person may have any number of unread replies, and asks until none is left.
     pub fn unread(self, after: Option<MessageId>) -> ledger::Result<Vec<MessageView>> {
-        let (mut unread, mut budget) = (Vec::new(), TextBudget::default());
+        let mut unread = Vec::new();
+        let mut budget = TextBudget::default();
         for id in self.cx.ledger.oldest_unread(after, LONGEST_LIST)? {
             if budget.is_spent() {
                 break;

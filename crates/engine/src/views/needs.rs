@@ -38,7 +38,9 @@ impl Views<'_> {
     }
 
     pub(super) fn need_of_link(self, link: &Link) -> ledger::Result<Option<NeedView>> {
-        let (cx, from, to) = (self.cx, Party::Terminal(link.from), Party::Terminal(link.to));
+        let cx = self.cx;
+        let from = Party::Terminal(link.from);
+        let to = Party::Terminal(link.to);
         let need = if let Some(reason) = link.waits_because(cx.settings().links.auto_approve) {
             NeedView {
                 terms: links::terms(cx, link, link.requested)?,
@@ -100,7 +102,8 @@ impl Views<'_> {
     /// The rows about a dialog, a silent keeper or a failed turn.
     pub fn needs_of_terminals(self) -> Vec<NeedView> {
         let rows = self.cx.terminals.all().filter_map(|open| {
-            let (id, reason) = (open.id(), self.obstacle(open.id())?);
+            let id = open.id();
+            let reason = self.obstacle(open.id())?;
             let need = match reason {
                 WaitReason::Dialog { .. } => Need::Dialog,
                 WaitReason::TurnFailed { .. } => Need::TurnFailed,
@@ -125,7 +128,7 @@ impl Views<'_> {
         Ok(MessageRow { message: self.message(message, Party::Person)?, need, actions })
     }
 
-    /// For a message to an agent.
+    /// What the person can do about a message to an agent.
     pub fn actions_on(self, message: &Message) -> Vec<ActionView> {
         self.actions_for(message, Need::of_message(&message.state))
     }
@@ -160,7 +163,8 @@ impl Views<'_> {
 }
 
 fn row(id: impl Display, kind: Need, reason: &dyn Reason) -> NeedView {
-    let (id, reason) = (id.to_string(), ReasonView::new(reason));
+    let id = id.to_string();
+    let reason = ReasonView::new(reason);
     NeedView {
         id,
         kind,

@@ -21,7 +21,8 @@ impl Views<'_> {
         let id = terminal.address.id;
         let open = self.cx.terminals.get(id);
         let (state, reason) = open.map_or((TerminalState::Closed, None), |open| self.state_of(open));
-        let (host, pid) = (terminal.host(), open.and(terminal.program_pid));
+        let host = terminal.host();
+        let pid = open.and(terminal.program_pid);
         let WorkingFolder { path, branch } = terminals::working_folder(self.cx, terminal);
         let delegator = terminal.delegation.as_ref().map(|it| it.by.map_or(Party::Person, Party::Terminal));
         TerminalView {

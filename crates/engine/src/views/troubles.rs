@@ -48,8 +48,8 @@ impl Views<'_> {
                 actions.extend(
                     self.actions_on(message).into_iter().filter(|action| !(is_held && approves(action))),
                 );
-                let (from, to) =
-                    (terminals::name_of(self.cx, message.from)?, terminals::name_of(self.cx, message.to)?);
+                let from = terminals::name_of(self.cx, message.from)?;
+                let to = terminals::name_of(self.cx, message.to)?;
                 let title = format!(
                     "The {} {} from {from} to {to} is {}",
                     message.kind,
@@ -132,7 +132,8 @@ impl Views<'_> {
 
 /// Resume team leaves an open shell alone, and starts nothing but agents.
 fn way_back(terminal: Terminal) -> Option<ActionView> {
-    let (id, surroundings) = (terminal.address.id, Surroundings::default());
+    let id = terminal.address.id;
+    let surroundings = Surroundings::default();
     let is_closed = terminal.closed_at.is_some();
     if is_closed && terminal.last_agent().is_some() {
         let words = format!("resume {}", tieline_agents::shell_word(terminal.address.project.as_ref()));

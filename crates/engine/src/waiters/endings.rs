@@ -62,7 +62,8 @@ pub fn round_answers(
     caller: Party,
     overdue: bool,
 ) -> ledger::Result<Option<Round>> {
-    let (asked, waiting) = (cx.ledger.round(id)?, cx.ledger.on_their_way_to(caller)?);
+    let asked = cx.ledger.round(id)?;
+    let waiting = cx.ledger.on_their_way_to(caller)?;
     let is_complete = asked.iter().all(|request| {
         !is_worth_waiting_for(cx, delivery, request)
             || waiting.iter().any(|it| it.state.is_free() && it.reply_to == Some(request.id))

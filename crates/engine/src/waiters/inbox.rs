@@ -15,7 +15,8 @@ pub fn take(
     caller: Party,
     wanted: impl Fn(&Message) -> bool,
 ) -> ledger::Result<Vec<MessageView>> {
-    let (mut taken, mut budget) = (Vec::new(), TextBudget::default());
+    let mut taken = Vec::new();
+    let mut budget = TextBudget::default();
     let Party::Terminal(terminal) = caller else { return Ok(taken) };
     for Message { id, .. } in cx.ledger.on_their_way_to(caller)?.into_iter().filter(wanted) {
         if taken.len() == LONGEST_LIST as usize {

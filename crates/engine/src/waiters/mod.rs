@@ -118,7 +118,7 @@ impl Waiters {
     }
 
     /// A `--wait` for this request is running.
-    pub fn await_answer_to(&self, request: &Message) -> bool {
+    pub fn is_waiting_for_answer_to(&self, request: &Message) -> bool {
         self.waiting.iter().any(|waiter| match waiter.target {
             Target::Answer(asked, _) => asked == request.id,
             Target::RoundAnswers(round, _) => request.round == Some(round) && waiter.caller == request.from,
@@ -144,8 +144,8 @@ impl Waiters {
         delivery: &mut Delivery,
         is_stopping: bool,
     ) -> ledger::Result<Vec<SendAnswer>> {
-        let (affected, affects_all) =
-            (std::mem::take(&mut self.affected), std::mem::take(&mut self.affects_all));
+        let affected = std::mem::take(&mut self.affected);
+        let affects_all = std::mem::take(&mut self.affects_all);
         let mut answers = Vec::new();
         // The latest come first, so that a message goes to the command that its agent is running now.
         for index in (0..self.waiting.len()).rev() {

@@ -1,7 +1,7 @@
 //! Autopilot's rules.
 
 use tieline_core::Stance;
-use tieline_engine::requests::{PlanTeam, Regroup};
+use tieline_engine::requests::{PlanResume, Regroup};
 use tieline_protocol::WatchEvent;
 
 use crate::*;
@@ -118,7 +118,7 @@ fn word_that_a_receiver_exited_is_taken_back_if_it_returns_before_the_asker_read
     rig.pass(A_WHILE);
     assert_eq!(rig.autopilots_acts(), ["told"]);
 
-    let plan: PlanTeam =
+    let plan: PlanResume =
         rig.person(verb::Resume { project: "shop".into(), surroundings: Default::default() });
     let members = rig.operate(plan).unwrap().members;
     rig.open("shop", "bob");
@@ -133,4 +133,17 @@ fn restart(rig: &mut Rig, bob: TerminalId, before: &str, after: &str) {
     rig.close(bob);
     rig.open("shop", "bob");
     rig.report(bob, WatchEvent::Conversation(after.into()));
+}
+
+#[test]
+fn turning_nudges_on_gives_an_idle_agent_its_full_time() {
+    let (mut rig, ann, bob) = pair();
+    rig.set("autopilot.nudge", "false");
+    rig.ask(ann, bob, "Which port?").unwrap();
+    rig.pass(10 * MINUTE);
+    rig.set("autopilot.nudge", "true");
+    rig.pass(MINUTE / 2);
+    assert_eq!(rig.count(bob, NUDGE), 0);
+    rig.pass(MINUTE);
+    assert_eq!(rig.count(bob, NUDGE), 1);
 }

@@ -89,6 +89,12 @@ impl Rig {
         self.operate(Call { header: caller.origin().into(), verb }).map(|(output, _)| output)
     }
 
+    /// The caller is gone by the time the engine gets its call.
+    pub fn call_and_leave(&mut self, caller: impl Caller, verb: impl Handle) {
+        let input = Input::request(Call { header: caller.origin().into(), verb }).0;
+        self.feed(vec![input]);
+    }
+
     /// A call of the person's that must succeed.
     #[track_caller]
     pub fn person<V: Handle>(&mut self, verb: V) -> V::Output {

@@ -32,13 +32,15 @@ fn a_refusal_undoes_what_its_request_had_changed() {
 #[test]
 fn a_call_with_a_key_is_carried_out_once_and_a_refused_one_keeps_no_key() {
     let (mut rig, _, bob) = pair();
-    let mut rename = |name: &str| {
+    let rename = |rig: &mut Rig, name: &str| {
         let header = CallHeader { key: Some("key".into()), ..Origin::Page.into() };
         rig.operate(Call { header, verb: verb::Rename { target: bob.into(), name: name.into() } })
     };
-    refused(rename(""), Code::BadName);
-    rename("rob").unwrap();
-    refused(rename("bert"), Code::AlreadyDone);
+    refused(rename(&mut rig, ""), Code::BadName);
+    rename(&mut rig, "rob").unwrap();
+    refused(rename(&mut rig, "bert"), Code::AlreadyDone);
+    rig.set_disk_full(true);
+    refused(rename(&mut rig, "bert"), Code::AlreadyDone);
 }
 
 #[test]
@@ -66,4 +68,14 @@ fn nothing_is_handed_to_a_wait_whose_caller_has_left() {
     let asked = rig.call(bob, verb::Owed {}).unwrap().requests[0];
     let reply = rig.reply(bob, asked, "8080").unwrap();
     assert_eq!(rig.state(reply), "queued: working");
+}
+
+#[test]
+fn nothing_is_handed_to_a_wait_whose_caller_left_before_it_began() {
+    let (mut rig, ann, bob) = pair();
+    rig.work(ann);
+    let question = rig.ask(bob, ann, "Which host?").unwrap();
+    let purpose = Purpose::Request { target: bob.into(), wait: Some(Wait { timeout: None }) };
+    rig.call_and_leave(ann, verb::Send { draft: Draft::new(purpose, "Which port?".into(), None) });
+    assert_eq!(rig.state(question), "queued: working");
 }

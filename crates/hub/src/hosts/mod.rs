@@ -16,7 +16,7 @@ use tieline_core::{Code, Refusal, TerminalId};
 use tieline_engine::requests::{TakeStored, UpdateHost};
 use tieline_machine::calls::TransferSlot;
 use tieline_protocol::{
-    Command, Environment, HostEntry, HostState, Job, Origin, Response, Survey, understand,
+    Command, Environment, HostEntry, HostState, Job, Origin, Response, Survey, parse_answer,
 };
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
@@ -35,13 +35,18 @@ const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(5 * 60);
 pub struct Hosts(Arc<Mutex<BTreeMap<String, Host>>>);
 
 impl Hosts {
-    /// It keeps connecting until it is dismissed. Returns `None` if that name has a connection already.
-    pub fn connect(&self, hub: &Hub, entry: HostEntry) -> Option<Host> {
-        let mut hosts = self.lock();
-        if hosts.contains_key(&entry.name) {
-            return None;
+    /// Starts a connection, unless that name has one already.
+    pub fn connect(&self, hub: &Hub, entry: HostEntry) {
+        self.lock().entry(entry.name.clone()).or_insert_with(|| Host::start(entry, hub.clone()));
+    }
+
+    /// Takes the connection of a host that has just been saved.
+    pub fn insert(&self, host: Host) {
+        // The connection may have changed before the engine knew of the host.
+        host.report();
+        if let Some(twin) = self.lock().insert(host.0.name.clone(), host) {
+            twin.0.dismissed.cancel();
         }
-        Some(hosts.entry(entry.name.clone()).or_insert(Host::start(entry, hub.clone())).clone())
     }
 
     pub fn get(&self, name: &str) -> Result<Host, Refusal> {
@@ -58,14 +63,9 @@ impl Hosts {
         self.lock().values().cloned().collect()
     }
 
-    /// Ends the outpost too, if it can be told.
     pub async fn dismiss(&self, name: &str) {
         let Some(host) = self.lock().remove(name) else { return };
-        let line = host.0.status.borrow().line();
-        if let Some(line) = line {
-            line.call(&ChannelKind::Leave).await.ok();
-        }
-        host.0.dismissed.cancel();
+        host.dismiss().await
     }
 
     fn lock(&self) -> MutexGuard<'_, BTreeMap<String, Host>> {
@@ -96,7 +96,8 @@ struct Status {
 }
 
 impl Host {
-    fn start(entry: HostEntry, hub: Hub) -> Self {
+    /// It keeps connecting until it is dismissed.
+    pub fn start(entry: HostEntry, hub: Hub) -> Self {
         let host = Self(Arc::new(Shared {
             name: entry.name.clone(),
             hub,
@@ -108,6 +109,15 @@ impl Host {
         }));
         tokio::spawn(host.0.dismissed.clone().run_until_cancelled_owned(host.clone().stay_connected()));
         host
+    }
+
+    /// Ends the outpost too, if it can be told.
+    pub async fn dismiss(&self) {
+        let line = self.0.status.borrow().line();
+        if let Some(line) = line {
+            line.call(&ChannelKind::Leave).await.ok();
+        }
+        self.0.dismissed.cancel();
     }
 
     pub fn entry(&self) -> HostEntry {
@@ -135,7 +145,8 @@ impl Host {
 
     /// Unless it is connected, tries now, however long the pause would have been.
     pub fn reach(&self) -> impl Future<Output = Result<(), Refusal>> + use<> {
-        let (host, begun) = (self.clone(), self.0.status.borrow().tries_begun);
+        let host = self.clone();
+        let begun = self.0.status.borrow().tries_begun;
         let is_waiting = self.state().0 == HostState::Unreachable;
         if is_waiting {
             self.0.try_now.notify_one();
@@ -170,7 +181,7 @@ impl Host {
     async fn ask_over<Answer: DeserializeOwned>(&self, line: &Line, job: Job) -> Result<Answer, Refusal> {
         let response =
             line.call(&ChannelKind::Job(job.into())).await.map_err(|error| self.cut_off(&error))?;
-        understand(response.outcome?)
+        parse_answer(response.outcome?)
     }
 
     async fn survey(&self, line: &Line) -> Result<(), Refusal> {
@@ -214,12 +225,12 @@ impl Host {
             error = exchange.run(pipes, Mode::Client, move |kind, channel| host.clone().serve(kind, channel)) => {
                 self.cut_off(&error)
             }
-            Err(refusal) = self.keep_informed(&line) => refusal,
+            Err(refusal) = self.sync_contracts(&line) => refusal,
         }
     }
 
     /// It counts as connected once it has the person's contracts, and gets each change to them.
-    async fn keep_informed(&self, line: &Line) -> Result<(), Refusal> {
+    async fn sync_contracts(&self, line: &Line) -> Result<(), Refusal> {
         let mut contracts = self.0.hub.local.contracts.subscribe();
         self.survey(line).await?;
         self.end_try(Ok(line.clone()));
@@ -243,18 +254,19 @@ impl Host {
     }
 
     async fn serve(self, kind: ChannelKind, channel: Channel) -> io::Result<()> {
-        let (host, hub) = (self.0.name.clone(), &self.0.hub);
+        let host = self.0.name.clone();
+        let hub = &self.0.hub;
         if let ChannelKind::Call { terminal, .. } | ChannelKind::Stored { terminal, .. } = kind {
             self.await_sight(terminal).await;
         }
         match kind {
             ChannelKind::Call { terminal, is_child_agent, verb } => {
-                let (origin, mut slot) =
-                    (Origin::Host { host, terminal, is_child_agent }, TransferSlot::default());
+                let origin = Origin::Host { host, terminal, is_child_agent };
+                let mut slot = TransferSlot::default();
                 channel.answer(slot.call(hub, origin, Command::Anyone(verb))).await
             }
             ChannelKind::Stored { terminal, verb } => {
-                // Unanswered, it stays stored.
+                // If the hub gives no answer, the host keeps the send and offers it again.
                 let taken = hub.run(TakeStored { host, sender: terminal, verb });
                 channel.answer(async { taken.await.ok().map(|()| Response::of(Ok(Value::Null))) }).await
             }

@@ -9,7 +9,7 @@ use tieline_core::{Refusal, Sight, Stance, TerminalId};
 use tieline_engine::requests::MayHaveStarted;
 use tieline_machine::socket::{accept, bind_anew};
 use tieline_protocol::{
-    Job, Launch, TerminalView, WatchCommand, WatchEvent, WatchSpec, WorkingFolder, understand, verb,
+    Job, Launch, TerminalView, WatchCommand, WatchEvent, WatchSpec, WorkingFolder, parse_answer, verb,
 };
 use tokio::net::UnixListener;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
@@ -28,12 +28,13 @@ const LONGEST_TIME: Duration = Duration::from_millis(u32::MAX as u64);
 impl Host {
     pub async fn open(&self, launch: Launch) -> Result<TerminalView, Refusal> {
         self.reach().await?;
-        let (hub, line) = (&self.0.hub, self.line().await?);
+        let hub = &self.0.hub;
+        let line = self.line().await?;
         let opening = launch.opening(self.ask_over(&line, Job::Describe(launch.clone())).await?);
         let reservation = Box::new(hub.ask(verb::Reserve { opening }).await?);
         let TerminalView { id, generation, .. } = reservation.terminal;
         let started = match line.call(&ChannelKind::Job(Box::new(Job::Start { reservation, launch }))).await {
-            Ok(response) => response.outcome.and_then(understand),
+            Ok(response) => response.outcome.and_then(parse_answer),
             Err(error) => return hub.run(MayHaveStarted(id)).await.and_then(|()| Err(self.cut_off(&error))),
         };
         let (keeper_pid, program_pid) = match started {
@@ -96,7 +97,7 @@ impl Host {
     }
 }
 
-/// Returns the last news.
+/// Passes commands to a host's watcher and its events back, and returns the event that ended the channel.
 async fn relay_watcher(
     line: &Line,
     spec: WatchSpec,
@@ -156,7 +157,8 @@ fn harmless(mut news: WatchEvent) -> WatchEvent {
 /// Those who have come go on until the keeper or the line ends.
 async fn relay_viewers(listener: UnixListener, line: Line, WatchSpec { id, generation, .. }: WatchSpec) {
     loop {
-        let (viewer, line) = (accept(&listener).await, line.clone());
+        let viewer = accept(&listener).await;
+        let line = line.clone();
         tokio::spawn(
             async move { line.open(&ChannelKind::View { id, generation }).await?.splice(viewer).await },
         );

@@ -50,7 +50,8 @@ impl Outpost {
             Origin::Socket { pid, ticket, .. } => (*pid, ticket.as_ref()),
             Origin::Page | Origin::Host { .. } => return None,
         };
-        let (terminals, ancestors) = (self.0.terminals.borrow(), process::ancestors(pid));
+        let terminals = self.0.terminals.borrow();
+        let ancestors = process::ancestors(pid);
         let by_ticket = terminals.iter().find(|(_, (own, _))| Some(own) == ticket);
         let by_ancestry =
             || terminals.iter().find(|(_, (_, keeper))| keeper.is_some_and(|it| ancestors.contains(&it)));
@@ -59,10 +60,10 @@ impl Outpost {
     }
 
     async fn pass_on(&self, terminal: TerminalId, is_child_agent: bool, verb: Verb) -> Response {
-        let is_stored = verb.is_stored();
+        let is_kept_while_cut_off = verb.is_kept_while_cut_off();
         let exchange = async {
             let line = self.line()?;
-            if is_stored {
+            if is_kept_while_cut_off {
                 // It must not overtake those that were stored.
                 tokio::select! {
                     () = self.0.outbox.emptied_of(terminal) => {}
@@ -71,14 +72,17 @@ impl Outpost {
             }
             line.call(&ChannelKind::Call { terminal, is_child_agent, verb: verb.clone() }).await.ok()
         };
-        let deadline =
-            if is_stored { verb.longest_wait().saturating_add(SEND_DEADLINE) } else { Duration::MAX };
+        let deadline = if is_kept_while_cut_off {
+            verb.longest_wait().saturating_add(SEND_DEADLINE)
+        } else {
+            Duration::MAX
+        };
         let response = tokio::time::timeout(deadline, exchange).await.ok().flatten();
         response.unwrap_or_else(|| self.answer_alone(terminal, &verb))
     }
 
     fn answer_alone(&self, terminal: TerminalId, verb: &Verb) -> Response {
-        if verb.is_stored() {
+        if verb.is_kept_while_cut_off() {
             let receipt = verb.as_send().map(|(key, _)| Stored::new(key));
             return Response::of(self.0.outbox.store(terminal, verb).map(|()| json!(receipt)));
         }

@@ -4,7 +4,7 @@ use std::io;
 
 use futures_util::{StreamExt, stream};
 use tieline_core::TerminalId;
-use tieline_protocol::{Job, Response, WatchEvent, WatchSpec, understand};
+use tieline_protocol::{Job, Response, WatchEvent, WatchSpec, parse_answer};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::sync::mpsc;
@@ -24,7 +24,8 @@ impl Outpost {
     /// Returns why it ended.
     async fn carry_line(&self, bridge: UnixStream) -> io::Result<io::Error> {
         let (reader, writer) = bridge.into_split();
-        let (mut reader, mut environment) = (BufReader::new(reader), String::new());
+        let mut reader = BufReader::new(reader);
+        let mut environment = String::new();
         reader.read_line(&mut environment).await?;
         self.0.local.environment.send_replace(serde_json::from_str(&environment)?);
         let ((line, exchange), outpost) = (Line::new(), self.clone());
@@ -60,12 +61,13 @@ impl Outpost {
         let Job::Start { reservation, .. } = &job else {
             return Response::of(self.0.local.clone().run(job).await);
         };
-        let (id, generation) = (reservation.terminal.id, reservation.terminal.generation);
+        let id = reservation.terminal.id;
+        let generation = reservation.terminal.generation;
         let _launching = self.0.launching.read().await;
         let ticket = reservation.ticket.clone();
         self.admit(id, ticket.clone(), None);
         let started = self.0.local.clone().run(job).await;
-        match started.clone().and_then(understand::<(u32, u32)>) {
+        match started.clone().and_then(parse_answer::<(u32, u32)>) {
             Ok((keeper_pid, _)) => self.admit(id, ticket, Some(keeper_pid)),
             Err(_) => self.clear_away(id, generation),
         }
@@ -74,7 +76,8 @@ impl Outpost {
 
     async fn relay_watcher(&self, spec: WatchSpec, channel: Channel) -> io::Result<()> {
         drop(self.0.launching.write().await);
-        let (id, generation) = (spec.id, spec.generation);
+        let id = spec.id;
+        let generation = spec.generation;
         let (teller, mut told) = mpsc::unbounded_channel();
         let commands = self.0.local.watch(spec, move |news| drop(teller.send(news)));
         let news = stream::poll_fn(|context| told.poll_recv(context)).inspect(|news| match news {

@@ -16,7 +16,7 @@ const REMEMBERED: usize = 100;
 const HOUR: i64 = 60 * 60 * 1000;
 /// For a token or a code to be used for the first time.
 const FIRST_USE: i64 = HOUR;
-/// From one use of a token to the next.
+/// A token expires when it has not been used for this long.
 const IDLE_LIFE: i64 = 30 * 24 * HOUR;
 
 #[derive(Default)]
@@ -47,7 +47,9 @@ impl Keys {
     }
 
     pub fn issue(&self, now: i64) -> SignIn {
-        let (token, code, mut issued) = (random_key(), random_key(), self.lock());
+        let token = random_key();
+        let code = random_key();
+        let mut issued = self.lock();
         issued.codes.retain(|_, (_, expiry)| now < *expiry);
         issued.codes.insert(code.clone(), (token.clone(), now + FIRST_USE));
         let mut kept: Vec<_> =

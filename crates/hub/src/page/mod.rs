@@ -28,7 +28,7 @@ use tieline_protocol::{CALL_LIMIT, Command, Origin, not_understood};
 use tokio_util::task::AbortOnDropHandle;
 
 pub use self::keys::expiry_if_used_now;
-pub use self::site::{Site, serve_again};
+pub use self::site::{Site, restore};
 use crate::hub::{Hub, stopping};
 
 /// The subprotocol of our WebSockets. A browser can send no other header, so the token rides beside it.

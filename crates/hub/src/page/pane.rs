@@ -114,7 +114,8 @@ async fn show(
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         ticks
     });
-    let (mut unsent, mut sent) = (Bytes::new(), 0_u64);
+    let mut unsent = Bytes::new();
+    let mut sent = 0_u64;
     loop {
         let has_room = sent.saturating_sub(*drawn.borrow_and_update()) < WINDOW;
         if has_room && !unsent.is_empty() {

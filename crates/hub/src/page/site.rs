@@ -29,7 +29,7 @@ pub struct Site {
 }
 
 /// Lets the pages that were open carry on with this new hub.
-pub fn serve_again(hub: &Hub, port: u16, expiries: Expiries) {
+pub fn restore(hub: &Hub, port: u16, expiries: Expiries) {
     hub.site.keys.restore(expiries);
     if let Err(error) = listen(hub, Some(port)) {
         tracing::warn!(port, %error, "the page's port is taken");
@@ -62,8 +62,8 @@ impl Finish<HubView> for verb::Up {
 
 /// Returns the port. With none or zero wanted, any will do.
 fn listen(hub: &Hub, wanted: Option<u16>) -> io::Result<u16> {
-    let (wanted, mut server) =
-        (wanted.unwrap_or(0), hub.site.server.lock().unwrap_or_else(PoisonError::into_inner));
+    let wanted = wanted.unwrap_or(0);
+    let mut server = hub.site.server.lock().unwrap_or_else(PoisonError::into_inner);
     match &*server {
         Some(Server { port, .. }) if wanted == 0 || wanted == *port => Ok(*port),
         _ => Ok(server
@@ -83,6 +83,7 @@ pub(super) async fn keep_searching_for_agents(hub: &Hub) -> Result<(), Refusal> 
 
 /// A folder on the `PATH` may be a network's, and take any time.
 async fn search_for_agents(hub: Hub) -> Result<(), Refusal> {
-    let (environment, contracts) = (hub.run(PersonsEnvironment).await?, hub.local.contracts());
+    let environment = hub.run(PersonsEnvironment).await?;
+    let contracts = hub.local.contracts();
     hub.run(SaveInstalled(blocking(move || installed_agents(&contracts, &environment)).await)).await
 }

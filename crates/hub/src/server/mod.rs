@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use rustix::process::Signal;
 use tieline_core::{Code, Refusal};
-use tieline_engine::requests::RestorePage;
+use tieline_engine::requests::{Ping, RestorePage};
+use tieline_engine::{Input, ledger_refusal};
 use tieline_ledger::Ledger;
 use tieline_machine::calls::CallHandler;
 use tieline_machine::private::private_file;
@@ -22,7 +23,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::{JoinHandle, JoinSet};
 
 use self::socket::SocketServer;
-use crate::hub::Hub;
+use crate::hub::{Hub, stopping};
 use crate::outpost::Outpost;
 use crate::{page, runner};
 
@@ -71,17 +72,22 @@ pub fn serve(home: &Home, listening: impl FnOnce()) -> Result<(), Refusal> {
         let hub = Hub::new(Local::new(home.clone(), spools), engine);
         tokio::spawn(collector.run(hub.clone()));
         // The first request waits for the adoption, and so learns of a ledger that fails during it.
+        let adopted = hub.submit(Ping);
         let last_page = hub.submit(RestorePage { default_expiry: page::expiry_if_used_now() });
         let engines_hub = hub.clone();
         let work = tokio::task::spawn_blocking(move || {
-            if let Err(error) = runner::run(&engines_hub, ledger, &messages) {
-                tracing::error!(%error, "the hub cannot go on");
-            }
+            runner::run(&engines_hub, ledger, &messages)
+                .inspect_err(|error| tracing::error!(%error, "the hub cannot go on"))
         });
-        let last_page =
-            last_page.await.ok_or_else(|| unusable(io::Error::other("its ledger cannot be read")))??;
-        if let Some((port, expiries)) = last_page {
-            page::serve_again(&hub, port, expiries);
+        if !matches!(adopted.await, Some(Ok(()))) {
+            hub.post(Input::Stop);
+            let error = work.await.map_err(|error| unusable(error.into()))?.err();
+            return Err(error.map_or_else(stopping, |error| ledger_refusal(&home.ledger(), &error)));
+        }
+        match last_page.await {
+            Some(Ok(Some((port, expiries)))) => page::restore(&hub, port, expiries),
+            Some(Err(refusal)) => tracing::warn!(%refusal, "cannot serve the page again"),
+            Some(Ok(None)) | None => {}
         }
         listen(SocketServer::new(home.clone(), hub, build), listener, work, listening).await.map_err(unusable)
     })
@@ -90,7 +96,7 @@ pub fn serve(home: &Home, listening: impl FnOnce()) -> Result<(), Refusal> {
 async fn listen(
     server: Arc<SocketServer<impl CallHandler>>,
     listener: UnixListener,
-    mut work: JoinHandle<()>,
+    mut work: JoinHandle<impl Sized>,
     listening: impl FnOnce(),
 ) -> io::Result<()> {
     let mut terminate = signal(SignalKind::terminate())?;

@@ -32,7 +32,8 @@ impl<H: CallHandler> SocketServer<H> {
 
     pub async fn answer(self: Arc<Self>, stream: UnixStream) -> Option<()> {
         let pid = u32::try_from(stream.peer_cred().ok()?.pid()?).ok()?;
-        let (mut stream, mut slot) = (BufReader::new(stream), TransferSlot::default());
+        let mut stream = BufReader::new(stream);
+        let mut slot = TransferSlot::default();
         let reply = match read_call(&mut stream, &mut slot).await.transpose()? {
             Ok(call) => tokio::select! {
                 reply = self.reply(pid, call, &mut slot) => reply?,

@@ -22,8 +22,8 @@ impl Finish<Diagnosis> for DiagnosisPlan {
     async fn finish(self, hub: &Hub) -> Result<Diagnosis, Refusal> {
         let Self { terminals, troubles, environment } = self;
         let skills = SkillPlan { action: SkillAction::Status, environment: environment.clone() };
-        let (skills, contracts) =
-            (Finish::<Vec<SkillCopy>>::finish(skills, hub).await?, hub.local.contracts());
+        let skills = Finish::<Vec<SkillCopy>>::finish(skills, hub).await?;
+        let contracts = hub.local.contracts();
         let mut agents = Vec::new();
         for kind in contracts.kinds() {
             let skill = skills.iter().find(|copy| copy.agents.iter().any(|it| it == kind)).cloned();
@@ -77,7 +77,8 @@ async fn examine_terminal(
     hub: &Hub,
     RunningAgent { address, host, agent, screen, has_worked }: RunningAgent,
 ) -> Checkup {
-    let (kind, terminal) = (agent.kind.clone(), Some(agent.terminal));
+    let kind = agent.kind.clone();
+    let terminal = Some(agent.terminal);
     let checks = match hub.job(host.as_deref(), Job::ExamineTerminal(agent)).await {
         Ok(Examination { is_transcript_found, reply_path }) => {
             vec![screen, examine_transcript(is_transcript_found, has_worked), reply_path]
@@ -113,7 +114,8 @@ fn examine_transcript(is_found: Option<bool>, has_worked: bool) -> Check {
 
 /// Masks the screen before it is recorded, since a recording's row numbers would cut a wrapped secret into pieces.
 fn without_secrets(screen: &Screen) -> Screen {
-    let (masked, mut screen) = (secrets::mask(&screen.text()), screen.clone());
+    let masked = secrets::mask(&screen.text());
+    let mut screen = screen.clone();
     for row in &mut screen.rows {
         let text = row.text();
         if !text.trim().is_empty() && !masked.lines().any(|line| line == text.trim_end()) {

@@ -8,8 +8,10 @@ use tieline_protocol::{Job, Removal, Worktree};
 use crate::hub::Hub;
 
 pub async fn start_helper(hub: Hub, plan: HelperLaunch) {
-    let (helper, task) = (plan.terminal, plan.task);
-    let (host, environment) = (plan.launch.host.clone(), plan.launch.recipe.environment.clone());
+    let helper = plan.terminal;
+    let task = plan.task;
+    let host = plan.launch.host.clone();
+    let environment = plan.launch.recipe.environment.clone();
     let Err(Refusal { cause, .. }) = open(&hub, plan).await else { return };
     if let Ok(Some(worktree)) = hub.run(FailHelper { helper, task, cause }).await {
         hub.job::<Removal>(host.as_deref(), Job::RemoveWorktree { worktree, environment }).await.ok();

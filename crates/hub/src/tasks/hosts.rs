@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use tieline_core::{Code, Refusal};
+use tieline_core::Refusal;
 use tieline_engine::requests::{HostViews, RemovedHost, SaveHost};
 use tieline_protocol::{HostEntry, HostView, Launch, TerminalView, verb};
 
 use crate::calls::Finish;
+use crate::hosts::Host;
 use crate::hub::Hub;
 
 /// `host ls` waits this long for a try. One that takes longer goes on.
@@ -15,23 +16,16 @@ const LISTING_DEADLINE: Duration = Duration::from_secs(12);
 
 impl Finish<HostView> for HostEntry {
     async fn finish(self, hub: &Hub) -> Result<HostView, Refusal> {
-        let name = self.name.clone();
-        let Some(host) = hub.hosts.connect(hub, self) else {
-            return Err(Refusal::new(
-                Code::NameTaken,
-                format!("A host {name} is being added."),
-                "Choose another name.",
-            ));
-        };
+        // It takes its name only once it is saved, so that a try which hangs does not block a corrected one.
+        let host = Host::start(self, hub.clone());
         let added = async {
             host.reach().await?;
             hub.run(SaveHost(host.entry())).await
         };
         let added = added.await;
         match added {
-            // The connection may have changed before the engine knew of the host.
-            Ok(_) => host.report(),
-            Err(_) => hub.hosts.dismiss(&name).await,
+            Ok(_) => hub.hosts.insert(host),
+            Err(_) => host.dismiss().await,
         }
         added
     }

@@ -36,7 +36,8 @@ impl Finish<Reading> for ReadPlan {
 
 impl Finish<Bytes> for StoredArtifact {
     async fn finish(self, _: &Hub) -> Result<Bytes, Refusal> {
-        let (id, path) = (self.message, self.path.clone());
+        let id = self.message;
+        let path = self.path.clone();
         let unreadable =
             |cause: &dyn std::fmt::Display| format!("{} cannot be read: {cause}.", self.path.display());
         let (code, cause) = match blocking(move || fs::read(path)).await {
@@ -53,7 +54,8 @@ impl Finish<Bytes> for StoredArtifact {
 }
 
 fn read_screen(terminal: String, screen: &Screen, since: Option<String>) -> Reading {
-    let (source, text) = (Source::Screen, secrets::mask(&screen.text()));
+    let source = Source::Screen;
+    let text = secrets::mask(&screen.text());
     let cursor = blake3::hash(text.as_bytes()).to_hex()[..16].to_owned();
     let is_new = since.as_ref() != Some(&cursor);
     let entries = is_new.then(|| Remark { role: source.to_string(), text }).into_iter().collect();

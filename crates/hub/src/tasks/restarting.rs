@@ -7,7 +7,7 @@ use tieline_agents::shell_word;
 use tieline_core::text::preview;
 use tieline_core::{Code, Refusal, TerminalId, WaitReason};
 use tieline_engine::requests::{
-    LogRestart, NoteConversation, PlanTeam, Presence, PresenceOf, Regroup, RestartPlan, TeamPlan,
+    LogRestart, NoteConversation, PlanResume, Presence, PresenceOf, Regroup, RestartPlan, ResumePlan,
 };
 use tieline_protocol::{
     Arrival, Description, Job, Launch, Place, Restarted, Resumed, Return, ReturnOutcome, verb,
@@ -31,7 +31,8 @@ static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
 impl Finish<Restarted> for RestartPlan {
     async fn finish(self, hub: &Hub) -> Result<Restarted, Refusal> {
         let Self { host, agent, is_by_hand, mut next } = self;
-        let (id, host) = (next.id, host.as_deref());
+        let id = next.id;
+        let host = host.as_deref();
         if let Some(agent) = agent {
             // It may have moved to another conversation just now.
             if let Ok(Some(conversation)) = hub.job(host, Job::FindConversation(agent.clone())).await {
@@ -54,10 +55,10 @@ impl Finish<Restarted> for RestartPlan {
     }
 }
 
-impl Finish<Resumed> for PlanTeam {
+impl Finish<Resumed> for PlanResume {
     async fn finish(self, hub: &Hub) -> Result<Resumed, Refusal> {
         let _lock = ONE_AT_A_TIME.lock().await;
-        let TeamPlan { members, launches, left_out } = hub.run(self).await?;
+        let ResumePlan { members, launches, left_out } = hub.run(self).await?;
         let returns = launches.into_iter().map(async |(address, launch)| {
             let returned = bring_back(hub, address.id, launch).await;
             let (outcome, text) =
@@ -81,7 +82,8 @@ async fn bring_back(hub: &Hub, id: TerminalId, launch: Launch) -> Result<(Return
 
 /// Does all that can fail and needs no agent to be ended.
 async fn prepare(hub: &Hub, mut launch: Launch) -> Result<Launch, Refusal> {
-    let (host, project) = (launch.host.as_deref(), launch.project.clone().unwrap_or_default());
+    let host = launch.host.as_deref();
+    let project = launch.project.clone().unwrap_or_default();
     if let Err(refusal) = hub.job::<String>(host, Job::FindFolder(project.clone().into())).await {
         let place = Place { host, path: &project.to_string_lossy() }.to_string();
         let next =
@@ -98,7 +100,8 @@ async fn prepare(hub: &Hub, mut launch: Launch) -> Result<Launch, Refusal> {
 /// Returns what still keeps the agent from taking a message.
 async fn await_arrival(hub: &Hub, id: TerminalId, is_resumed: bool) -> Result<Option<WaitReason>, Refusal> {
     use WaitReason::{NoContract, Starting, UnknownScreen};
-    let (deadline, mut left_at) = (Instant::now() + ARRIVAL_DEADLINE, None);
+    let deadline = Instant::now() + ARRIVAL_DEADLINE;
+    let mut left_at = None;
     let last_screen = loop {
         match hub.run(PresenceOf(id)).await? {
             // One that exits before it is recognised shows as no known agent, until its keeper ends.

@@ -28,7 +28,8 @@ impl Finish<Vec<SkillCopy>> for SkillPlan {
 
 impl Finish<Option<Vec<String>>> for ModelsPlan {
     async fn finish(self, _: &Hub) -> Result<Option<Vec<String>>, Refusal> {
-        let (name, environment) = (self.contract.name.clone(), environment::pairs(&self.environment));
+        let name = self.contract.name.clone();
+        let environment = environment::pairs(&self.environment);
         blocking(move || self.contract.list_models(&environment)).await.map_err(|error| {
             let cause = format!("{name} did not list its models: {}.", harmless_line(&error.to_string()));
             Refusal::new(Code::Io, cause, "Type the model's name instead.")

@@ -38,3 +38,9 @@ CREATE TABLE former_addresses (
 INSERT OR IGNORE INTO former_addresses
     SELECT subject, substr(text, 1, instr(text, ' is now ') - 1) FROM events
     WHERE event = 'renamed' AND subject IN (SELECT id FROM terminals);
+
+-- The request that a notice speaks of.
+ALTER TABLE messages ADD COLUMN notice_about TEXT;
+UPDATE messages SET notice_about = coalesce(notice ->> 'nudge', notice ->> 'unanswered') WHERE notice IS NOT NULL;
+DROP INDEX notices;
+CREATE INDEX notices ON messages (notice_about) WHERE notice_about IS NOT NULL;

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use tieline_core::secrets;
 
-/// For a path inside a project.
+/// Matches the paths inside a project that are named like credentials.
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     let whole = r"\.env\.[^/]*|id_(rsa|dsa|ecdsa|ed25519)[\w-]*|\.?(netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)";
     let endings = r"[^/]*\.(env|pem|key|p8|p12|pfx|jks|keystore|kdbx|ppk|ovpn|tfvars|tfstate)";

@@ -92,7 +92,7 @@ impl Client {
             Failure::Lost(error) => self.unreachable(&error),
         })?;
         response.warnings.iter().for_each(|warning| (self.warn)(warning));
-        tieline_protocol::understand(response.outcome?)
+        tieline_protocol::parse_answer(response.outcome?)
     }
 
     /// Stops the hub, if one runs, and returns its process id once it is gone. No keeper brings it back.

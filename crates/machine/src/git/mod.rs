@@ -133,7 +133,7 @@ pub fn checked(output: Output) -> Result<Vec<u8>, Refusal> {
     if output.status.success() { Ok(output.stdout) } else { Err(failed(text(output.stderr))) }
 }
 
-/// Of a listing made with `-z`.
+/// The paths in a listing that git made with `-z`.
 pub fn entries(listing: &[u8]) -> impl Iterator<Item = &OsStr> {
     listing.split(|&byte| byte == 0).filter(|entry| !entry.is_empty()).map(OsStr::from_bytes)
 }

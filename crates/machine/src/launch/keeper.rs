@@ -24,7 +24,8 @@ pub async fn start(
     Reservation { terminal, ticket, model, history_lines }: &Reservation,
     Launch { host, recipe: Recipe { command, folder, environment, .. }, viewer, outer, .. }: Launch,
 ) -> Result<Connection, Refusal> {
-    let (folder, attached) = (spelled_exactly(folder.as_ref()), viewer.is_some() && host.is_none());
+    let folder = spelled_exactly(folder.as_ref());
+    let attached = viewer.is_some() && host.is_none();
     let (size, outer) = viewer.unwrap_or((FALLBACK_SIZE, outer));
     let contract = terminal.agent.as_ref().map(|kind| contract_of(contracts, kind)).transpose()?;
     let with_model =
@@ -36,14 +37,17 @@ pub async fn start(
         std::process::Command::new(succession::keeper_binary(home).map_err(|it| cannot_start(&it))?);
     // A later hub reads the terminal's own environment from there, since it is never written down.
     process.arg(KEEPER_ARGUMENT).env_clear().envs(&environment);
-    let (verbs, files) = (home.verbs(), home.files(terminal.id));
+    let verbs = home.verbs();
+    let files = home.files(terminal.id);
     let environment = complete(environment, home, contracts, ticket.reveal());
     private_folder(&files).map_err(|error| cannot_start(&error))?;
     let Prepared { command, environment } = match contract {
         None => Prepared { command, environment },
         Some(contract) => {
             let briefing = &briefing(&terminal.address(), &contract.verbs_command(&verbs));
-            let (command, environment, spool) = (&command, &environment, &home.spool(terminal.id));
+            let command = &command;
+            let environment = &environment;
+            let spool = &home.spool(terminal.id);
             let setup = Setup {
                 command,
                 folder: &folder,
@@ -57,7 +61,8 @@ pub async fn start(
         }
     };
 
-    let (socket, memo) = (home.keeper_socket(terminal.id, terminal.generation), ticket.reveal().to_owned());
+    let socket = home.keeper_socket(terminal.id, terminal.generation);
+    let memo = ticket.reveal().to_owned();
     let revival = Some(succession::revival(home));
     let history_lines = history_lines.map_or(keeper::HISTORY_LINES, |lines| lines as usize);
     let ending = Some(home.ending(terminal.id, terminal.generation).into());

@@ -48,7 +48,8 @@ pub async fn open(
         Ok(connection) => connection,
         Err(refusal) => return hub.abandon(verb::Abandon { id }).await.and_then(|()| Err(refusal)),
     };
-    let (keeper_pid, program_pid) = (connection.greeting().keeper_pid, connection.greeting().program_pid);
+    let keeper_pid = connection.greeting().keeper_pid;
+    let program_pid = connection.greeting().program_pid;
     match hub.started(verb::Started { id, keeper_pid, program_pid }).await {
         Ok(terminal) => Ok((terminal, connection)),
         Err(refusal) => {

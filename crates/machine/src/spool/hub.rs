@@ -25,7 +25,7 @@ const SWEEP_INTERVAL: Duration = Duration::from_secs(4);
 /// A response that has lain this long is for a caller that was killed.
 const UNCLAIMED: Duration = Duration::from_secs(60);
 
-enum Notice {
+enum SpoolEvent {
     Open(TerminalId, Ticket),
     Changed(TerminalId),
     /// `None` for all: notifications were lost.
@@ -33,7 +33,7 @@ enum Notice {
     Close(TerminalId),
 }
 
-pub struct Spools(mpsc::UnboundedSender<Notice>);
+pub struct Spools(mpsc::UnboundedSender<SpoolEvent>);
 
 impl Spools {
     /// Nothing is collected until the collector runs.
@@ -50,30 +50,32 @@ impl Spools {
     }
 
     pub fn open(&self, terminal: TerminalId, ticket: Ticket) {
-        self.0.send(Notice::Open(terminal, ticket)).ok();
+        self.0.send(SpoolEvent::Open(terminal, ticket)).ok();
     }
 
     pub fn close(&self, terminal: TerminalId) {
-        self.0.send(Notice::Close(terminal)).ok();
+        self.0.send(SpoolEvent::Close(terminal)).ok();
     }
 }
 
-fn notices_in(event: notify::Result<notify::Event>) -> Vec<Notice> {
+fn notices_in(event: notify::Result<notify::Event>) -> Vec<SpoolEvent> {
     let Some(event) = event.ok().filter(|event| !event.need_rescan()) else {
-        return vec![Notice::Unwatched(None)];
+        return vec![SpoolEvent::Unwatched(None)];
     };
     let terminal_of = |folder: &Path| folder.file_name()?.to_str()?.parse().ok();
     let notice = |path: &PathBuf| match event.kind {
         EventKind::Access(_) => None,
-        _ if path.extension() == Some(REQUEST.as_ref()) => terminal_of(path.parent()?).map(Notice::Changed),
-        _ => terminal_of(path).map(|terminal| Notice::Unwatched(Some(terminal))),
+        _ if path.extension() == Some(REQUEST.as_ref()) => {
+            terminal_of(path.parent()?).map(SpoolEvent::Changed)
+        }
+        _ => terminal_of(path).map(|terminal| SpoolEvent::Unwatched(Some(terminal))),
     };
     event.paths.iter().filter_map(notice).collect()
 }
 
 pub struct Collector {
     home: Home,
-    notices: mpsc::UnboundedReceiver<Notice>,
+    notices: mpsc::UnboundedReceiver<SpoolEvent>,
     watcher: notify::RecommendedWatcher,
     tickets: HashMap<TerminalId, Ticket>,
     unwatched: HashSet<TerminalId>,
@@ -86,16 +88,16 @@ impl Collector {
         loop {
             tokio::select! {
                 notice = self.notices.recv() => match notice {
-                    Some(Notice::Open(terminal, ticket)) => {
+                    Some(SpoolEvent::Open(terminal, ticket)) => {
                         if self.tickets.insert(terminal, ticket.clone()) != Some(ticket) {
                             self.unwatched.insert(terminal);
                             self.visit(terminal, &[REQUEST, TAKEN], &handler);
                         }
                     }
-                    Some(Notice::Changed(terminal)) => self.visit(terminal, &[REQUEST], &handler),
-                    Some(Notice::Unwatched(Some(terminal))) => drop(self.unwatched.insert(terminal)),
-                    Some(Notice::Unwatched(None)) => self.unwatched.extend(self.tickets.keys()),
-                    Some(Notice::Close(terminal)) => self.remove(terminal),
+                    Some(SpoolEvent::Changed(terminal)) => self.visit(terminal, &[REQUEST], &handler),
+                    Some(SpoolEvent::Unwatched(Some(terminal))) => drop(self.unwatched.insert(terminal)),
+                    Some(SpoolEvent::Unwatched(None)) => self.unwatched.extend(self.tickets.keys()),
+                    Some(SpoolEvent::Close(terminal)) => self.remove(terminal),
                     None => return,
                 },
                 _ = sweeps.tick(), if !self.unwatched.is_empty() => {

@@ -92,7 +92,8 @@ impl AgentFinder<'_> {
         let mut transcript = Transcript::follow(&running, self.files);
         let has_turns = transcript.as_mut().is_some_and(Transcript::has_turns);
         let folder = working_folder(&running);
-        let (tool_use, submit_key) = (running.tool_use(self.files), running.submit_key(self.files));
+        let tool_use = running.tool_use(self.files);
+        let submit_key = running.submit_key(self.files);
         let turns = Turns::new();
         WatchedAgent {
             running,
@@ -138,8 +139,10 @@ impl WatchedAgent {
     pub fn renew(&mut self, contracts: &Contracts, files: &Path) {
         if let Some(contract) = contracts.get(&self.running.contract.kind) {
             self.running.contract = contract.clone();
-            (self.transcript, self.has_read) = (Transcript::follow(&self.running, files), false);
-            (self.turns, self.submit_key) = (Turns::new(), self.running.submit_key(files));
+            self.transcript = Transcript::follow(&self.running, files);
+            self.has_read = false;
+            self.turns = Turns::new();
+            self.submit_key = self.running.submit_key(files);
         }
     }
 

@@ -76,7 +76,8 @@ pub(super) async fn keep_watch(
         Err(last) => return tell(last),
     };
     let greeting = keeper.greeting().clone();
-    let (keeper_pid, program_pid) = (greeting.keeper_pid, greeting.program_pid);
+    let keeper_pid = greeting.keeper_pid;
+    let program_pid = greeting.program_pid;
     tell(WatchEvent::Greeted { ticket: Ticket::from_memo(greeting.memo), keeper_pid, program_pid });
     let mut watcher = Watcher {
         tell,
@@ -170,7 +171,8 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
             }
             WatchCommand::Follow(following) => {
                 // What is now awaited has yet to happen, and a look or a paste reads the record anyway.
-                (self.following, self.record_read_at) = (following, Instant::now());
+                self.following = following;
+                self.record_read_at = Instant::now();
                 return None;
             }
             WatchCommand::Write { judged, keys } => {
@@ -220,12 +222,14 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
     }
 
     fn report_write(&mut self, outcome: WatchEvent) {
-        (self.is_writing, self.answer_due) = (false, None);
+        self.is_writing = false;
+        self.answer_due = None;
         (self.tell)(outcome);
     }
 
     async fn see(&mut self, view: &View) {
-        (self.screen, self.answer_due) = (Some(view.screen.clone()), None);
+        self.screen = Some(view.screen.clone());
+        self.answer_due = None;
         self.follow_agent(view).await;
         if let Some(transcript) = self.agent.as_mut().and_then(|agent| agent.transcript.as_mut()) {
             // Some agents name their conversation only there.
@@ -254,8 +258,8 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
         details.has_job = view.foreground != Some(self.program_pid);
         let sight = self.sight(view, &reading);
         let judgement = self.judge(&sight);
-        (self.latest, self.was_engaged) =
-            (Some((judgement, view.guard(reading.rows))), sight.stance.is_engaged());
+        self.latest = Some((judgement, view.guard(reading.rows)));
+        self.was_engaged = sight.stance.is_engaged();
         let finished = finished.map(Box::new);
         (self.tell)(WatchEvent::Seen { sight, judgement, as_of: self.as_of, details, finished });
     }
@@ -278,7 +282,8 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
             if has_left {
                 self.read_record_to_its_end().await;
             }
-            (self.agent, self.conversation) = (successor, None);
+            self.agent = successor;
+            self.conversation = None;
         }
         let occupant = self
             .agent
@@ -291,7 +296,8 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
     }
 
     fn with_finder<T>(&self, look: impl FnOnce(&AgentFinder<'_>) -> T) -> T {
-        let (spec, contracts) = (&self.spec, &self.contracts.borrow().clone());
+        let spec = &self.spec;
+        let contracts = &self.contracts.borrow().clone();
         look(&AgentFinder { spec, program_pid: self.program_pid, contracts, files: &self.files })
     }
 
@@ -330,7 +336,10 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
     }
 
     fn next_reading(&self) -> Option<Instant> {
-        self.agent.as_ref().filter(|_| !self.is_writing && self.latest.is_some())?.transcript.as_ref()?;
+        let has_transcript = self.agent.as_ref().is_some_and(|agent| agent.transcript.is_some());
+        if !has_transcript || self.is_writing || self.latest.is_none() {
+            return None;
+        }
         let pause = match self.following?.awaited {
             Awaited::AnyMoment => BRISK_READING,
             Awaited::Sometime => SLOW_READING,

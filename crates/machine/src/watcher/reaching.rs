@@ -42,7 +42,9 @@ pub(super) async fn reach(
             tracing::warn!(terminal = %spec.id, %error, "cannot reach the keeper");
             if let Some(keeper) = program.and_then(keepers::keeper_of) {
                 tell(WatchEvent::Unresponsive);
-                if let Some(keeper) = Pid::from_raw(keeper.cast_signed()).filter(|_| spec.is_closing) {
+                if spec.is_closing
+                    && let Some(keeper) = Pid::from_raw(keeper.cast_signed())
+                {
                     rustix::process::kill_process(keeper, Signal::TERM).ok();
                 }
             }

@@ -112,7 +112,8 @@ fn edited(text: &str, key: &str, value: Option<Value>) -> Result<String, Mistake
 fn without(text: &str, key: &str) -> Option<String> {
     let document = Document::parse(text).ok()?;
     let item = key.split('.').try_fold(document.as_item(), |item, name| item.as_table()?.get(name))?;
-    let (mut spans, mut text) = (spans_of(item, text), text.to_owned());
+    let mut spans = spans_of(item, text);
+    let mut text = text.to_owned();
     spans.sort_by_key(|span| std::cmp::Reverse(span.start));
     for Range { start, end } in spans {
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
@@ -126,7 +127,7 @@ fn without(text: &str, key: &str) -> Option<String> {
 /// Of its values, and of its header if it has one.
 fn spans_of(item: &Item, text: &str) -> Vec<Range<usize>> {
     let Item::Table(table) = item else { return item.span().into_iter().collect() };
-    let header = table.span().filter(|_| !table.is_dotted() && !table.is_implicit());
+    let header = if table.is_dotted() || table.is_implicit() { None } else { table.span() };
     let header = header.and_then(|span| Some(span.start..span.start + text[span.start..].find(']')? + 1));
     header.into_iter().chain(table.iter().flat_map(|(_, item)| spans_of(item, text))).collect()
 }

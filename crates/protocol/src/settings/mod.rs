@@ -66,7 +66,7 @@ pub struct Links {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Artifacts {
-    /// For all the stored copies together.
+    /// The most room that all the stored copies may take together.
     pub quota_mib: NonZeroU32,
 }
 

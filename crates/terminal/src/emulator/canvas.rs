@@ -90,7 +90,8 @@ impl Canvas {
 
     /// Stops at the edge of the scroll region, unless the cursor is past that edge already.
     pub fn move_down(&mut self, rows: i32, column: usize) {
-        let (region, row) = (self.region(), self.row());
+        let region = self.region();
+        let row = self.row();
         let top = if row >= region.start { region.start } else { 0 };
         let bottom = if row < region.end { region.end - 1 } else { i32::MAX };
         self.move_to((row + rows).clamp(top, bottom), column);
@@ -114,7 +115,8 @@ impl Canvas {
 
     /// Goes on with the same line in the next row.
     pub fn wrap(&mut self) {
-        let (row, last) = (self.row(), self.grid.last_column());
+        let row = self.row();
+        let last = self.grid.last_column();
         if row + 1 == self.region().end || row + 1 < self.all_rows().end {
             self.grid[Line(row)][last].flags.insert(Flags::WRAPLINE);
         }
@@ -142,7 +144,8 @@ impl Canvas {
     }
 
     pub fn insert_rows(&mut self, top: i32, count: usize) {
-        let (end, last) = (self.region().end, self.grid.last_column());
+        let end = self.region().end;
+        let last = self.grid.last_column();
         self.grid.scroll_down(&(Line(top)..Line(end)), count.min((top..end).len()));
         self.grid[Line(end - 1)][last].flags.remove(Flags::WRAPLINE);
     }

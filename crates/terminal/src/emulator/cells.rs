@@ -36,7 +36,8 @@ pub fn glyphs(cells: &[Cell]) -> impl DoubleEndedIterator<Item = (usize, &Cell)>
 pub fn row(cells: &[Cell]) -> Row {
     let is_unused = |cell: &Cell| is_blank(cell) && (look(cell) == PLAIN || style(cell) == Style::default());
     let end = glyphs(cells).rfind(|(_, cell)| !is_unused(cell)).map_or(0, |(column, _)| column + 1);
-    let (mut spans, mut column) = (Vec::<Span>::new(), 0);
+    let mut spans = Vec::<Span>::new();
+    let mut column = 0;
     for run in cells[..end].chunk_by(|left, right| look(left) == look(right)) {
         if let Some((offset, first)) = glyphs(run).next() {
             let style = style(first);

@@ -18,7 +18,8 @@ const SAVED_CURSOR: u16 = 1048;
 impl Canvas {
     pub fn control(&mut self, control: char) {
         self.in_cluster = false;
-        let (row, column) = (self.row(), self.column());
+        let row = self.row();
+        let column = self.column();
         match control {
             '\r' => self.move_to(row, 0),
             '\n' | '\x0b' | '\x0c' => self.line_feed(if self.settings.has(NEW_LINE) { 0 } else { column }),
@@ -45,8 +46,11 @@ impl Canvas {
     }
 
     fn obey_csi(&mut self, csi: Csi) {
-        let (row, column, first) = (self.row(), self.column(), csi.number(0));
-        let (count, rows) = (usize::from(first.max(1)), i32::from(first.max(1)));
+        let row = self.row();
+        let column = self.column();
+        let first = csi.number(0);
+        let count = usize::from(first.max(1));
+        let rows = i32::from(first.max(1));
         match (csi.prefix, csi.action) {
             ("", "H" | "f") => {
                 self.move_to(self.reach().start + rows - 1, csi.number(1).saturating_sub(1).into())

@@ -47,7 +47,8 @@ impl Canvas {
     }
 
     pub fn insert_cells(&mut self, count: usize) {
-        let (column, columns) = (self.settled_column(), self.grid.columns());
+        let column = self.settled_column();
+        let columns = self.grid.columns();
         let count = count.min(columns - column);
         self.part(column, &self.erased());
         self.erase(columns - count..columns);
@@ -55,7 +56,8 @@ impl Canvas {
     }
 
     pub fn delete_cells(&mut self, count: usize) {
-        let (column, columns) = (self.settled_column(), self.grid.columns());
+        let column = self.settled_column();
+        let columns = self.grid.columns();
         let count = count.min(columns - column);
         self.erase(column..column + count);
         self.cells()[columns - 1].flags.remove(Flags::WRAPLINE | Flags::LEADING_WIDE_CHAR_SPACER);

@@ -69,14 +69,16 @@ impl History {
     /// Takes out the newest `lines` whole lines, and the start of the one that goes on into the
     /// screen. If they have more than `most_bytes`, the line in which that falls is broken there.
     pub fn take_newest(&mut self, mut lines: usize, most_bytes: usize) -> (String, Joint) {
-        let (mut kept, mut taken) = (self.rows.len(), 0);
+        let mut kept = self.rows.len();
+        let mut taken = 0;
         for row in self.rows.iter().rev() {
             let ends_line = row.ends_with(LINE_BREAK);
             if ends_line && lines == 0 || taken > most_bytes {
                 break;
             }
             lines -= usize::from(ends_line);
-            (kept, taken) = (kept - 1, taken + row.len());
+            kept -= 1;
+            taken += row.len();
         }
         self.bytes -= taken;
         let newest = self.rows.drain(kept..).collect();
@@ -87,7 +89,9 @@ impl History {
     }
 
     fn extend_newest(&mut self, more: &str) {
-        if let Some(row) = self.rows.back_mut().filter(|_| !more.is_empty()) {
+        if !more.is_empty()
+            && let Some(row) = self.rows.back_mut()
+        {
             *row = [row, more].concat().into();
             self.bytes += more.len();
         }

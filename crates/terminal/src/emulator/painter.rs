@@ -35,8 +35,10 @@ impl Joint {
 
 /// Writes one row, which comes `after` the given joint, and returns its own.
 pub fn row(grid: &Grid, line: Line, after: Joint, out: &mut String) -> Joint {
-    let (plain, cells) = (Cell::default(), &grid[line][..]);
-    let (joint, continues) = (joint(grid, line), after != Joint::LineBreak);
+    let plain = Cell::default();
+    let cells = &grid[line][..];
+    let joint = joint(grid, line);
+    let continues = after != Joint::LineBreak;
     let length = match joint {
         Joint::Wrap => cells.len(),
         Joint::Gap => cells.len() - 1,
@@ -46,7 +48,8 @@ pub fn row(grid: &Grid, line: Line, after: Joint, out: &mut String) -> Joint {
             last.map_or(usize::from(continues), |last| last + 1)
         }
     };
-    let (mut pen, mut previous) = (&plain, None);
+    let mut pen = &plain;
+    let mut previous = None;
     for (_, cell) in glyphs(&cells[..length]) {
         if !look_alike(cell, pen) {
             pen::change(pen, cell, out);

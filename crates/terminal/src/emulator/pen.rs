@@ -32,8 +32,9 @@ pub fn restyle(pen: &mut Cell, style: Csi) {
     while let Some(parameter) = parameters.next() {
         match parameter.number() {
             0 => {
-                (pen.fg, pen.bg, pen.flags) =
-                    (Color::Named(Foreground), Color::Named(Background), Flags::empty());
+                pen.fg = Color::Named(Foreground);
+                pen.bg = Color::Named(Background);
+                pen.flags = Flags::empty();
                 pen.set_underline_color(None);
             }
             1 => pen.flags |= Flags::BOLD,

@@ -24,7 +24,8 @@ impl Emulator {
     }
 
     fn answer_csi(&self, csi: Csi) -> Option<String> {
-        let (outer, settings) = (&self.outer, self.settings());
+        let outer = &self.outer;
+        let settings = self.settings();
         let size @ Size { columns, rows } = self.size();
         let pixels = |code, pixels: Option<super::Pixels>| {
             pixels.map(|area| format!("\x1b[{code};{};{}t", area.height, area.width)).unwrap_or_default()
@@ -45,7 +46,8 @@ impl Emulator {
             ("", mode, "$p") => format!("\x1b[{mode};{}$y", mode_state(settings.ansi_mode(mode))),
             ("?", mode, "$p") => {
                 let is_there = !OPTIONAL_MODES.contains(&mode) || outer.modes.contains(&mode);
-                format!("\x1b[?{mode};{}$y", mode_state(settings.private_mode(mode).filter(|_| is_there)))
+                let state = if is_there { settings.private_mode(mode) } else { None };
+                format!("\x1b[?{mode};{}$y", mode_state(state))
             }
             ("", 14, "t") => pixels(4, outer.text_area(size)),
             ("", 16, "t") => pixels(6, outer.cell),

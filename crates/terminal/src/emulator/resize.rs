@@ -21,7 +21,8 @@ impl Canvas {
         if size == self.size() {
             return;
         }
-        let (rows, columns) = (size.rows.into(), size.columns.into());
+        let rows = size.rows.into();
+        let columns = size.columns.into();
         rewrap(self.main.as_mut().unwrap_or(&mut self.grid), &mut self.history, rows, columns);
         if self.main.is_some() {
             self.grid.resize(false, rows, columns);
@@ -66,13 +67,15 @@ fn with_rows_above(screen: &mut Grid, painted: &str, joint: Joint) -> Grid {
     }
     canvas.scroll_up(canvas.row() as usize);
     canvas.all_rows().for_each(|row| mem::swap(&mut canvas.grid[Line(row)], &mut screen[Line(row)]));
-    (canvas.grid.cursor, canvas.grid.saved_cursor) = (screen.cursor.clone(), screen.saved_cursor.clone());
+    canvas.grid.cursor = screen.cursor.clone();
+    canvas.grid.saved_cursor = screen.saved_cursor.clone();
     canvas.grid
 }
 
 /// Restores what [`Canvas`] relies on and the library does not keep, and frees its spare rows.
 fn mend(grid: &mut Grid) {
-    let (bottom, last) = (grid.bottommost_line(), grid.last_column());
+    let bottom = grid.bottommost_line();
+    let last = grid.last_column();
     (0..=bottom.0).for_each(|line| pair_halves(&mut grid[Line(line)][..]));
     grid[bottom][last].flags.remove(Flags::WRAPLINE);
     for cursor in [&mut grid.cursor, &mut grid.saved_cursor] {

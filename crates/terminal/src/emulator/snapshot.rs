@@ -65,13 +65,13 @@ impl Replica {
     fn place(&mut self, grid: &Grid, cursor: &Cursor<Cell>, origin: i32) {
         let row = cursor.point.line.0 - origin + 1;
         // Only writing in the last column leaves a cursor that is about to wrap.
-        match cells::glyphs(&grid[cursor.point.line][..]).next_back().filter(|_| cursor.input_needs_wrap) {
-            Some((column, last)) => {
+        match cells::glyphs(&grid[cursor.point.line][..]).next_back() {
+            Some((column, last)) if cursor.input_needs_wrap => {
                 put!(self.out, "\x1b[{row};{}H", column + 1);
                 self.take_pen(&Cursor { template: last.clone(), ..Cursor::default() });
                 cells::write(last, &mut self.out);
             }
-            None => put!(self.out, "\x1b[{row};{}H", cursor.point.column.0 + 1),
+            _ => put!(self.out, "\x1b[{row};{}H", cursor.point.column.0 + 1),
         }
         self.take_pen(cursor);
     }

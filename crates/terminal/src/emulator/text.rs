@@ -36,7 +36,9 @@ impl Canvas {
 
     /// Draws the last cluster again, for a row's length at most.
     pub fn repeat(&mut self, count: usize) {
-        if let Some(point) = self.before_cursor().filter(|_| self.in_cluster) {
+        if self.in_cluster
+            && let Some(point) = self.before_cursor()
+        {
             let mut text = String::new();
             cells::write(&self.grid[point], &mut text);
             (0..count.min(self.grid.columns())).for_each(|_| self.draw(&text));
@@ -50,7 +52,8 @@ impl Canvas {
         if !self.in_cluster {
             return first_length;
         }
-        let (pen, column) = (self.grid.cursor.template.clone(), self.column());
+        let pen = self.grid.cursor.template.clone();
+        let column = self.column();
         let end = if self.settings.has(INSERT) {
             self.insert_cells(first_width);
             column + first_width
@@ -59,7 +62,8 @@ impl Canvas {
         };
         self.part(column, &pen);
         let slot = if self.is_shifted { CharsetIndex::G1 } else { CharsetIndex::G0 };
-        let (charset, line) = (self.grid.cursor.charsets[slot], self.grid.cursor.point.line);
+        let charset = self.grid.cursor.charsets[slot];
+        let line = self.grid.cursor.point.line;
         let row = &mut self.grid[line];
         let (taken, column) = if first_length == 1 {
             write_ascii(row, column..end, text, &pen, charset)
@@ -71,13 +75,15 @@ impl Canvas {
             row[Column(column)] = pen;
         }
         let cursor = &mut self.grid.cursor;
-        (cursor.point.column, cursor.input_needs_wrap) = (Column(column.min(columns - 1)), column == columns);
+        cursor.point.column = Column(column.min(columns - 1));
+        cursor.input_needs_wrap = column == columns;
         taken
     }
 
     /// Wraps if a character of this width needs it. False if it cannot be drawn.
     fn make_room(&mut self, width: usize) -> bool {
-        let (column, columns) = (self.next_column(), self.grid.columns());
+        let column = self.next_column();
+        let columns = self.grid.columns();
         if column + width <= columns {
             return true;
         }
@@ -96,7 +102,10 @@ impl Canvas {
     /// Adds a character to the cell before the cursor, or drops it. False if it starts a cell of its own.
     fn extend_cluster(&mut self, character: char) -> bool {
         let has_no_width = cluster::character_width(character) == 0;
-        let Some(mut point) = self.before_cursor().filter(|_| self.in_cluster || has_no_width) else {
+        if !self.in_cluster && !has_no_width {
+            return false;
+        }
+        let Some(mut point) = self.before_cursor() else {
             return has_no_width;
         };
         let cell = &self.grid[point];
@@ -181,6 +190,9 @@ fn write_beyond_ascii(row: &mut Row<Cell>, room: Range<usize>, text: &str, pen: 
 /// Field by field: assigning a whole cell takes three times as long.
 #[inline(always)]
 fn put(cell: &mut Cell, character: char, layout: Flags, pen: &Cell) {
-    (cell.c, cell.fg, cell.bg, cell.flags) = (character, pen.fg, pen.bg, pen.flags | layout);
+    cell.c = character;
+    cell.fg = pen.fg;
+    cell.bg = pen.bg;
+    cell.flags = pen.flags | layout;
     cell.extra.clone_from(&pen.extra);
 }

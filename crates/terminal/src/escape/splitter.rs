@@ -170,7 +170,9 @@ impl Splitter {
             (false, false) => Token::Broken(&self.held),
         });
         self.held.clear();
-        (self.state, self.overlong, self.doubles_escapes) = (State::Ground, false, false);
+        self.state = State::Ground;
+        self.overlong = false;
+        self.doubles_escapes = false;
     }
 }
 

@@ -42,7 +42,8 @@ proptest! {
 
     #[test]
     fn every_byte_of_input_comes_out_once_and_in_order(input in noise(), piece in 1..200usize) {
-        let (mut decoder, mut outer) = (Decoder::new(), OuterTerminal::unknown());
+        let mut decoder = Decoder::new();
+        let mut outer = OuterTerminal::unknown();
         let mut strokes: Vec<_> = input.chunks(piece).flat_map(|bytes| decoder.decode(bytes)).collect();
         strokes.push(decoder.flush());
         for stroke in &strokes {
@@ -56,7 +57,8 @@ proptest! {
 
     #[test]
     fn whatever_a_program_switches_can_be_undone(output in anything()) {
-        let (mut settings, mut undoing) = (Settings::default(), String::new());
+        let mut settings = Settings::default();
+        let mut undoing = String::new();
         follow(&mut settings, &output);
         settings.undo(&mut undoing);
         follow(&mut settings, undoing.as_bytes());

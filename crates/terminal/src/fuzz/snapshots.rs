@@ -59,7 +59,8 @@ proptest! {
         for (bytes, size) in steps {
             original.feed(&bytes);
             original.resize(size);
-            let (screen, copy) = (original.screen(), copy_of(&original));
+            let screen = original.screen();
+            let copy = copy_of(&original);
             prop_assert_eq!(screen.rows.len(), usize::from(size.rows.max(1)));
             prop_assert!(screen.cursor.row < screen.size.rows && screen.cursor.column < screen.size.columns);
             let copied = copy.screen();

@@ -22,7 +22,8 @@ impl Keeper {
             self.add_viewer(id, None);
         }
         let Some(viewer) = self.viewer(id) else { return };
-        (viewer.size, viewer.guest) = (Some(size), Some(outer));
+        viewer.size = Some(size);
+        viewer.guest = Some(outer);
         if self.holder.viewer.is_none_or(|holder| holder == id) {
             self.hold(id);
         } else if is_new {
@@ -43,7 +44,8 @@ impl Keeper {
     /// A viewer without a size only looks, and cannot hold.
     pub(super) fn hold(&mut self, id: PeerId) {
         let Some(Viewer { size: Some(size), guest, .. }) = self.viewer(id) else { return };
-        let (size, guest) = (*size, guest.clone());
+        let size = *size;
+        let guest = guest.clone();
         if guest.is_some() {
             self.holder.native.get_or_insert_with(|| self.emulator.outer().clone());
         }

@@ -51,8 +51,10 @@ impl Keeper {
         let fed = self.emulator.feed(output);
         self.typing.report(&fed.replies);
         self.broadcast(fed.passed);
-        let open_since_before =
-            self.update_ends.filter(|_| memchr::memmem::find(output, UPDATE_END).is_none());
+        let open_since_before = match self.update_ends {
+            Some(_) if memchr::memmem::find(output, UPDATE_END).is_some() => None,
+            ends => ends,
+        };
         self.update_ends =
             self.emulator.is_updating().then(|| open_since_before.unwrap_or(Instant::now() + UPDATE_TIME));
         self.screen_changed();

@@ -50,12 +50,16 @@ impl Peer {
 
     /// Ready when a request has come, some of the backlog has gone out, or the client has left.
     pub fn poll(&mut self, context: &mut Context) -> Poll<()> {
-        let (read, written) = (self.poll_request(context), self.outbox.poll(context));
+        let read = self.poll_request(context);
+        let written = self.outbox.poll(context);
         if read.is_ready() { read } else { written }
     }
 
     fn poll_request(&mut self, context: &mut Context) -> Poll<()> {
-        let Some(reader) = self.reader.as_mut().filter(|_| self.requests.is_empty()) else {
+        if !self.requests.is_empty() {
+            return Poll::Pending;
+        }
+        let Some(reader) = &mut self.reader else {
             return Poll::Pending;
         };
         match wire::decode(ready!(reader.poll_next_unpin(context))) {

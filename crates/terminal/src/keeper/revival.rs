@@ -70,7 +70,8 @@ impl Revival {
 
     /// Returns how long the lock stayed held, or `None` if it was free.
     fn outlive_holder(&self) -> Option<Duration> {
-        let (lock, began) = (File::open(&self.lock).ok()?, Instant::now());
+        let lock = File::open(&self.lock).ok()?;
+        let began = Instant::now();
         let Err(TryLockError::WouldBlock) = lock.try_lock_shared() else { return None };
         lock.lock_shared().ok();
         Some(began.elapsed())

@@ -161,7 +161,7 @@ impl Keeper {
     pub(super) fn pass_input(&mut self) {
         while let Some(length) = self.typing.next_write().and_then(|bytes| self.program.write(bytes)) {
             self.typing.wrote(length);
-            self.stir();
+            self.recheck_soon();
         }
     }
 

@@ -50,7 +50,8 @@ impl Keeper {
         } else {
             Event::Snapshot(self.emulator.snapshot())
         });
-        (viewer.lost, viewer.snapshot_length) = (false, frame.len());
+        viewer.lost = false;
+        viewer.snapshot_length = frame.len();
         outbox.send_frame(frame);
     }
 

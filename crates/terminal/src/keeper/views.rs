@@ -62,11 +62,11 @@ impl Keeper {
     }
 
     pub(super) fn screen_changed(&mut self) {
-        self.stir();
+        self.recheck_soon();
         self.mark_stale();
     }
 
-    pub(super) fn stir(&mut self) {
+    pub(super) fn recheck_soon(&mut self) {
         let interval = if self.typing.has_unread_key() { KEY_RECHECK } else { JOB_RECHECK };
         self.sight.recheck = Some((Instant::now() + interval, interval));
     }
@@ -82,7 +82,7 @@ impl Keeper {
         }
         let facts = Facts {
             // As under a shell, a suspended job is not in the foreground.
-            foreground: self.program.foreground().filter(|_| !self.presence.is_suspended()),
+            foreground: if self.presence.is_suspended() { None } else { self.program.foreground() },
             unfocused: self.is_unfocused(),
             keys: self.typing.keys(),
             has_unread_key: self.typing.has_unread_key(),
@@ -110,15 +110,19 @@ impl Keeper {
     }
 
     pub(super) fn views_deadline(&self) -> Option<Instant> {
-        let watches = self.peers.values().filter_map(due).filter(|_| self.update_ends.is_none());
-        watches.chain(self.sight.recheck.map(|(at, _)| at)).min()
+        let recheck = self.sight.recheck.map(|(at, _)| at);
+        if self.update_ends.is_some() {
+            return recheck;
+        }
+        self.peers.values().filter_map(due).chain(recheck).min()
     }
 
     fn publish_to(&mut self, wants: impl Fn(&Peer) -> bool) {
         if !self.peers.values().any(&wants) {
             return;
         }
-        let (view, now) = (self.view(), Instant::now());
+        let view = self.view();
+        let now = Instant::now();
         let current = Some(comparable(&view));
         for peer in self.peers.values_mut().filter(|peer| wants(peer)) {
             match &mut peer.watch {

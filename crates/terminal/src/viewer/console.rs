@@ -79,7 +79,8 @@ impl Console {
         io::stdout().write_all(questions().as_bytes())?;
         io::stdout().flush()?;
         let deadline = Instant::now() + PROBE_TIME;
-        let (mut decoder, mut is_answered) = (Decoder::new(), false);
+        let mut decoder = Decoder::new();
+        let mut is_answered = false;
         while !is_answered && let Some(bytes) = read_before(deadline)? {
             for stroke in decoder.decode(&bytes) {
                 match (stroke.kind, stroke.bytes.starts_with(b"\x1b").then(|| Sequence::parse(&stroke.bytes)))

@@ -140,7 +140,8 @@ impl World {
     /// The first call in a world may wait for other worlds' real agents to end.
     #[track_caller]
     pub fn real_with(&self, kind: Kind, project: impl AsRef<Path>, name: &str) -> RealLaunch<'_> {
-        let (site, project) = (&self.site, project.as_ref());
+        let site = &self.site;
+        let project = project.as_ref();
         let stage = self.stage.get_or_init(|| site.expect(Stage::set_up(site), "set up the real agents"));
         if kind == Kind::Aider {
             self.add_program(&site.expect(install::aider(), "install aider"));
@@ -218,7 +219,8 @@ impl RealLaunch<'_> {
     /// Starts it, and waits only for its terminal to exist.
     #[track_caller]
     pub fn spawn(self) -> Real {
-        let (world, name) = (self.world, self.name.clone());
+        let world = self.world;
+        let name = self.name.clone();
         let run = world.command(&self.project, ["run", "--name", &name, "--"]);
         let real = self.open(run);
         world.until(&format!("the terminal {name}"), || world.terminal(real.address()));
@@ -247,7 +249,8 @@ impl RealLaunch<'_> {
         } else {
             self.call(launcher).pane()
         };
-        let (address, environment) = (address(&self.project, &self.name), self.environment());
+        let address = address(&self.project, &self.name);
+        let environment = self.environment();
         Real { pane, model: self.model, address, environment }
     }
 

@@ -26,7 +26,8 @@ pub(super) struct SignIn<'a> {
 impl SignIn<'_> {
     pub fn environment(&self) -> Vec<(&'static str, String)> {
         let SignIn { url, key, .. } = *self;
-        let (v1, routed_model) = (format!("{url}/v1"), format!("openai/{MODEL_NAME}"));
+        let v1 = format!("{url}/v1");
+        let routed_model = format!("openai/{MODEL_NAME}");
         let variables = match self.kind {
             Kind::Claude => vec![
                 ("ANTHROPIC_BASE_URL", url),
@@ -72,7 +73,8 @@ impl SignIn<'_> {
 
     /// Adds to what the files hold, so that a test can bring settings of the user's own.
     pub fn write_settings(&self, home: &Path) -> Result<()> {
-        for (name, addition) in self.settings().into_iter().chain(self.trust().filter(|_| self.trusted)) {
+        let trust = if self.trusted { self.trust() } else { None };
+        for (name, addition) in self.settings().into_iter().chain(trust) {
             let path = home.join(name);
             add_to_file(&path, addition).with_context(|| format!("cannot add to {}", path.display()))?;
         }

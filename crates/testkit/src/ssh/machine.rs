@@ -74,8 +74,11 @@ impl Machine {
         {
             symlink(self.path("programs").join(program), self.on_disk(&self.path("bin")).join(name))?;
         }
-        let (home, bin) = (self.path("home"), self.path("bin"));
-        let (root, home, bin) = (self.root.display(), home.display(), bin.display());
+        let home = self.path("home");
+        let bin = self.path("bin");
+        let root = self.root.display();
+        let home = home.display();
+        let bin = bin.display();
         fs::write(self.disk.join("passwd"), format!("{USER}:*:1000:1000::{home}:/bin/bash\n"))?;
         // StrictModes would judge the folders above the world's.
         let config = format!(

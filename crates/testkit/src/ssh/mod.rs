@@ -47,7 +47,8 @@ impl World {
         let host = self.site.expect(Host::build(&self.site, name), "make a host");
         self.hosts.lock().push(host.clone());
         self.site.add_witness(format!("the logs of {name}"), {
-            let (sshd, outposts) = (host.machine.log(), host.on_disk(host.outposts()));
+            let sshd = host.machine.log();
+            let outposts = host.on_disk(host.outposts());
             move || logs(&sshd, &outposts)
         });
         self.site.expect(host.machine.switch_on(), "start a host");
@@ -81,8 +82,10 @@ impl Host {
 
     /// Gives each side its key, and the laptop's `ssh` an entry for the host.
     fn introduce(&self) -> Result<()> {
-        let (name, folder) = (self.name(), self.site.home().join(".ssh"));
-        let (config, known_hosts) = (folder.join("config"), folder.join("known_hosts"));
+        let name = self.name();
+        let folder = self.site.home().join(".ssh");
+        let config = folder.join("config");
+        let known_hosts = folder.join("known_hosts");
         if !folder.exists() {
             fs::create_dir(&folder)?;
             // ssh finds `~/.ssh` by passwd and not by HOME. Another process writes the script, since a

@@ -51,7 +51,8 @@ impl Wire {
         far: impl Fn() -> io::Result<net::TcpStream> + Send + 'static,
     ) -> io::Result<Wire> {
         let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        let (address, state) = (near.local_addr()?, watch::Sender::<State>::default());
+        let address = near.local_addr()?;
+        let state = watch::Sender::<State>::default();
         near.set_nonblocking(true)?;
         let near = runtime.block_on(async { TcpListener::from_std(near) })?;
         let shared = state.clone();
@@ -142,7 +143,8 @@ async fn pass(mut from: ReadHalf<'_>, mut to: WriteHalf<'_>, state: &watch::Send
         let mut buffer = vec![0; CHUNK];
         loop {
             let count = from.read(&mut buffer).await.unwrap_or(0);
-            let (time, delay) = (Instant::now(), state.borrow().delay);
+            let time = Instant::now();
+            let delay = state.borrow().delay;
             if sent.send((time, delay, buffer[..count].to_vec())).is_err() || count == 0 {
                 return Ok(());
             }

@@ -119,7 +119,8 @@ pub fn send(client: &Client, draft: Draft) -> Outcome {
     if let Purpose::Request { target, .. } | Purpose::Note { target } = &draft.purpose
         && team::names_several(target)
     {
-        let (targets, wants_answers) = (target.clone(), matches!(draft.purpose, Purpose::Request { .. }));
+        let targets = target.clone();
+        let wants_answers = matches!(draft.purpose, Purpose::Request { .. });
         let Draft { body, key, now, attachment, concern, .. } = draft;
         return team::fan_out(
             client,
@@ -150,7 +151,7 @@ pub fn post<R: Request>(
 
 pub fn receipt(receipt: &Receipt, waited: bool) -> Report {
     let message = &receipt.message;
-    let answer = team::answer_to(message).filter(|_| waited);
+    let answer = if waited { team::answer_to(message) } else { None };
     let (mut text, status) = match (answer, receipt_status(message)) {
         (Some(answer), _) => (render::whole(answer), DONE),
         (None, DONE) if message.kind == Kind::Request && is_held_by_failure(message) => {

@@ -47,12 +47,12 @@ pub fn approve(client: &Client, id: String, edit: bool, text: Option<OsString>) 
         let terminal = client.call(verb::TryAgain { id })?;
         return Ok(Report::new(&terminal, format!("Messages to {} are no longer held.", terminal.address())));
     }
-    let edited = match id.parse().ok().filter(|_| edit) {
-        Some(id) => edit_while_held(client, id)?,
-        None if edit => {
+    let edited = match id.parse() {
+        Ok(id) if edit => edit_while_held(client, id)?,
+        Err(_) if edit => {
             return Err(Refusal::new(Code::Usage, "Only a message has a text to edit.", "Leave out --edit."));
         }
-        None => text.map(input::body).transpose()?,
+        _ => text.map(input::body).transpose()?,
     };
     // What a link is granted is what its terms are printed for.
     let needs: Vec<NeedView> =

@@ -18,7 +18,8 @@ pub fn restart(client: &Client, target: String, fresh: bool, environment: &Which
     if restarted.resumed {
         text += "\nIt goes on with its conversation.";
     }
-    let (id, links) = (restarted.terminal.id, client.call(verb::Links {})?);
+    let id = restarted.terminal.id;
+    let links = client.call(verb::Links {})?;
     if links.iter().any(|link| [link.from_id, link.to_id].contains(&id)) {
         text += &format!("\nIts links are quarantined until `tieline relink {id}`.");
     }
@@ -80,7 +81,8 @@ pub fn resume(client: &Client, project: Option<String>, environment: &WhichEnvir
 /// A project may be a folder below its git root.
 fn project_at(client: &Client, path: &str) -> Result<String, Refusal> {
     let folder = Path::new(path).canonicalize().map_err(|error| Refusal::io(path, &error))?;
-    let (root, terminals) = (project_around(&folder)?, client.call(verb::Terminals {})?);
+    let root = project_around(&folder)?;
+    let terminals = client.call(verb::Terminals {})?;
     let is_project =
         |folder: &&Path| terminals.iter().any(|it| it.project_folder == folder.to_string_lossy());
     let nearest = folder.ancestors().take_while(|folder| *folder != root).find(is_project);

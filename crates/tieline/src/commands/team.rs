@@ -21,7 +21,8 @@ pub fn names_several(target: &str) -> bool {
 }
 
 pub fn fan_out(client: &Client, fan_out: FanOut) -> Outcome {
-    let (waited, targets) = (fan_out.wait.is_some(), fan_out.targets.clone());
+    let waited = fan_out.wait.is_some();
+    let targets = fan_out.targets.clone();
     post(client, verb::FanOut { fan_out }, waited, |round: &Round, waited| match &round.messages[..] {
         // The comma was part of one terminal's name.
         [only] if only.to.ends_with(&targets) => {
@@ -60,7 +61,9 @@ fn board(round: &Round, waited: bool) -> Report {
         };
         parts[0] += &format!("\n{} of {} have answered.{rest}", answers.len(), messages.len());
     }
-    parts.extend(answers.iter().copied().filter(|_| waited).chain(incoming).map(render::whole));
+    let shown: Vec<_> =
+        if waited { answers.into_iter().chain(incoming).collect() } else { incoming.iter().collect() };
+    parts.extend(shown.iter().copied().map(render::whole));
     let left_out = messages.iter().filter_map(|it| it.artifact.as_ref()).find(|it| !it.left_out.is_empty());
     parts.extend(left_out.map(|artifact| format!("The diff leaves out {}.", artifact.left_out.join(", "))));
     let status = match messages.iter().map(receipt_status).find(|&status| status != DONE) {
@@ -69,11 +72,7 @@ fn board(round: &Round, waited: bool) -> Report {
         None if waited && unanswered().next().is_some() => FAILED,
         None => DONE,
     };
-    Report {
-        status,
-        delivers: handed(answers.into_iter().filter(|_| waited).chain(incoming)),
-        ..Report::new(round, parts.join("\n\n"))
-    }
+    Report { status, delivers: handed(shown), ..Report::new(round, parts.join("\n\n")) }
 }
 
 /// One that was delivered, or that this command delivers.
@@ -104,7 +103,8 @@ pub fn read(client: &Client, target: String, screen: bool, since: Option<String>
 pub fn share(client: &Client, Share { target, file, title, key, .. }: Share) -> Outcome {
     let content = file.map_or_else(|| files::diff(client), |file| files::read(client, &file))?;
     let title = title.unwrap_or_else(|| content.name.clone());
-    let (concern, attachment) = (content.concern.clone(), files::attachment(content));
+    let concern = content.concern.clone();
+    let attachment = files::attachment(content);
     post(
         client,
         verb::Share { sharing: Sharing { target, title, attachment, concern, key: key_or_fresh(key) } },

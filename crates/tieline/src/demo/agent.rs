@@ -169,7 +169,8 @@ fn letters(mut prompt: &str) -> impl Iterator<Item = Letter<'_>> {
 
 fn envelope(prompt: &str) -> Option<Letter<'_>> {
     let mut words = prompt.strip_prefix(MARK)?.split(' ');
-    let (kind, id) = (words.next()?, words.next()?);
+    let kind = words.next()?;
+    let id = words.next()?;
     let ending = format!("End of {id}.");
     let text = &prompt[..prompt.find(&ending)? + ending.len()];
     let body = text.split_once('\n')?.1.rsplit_once('\n')?.0;

@@ -134,7 +134,8 @@ fn styled(style: &str, text: &str) -> String {
 fn wrap(text: &str, width: usize) -> Vec<String> {
     let mut rows = Vec::new();
     for line in harmless(text).replace('\t', " ").split('\n') {
-        let (mut row, mut used) = (String::new(), 0);
+        let mut row = String::new();
+        let mut used = 0;
         for word in line.split_inclusive(' ') {
             let mut needed = Some(cluster::width(word)).filter(|&whole| whole <= width);
             for (cluster, columns) in cluster::clusters(word) {

@@ -33,7 +33,8 @@ impl Stage {
         let private = Permissions::from_mode(0o700);
         let folder =
             tempfile::Builder::new().prefix("tieline-demo-").permissions(private.clone()).tempdir()?;
-        let (binary, bin) = (env::current_exe()?, folder.path().join("bin"));
+        let binary = env::current_exe()?;
+        let bin = folder.path().join("bin");
         let projects = CAST.iter().map(|(project, _)| *project);
         for name in projects.chain(["bin", "tieline/agents"]) {
             fs::create_dir_all(folder.path().join(name))?;

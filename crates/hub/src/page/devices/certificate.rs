@@ -24,13 +24,14 @@ const RENEWAL_AGE: Duration = DAY.saturating_mul(730);
 pub struct Certificate {
     chain: PathBuf,
     key: PathBuf,
-    /// Of a generated one, as browsers show it.
+    /// A generated certificate's SHA-256, as browsers show it.
     pub fingerprint: Option<String>,
 }
 
 impl Certificate {
     pub fn prepare(settings: &Phone, home: &Home, host: &str) -> Result<Self, Refusal> {
-        let (chain, key) = (settings.certificate.clone(), settings.key.clone());
+        let chain = settings.certificate.clone();
+        let key = settings.key.clone();
         let chosen = match chain.as_os_str().is_empty() && key.as_os_str().is_empty() {
             true => Self::generated(&home.phone_keys().join(format!("{host}.pem")), host),
             false => Ok(Self { chain, key, fingerprint: None }),
@@ -45,11 +46,12 @@ impl Certificate {
     fn generated(path: &Path, host: &str) -> Result<Self> {
         let age = path.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
         if age.is_none_or(|age| age > RENEWAL_AGE) {
-            let (key, mut terms) = (KeyPair::generate()?, CertificateParams::new([host.to_owned()])?);
+            let key = KeyPair::generate()?;
+            let mut terms = CertificateParams::new([host.to_owned()])?;
             terms.distinguished_name.push(DnType::CommonName, format!("Tieline at {host}"));
             terms.extended_key_usages.push(ExtendedKeyUsagePurpose::ServerAuth);
-            (terms.not_before, terms.not_after) =
-                ((SystemTime::now() - DAY).into(), (SystemTime::now() + LIFE).into());
+            terms.not_before = (SystemTime::now() - DAY).into();
+            terms.not_after = (SystemTime::now() + LIFE).into();
             write_private(path, (terms.self_signed(&key)?.pem() + &key.serialize_pem()).as_bytes())?;
         }
         let digest = ring::digest::digest(&ring::digest::SHA256, &CertificateDer::from_pem_file(path)?);

@@ -28,12 +28,12 @@ use crate::hub::Hub;
 
 /// Strangers can connect here, and must not use up the hub's file descriptors.
 const MOST_CONNECTIONS: usize = 64;
-/// For a handshake, and for a request's head.
+/// How long a device may take over its handshake, and over a request's head.
 const GREETING_DEADLINE: Duration = Duration::from_secs(10);
 
 pub struct Server {
     pub url: String,
-    /// Of a generated certificate.
+    /// The SHA-256 of the certificate, if it is a generated one.
     pub fingerprint: Option<String>,
     port: u16,
     task: AbortOnDropHandle<()>,

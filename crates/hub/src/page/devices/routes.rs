@@ -17,7 +17,7 @@ use super::roles;
 use crate::page::{self, Answer, Hub, Refused, artifacts, assets, channel, events, files, guard, terminals};
 use crate::push;
 
-/// Of a pairing request or a subscription.
+/// The most bytes that a pairing request or a subscription may have.
 const SMALL_BODY: usize = 4096;
 /// A message and the editor's form of it, with each byte spelled as six.
 const CALL_BODY: usize = 12 * BODY_LIMIT;

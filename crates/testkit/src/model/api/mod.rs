@@ -115,8 +115,8 @@ impl Tool<'_> {
 
 /// A tool's declaration, whose schema is under `schema_key`.
 fn tool<'a>(declaration: &'a Value, schema_key: &str) -> Option<Tool<'a>> {
-    let (name, description) =
-        (declaration["name"].as_str()?, declaration["description"].as_str().unwrap_or(""));
+    let name = declaration["name"].as_str()?;
+    let description = declaration["description"].as_str().unwrap_or("");
     Some(Tool { name, namespace: None, description, schema: &declaration[schema_key] })
 }
 

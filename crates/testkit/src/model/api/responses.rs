@@ -29,8 +29,8 @@ impl Api for Responses {
 
     fn tools<'a>(&self, body: &'a Value) -> Vec<Tool<'a>> {
         // The request for a title declares tools too, but demands an answer in a fixed format.
-        let input = items(&body["input"]).filter(|_| body["text"]["format"].is_null());
-        let namespaces = input.flat_map(|item| items(&item["tools"]));
+        let input = if body["text"]["format"].is_null() { &body["input"] } else { &Value::Null };
+        let namespaces = items(input).flat_map(|item| items(&item["tools"]));
         let tools_of = |namespace: &'a Value| {
             let declared = items(&namespace["tools"]).filter_map(|it| tool(it, "parameters"));
             declared.map(|tool| Tool { namespace: namespace["name"].as_str(), ..tool })

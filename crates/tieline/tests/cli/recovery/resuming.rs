@@ -107,6 +107,22 @@ fn a_hub_that_dies_in_the_middle_of_it_costs_no_notice_and_no_kept_message() {
 }
 
 #[test]
+fn down_in_the_middle_of_it_ends_it_and_starts_no_other_hub() {
+    let (world, _bob) = single();
+    world.json(&["close", "bob"]);
+    let path = world.tieline_home().join("agents/fake-agent.toml");
+    let contract = fs::read_to_string(&path).unwrap();
+    fs::write(&path, contract.replace("settle_ms = 50", "settle_ms = 600000")).unwrap();
+
+    let resume = world.command(world.home(), ["resume", "shop"]).spawn();
+    world.until("bob to start", || world.terminal("bob").filter(|bob| bob["pid"].is_number()));
+    world.json(&["down"]);
+    let said = resume.wait().stderr;
+    assert!(said.contains("The hub is stopping."), "{said}");
+    assert_eq!(hubs(&world).len(), 1);
+}
+
+#[test]
 fn what_cannot_be_resumed_is_said_and_can_be_once_it_is_mended() {
     let world = world();
     let (shop, aside) = (world.project("shop"), world.home().join("aside"));
