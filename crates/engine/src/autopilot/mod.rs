@@ -175,7 +175,7 @@ fn carry_out(
             let name = name_of(cx, request.from)?;
             let text = match notice {
                 Notice::Unanswered(_) => format!("Autopilot told {name} that {id} will not be answered."),
-                _ => format!("Autopilot told {name} why {id} has no answer yet."),
+                _ => format!("Autopilot sent {name} a note about {id}."),
             };
             cx.ledger.log(Topic::Autopilot, subject, "told", &text)?;
             sending::post_note(cx, delivery, asker, words, Some(notice))

@@ -14,7 +14,7 @@ use tieline_agents::process;
 use crate::*;
 
 /// The process ids of all the hubs that there have been. No command is run, so none is started.
-fn hubs(world: &World) -> Vec<u32> {
+pub fn hubs(world: &World) -> Vec<u32> {
     let log = world.hub_log();
     let starts = log.lines().filter(|line| line.contains("listening"));
     starts.map(|line| line.rsplit('=').next().unwrap().parse().unwrap()).collect()

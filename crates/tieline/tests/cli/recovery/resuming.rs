@@ -119,7 +119,7 @@ fn down_in_the_middle_of_it_ends_it_and_starts_no_other_hub() {
     world.json(&["down"]);
     let said = resume.wait().stderr;
     assert!(said.contains("The hub is stopping."), "{said}");
-    assert_eq!(hubs(&world).len(), 1);
+    assert_eq!(crate::hub::hubs(&world).len(), 1);
 }
 
 #[test]
