@@ -132,7 +132,7 @@ test("a device that views reads a reply whole and leaves it unread, and hears of
   expect((await view.call({ anyone: { show: { id: reply?.id } } })).view).toMatchObject({
     body: answer,
   });
-  expect(await world.call({ person: { unread: { after: null } } })).toMatchObject([
+  expect(JSON.parse(await world.tieline("link", "inbox", "--json"))).toMatchObject([
     { id: reply?.id },
   ]);
 
