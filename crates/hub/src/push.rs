@@ -1,7 +1,7 @@
 //! Web Push: RFC 8030, encrypted as in RFC 8291 and signed as in RFC 8292 (VAPID).
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -16,7 +16,7 @@ use tieline_engine::PushMessage;
 use tieline_engine::requests::{PushOutcome, Pushed};
 use tieline_machine::private::write_private;
 use tieline_machine::{Home, blocking};
-use tieline_protocol::{Push, Subscription};
+use tieline_protocol::Subscription;
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use web_push_native::p256::PublicKey;
 use web_push_native::p256::ecdsa::signature::Signer;
@@ -46,23 +46,15 @@ const PRIVATE_ENDINGS: &[&str] = &[
 const DEADLINE: Duration = Duration::from_secs(20);
 
 /// Tells push services that all of this hub's pushes come from one sender.
-#[derive(Clone)]
 pub struct Key(SigningKey);
 
-struct Sender {
-    pub key: Key,
-    /// Push services want a way to know the sender, and this is the only one.
-    pub url: String,
-    /// A PEM file of the authorities to trust, in place of Mozilla's.
-    pub authorities: Option<PathBuf>,
-}
-
-pub async fn send(hub: Hub, PushMessage { device, subscription, push, url, authorities }: PushMessage) {
-    let home = hub.home().clone();
-    let to = subscription.clone();
-    let sent = blocking(move || Sender { key: Key::of(&home)?, url, authorities }.send(&to, &push)).await;
-    let outcome = sent.unwrap_or_else(|error| PushOutcome::Failed(format!("{error:#}")));
-    hub.tell(Pushed { device, subscription, outcome });
+pub async fn send(hub: Hub, message: PushMessage) {
+    blocking(move || {
+        let outcome =
+            post(hub.home(), &message).unwrap_or_else(|error| PushOutcome::Failed(format!("{error:#}")));
+        hub.tell(Pushed { device: message.device, subscription: message.subscription, outcome });
+    })
+    .await
 }
 
 impl Key {
@@ -71,11 +63,8 @@ impl Key {
         if !path.exists() {
             write_private(&path, &rand::random::<[u8; 32]>())?;
         }
-        Ok(Self(
-            SigningKey::from_slice(&fs::read(&path)?)
-                .ok()
-                .with_context(|| format!("{} is damaged", path.display()))?,
-        ))
+        let key = SigningKey::from_slice(&fs::read(&path)?).ok();
+        key.map(Self).with_context(|| format!("{} is damaged", path.display()))
     }
 
     pub fn public(&self) -> String {
@@ -92,6 +81,7 @@ impl Key {
     }
 }
 
+/// Push services want a way to know the sender, and its URL is the only one.
 fn subject_for(url: &str) -> &str {
     let is_public = |host: &str| {
         let ending = host.rsplit_once('.').map(|(_, ending)| ending.to_lowercase());
@@ -101,14 +91,10 @@ fn subject_for(url: &str) -> &str {
 }
 
 pub fn check(subscription: &Subscription) -> Result<(), Refusal> {
-    let refuse = |error| {
-        Refusal::new(
-            Code::BadRequest,
-            format!("That is no push subscription: {error}."),
-            "Turn notifications on again.",
-        )
-    };
-    parse(subscription).map(drop).map_err(refuse)
+    parse(subscription).map(drop).map_err(|error| {
+        let cause = format!("That is no push subscription: {error}.");
+        Refusal::new(Code::BadRequest, cause, "Turn notifications on again.")
+    })
 }
 
 /// A device chooses the endpoint, so only HTTPS is ever spoken to it: no local service is reached in the clear.
@@ -122,44 +108,44 @@ fn parse(Subscription { endpoint, keys }: &Subscription) -> Result<(Uri, WebPush
     Ok((endpoint.clone(), WebPushBuilder::new(endpoint, key, auth).with_valid_duration(LIFE)))
 }
 
-impl Sender {
-    pub fn send(&self, subscription: &Subscription, push: &Push) -> Result<PushOutcome> {
-        let (endpoint, builder) = parse(subscription)?;
-        let audience = format!("https://{}", endpoint.authority().context("its endpoint has no host")?);
-        let mut request = builder.build(serde_json::to_vec(push)?)?;
-        let headers = request.headers_mut();
-        headers.insert("authorization", self.key.authorization(&audience, subject_for(&self.url)).parse()?);
-        // It replaces one that the phone has yet to get.
-        headers.insert("topic", "needsyou".parse()?);
-        headers.insert("urgency", "high".parse()?);
-        let mut response = self.agent()?.run(request)?;
-        match response.status() {
-            StatusCode::NOT_FOUND | StatusCode::GONE => Ok(PushOutcome::Gone),
-            status if status.is_success() => Ok(PushOutcome::Accepted),
-            status if status.is_client_error() && status != StatusCode::TOO_MANY_REQUESTS => {
-                let answer = response.body_mut().with_config().limit(LONGEST_ANSWER).read_to_string();
-                Ok(PushOutcome::Refused(format!("{status} {}", answer.unwrap_or_default())))
-            }
-            status => bail!("{audience} answered {status}"),
+fn post(home: &Home, message: &PushMessage) -> Result<PushOutcome> {
+    let key = Key::of(home)?;
+    let (endpoint, builder) = parse(&message.subscription)?;
+    let audience = format!("https://{}", endpoint.authority().context("its endpoint has no host")?);
+    let mut request = builder.build(serde_json::to_vec(&message.push)?)?;
+    let headers = request.headers_mut();
+    headers.insert("authorization", key.authorization(&audience, subject_for(&message.url)).parse()?);
+    // It replaces one that the phone has yet to get.
+    headers.insert("topic", "needsyou".parse()?);
+    headers.insert("urgency", "high".parse()?);
+    let mut response = agent(message.authorities.as_deref())?.run(request)?;
+    match response.status() {
+        StatusCode::NOT_FOUND | StatusCode::GONE => Ok(PushOutcome::Gone),
+        status if status.is_success() => Ok(PushOutcome::Accepted),
+        status if status.is_client_error() && status != StatusCode::TOO_MANY_REQUESTS => {
+            let answer = response.body_mut().with_config().limit(LONGEST_ANSWER).read_to_string();
+            Ok(PushOutcome::Refused(format!("{status} {}", answer.unwrap_or_default())))
         }
+        status => bail!("{audience} answered {status}"),
     }
+}
 
-    fn agent(&self) -> Result<ureq::Agent> {
-        let roots = match &self.authorities {
-            None => RootCerts::WebPki,
-            Some(file) => {
-                let certificates = CertificateDer::pem_file_iter(file)?
-                    .map(|der| Ok(Certificate::from_der(&der?).to_owned()));
-                RootCerts::new_with_certs(&certificates.collect::<Result<Vec<_>>>()?)
-            }
-        };
-        let tls = TlsConfig::builder()
-            .root_certs(roots)
-            .unversioned_rustls_crypto_provider(crate::tls::provider())
-            .build();
-        let config = ureq::Agent::config_builder().tls_config(tls).https_only(true).max_redirects(0);
-        Ok(config.http_status_as_error(false).timeout_global(Some(DEADLINE)).build().into())
-    }
+/// `authorities` is a PEM file of those to trust, in place of Mozilla's.
+fn agent(authorities: Option<&Path>) -> Result<ureq::Agent> {
+    let roots = match authorities {
+        None => RootCerts::WebPki,
+        Some(file) => {
+            let certificates =
+                CertificateDer::pem_file_iter(file)?.map(|der| Ok(Certificate::from_der(&der?).to_owned()));
+            RootCerts::new_with_certs(&certificates.collect::<Result<Vec<_>>>()?)
+        }
+    };
+    let tls = TlsConfig::builder()
+        .root_certs(roots)
+        .unversioned_rustls_crypto_provider(crate::tls::provider())
+        .build();
+    let config = ureq::Agent::config_builder().tls_config(tls).https_only(true).max_redirects(0);
+    Ok(config.http_status_as_error(false).timeout_global(Some(DEADLINE)).build().into())
 }
 
 #[cfg(test)]

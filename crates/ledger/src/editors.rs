@@ -11,17 +11,10 @@ const HISTORY_LENGTH: u32 = 100;
 
 impl Ledger {
     pub fn editor(&self, terminal: TerminalId) -> Result<Editor> {
-        let id = [terminal.to_string()];
-        Ok(Editor {
-            draft: self
-                .one("SELECT text FROM drafts WHERE terminal = ?", id.clone(), first_column)?
-                .unwrap_or_default(),
-            history: self.all(
-                "SELECT text FROM prompts WHERE terminal = ? ORDER BY position DESC",
-                id,
-                first_column,
-            )?,
-        })
+        let id = terminal.to_string();
+        let draft = self.one("SELECT text FROM drafts WHERE terminal = ?", [&id], first_column)?;
+        let sql = "SELECT text FROM prompts WHERE terminal = ? ORDER BY position DESC";
+        Ok(Editor { draft: draft.unwrap_or_default(), history: self.all(sql, [&id], first_column)? })
     }
 
     pub fn drafts(&self) -> Result<Vec<String>> {

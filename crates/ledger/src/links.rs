@@ -11,11 +11,8 @@ impl Ledger {
     }
 
     pub fn link_between(&self, from: TerminalId, to: TerminalId) -> Result<Option<Link>> {
-        self.one(
-            "SELECT * FROM links WHERE source = ? AND target = ?",
-            [from.to_string(), to.to_string()],
-            read,
-        )
+        let sql = "SELECT * FROM links WHERE source = ? AND target = ?";
+        self.one(sql, [from.to_string(), to.to_string()], read)
     }
 
     pub fn links(&self) -> Result<Vec<Link>> {
@@ -23,11 +20,8 @@ impl Ledger {
     }
 
     pub fn links_of(&self, terminal: TerminalId) -> Result<Vec<Link>> {
-        self.all(
-            "SELECT * FROM links WHERE source = ?1 OR target = ?1 ORDER BY rowid",
-            [terminal.to_string()],
-            read,
-        )
+        let sql = "SELECT * FROM links WHERE source = ?1 OR target = ?1 ORDER BY rowid";
+        self.all(sql, [terminal.to_string()], read)
     }
 
     pub fn forget_links_of(&mut self, terminal: TerminalId) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Messages. Lists come in the order of sending, unless they are of the latest.
 
-use rusqlite::{Params, Row, params};
+use rusqlite::{Row, params};
 use tieline_core::address::{OUTSIDE_AGENT, PERSON};
 use tieline_core::{Kind, Message, MessageId, Notice, Party, Reason, TerminalId, WaitReason};
 
@@ -16,6 +16,9 @@ pub const LONGEST_LIST: u32 = 500;
 macro_rules! select {
     ($rest:literal) => {
         select!(@ "original_body, body", $rest)
+    };
+    (latest $rest:literal) => {
+        concat!(select!($rest), " ORDER BY position DESC LIMIT ?2")
     };
     (without_texts $rest:literal) => {
         select!(@ "NULL, ''", $rest)
@@ -83,15 +86,15 @@ impl Ledger {
     }
 
     pub fn replies_to(&self, id: MessageId) -> Result<Vec<Message>> {
-        self.messages(select!("WHERE reply_to = ? ORDER BY position"), [id.to_string()])
+        self.all(select!("WHERE reply_to = ? ORDER BY position"), [id.to_string()], read)
     }
 
     pub fn round(&self, id: MessageId) -> Result<Vec<Message>> {
-        self.messages(select!("WHERE round = ? ORDER BY position"), [id.to_string()])
+        self.all(select!("WHERE round = ? ORDER BY position"), [id.to_string()], read)
     }
 
     pub fn notices_about(&self, request: MessageId) -> Result<Vec<Message>> {
-        self.messages(select!("WHERE notice_about = ? ORDER BY position"), [request.to_string()])
+        self.all(select!("WHERE notice_about = ? ORDER BY position"), [request.to_string()], read)
     }
 
     /// Latest first. Each is handed to `keep` as it is read, since a body may be 1 MiB.
@@ -101,41 +104,26 @@ impl Ledger {
         limit: u32,
         mut keep: impl FnMut(Message) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let (sql, whose) = match filter {
-            MessageFilter::OpenFrom(sender) => {
-                (select!("WHERE sender = ?1 AND open = 1 ORDER BY position DESC LIMIT ?2"), Some(sender))
-            }
-            MessageFilter::OpenTo(receiver) => {
-                (select!("WHERE receiver = ?1 AND open ORDER BY position DESC LIMIT ?2"), Some(receiver))
-            }
-            MessageFilter::SettledFrom(sender) => {
-                (select!("WHERE sender = ?1 AND open = 0 ORDER BY position DESC LIMIT ?2"), Some(sender))
-            }
-            MessageFilter::Settled => {
-                (select!("WHERE NOT open ORDER BY sent_at DESC, position DESC LIMIT ?2"), None)
-            }
-            MessageFilter::Unanswered => (
-                select!(
-                    "INDEXED BY unanswered_requests WHERE open AND NOT on_its_way AND receiver != 'person'
-                     ORDER BY position DESC LIMIT ?2"
-                ),
-                None,
+        let whose = match filter {
+            MessageFilter::OpenFrom(party)
+            | MessageFilter::OpenTo(party)
+            | MessageFilter::SettledFrom(party) => Some(party),
+            MessageFilter::OpenVia(id) | MessageFilter::SettledVia(id) => Some(Party::Terminal(id)),
+            MessageFilter::Settled | MessageFilter::Unanswered | MessageFilter::AskedOfPerson => None,
+        };
+        let sql = match filter {
+            MessageFilter::OpenFrom(_) => select!(latest "WHERE sender = ?1 AND open = 1"),
+            MessageFilter::OpenTo(_) => select!(latest "WHERE receiver = ?1 AND open"),
+            MessageFilter::SettledFrom(_) => select!(latest "WHERE sender = ?1 AND open = 0"),
+            MessageFilter::Settled => select!("WHERE NOT open ORDER BY sent_at DESC, position DESC LIMIT ?2"),
+            MessageFilter::Unanswered => select!(
+                latest "INDEXED BY unanswered_requests WHERE open AND NOT on_its_way AND receiver != 'person'"
             ),
-            MessageFilter::AskedOfPerson => (
-                select!(
-                    "INDEXED BY requests_to_the_person WHERE open AND receiver = 'person' AND kind = 'request'
-                     ORDER BY position DESC LIMIT ?2"
-                ),
-                None,
+            MessageFilter::AskedOfPerson => select!(
+                latest "INDEXED BY requests_to_the_person WHERE open AND receiver = 'person' AND kind = 'request'"
             ),
-            MessageFilter::OpenVia(terminal) => (
-                select!("WHERE via = ?1 AND open = 1 ORDER BY position DESC LIMIT ?2"),
-                Some(Party::Terminal(terminal)),
-            ),
-            MessageFilter::SettledVia(terminal) => (
-                select!("WHERE via = ?1 AND open = 0 ORDER BY position DESC LIMIT ?2"),
-                Some(Party::Terminal(terminal)),
-            ),
+            MessageFilter::OpenVia(_) => select!(latest "WHERE via = ?1 AND open = 1"),
+            MessageFilter::SettledVia(_) => select!(latest "WHERE via = ?1 AND open = 0"),
         };
         self.all(sql, params![whose.map(stored), limit], |row| keep(read(row)?))
     }
@@ -160,10 +148,8 @@ impl Ledger {
 
     /// Without their texts, which could fill the memory.
     pub fn on_their_way_to(&self, receiver: Party) -> Result<Vec<Message>> {
-        self.messages(
-            select!(without_texts "WHERE on_its_way AND receiver = ? ORDER BY position"),
-            [stored(receiver)],
-        )
+        let sql = select!(without_texts "WHERE on_its_way AND receiver = ? ORDER BY position");
+        self.all(sql, [stored(receiver)], read)
     }
 
     pub fn count_on_their_way(&self, from: Party, to: Party) -> Result<u32> {
@@ -193,18 +179,14 @@ impl Ledger {
 
     /// All of them but without their texts, for when a terminal comes or goes.
     pub fn open_to(&self, receiver: Party) -> Result<Vec<Message>> {
-        self.messages(
-            select!(without_texts "WHERE open AND receiver = ? ORDER BY position"),
-            [stored(receiver)],
-        )
+        let sql = select!(without_texts "WHERE open AND receiver = ? ORDER BY position");
+        self.all(sql, [stored(receiver)], read)
     }
 
     /// All of them but without their texts, for when a terminal comes or goes.
     pub fn open_from(&self, sender: Party) -> Result<Vec<Message>> {
-        self.messages(
-            select!(without_texts "WHERE sender = ? AND open = 1 ORDER BY position"),
-            [stored(sender)],
-        )
+        let sql = select!(without_texts "WHERE sender = ? AND open = 1 ORDER BY position");
+        self.all(sql, [stored(sender)], read)
     }
 
     pub fn add_message(&mut self, message: &Message, key: Option<&str>) -> Result<()> {
@@ -276,10 +258,6 @@ impl Ledger {
             self.log_step(id, "read", "The person read it.", "You read it.")?;
         }
         Ok(())
-    }
-
-    fn messages(&self, sql: &str, params: impl Params) -> Result<Vec<Message>> {
-        self.all(sql, params, read)
     }
 }
 

@@ -21,10 +21,8 @@ impl Ledger {
     }
 
     pub fn save_project(&mut self, Project { folder, layout }: &Project) -> Result<()> {
-        self.run(
-            "INSERT INTO projects VALUES (?1, ?2) ON CONFLICT DO UPDATE SET layout = ?2",
-            [folder, &to_json(layout)?],
-        )
+        let sql = "INSERT INTO projects VALUES (?1, ?2) ON CONFLICT DO UPDATE SET layout = ?2";
+        self.run(sql, [folder, &to_json(layout)?])
     }
 
     pub fn remove_project(&mut self, folder: &str) -> Result<()> {

@@ -143,11 +143,8 @@ impl Ledger {
     }
 
     pub fn terminal_named(&self, project_folder: &str, name: &str) -> Result<Option<Terminal>> {
-        self.one(
-            "SELECT * FROM terminals WHERE project_folder = ? AND name = ? AND NOT removed",
-            [project_folder, name],
-            read,
-        )
+        let sql = "SELECT * FROM terminals WHERE project_folder = ? AND name = ? AND NOT removed";
+        self.one(sql, [project_folder, name], read)
     }
 
     /// Those that are open or closed.
@@ -198,10 +195,8 @@ impl Ledger {
     }
 
     pub fn add_former_address(&mut self, address: &Address) -> Result<()> {
-        self.run(
-            "INSERT OR IGNORE INTO former_addresses VALUES (?, ?)",
-            [address.id.to_string(), address.to_string()],
-        )
+        let sql = "INSERT OR IGNORE INTO former_addresses VALUES (?, ?)";
+        self.run(sql, [address.id.to_string(), address.to_string()])
     }
 
     pub(crate) fn renamings(&self) -> Result<Vec<Renaming>> {

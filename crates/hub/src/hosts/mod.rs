@@ -51,11 +51,8 @@ impl Hosts {
 
     pub fn get(&self, name: &str) -> Result<Host, Refusal> {
         self.lock().get(name).cloned().ok_or_else(|| {
-            Refusal::new(
-                Code::UnknownHost,
-                format!("The host {name} was removed."),
-                "Add it with `tieline host add`.",
-            )
+            let cause = format!("The host {name} was removed.");
+            Refusal::new(Code::UnknownHost, cause, "Add it with `tieline host add`.")
         })
     }
 

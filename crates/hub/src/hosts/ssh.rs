@@ -110,6 +110,7 @@ fn collect(mut errors: ChildStderr) -> watch::Receiver<Vec<u8>> {
 /// `ssh` has one status for all its failures, so only its words tell them apart. It does not translate them.
 fn explain(HostEntry { name, target, program, .. }: &HostEntry, status: Option<i32>, words: &str) -> Refusal {
     let login = format!("`ssh {}`", shell_word(Path::new(target)));
+    let is_refused = words.contains("Permission denied (") || words.contains("Too many authentication");
     let (code, fault, next) = match status {
         Some(SSH_FAILED) if words.contains("REMOTE HOST IDENTIFICATION HAS CHANGED") => (
             Code::HostKey,
@@ -121,17 +122,13 @@ fn explain(HostEntry { name, target, program, .. }: &HostEntry, status: Option<i
             "has a key that you have not accepted".to_owned(),
             format!("Run {login} once, and check the fingerprint before you accept it."),
         ),
-        Some(SSH_FAILED)
-            if ["Permission denied (", "Too many authentication"].iter().any(|it| words.contains(it)) =>
-        {
-            (
-                Code::HostLogin,
-                "refused the login".to_owned(),
-                format!(
-                    "Make {login} work with no password or passphrase, by a key or `ssh-add`. Then try again."
-                ),
-            )
-        }
+        Some(SSH_FAILED) if is_refused => (
+            Code::HostLogin,
+            "refused the login".to_owned(),
+            format!(
+                "Make {login} work with no password or passphrase, by a key or `ssh-add`. Then try again."
+            ),
+        ),
         Some(status) if NOT_RUNNABLE.contains(&status) => (
             Code::HostProgram,
             format!("has no `{}` that runs", program.as_deref().unwrap_or("tieline")),
@@ -144,8 +141,8 @@ fn explain(HostEntry { name, target, program, .. }: &HostEntry, status: Option<i
         ),
         _ => (Code::HostUnreachable, "is unreachable".to_owned(), format!("See whether {login} works.")),
     };
-    let last_lines: Vec<&str> = words.lines().filter(|line| !line.trim().is_empty()).rev().take(2).collect();
-    let said = preview(&last_lines.into_iter().rev().collect::<Vec<_>>().join(" "), WORDS_SHOWN);
+    let lines: Vec<&str> = words.lines().filter(|line| !line.trim().is_empty()).collect();
+    let said = preview(&lines[lines.len().saturating_sub(2)..].join(" "), WORDS_SHOWN);
     let said = if said.is_empty() { said } else { format!(" ({said})") };
     Refusal::new(code, format!("The host {name} {fault}{said}."), next)
 }

@@ -112,12 +112,8 @@ async fn relay_watcher(
         }
     };
     let commands = stream::poll_fn(|context| commands.poll_recv(context));
-    Ok(line
-        .open(&ChannelKind::Watch(spec))
-        .await?
-        .converse(commands, hear)
-        .await?
-        .unwrap_or(WatchEvent::Lost))
+    let channel = line.open(&ChannelKind::Watch(spec)).await?;
+    Ok(channel.converse(commands, hear).await?.unwrap_or(WatchEvent::Lost))
 }
 
 /// Its words are shown to the person and to other agents, and its times are added to ours.

@@ -87,12 +87,11 @@ impl Outpost {
             return Response::of(self.0.outbox.store(terminal, verb).map(|()| json!(receipt)));
         }
         let cause = "The hub is out of reach from this host.";
-        if let Some(identity) = matches!(verb, Verb::Whoami).then(|| self.known_identity(terminal)).flatten()
+        if matches!(verb, Verb::Whoami)
+            && let Some(identity) = self.known_identity(terminal)
         {
-            return Response {
-                outcome: Ok(json!(identity)),
-                warnings: vec![format!("{cause} Links are left out.")],
-            };
+            let warnings = vec![format!("{cause} Links are left out.")];
+            return Response { outcome: Ok(json!(identity)), warnings };
         }
         let next = format!(
             "Try again later. What you send meanwhile is stored here and forwarded once; {} of yours wait now.",

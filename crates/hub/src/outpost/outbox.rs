@@ -33,10 +33,8 @@ impl Outbox {
         let stored = |entry: fs::DirEntry| {
             let name = entry.file_name().into_string().ok()?;
             let [number, sender, fingerprint] = name.split('.').collect::<Vec<_>>().try_into().ok()?;
-            Some((
-                number.parse().ok()?,
-                StoredSend { sender: sender.parse().ok()?, fingerprint: fingerprint.to_owned() },
-            ))
+            let send = StoredSend { sender: sender.parse().ok()?, fingerprint: fingerprint.to_owned() };
+            Some((number.parse().ok()?, send))
         };
         let sends = watch::Sender::new(fs::read_dir(&folder)?.flatten().filter_map(stored).collect());
         Ok(Self { folder, sends })
@@ -89,11 +87,10 @@ impl Outbox {
             let (number, stored) = sends.borrow().clone().pop_first().expect("only this removes one");
             let path = self.path(number, &stored);
             let outcome = match fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)) {
-                Ok(verb) => line
-                    .call(&ChannelKind::Stored { terminal: stored.sender, verb })
-                    .await?
-                    .outcome
-                    .map_err(|it| it.cause),
+                Ok(verb) => {
+                    let response = line.call(&ChannelKind::Stored { terminal: stored.sender, verb }).await?;
+                    response.outcome.map_err(|it| it.cause)
+                }
                 Err(error) => Err(error.to_string()),
             };
             match outcome {

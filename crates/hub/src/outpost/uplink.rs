@@ -42,9 +42,8 @@ impl Outpost {
         match kind {
             ChannelKind::Watch(spec) => self.relay_watcher(spec, channel).await,
             ChannelKind::View { id, generation } => {
-                channel
-                    .splice(UnixStream::connect(self.0.local.home.keeper_socket(id, generation)).await?)
-                    .await
+                let keeper = UnixStream::connect(self.0.local.home.keeper_socket(id, generation)).await?;
+                channel.splice(keeper).await
             }
             // On its own, since half a launch or half a worktree is worse than an answer that nobody hears.
             ChannelKind::Job(job) => channel.send(&tokio::spawn(self.run_job(*job)).await?).await,

@@ -67,7 +67,6 @@ pub(super) async fn upload(
         Some(terminal) => hub.run(HostOf(terminal)).await?,
         None => None,
     };
-    Ok(Json(Upload {
-        path: hub.job(host.as_deref(), Job::SaveUpload { name, bytes: Bytes(bytes.into()) }).await?,
-    }))
+    let path = hub.job(host.as_deref(), Job::SaveUpload { name, bytes: Bytes(bytes.into()) }).await?;
+    Ok(Json(Upload { path }))
 }

@@ -98,11 +98,8 @@ pub(super) fn check_origin(request: &Request, own: &str) -> Result<(), Refusal> 
 }
 
 fn forbidden(cause: &str) -> Refusal {
-    Refusal::new(
-        Code::Forbidden,
-        cause,
-        "Open the page at the address that `tieline` or `tieline pair` gives.",
-    )
+    let next = "Open the page at the address that `tieline` or `tieline pair` gives.";
+    Refusal::new(Code::Forbidden, cause, next)
 }
 
 pub(super) fn offered_tokens(request: &Request) -> impl Iterator<Item = &str> {
@@ -143,11 +140,8 @@ fn check_token(
             return Ok(None);
         }
     }
-    Err(Refusal::new(
-        Code::SignedOut,
-        "This browser is not signed in to Tieline.",
-        "Run `tieline` in a terminal.",
-    ))
+    let cause = "This browser is not signed in to Tieline.";
+    Err(Refusal::new(Code::SignedOut, cause, "Run `tieline` in a terminal."))
 }
 
 fn sign_in(request: &Request) -> Option<SignIn> {

@@ -14,6 +14,7 @@ mod site;
 mod terminals;
 
 use std::io;
+use std::net::{Ipv4Addr, SocketAddr};
 
 use axum::extract::rejection::JsonRejection;
 use axum::extract::{DefaultBodyLimit, State};
@@ -25,6 +26,7 @@ use axum::{Json, Router, middleware};
 use serde_json::{Value, json};
 use tieline_core::{Code, Refusal};
 use tieline_protocol::{CALL_LIMIT, Command, Origin, not_understood};
+use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
 pub use self::keys::expiry_if_used_now;
@@ -47,8 +49,16 @@ struct Refused(Refusal);
 
 type Answer<T> = Result<Json<T>, Refused>;
 
-fn serve(listener: std::net::TcpListener, hub: Hub) -> io::Result<Server> {
+/// Binds without waiting, and returns the port that it got.
+fn bind(address: SocketAddr) -> io::Result<(TcpListener, u16)> {
+    let listener = std::net::TcpListener::bind(address)?;
+    listener.set_nonblocking(true)?;
     let port = listener.local_addr()?.port();
+    Ok((TcpListener::from_std(listener)?, port))
+}
+
+fn serve(wanted_port: u16, hub: Hub) -> io::Result<Server> {
+    let (listener, port) = bind((Ipv4Addr::LOCALHOST, wanted_port).into())?;
     let routes = Router::new()
         .route("/api/call", post(call))
         .route("/api/events", get(events::stream))
@@ -63,14 +73,10 @@ fn serve(listener: std::net::TcpListener, hub: Hub) -> io::Result<Server> {
         .layer(middleware::from_fn_with_state(guard::Gate { hub: hub.clone(), port }, guard::admit))
         .layer(middleware::map_response(guard::harden))
         .with_state(hub);
-    listener.set_nonblocking(true)?;
     // A key must not wait to share a packet.
-    let listener =
-        tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
-    Ok(Server {
-        port,
-        _task: AbortOnDropHandle::new(tokio::spawn(axum::serve(listener, routes).into_future())),
-    })
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+    let task = tokio::spawn(axum::serve(listener, routes).into_future());
+    Ok(Server { port, _task: AbortOnDropHandle::new(task) })
 }
 
 async fn call(

@@ -1,7 +1,7 @@
 //! Which port the page is served on, and looking for the agents that it can offer to start.
 
 use std::io;
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::Ipv4Addr;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
@@ -31,7 +31,7 @@ pub struct Site {
 /// Lets the pages that were open carry on with this new hub.
 pub fn restore(hub: &Hub, port: u16, expiries: Expiries) {
     hub.site.keys.restore(expiries);
-    if let Err(error) = listen(hub, Some(port)) {
+    if let Err(error) = listen(hub, port) {
         tracing::warn!(port, %error, "the page's port is taken");
     }
     tokio::spawn(search_for_agents(hub.clone()));
@@ -39,8 +39,9 @@ pub fn restore(hub: &Hub, port: u16, expiries: Expiries) {
 
 impl Finish<HubView> for verb::Up {
     async fn finish(self, hub: &Hub) -> Result<HubView, Refusal> {
-        let port = listen(hub, self.port).map_err(|error| {
-            let cause = format!("The page cannot be served on port {}: {error}.", self.port.unwrap_or(0));
+        let wanted = self.port.unwrap_or(0);
+        let port = listen(hub, wanted).map_err(|error| {
+            let cause = format!("The page cannot be served on port {wanted}: {error}.");
             Refusal::new(Code::PortTaken, cause, "Choose another with --port.")
         })?;
         for host in hub.hosts.all() {
@@ -60,15 +61,12 @@ impl Finish<HubView> for verb::Up {
     }
 }
 
-/// Returns the port. With none or zero wanted, any will do.
-fn listen(hub: &Hub, wanted: Option<u16>) -> io::Result<u16> {
-    let wanted = wanted.unwrap_or(0);
+/// Returns the port. With zero wanted, any will do.
+fn listen(hub: &Hub, wanted: u16) -> io::Result<u16> {
     let mut server = hub.site.server.lock().unwrap_or_else(PoisonError::into_inner);
     match &*server {
         Some(Server { port, .. }) if wanted == 0 || wanted == *port => Ok(*port),
-        _ => Ok(server
-            .insert(super::serve(TcpListener::bind((Ipv4Addr::LOCALHOST, wanted))?, hub.clone())?)
-            .port),
+        _ => Ok(server.insert(super::serve(wanted, hub.clone())?).port),
     }
 }
 

@@ -8,9 +8,7 @@ use std::time::Duration;
 use serde_json::value::RawValue;
 use tieline_machine::calls::{CallHandler, SHORT_CALL, TransferSlot};
 use tieline_machine::{Home, succession};
-use tieline_protocol::{
-    BinaryOffer, Build, CALL_LIMIT, Call, Command, Origin, Reply, Response, not_understood, verb,
-};
+use tieline_protocol::{BinaryOffer, Build, CALL_LIMIT, Call, Command, Origin, Reply, not_understood, verb};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::time::timeout;
@@ -64,17 +62,18 @@ impl<H: CallHandler> SocketServer<H> {
         {
             return Some(Reply::MakingWay { leaving: std::process::id() });
         }
-        match command {
-            Ok(command) => self.carry_out(origin(), command, slot).await.map(Reply::Response),
-            Err(error) => Some(Reply::Response(not_understood(&error).into())),
-        }
-    }
-
-    async fn carry_out(&self, origin: Origin, command: Command, slot: &mut TransferSlot) -> Option<Response> {
+        let command = match command {
+            Ok(command) => command,
+            Err(error) => return Some(Reply::Response(not_understood(&error).into())),
+        };
         let waits = !command.longest_wait().is_zero();
-        let response = slot.call(&self.handler, origin, command).await?;
+        let response = slot.call(&self.handler, origin(), command).await?;
         // A stop cuts every wait short, and an upgrade should not.
-        if waits && self.is_making_way.load(Ordering::Relaxed) { None } else { Some(response) }
+        if waits && self.is_making_way.load(Ordering::Relaxed) {
+            None
+        } else {
+            Some(Reply::Response(response))
+        }
     }
 
     fn make_way(&self, BinaryOffer { binary, .. }: &BinaryOffer) -> bool {

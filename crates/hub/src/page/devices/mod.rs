@@ -6,7 +6,6 @@ mod roles;
 mod routes;
 
 use std::collections::VecDeque;
-use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
@@ -41,23 +40,16 @@ pub struct Server {
 
 impl Server {
     pub fn start(settings: &Phone, hub: &Hub) -> Result<Self, Refusal> {
-        let proxy = match (settings.behind_proxy, settings.public_url.origin()) {
-            (true, None) => {
-                let cause = "`phone.behind_proxy` is on, but the proxy's address is not known.";
-                return Err(Refusal::new(Code::BadSetting, cause, "Set `phone.public_url`."));
-            }
-            (is_behind, origin) => {
-                if is_behind {
-                    origin.map(str::to_owned)
-                } else {
-                    None
-                }
-            }
-        };
-        if settings.address.is_unspecified() && settings.public_url.origin().is_none() {
+        let origin = settings.public_url.origin();
+        if settings.behind_proxy && origin.is_none() {
+            let cause = "`phone.behind_proxy` is on, but the proxy's address is not known.";
+            return Err(Refusal::new(Code::BadSetting, cause, "Set `phone.public_url`."));
+        }
+        let proxy = if settings.behind_proxy { origin.map(str::to_owned) } else { None };
+        if settings.address.is_unspecified() && origin.is_none() {
             check_reachable()?;
         }
-        let (listener, port) = listen(settings.socket()).map_err(|error| {
+        let (listener, port) = super::bind(settings.socket()).map_err(|error| {
             let cause = format!("Devices cannot be served on {}: {error}.", settings.socket());
             Refusal::new(Code::PortTaken, cause, "Set another `phone.port` or `phone.address`.")
         })?;
@@ -86,20 +78,12 @@ impl Server {
     }
 }
 
-fn listen(address: SocketAddr) -> io::Result<(TcpListener, u16)> {
-    let listener = std::net::TcpListener::bind(address)?;
-    listener.set_nonblocking(true)?;
-    let port = listener.local_addr()?.port();
-    Ok((TcpListener::from_std(listener)?, port))
-}
-
 fn url_of(settings: &Phone, port: u16) -> String {
-    let address =
-        Some(settings.address).filter(|address| !address.is_unspecified()).unwrap_or_else(own_address);
-    settings
-        .public_url
-        .origin()
-        .map_or_else(|| format!("https://{}", SocketAddr::new(address, port)), str::to_owned)
+    if let Some(origin) = settings.public_url.origin() {
+        return origin.to_owned();
+    }
+    let address = if settings.address.is_unspecified() { own_address() } else { settings.address };
+    format!("https://{}", SocketAddr::new(address, port))
 }
 
 async fn accept(mut listener: TcpListener, certificate: Option<Arc<Certificate>>, routes: Router) {
@@ -111,11 +95,8 @@ async fn accept(mut listener: TcpListener, certificate: Option<Arc<Certificate>>
         if connections.len() == MOST_CONNECTIONS {
             connections.pop_front();
         }
-        connections.push_back(AbortOnDropHandle::new(tokio::spawn(greet(
-            stream,
-            certificate.clone(),
-            routes.clone(),
-        ))));
+        let connection = tokio::spawn(greet(stream, certificate.clone(), routes.clone()));
+        connections.push_back(AbortOnDropHandle::new(connection));
     }
 }
 
