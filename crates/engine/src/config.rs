@@ -20,6 +20,7 @@ const SAVING_TIME: Duration = Duration::from_secs(1);
 const MEANWHILE: &str = "Until that is mended, new links and helpers wait for you, no final message is sent and nothing \
                          expires. Otherwise the last good settings stay in force.";
 
+#[derive(Default)]
 pub struct Config {
     /// The settings in force, which are stricter than the last good ones while the file cannot be read.
     settings: Settings,
@@ -42,18 +43,7 @@ impl Config {
     pub fn new(ledger: &Ledger, contracts: Arc<Contracts>) -> ledger::Result<Self> {
         let stored: String = ledger.kept(Kept::GoodSettings)?.unwrap_or_default();
         let last_good = Settings::parse(&stored).unwrap_or_default();
-        Ok(Self {
-            settings: last_good.clone(),
-            last_good,
-            settings_text: None,
-            settings_mistake: None,
-            empty_since: None,
-            contracts,
-            contract_mistakes: Vec::new(),
-            environment: Environment::new(),
-            has_lost_keys: false,
-            installed: Vec::new(),
-        })
+        Ok(Self { settings: last_good.clone(), last_good, contracts, ..Self::default() })
     }
 
     pub fn settings(&self) -> &Settings {

@@ -76,13 +76,8 @@ impl Pushes {
         for (device, subscription) in subscribers {
             let authorities = cx.config.environment().get("SSL_CERT_FILE").map(PathBuf::from);
             let push = Push { count, title: title.clone() };
-            cx.after_commit(Effect::Push(PushMessage {
-                device,
-                subscription,
-                push,
-                url: url.to_owned(),
-                authorities,
-            }));
+            let message = PushMessage { device, subscription, push, url: url.to_owned(), authorities };
+            cx.after_commit(Effect::Push(message));
         }
         Ok(())
     }

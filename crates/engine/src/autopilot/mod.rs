@@ -163,7 +163,7 @@ fn carry_out(
     Facts { request, receiver, .. }: &Facts,
 ) -> ledger::Result<()> {
     let id = request.id;
-    let subject = Subject::Message(request.id);
+    let subject = Subject::Message(id);
     match action {
         Action::Nudge => {
             let text = format!("Autopilot nudged {receiver}, which went idle without answering {id}.");

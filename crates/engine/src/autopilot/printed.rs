@@ -45,12 +45,8 @@ pub fn send_final_message(
                 Err(refusal) => format!("could not be sent. {}", refusal.cause),
             },
         };
-        messages::log_step(
-            cx,
-            starter,
-            JUDGED,
-            &format!("The turn ended with no reply. Its final message {outcome}"),
-        )?;
+        let text = format!("The turn ended with no reply. Its final message {outcome}");
+        messages::log_step(cx, starter, JUDGED, &text)?;
     }
     Ok(())
 }

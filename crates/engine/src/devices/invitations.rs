@@ -39,10 +39,8 @@ impl Invitations {
         let code =
             (0..GROUPS).map(|_| (0..GROUP_LENGTH).map(letter).collect()).collect::<Vec<String>>().join("-");
         let expires_at = today + CODE_LIFE;
-        *self = Self {
-            open: Some(Invitation { code: hash_of_code(&code), role, expires_at }),
-            failures: VecDeque::new(),
-        };
+        self.open = Some(Invitation { code: hash_of_code(&code), role, expires_at });
+        self.failures.clear();
         (code, expires_at)
     }
 
@@ -60,15 +58,12 @@ impl Invitations {
             let next = "Wait a minute, or get a new code with `tieline pair`.";
             return Err(Refusal::new(Code::TooManyAttempts, "Too many wrong codes were tried.", next));
         }
-        let invitation = self.open.take_if(|it| it.code == hash_of_code(code) && today < it.expires_at);
-        invitation.map(|invitation| invitation.role).ok_or_else(|| {
-            self.failures.push_back(now);
-            Refusal::new(
-                Code::BadCode,
-                "That code is wrong, used or expired.",
-                "Get a new one with `tieline pair`.",
-            )
-        })
+        if let Some(open) = self.open.take_if(|it| it.code == hash_of_code(code) && today < it.expires_at) {
+            return Ok(open.role);
+        }
+        self.failures.push_back(now);
+        let next = "Get a new one with `tieline pair`.";
+        Err(Refusal::new(Code::BadCode, "That code is wrong, used or expired.", next))
     }
 }
 

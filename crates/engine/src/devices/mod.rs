@@ -138,12 +138,8 @@ impl Devices {
     pub fn revoke(&mut self, cx: &mut Context, Device { id, name, .. }: &Device) -> ledger::Result<()> {
         cx.ledger.remove_device(*id)?;
         self.connections.remove(id).iter().for_each(CancellationToken::cancel);
-        cx.ledger.log(
-            Topic::Setting,
-            Subject::Device(*id),
-            "revoked",
-            &format!("The device {name} was revoked."),
-        )
+        let text = format!("The device {name} was revoked.");
+        cx.ledger.log(Topic::Setting, Subject::Device(*id), "revoked", &text)
     }
 
     pub fn set_push_problem(&mut self, id: DeviceId, problem: Option<String>) {

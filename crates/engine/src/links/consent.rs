@@ -27,11 +27,10 @@ pub fn terms(cx: &Context, link: &Link, permissions: Permissions) -> ledger::Res
         .collect();
     terms.push(format!("What it reads goes to the vendor of the model that {agent} uses. Well-known secret formats are masked, as a best effort."));
     let beyond = along_grants(cx, link, |link| (link.from, link.to))?;
-    terms.push(match beyond.is_empty() {
-        true => format!("{peer} itself can read no other terminal."),
-        false => {
-            format!("{peer} itself can read the work of {}, which may show there too.", beyond.join(", "))
-        }
+    terms.push(if beyond.is_empty() {
+        format!("{peer} itself can read no other terminal.")
+    } else {
+        format!("{peer} itself can read the work of {}, which may show there too.", beyond.join(", "))
     });
     let onlookers = along_grants(cx, link, |link| (link.to, link.from))?;
     if !onlookers.is_empty() {

@@ -72,11 +72,8 @@ pub fn quarantined(cx: &Context, target: Option<&str>) -> Outcome<Vec<Link>> {
         Some((_, Ok(id))) => {
             links.retain(|link| link.id == id);
             if links.is_empty() {
-                return refuse(
-                    Code::UnknownId,
-                    format!("There is no link {id}."),
-                    "`tieline links` lists them.",
-                );
+                let cause = format!("There is no link {id}.");
+                return refuse(Code::UnknownId, cause, "`tieline links` lists them.");
             }
         }
         Some((target, Err(_))) => {

@@ -20,7 +20,7 @@ pub fn plan_restart(
     let own = cx.terminals.get(id).and_then(|open| open.environment.clone());
     let conversation = if fresh { None } else { terminal.conversation() };
     match (&terminal.launched_agent, conversation) {
-        (None, None) => plan_again(cx, &terminal, terminal.recipe.clone(), None, own, surroundings),
+        (None, None) => plan_again(cx, &terminal, terminal.recipe.clone(), own, surroundings),
         (None, conversation) => plan_return(cx, &terminal, conversation, by_hand, surroundings),
         (Some(_), conversation) => plan_return(cx, &terminal, conversation, own, surroundings),
     }
@@ -57,17 +57,11 @@ pub(super) fn plan_return(
             format!("Close it and start it yourself, with `tieline run --name {name} --replace -- COMMAND`.");
         return refuse(Code::CannotResume, cause, next);
     };
-    let launch = plan_again(
-        cx,
-        terminal,
-        Recipe { command, ..recipe },
-        Some(contract.kind.clone()),
-        own,
-        surroundings,
-    )?;
+    let launch = plan_again(cx, terminal, Recipe { command, ..recipe }, own, surroundings)?;
     let has_moved = terminal.saved.as_ref().is_some_and(|saved| saved.has_moved);
     let must_follow = has_moved && contract.ties_conversations_to_folders();
     Ok(Launch {
+        agent: Some(contract.kind.clone()),
         moved_conversation: if must_follow { conversation.map(str::to_owned) } else { None },
         arrival: if conversation.is_some() { Arrival::Resumed } else { Arrival::Fresh },
         ..launch
@@ -79,7 +73,6 @@ fn plan_again(
     cx: &Context,
     terminal: &Terminal,
     mut recipe: Recipe,
-    agent: Option<String>,
     own: Option<Environment>,
     surroundings: &Surroundings,
 ) -> Outcome<Launch> {
@@ -97,5 +90,5 @@ fn plan_again(
     let Place { host, path } = Place::of(&terminal.project_folder);
     let name = Some(terminal.address.name.clone());
     let project = Some(path.into());
-    Ok(Launch { name, project, agent, replaces: true, ..launching::plan(cx, host, recipe, &surroundings)? })
+    Ok(Launch { name, project, replaces: true, ..launching::plan(cx, host, recipe, &surroundings)? })
 }

@@ -130,9 +130,7 @@ fn catch_up(
 fn status_of(cx: &Context, id: TerminalId) -> ledger::Result<TeamStatus> {
     let own = Party::Terminal(id);
     let active = cx.ledger.links_of(id)?.into_iter().filter(|link| link.state() == Some(LinkState::Active));
-    let peers = active.map(|link| {
-        terminals::name_of(cx, Party::Terminal(if link.from == id { link.to } else { link.from }))
-    });
+    let peers = active.map(|it| terminals::address_of(cx, if it.from == id { it.to } else { it.from }));
     let named = |message: &Message, other| Ok((message.id, terminals::name_of(cx, other)?));
     let mut owes = Vec::new();
     for request in cx.ledger.open_to(own)?.iter().filter(|request| request.awaits_answer()) {

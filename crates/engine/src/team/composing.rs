@@ -50,21 +50,14 @@ pub fn compose(
     let mut sent = Vec::new();
     for receiver in receivers {
         link_mention(cx, delivery, here, receiver, kind)?;
-        let message = from_here(
-            messages::new(cx, kind, Party::Person, Party::Terminal(receiver), text.clone())?,
-            &sent,
-        );
+        let message = messages::new(cx, kind, Party::Person, Party::Terminal(receiver), text.clone())?;
+        let message = from_here(message, &sent);
         sent.push(sending::post(cx, delivery, &message, Some(&key_of_part(&key, sent.len())))?);
     }
     for spec in specs {
         let task = from_here(helpers::new_task(cx, &spec, Party::Person, text.clone())?, &sent);
-        sent.push(helpers::post_and_start(
-            cx,
-            delivery,
-            &task,
-            &key_of_part(&key, sent.len()),
-            &spec.workplace,
-        )?);
+        let key = key_of_part(&key, sent.len());
+        sent.push(helpers::post_and_start(cx, delivery, &task, &key, &spec.workplace)?);
     }
     cx.ledger.add_to_history(here, &source)?;
     if !keeps_draft {

@@ -76,13 +76,10 @@ pub fn workplace_in(cx: &Context, id: TerminalId) -> Outcome<Workplace> {
     let environment = match cx.terminals.get(id).and_then(|open| own_environment(cx, open)) {
         Some(environment) => environment,
         None => {
-            let recipe =
-                launching::plan(cx, terminal.host(), terminal.recipe.clone(), &Surroundings::default())?
-                    .recipe;
-            if terminal.host().is_none()
-                && let Some((account, contract)) =
-                    recipe.account.zip(cx.contract(terminal.launched_agent.as_deref()))
-            {
+            let host = terminal.host();
+            let recipe = launching::plan(cx, host, terminal.recipe.clone(), &Surroundings::default())?.recipe;
+            let contract = cx.contract(terminal.launched_agent.as_deref());
+            if let (None, Some(account), Some(contract)) = (host, recipe.account, contract) {
                 account.check(&recipe.environment, contract)?;
             }
             recipe.environment
@@ -147,9 +144,7 @@ fn depth_of(cx: &Context, id: TerminalId) -> ledger::Result<u32> {
 fn count_helpers(cx: &Context) -> ledger::Result<usize> {
     let pending = cx.ledger.pending_helpers()?;
     let terminals = cx.terminals.all().map(|open| &open.record).chain(&pending);
-    Ok(terminals
-        .filter(|it| it.delegation.as_ref().is_some_and(|delegation| delegation.by.is_some()))
-        .count())
+    Ok(terminals.filter_map(|it| it.delegation.as_ref()?.by).count())
 }
 
 /// An open agent would do if it is idle, of that kind and in that tree, and no model of its own is wanted.

@@ -50,27 +50,14 @@ pub fn load(cx: &mut Context) -> ledger::Result<Vec<TerminalId>> {
             with_keeper.push(id);
         }
         let mut open = OpenTerminal::new(record, cx.now());
-        if let Some(OpenTerminal {
-            predecessor,
-            ticket,
-            is_closing,
-            opened_at,
-            attention,
-            environment,
-            ending,
-            ..
-        }) = earlier
-        {
-            open = OpenTerminal {
-                predecessor,
-                ticket,
-                is_closing,
-                opened_at,
-                attention,
-                environment,
-                ending,
-                ..open
-            };
+        if let Some(earlier) = earlier {
+            open.predecessor = earlier.predecessor;
+            open.ticket = earlier.ticket;
+            open.is_closing = earlier.is_closing;
+            open.opened_at = earlier.opened_at;
+            open.attention = earlier.attention;
+            open.environment = earlier.environment;
+            open.ending = earlier.ending;
         }
         cx.terminals.open.insert(id, open);
     }
@@ -83,18 +70,15 @@ pub fn watch(cx: &mut Context, id: TerminalId) {
     cx.terminals.watchers_started += 1;
     let number = *open.watcher.insert(cx.terminals.watchers_started);
     let host = open.record.host().map(str::to_owned);
-    let is_closing = open.is_closing;
-    let Terminal { generation, launched_agent, seen_agent, agent_pid, keeper_pid, program_pid, .. } =
-        open.record.clone();
     let spec = WatchSpec {
         id,
-        generation,
-        launched_agent,
-        seen_agent,
-        agent_pid,
-        keeper_pid,
-        program_pid,
-        is_closing,
+        generation: open.record.generation,
+        launched_agent: open.record.launched_agent.clone(),
+        seen_agent: open.record.seen_agent.clone(),
+        agent_pid: open.record.agent_pid,
+        keeper_pid: open.record.keeper_pid,
+        program_pid: open.record.program_pid,
+        is_closing: open.is_closing,
     };
     cx.after_commit(Effect::Watch { host, number, spec });
     cx.emit(Event::WatcherStarted(id));
@@ -172,9 +156,7 @@ fn save_agent(terminal: &mut Terminal, AgentProcess { kind, pid, recipe, .. }: &
         terminal.saved = Some(Saved {
             agent: kind.clone(),
             conversation: None,
-            recipe: recipe
-                .clone()
-                .map(|recipe| Recipe { profile: terminal.recipe.profile.clone(), ..recipe }),
+            recipe: recipe.clone().map(|it| Recipe { profile: terminal.recipe.profile.clone(), ..it }),
             mode: None,
             is_watched: true,
             has_moved: false,

@@ -69,7 +69,7 @@ impl Views<'_> {
     pub fn conversation(self, id: MessageId) -> Outcome<Conversation> {
         let mut first = messages::find(self.cx, id)?;
         for _ in 0..CONVERSATION_LIMIT / 2 {
-            let Some(earlier) = subject_of(&first) else { break };
+            let Some(earlier) = first.notice.and_then(Notice::request).or(first.reply_to) else { break };
             first = self.cx.ledger.known_message(earlier)?;
         }
         let mut messages = match first.round {
@@ -95,10 +95,6 @@ impl Views<'_> {
     }
 }
 
-fn subject_of(message: &Message) -> Option<MessageId> {
-    message.notice.and_then(Notice::request).or(message.reply_to)
-}
-
 /// Names and texts go in code, so that none of them is ever rendered as markup.
 fn markdown(messages: &[Told]) -> String {
     let mut text = "# Conversation\n".to_owned();
@@ -107,12 +103,12 @@ fn markdown(messages: &[Told]) -> String {
         let printed = if *printed { "printed " } else { "" };
         write!(text, "\n## {printed}{kind} {id} from {} to {}\n\n", span(from), span(to)).ok();
         text += &block(body.as_deref().unwrap_or_default());
-        text.extend(
-            artifact.iter().map(|artifact| format!("It shares {}.\n\n", span(&artifact.to_string()))),
-        );
-        text.extend(
-            original_body.iter().map(|original| format!("Before the person's edit:\n\n{}", block(original))),
-        );
+        if let Some(artifact) = artifact {
+            text += &format!("It shares {}.\n\n", span(&artifact.to_string()));
+        }
+        if let Some(original) = original_body {
+            text += &format!("Before the person's edit:\n\n{}", block(original));
+        }
         for step in timeline {
             writeln!(text, "- {:.0} {}: {}", step.at, step.event, span(&step.text)).ok();
         }

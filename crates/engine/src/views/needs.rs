@@ -60,15 +60,13 @@ impl Views<'_> {
 
     /// The latest requests that await their answer and the latest of what they have not read, oldest first.
     pub fn for_the_person<T>(self, keep: impl Fn(Message) -> ledger::Result<T>) -> ledger::Result<Vec<T>> {
+        let ledger = &self.cx.ledger;
         let mut messages =
-            self.cx.ledger.latest(MessageFilter::OpenTo(Party::Person), MOST_FOR_THE_PERSON, |message| {
-                (message.kind != Kind::Request).then(|| keep(message)).transpose()
+            ledger.latest(MessageFilter::OpenTo(Party::Person), MOST_FOR_THE_PERSON, |it| {
+                (it.kind != Kind::Request).then(|| keep(it)).transpose()
             })?;
-        messages.extend(
-            self.cx
-                .ledger
-                .latest(MessageFilter::AskedOfPerson, MOST_FOR_THE_PERSON, |it| keep(it).map(Some))?,
-        );
+        let asked = ledger.latest(MessageFilter::AskedOfPerson, MOST_FOR_THE_PERSON, &keep)?;
+        messages.extend(asked.into_iter().map(Some));
         Ok(messages.into_iter().rev().flatten().collect())
     }
 
@@ -103,7 +101,7 @@ impl Views<'_> {
     pub fn needs_of_terminals(self) -> Vec<NeedView> {
         let rows = self.cx.terminals.all().filter_map(|open| {
             let id = open.id();
-            let reason = self.obstacle(open.id())?;
+            let reason = self.obstacle(id)?;
             let need = match reason {
                 WaitReason::Dialog { .. } => Need::Dialog,
                 WaitReason::TurnFailed { .. } => Need::TurnFailed,
@@ -140,10 +138,8 @@ impl Views<'_> {
             runs_input: terminal.is_some_and(|id| self.delivery.courier(id).runs_input()),
             can_be_nudged: sending::check_nudge(self.cx, self.delivery, message).is_ok(),
         };
-        approval::decisions(message, need, receiver)
-            .into_iter()
-            .map(|offer| message_action(offer, message))
-            .collect()
+        let offers = approval::decisions(message, need, receiver);
+        offers.into_iter().map(|offer| message_action(offer, message)).collect()
     }
 
     pub fn actions_on_link(self, link: &Link) -> Vec<ActionView> {
@@ -152,23 +148,16 @@ impl Views<'_> {
         }
         let is_possible =
             |(_, decision): &(_, Decision)| *decision != Decision::Relink || links::can_relink(self.cx, link);
-        Need::Quarantine
-            .actions()
-            .iter()
-            .copied()
-            .filter(is_possible)
-            .map(|it| link_action(it, link))
-            .collect()
+        let offers = Need::Quarantine.actions().iter().copied();
+        offers.filter(is_possible).map(|offer| link_action(offer, link)).collect()
     }
 }
 
 fn row(id: impl Display, kind: Need, reason: &dyn Reason) -> NeedView {
-    let id = id.to_string();
-    let reason = ReasonView::new(reason);
     NeedView {
-        id,
+        id: id.to_string(),
         kind,
-        reason,
+        reason: ReasonView::new(reason),
         message: None,
         link: None,
         terminal: None,

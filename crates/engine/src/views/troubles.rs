@@ -26,10 +26,7 @@ impl Views<'_> {
 
         let mut troubles = Vec::new();
         for circle in circles(&waits) {
-            let names = circle
-                .iter()
-                .chain(circle.first())
-                .map(|&id| terminals::name_of(self.cx, Party::Terminal(id)));
+            let names = circle.iter().chain(circle.first()).map(|&id| terminals::address_of(self.cx, id));
             let first = unanswered.iter().find(|request| ends(request) == Some((circle[0], circle[1])));
             troubles.push(Trouble {
                 title: format!("Waiting in a circle: {}", names.collect::<ledger::Result<Vec<_>>>()?.join(" → ")),
@@ -50,12 +47,8 @@ impl Views<'_> {
                 );
                 let from = terminals::name_of(self.cx, message.from)?;
                 let to = terminals::name_of(self.cx, message.to)?;
-                let title = format!(
-                    "The {} {} from {from} to {to} is {}",
-                    message.kind,
-                    message.id,
-                    message.state.name()
-                );
+                let Message { kind, id, state, .. } = message;
+                let title = format!("The {kind} {id} from {from} to {to} is {}", state.name());
                 troubles.push(Trouble { title, text, terminal: Some(receiver), actions });
             }
         }

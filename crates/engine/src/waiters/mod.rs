@@ -203,12 +203,10 @@ impl Target {
                 let round = endings::round_receipts(views, &cx.ledger.round(id)?, id, caller, overdue)?;
                 end(id, sender, round, Self::RoundReceipts)
             }
-            Self::RoundAnswers(id, sender) => end(
-                id,
-                sender,
-                endings::round_answers(cx, delivery, id, caller, overdue)?,
-                Self::RoundAnswers,
-            ),
+            Self::RoundAnswers(id, sender) => {
+                let round = endings::round_answers(cx, delivery, id, caller, overdue)?;
+                end(id, sender, round, Self::RoundAnswers)
+            }
             Self::Closing(id, sender) => {
                 let is_over = overdue || cx.terminals.get(id).is_none();
                 end(id, sender, is_over.then(|| views.terminal_by_id(id)).transpose()?, Self::Closing)
