@@ -2,48 +2,33 @@
 
 use std::io::ErrorKind;
 
-use tieline_agents::{Contract, Running, Transcript};
+use tieline_agents::{Contract, Running};
 use tieline_core::TerminalId;
 use tieline_core::text::harmless_line;
 use tieline_protocol::{
-    Check, Checkup, Environment, Examination, TICKET_VARIABLE, Ticket, VERBS_NAME, Verdict, environment,
+    Check, Checkup, Environment, TICKET_VARIABLE, Ticket, VERBS_NAME, Verdict, environment,
 };
 
 use crate::Home;
 use crate::private::open_in_temp;
 
-pub fn examine_terminal(
-    home: &Home,
-    terminal: TerminalId,
-    agent: &Running,
-    mut transcript: Option<Transcript>,
-    ticket: &Ticket,
-) -> Examination {
-    Examination {
-        is_transcript_found: transcript.as_mut().map(Transcript::is_found),
-        reply_path: examine_reply_path(home, terminal, agent, ticket),
-    }
-}
-
-fn examine_reply_path(home: &Home, terminal: TerminalId, agent: &Running, ticket: &Ticket) -> Check {
+pub fn examine_reply_path(home: &Home, terminal: TerminalId, agent: &Running, ticket: &Ticket) -> Check {
     let verbs = home.verbs();
     let spool = home.spool(terminal);
     let environment = environment::from_pairs(agent.environment());
     let held = environment.get(TICKET_VARIABLE).and_then(|ticket| ticket.to_str());
     let found = which::which_in(VERBS_NAME, environment.get("PATH"), "/");
     let (verdict, text) = if !verbs.exists() {
-        (
-            Verdict::Failed,
-            format!("{} leads nowhere. `tieline down` and `tieline up` mend that.", verbs.display()),
-        )
+        let next = "`tieline down` and `tieline up` mend that.";
+        (Verdict::Failed, format!("{} leads nowhere. {next}", verbs.display()))
     } else if found.is_err() {
-        (Verdict::Failed, format!("`{}` is not on the agent's PATH.", VERBS_NAME))
+        (Verdict::Failed, format!("`{VERBS_NAME}` is not on the agent's PATH."))
     } else if let Err(error) = open_in_temp(&spool) {
         (Verdict::Warning, format!("A sandboxed agent cannot answer through {}: {error}.", spool.display()))
     } else if held != Some(ticket.reveal()) {
         (
             Verdict::Warning,
-            format!("The agent has lost {}, so it cannot answer from a sandbox.", TICKET_VARIABLE),
+            format!("The agent has lost {TICKET_VARIABLE}, so it cannot answer from a sandbox."),
         )
     } else {
         (Verdict::Ok, "The agent can reach the hub, from a sandbox too.".to_owned())
@@ -52,13 +37,10 @@ fn examine_reply_path(home: &Home, terminal: TerminalId, agent: &Running, ticket
 }
 
 pub fn examine_agent(contract: &Contract, environment: &Environment) -> Checkup {
+    let program = contract.program();
     let checks = match contract.installed_version(&environment::pairs(environment)) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
-            vec![Check::new(
-                "Installed",
-                Verdict::Note,
-                format!("`{}` is not on your PATH.", contract.program()),
-            )]
+            vec![Check::new("Installed", Verdict::Note, format!("`{program}` is not on your PATH."))]
         }
         version => {
             let (verdict, text) = match (version, &contract.tested_version) {
@@ -76,8 +58,7 @@ pub fn examine_agent(contract: &Contract, environment: &Environment) -> Checkup 
                     (Verdict::Note, format!("{version} is installed. Its contract names no tested version."))
                 }
             };
-            let installed =
-                Check::new("Installed", Verdict::Ok, format!("`{}` is on your PATH.", contract.program()));
+            let installed = Check::new("Installed", Verdict::Ok, format!("`{program}` is on your PATH."));
             vec![installed, Check::new("Version", verdict, text)]
         }
     };

@@ -50,12 +50,11 @@ impl Home {
     pub fn is_reached_from(&self, environment: &Environment) -> bool {
         let path = |name| environment.get(name).filter(|it| !it.is_empty()).map(PathBuf::from);
         let standard = || {
-            let state = path("XDG_STATE_HOME").filter(|state| state.is_absolute());
-            Some(
-                state
-                    .or_else(|| Some(path("HOME").or_else(env::home_dir)?.join(".local/state")))?
-                    .join("tieline"),
-            )
+            let state = match path("XDG_STATE_HOME") {
+                Some(state) if state.is_absolute() => state,
+                _ => path("HOME").or_else(env::home_dir)?.join(".local/state"),
+            };
+            Some(state.join("tieline"))
         };
         path(VARIABLE).or_else(standard).and_then(|it| it.canonicalize().ok()) == Some(self.real_state())
     }

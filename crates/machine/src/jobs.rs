@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -11,7 +11,7 @@ use serde_json::Value;
 use tieline_agents::{Contracts, Excerpt, Running, Transcript};
 use tieline_core::{Code, Refusal};
 use tieline_protocol::{
-    Agent, Environment, Job, Launch, Survey, Ticket, contract_of, environment, not_understood,
+    Agent, Environment, Examination, Job, Launch, Survey, Ticket, contract_of, environment, not_understood,
 };
 use tieline_terminal::protocol::Request;
 
@@ -62,9 +62,12 @@ impl Local {
                 answer(move || read_transcript(transcript, since.as_deref(), limit)).await
             }
             Job::ExamineTerminal(agent) => {
-                let (running, transcript, ticket) = self.visit(&agent).await?;
+                let (running, mut transcript, ticket) = self.visit(&agent).await?;
                 let examine = move || {
-                    Ok(checks::examine_terminal(&self.home, agent.terminal, &running, transcript, &ticket))
+                    let is_transcript_found = transcript.as_mut().map(Transcript::is_found);
+                    let reply_path =
+                        checks::examine_reply_path(&self.home, agent.terminal, &running, &ticket);
+                    Ok(Examination { is_transcript_found, reply_path })
                 };
                 answer(examine).await
             }
@@ -117,13 +120,12 @@ impl Local {
         let folder = self.home.contracts();
         let present = Contracts::sources_in(&folder);
         if present != *contracts {
-            let place =
-                |name: &String| -> PathBuf { folder.join(Path::new(name).file_name().unwrap_or_default()) };
-            (present.keys().try_for_each(|name| fs::remove_file(place(name))))
-                .and_then(|()| {
-                    contracts.iter().try_for_each(|(name, text)| write_private(&place(name), text.as_bytes()))
-                })
-                .map_err(|error| launch::unusable(&folder, &error))?;
+            let place = |name: &String| folder.join(Path::new(name).file_name().unwrap_or_default());
+            let unusable = |error: io::Error| launch::unusable(&folder, &error);
+            present.keys().try_for_each(|name| fs::remove_file(place(name))).map_err(unusable)?;
+            for (name, text) in contracts {
+                write_private(&place(name), text.as_bytes()).map_err(unusable)?;
+            }
             self.reload_contracts();
         }
         let contracts = self.contracts();
@@ -153,17 +155,11 @@ fn read_transcript(
 ) -> Result<Excerpt, Refusal> {
     let read = transcript.map(|mut transcript| transcript.read_since(since, limit));
     read.unwrap_or_else(|| Err(io::Error::other("its agent keeps none"))).map_err(|error| {
-        match error.kind() {
-            ErrorKind::InvalidInput => Refusal::new(
-                Code::Usage,
-                "That is not the cursor of a transcript.",
-                "Give the one that the last read printed, or none.",
-            ),
-            _ => Refusal::new(
-                Code::Io,
-                format!("The transcript cannot be read: {error}."),
-                "Read its screen, with --screen.",
-            ),
+        if error.kind() == ErrorKind::InvalidInput {
+            let next = "Give the one that the last read printed, or none.";
+            return Refusal::new(Code::Usage, "That is not the cursor of a transcript.", next);
         }
+        let cause = format!("The transcript cannot be read: {error}.");
+        Refusal::new(Code::Io, cause, "Read its screen, with --screen.")
     })
 }

@@ -13,17 +13,15 @@ use tieline_protocol::{Sweep, UPLOAD_DIGITS, is_stored_folder};
 use crate::private::private_folder;
 use crate::{Home, log};
 
+const READ_ONLY: u32 = 0o400;
+const WRITABLE: u32 = 0o600;
+
 /// Returns its path. Only the person can read it there.
 pub fn save_upload(uploads: &Path, name: &str, bytes: &[u8]) -> Result<String, Refusal> {
     let folder = uploads.join(format!("{:0UPLOAD_DIGITS$x}", rand::random::<u32>()));
     let path = folder.join(safe_file_name(name));
-    let write = || -> io::Result<()> {
-        private_folder(&folder)?;
-        File::options().write(true).create_new(true).mode(0o600).open(&path)?.write_all(bytes)
-    };
-    write()
-        .map(|()| path.to_string_lossy().into_owned())
-        .map_err(|error| Refusal::io("The file cannot be saved", error))
+    write_new(&path, bytes, WRITABLE).map_err(|error| Refusal::io("The file cannot be saved", error))?;
+    Ok(path.to_string_lossy().into_owned())
 }
 
 /// Keeps the copies that messages share within their quota.
@@ -69,7 +67,7 @@ impl ArtifactStore {
 }
 
 fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    write_copy(path, bytes)?.sync_all()?;
+    write_new(path, bytes, READ_ONLY)?.sync_all()?;
     path.ancestors().skip(1).take(2).try_for_each(|folder| File::open(folder)?.sync_all())
 }
 
@@ -77,14 +75,14 @@ fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
 pub(crate) fn store_body(path: &Path, body: &str) {
     // The person may have edited it since an earlier attempt.
     fs::remove_file(path).ok();
-    if let Err(error) = write_copy(path, body.as_bytes()) {
+    if let Err(error) = write_new(path, body.as_bytes(), READ_ONLY) {
         tracing::warn!(?path, %error, "cannot store a copy of a long message");
     }
 }
 
-fn write_copy(path: &Path, bytes: &[u8]) -> io::Result<File> {
+fn write_new(path: &Path, bytes: &[u8], mode: u32) -> io::Result<File> {
     private_folder(path.parent().expect("a copy has a folder of its own"))?;
-    let mut file = File::options().write(true).create_new(true).mode(0o400).open(path)?;
+    let mut file = File::options().write(true).create_new(true).mode(mode).open(path)?;
     file.write_all(bytes).map(|()| file)
 }
 
@@ -95,13 +93,11 @@ pub fn sweep(home: &Home, Sweep { retention, needed }: &Sweep) -> Vec<MessageId>
         log::expire(&home.log(), cutoff);
     }
     let [by_age, with_message] = [retention.file_days, retention.message_days].map(|it| it.cutoff(now));
-    let parents = if by_age.is_some() || with_message.is_some() {
-        vec![home.artifacts(), home.uploads()]
-    } else {
-        Vec::new()
-    };
+    if by_age.is_none() && with_message.is_none() {
+        return Vec::new();
+    }
     let mut doubtful = Vec::new();
-    for entry in parents.into_iter().flat_map(fs::read_dir).flatten().flatten() {
+    for entry in [home.artifacts(), home.uploads()].into_iter().flat_map(fs::read_dir).flatten().flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
         let folder = entry.path();
         let is_before =

@@ -13,7 +13,7 @@ use tieline_terminal::screen::Size;
 use crate::environment::Account;
 use crate::{Arrival, Opening, Place, Recipe};
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Launch {
     /// `None` for this machine.
     pub host: Option<String>,
@@ -43,19 +43,7 @@ pub struct Launch {
 
 impl Launch {
     pub fn new(recipe: Recipe) -> Self {
-        Self {
-            host: None,
-            recipe,
-            name: None,
-            project: None,
-            agent: None,
-            viewer: None,
-            outer: OuterTerminal::default(),
-            arrival: Arrival::Fresh,
-            replaces: false,
-            moved_conversation: None,
-            helper: None,
-        }
+        Self { recipe, ..Self::default() }
     }
 
     pub fn opening(&self, Description { project, agent, account }: Description) -> Opening {

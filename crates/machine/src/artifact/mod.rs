@@ -18,8 +18,8 @@ use tieline_core::{ARTIFACT_LIMIT, Code, Refusal};
 pub use self::diff::read_diff;
 use self::screening::Screening;
 use crate::git::{self, Repository, shown};
+use crate::home::TEMP;
 
-const TEMP: &str = "/tmp";
 /// Where systems install git. The caller's `PATH` could lead to any program.
 const SYSTEM_PATH: &str = "/usr/bin:/bin:/usr/local/bin:/opt/homebrew/bin:/run/current-system/sw/bin";
 const READ: OFlags = OFlags::RDONLY.union(OFlags::NONBLOCK).union(OFlags::NOCTTY).union(OFlags::CLOEXEC);
@@ -73,7 +73,10 @@ pub fn read_file(path: &Path, agent: Option<&Reader>) -> Result<Content, Refusal
             let cause = format!("{} is not a regular file.", shown(path));
             return Err(Refusal::new(Code::Usage, cause, "Share one file. Pack a folder into an archive."));
         }
-        agent.map_or(Ok(()), |_| check_single_name(path, &metadata))?;
+        if agent.is_some() && metadata.nlink() > 1 {
+            let cause = format!("{} is a hard link, perhaps to a file outside your project.", shown(path));
+            return Err(Refusal::new(Code::OutsideProject, cause, "Use a copy of it."));
+        }
         check_size(&shown(path), metadata.len())
     };
     // Before, since opening a device can act on it, and after, since it may have been swapped.
@@ -104,14 +107,6 @@ fn find_repository(folder: &Path) -> Result<Repository, Refusal> {
     let mut environment = tieline_protocol::environment::current();
     environment.insert("PATH".into(), SYSTEM_PATH.into());
     Repository::find(folder, &environment)
-}
-
-fn check_single_name(path: &Path, file: &Metadata) -> Result<(), Refusal> {
-    if file.nlink() > 1 {
-        let cause = format!("{} is a hard link, perhaps to a file outside your project.", shown(path));
-        return Err(Refusal::new(Code::OutsideProject, cause, "Use a copy of it."));
-    }
-    Ok(())
 }
 
 fn check_size(what: &str, size: u64) -> Result<(), Refusal> {

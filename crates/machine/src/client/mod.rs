@@ -78,19 +78,7 @@ impl Client {
     }
 
     fn send<Answer: DeserializeOwned>(&self, command: Command) -> Result<Answer, Refusal> {
-        let is_for_next_hub = |response: &Result<_, _>| {
-            matches!(response, Err(Failure::Lost(error)) if has_gone(error)) && command.rules().is_repeatable
-        };
-        let mut response = self.exchange(&command);
-        for _ in 1..MOST_HUBS {
-            if is_for_next_hub(&response) {
-                response = self.exchange(&command);
-            }
-        }
-        let response = response.map_err(|failure| match failure {
-            Failure::Refused(refusal) => refusal,
-            Failure::Lost(error) => self.unreachable(&error),
-        })?;
+        let response = self.exchange(&command, MOST_HUBS)?;
         response.warnings.iter().for_each(|warning| (self.warn)(warning));
         tieline_protocol::parse_answer(response.outcome?)
     }
@@ -130,37 +118,37 @@ impl Client {
         Ok(())
     }
 
-    fn exchange(&self, command: &Command) -> Result<Response, Failure> {
+    fn exchange(&self, command: &Command, hubs_to_ask: usize) -> Result<Response, Refusal> {
         let began = Instant::now();
         let mut offers_itself = !self.as_agent && !matches!(command, Command::Person(PersonVerb::Down));
         loop {
             match UnixStream::connect(self.home.hub_socket()) {
-                Ok(stream) => {
-                    match self.over_socket(stream, command, offers_itself).map_err(Failure::Lost)? {
-                        Reply::Response(response) => return Ok(response),
-                        Reply::MakingWay { leaving } => {
-                            offers_itself = false;
-                            self.outlive(leaving).map_err(Failure::Refused)?;
-                        }
+                Ok(stream) => match self.over_socket(stream, command, offers_itself) {
+                    Ok(Reply::Response(response)) => return Ok(response),
+                    Ok(Reply::MakingWay { leaving }) => {
+                        offers_itself = false;
+                        self.outlive(leaving)?;
                     }
-                }
+                    // The call may have had its effect.
+                    Err(error) if has_gone(&error) && command.rules().is_repeatable && hubs_to_ask > 1 => {
+                        return self.exchange(command, hubs_to_ask - 1);
+                    }
+                    Err(error) => return Err(self.unreachable(&error)),
+                },
                 Err(error) if self.uses_only_the_socket => {
                     if !is_absent(&error) || began.elapsed() > REVIVAL_DEADLINE {
                         let next = "Nothing was sent. Ask the person to run `tieline up`.";
-                        return Err(Failure::Refused(Refusal {
-                            next: next.into(),
-                            ..self.unreachable(&error)
-                        }));
+                        return Err(Refusal { next: next.into(), ..self.unreachable(&error) });
                     }
                     std::thread::sleep(RETRY_PAUSE);
                 }
                 Err(error) if error.kind() == ErrorKind::PermissionDenied => {
-                    return self.over_spool(command, &error).map_err(Failure::Refused);
+                    return self.over_spool(command, &error);
                 }
                 Err(error) if is_absent(&error) && began.elapsed() < START_DEADLINE => {
-                    start::hub(&self.home).map_err(Failure::Refused)?;
+                    start::hub(&self.home)?;
                 }
-                Err(error) => return Err(Failure::Refused(self.unreachable(&error))),
+                Err(error) => return Err(self.unreachable(&error)),
             }
         }
     }
@@ -225,12 +213,6 @@ impl Registry for Client {
     async fn abandon(&self, verb: verb::Abandon) -> Result<(), Refusal> {
         self.call(verb)
     }
-}
-
-enum Failure {
-    Refused(Refusal),
-    /// The call may have had its effect.
-    Lost(io::Error),
 }
 
 fn has_gone(error: &io::Error) -> bool {

@@ -44,40 +44,31 @@ pub async fn start(
     let Prepared { command, environment } = match contract {
         None => Prepared { command, environment },
         Some(contract) => {
-            let briefing = &briefing(&terminal.address(), &contract.verbs_command(&verbs));
-            let command = &command;
-            let environment = &environment;
-            let spool = &home.spool(terminal.id);
             let setup = Setup {
-                command,
+                command: &command,
                 folder: &folder,
-                environment,
-                briefing,
+                environment: &environment,
+                briefing: &briefing(&terminal.address(), &contract.verbs_command(&verbs)),
                 verbs: &verbs,
                 files: &files,
-                spool,
+                spool: &home.spool(terminal.id),
             };
             contract.prepare(setup).map_err(|error| cannot_start(&error))?
         }
     };
 
-    let socket = home.keeper_socket(terminal.id, terminal.generation);
-    let memo = ticket.reveal().to_owned();
-    let revival = Some(succession::revival(home));
-    let history_lines = history_lines.map_or(keeper::HISTORY_LINES, |lines| lines as usize);
-    let ending = Some(home.ending(terminal.id, terminal.generation).into());
     let spec = Spec {
-        socket,
+        socket: home.keeper_socket(terminal.id, terminal.generation),
         command,
         folder,
         environment,
         size,
         outer,
-        memo,
+        memo: ticket.reveal().to_owned(),
         attached,
-        revival,
-        history_lines,
-        ending,
+        revival: Some(succession::revival(home)),
+        history_lines: history_lines.map_or(keeper::HISTORY_LINES, |lines| lines as usize),
+        ending: Some(home.ending(terminal.id, terminal.generation).into()),
     };
     keeper::start(process, spec).await.map_err(|error| match error {
         StartError::NotFound => program::not_found(&program),

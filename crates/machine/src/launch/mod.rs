@@ -15,7 +15,7 @@ use tieline_core::{Code, Refusal};
 use tieline_protocol::environment::{self, Account};
 use tieline_protocol::{Description, Launch, Recipe, Reservation, TerminalView, contract_of, verb};
 use tieline_terminal::client::Connection;
-use tieline_terminal::protocol::Request;
+use tieline_terminal::protocol::{Greeting, Request};
 
 pub use self::folders::{project_around, project_folder, spelled_exactly, unusable};
 pub use self::keeper::{KEEPER_ARGUMENT, start};
@@ -48,8 +48,7 @@ pub async fn open(
         Ok(connection) => connection,
         Err(refusal) => return hub.abandon(verb::Abandon { id }).await.and_then(|()| Err(refusal)),
     };
-    let keeper_pid = connection.greeting().keeper_pid;
-    let program_pid = connection.greeting().program_pid;
+    let Greeting { keeper_pid, program_pid, .. } = *connection.greeting();
     match hub.started(verb::Started { id, keeper_pid, program_pid }).await {
         Ok(terminal) => Ok((terminal, connection)),
         Err(refusal) => {
@@ -88,7 +87,7 @@ pub fn carry_over(contracts: &Contracts, launch: Launch) -> Result<Vec<OsString>
     let Launch { recipe: Recipe { command, folder, environment, .. }, agent, moved_conversation, .. } =
         launch;
     let contract = contract_of(contracts, &agent.unwrap_or_default())?;
-    let environment: Vec<_> = environment.into_iter().map(|(name, value)| (name.into(), value)).collect();
+    let environment = environment::pairs(&environment);
     let carried = tempfile::NamedTempFile::with_suffix_in(".json", crate::home::TEMP).and_then(|scratch| {
         let folder = &spelled_exactly(folder.as_ref());
         let to =

@@ -3,8 +3,8 @@
 use std::ffi::OsStr;
 use std::fmt::Display;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
 
 use tieline_core::text::harmless_line;
 use tieline_core::{Code, Refusal};
@@ -23,16 +23,13 @@ pub(super) fn check(
     folder: &Path,
 ) -> Result<(), Refusal> {
     let path = environment.get("PATH").map_or(DEFAULT_PATH.as_ref(), |path| path.as_os_str());
-    let find = |program: &OsStr| -> Result<PathBuf, Refusal> {
-        which::which_in(program, Some(path), folder).map_err(|_| not_found(program))
-    };
+    let find = |program: &OsStr| which::which_in(program, Some(path), folder).map_err(|_| not_found(program));
     if let Some(interpreter) = interpreter_of(&find(&command[0])?) {
         find(interpreter.as_ref())?;
     }
-    let keeper = succession::keeper_binary(home);
-    keeper
-        .map(drop)
-        .map_err(|error| cannot_start(&command[0], &format!("Tieline's own binary is gone: {error}")))
+    let gone =
+        |error: io::Error| cannot_start(&command[0], &format!("Tieline's own binary is gone: {error}"));
+    succession::keeper_binary(home).map(drop).map_err(gone)
 }
 
 fn interpreter_of(script: &Path) -> Option<String> {

@@ -2,6 +2,7 @@
 //! shell, hidden behind a wrapper, or gone while its last screen still shows.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tieline_agents::screen::Reading;
@@ -47,7 +48,7 @@ pub(super) struct WatchedAgent {
 pub(super) struct AgentFinder<'a> {
     pub spec: &'a WatchSpec,
     pub program_pid: u32,
-    pub contracts: &'a Contracts,
+    pub contracts: Arc<Contracts>,
     pub files: &'a Path,
 }
 
@@ -90,19 +91,14 @@ impl AgentFinder<'_> {
 
     fn settle(&self, running: Running, group: u32, presumed: bool) -> WatchedAgent {
         let mut transcript = Transcript::follow(&running, self.files);
-        let has_turns = transcript.as_mut().is_some_and(Transcript::has_turns);
-        let folder = working_folder(&running);
-        let tool_use = running.tool_use(self.files);
-        let submit_key = running.submit_key(self.files);
-        let turns = Turns::new();
         WatchedAgent {
+            turns: Turns::new(),
+            folder: working_folder(&running),
+            tool_use: running.tool_use(self.files),
+            submit_key: running.submit_key(self.files),
+            has_turns: transcript.as_mut().is_some_and(Transcript::has_turns),
             running,
             transcript,
-            turns,
-            folder,
-            tool_use,
-            submit_key,
-            has_turns,
             was_ready: false,
             first_ready_at: None,
             tools_poll: None,

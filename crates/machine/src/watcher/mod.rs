@@ -19,7 +19,7 @@ use tieline_core::{Departure, Sight, Stance, Timing};
 use tieline_protocol::{Following, Ticket, WatchCommand, WatchEvent, WatchSpec};
 use tieline_terminal::client::Connection;
 use tieline_terminal::keeper::Ending;
-use tieline_terminal::protocol::{Event, Exit, Guard, Keys, Request, View};
+use tieline_terminal::protocol::{Event, Exit, Greeting, Guard, Keys, Request, View};
 use tieline_terminal::screen::Screen;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::sync::watch;
@@ -75,16 +75,14 @@ pub(super) async fn keep_watch(
         Ok(keeper) => keeper,
         Err(last) => return tell(last),
     };
-    let greeting = keeper.greeting().clone();
-    let keeper_pid = greeting.keeper_pid;
-    let program_pid = greeting.program_pid;
-    tell(WatchEvent::Greeted { ticket: Ticket::from_memo(greeting.memo), keeper_pid, program_pid });
+    let Greeting { keeper_pid, program_pid, memo, presses_any_key, .. } = keeper.greeting().clone();
+    tell(WatchEvent::Greeted { ticket: Ticket::from_memo(memo), keeper_pid, program_pid });
     let mut watcher = Watcher {
         tell,
         files: home.files(spec.id),
         spec,
         program_pid,
-        presses_any_key: greeting.presses_any_key,
+        presses_any_key,
         contracts,
         agent: None,
         latest: None,
@@ -100,7 +98,7 @@ pub(super) async fn keep_watch(
         conversation: None,
         conversation_looks: None,
     };
-    watcher.agent = watcher.with_finder(|finder| finder.last_agent());
+    watcher.agent = watcher.finder().last_agent();
     let last = watcher.relay(keeper, commands).await;
     watcher.read_record_to_its_end().await;
     if let Err(error) = &last
@@ -265,7 +263,7 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
     }
 
     async fn follow_agent(&mut self, view: &View) {
-        let successor = self.with_finder(|finder| finder.successor(self.agent.as_ref(), view));
+        let successor = self.finder().successor(self.agent.as_ref(), view);
         let is_first = self.latest.is_none();
         if successor.is_none() && !is_first {
             return;
@@ -285,24 +283,22 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
             self.agent = successor;
             self.conversation = None;
         }
-        let occupant = self
-            .agent
-            .as_ref()
-            .map(|it| it.describe(self.spec.launched_agent.is_some(), &self.contracts.borrow()));
+        let is_launched = self.spec.launched_agent.is_some();
+        let occupant = self.agent.as_ref().map(|it| it.describe(is_launched, &self.contracts.borrow()));
         if let Some(recognised) = occupant.as_ref().filter(|occupant| !occupant.presumed) {
             self.spec.seen_agent = Some(recognised.kind.clone());
         }
         (self.tell)(WatchEvent::Occupied { occupant, departure });
     }
 
-    fn with_finder<T>(&self, look: impl FnOnce(&AgentFinder<'_>) -> T) -> T {
-        let spec = &self.spec;
-        let contracts = &self.contracts.borrow().clone();
-        look(&AgentFinder { spec, program_pid: self.program_pid, contracts, files: &self.files })
+    fn finder(&self) -> AgentFinder<'_> {
+        let contracts = self.contracts.borrow().clone();
+        AgentFinder { spec: &self.spec, program_pid: self.program_pid, contracts, files: &self.files }
     }
 
     fn sight(&self, view: &View, reading: &Reading) -> Sight {
-        let contract = self.agent.as_ref().map(|agent| &agent.running.contract);
+        let agent = self.agent.as_ref();
+        let contract = agent.map(|agent| &agent.running.contract);
         let text = view.screen.text();
         let is_unknown = matches!(reading.stance, Stance::Unknown | Stance::NoContract);
         Sight {
@@ -316,11 +312,8 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
             unfocused: view.unfocused,
             keys: view.keys,
             since_last_key: view.since_last_key,
-            failure: self.agent.as_ref().and_then(|agent| agent.turns.failure()),
-            no_submit_key: self
-                .agent
-                .as_ref()
-                .and_then(|agent| agent.submit_keys(self.presses_any_key).err()),
+            failure: agent.and_then(|agent| agent.turns.failure()),
+            no_submit_key: agent.and_then(|agent| agent.submit_keys(self.presses_any_key).err()),
         }
     }
 
