@@ -52,6 +52,7 @@ test("turning the phone leaves each dialog open, and its buttons within reach", 
 
   await tap(page.getByRole("article", { name: "Link request" }), "Approve");
   await turnAndTap("Allow");
+  await expect.poll(() => world.tieline("links")).toContain("active");
   await world.tieline("close", bob.id);
   await tap(page, "1 quarantined link");
   await tap(page, "Clear all");

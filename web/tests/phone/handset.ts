@@ -55,7 +55,7 @@ const lastTaps = new WeakMap<Page, { at: number; x: number; y: number }>();
 
 /** A tap of its own. The page ignores the second half of a double tap, and a test is that quick. */
 export async function tapOn(target: Locator): Promise<void> {
-  await target.tap({ trial: true });
+  await target.scrollIntoViewIfNeeded();
   const box = (await target.boundingBox()) ?? { x: 0, y: 0, width: 0, height: 0 };
   const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
   const last = lastTaps.get(target.page());

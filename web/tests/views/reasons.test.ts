@@ -27,9 +27,8 @@ const HOPELESS = ["asker_gone", "no_way_back"];
 
 /** Read from the source, so that a new reason cannot be left out here. */
 async function codesOfMessages(): Promise<string[]> {
-  const variants =
-    /^pub enum Reason \{$(.*?)^\}/ms.exec(await readFile(REASONS, "utf8"))?.[1] ?? "";
-  return (variants.match(/(?<=^ {4})[A-Z]\w+/gm) ?? [])
+  const enums = (await readFile(REASONS, "utf8")).match(/^pub enum \w+Reason \{$.*?^\}/gms) ?? [];
+  return (enums.join("").match(/(?<=^ {4})[A-Z]\w+/gm) ?? [])
     .map((name) => name.replace(/\B[A-Z]/g, "_$&").toLowerCase())
     .filter((code) => ![...OF_LINKS, ...OF_NEEDS, ...OF_HOSTS, ...OF_THE_DISK].includes(code));
 }
