@@ -90,6 +90,12 @@ test("two agents in two projects", async ({ world, openPage }) => {
   await input.type("Do refunds use Money too?");
   await page.mouse.move(0, 0);
   await page.addStyleTag({ content: `main [title^="${world.home}"] { visibility: hidden }` });
+  // An envelope names its sender's folder, which lies in this run's throwaway home.
+  await page.evaluate((home) => {
+    const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    for (let text = texts.nextNode(); text; text = texts.nextNode())
+      text.nodeValue = text.nodeValue?.replaceAll(home, "~") ?? null;
+  }, world.home);
   const worldName = path.basename(path.dirname(world.home));
   await expect
     .poll(async () => (await page.innerText("body")).replace(/\s/g, ""))
