@@ -94,7 +94,8 @@ test("two agents in two projects", async ({ world, openPage }) => {
   await page.evaluate((home) => {
     const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
     for (let text = texts.nextNode(); text; text = texts.nextNode())
-      text.nodeValue = text.nodeValue?.replaceAll(home, "~") ?? null;
+      if (text.nodeValue?.includes(home))
+        text.nodeValue = text.nodeValue.replaceAll(home, "~").padEnd(text.nodeValue.length);
   }, world.home);
   const worldName = path.basename(path.dirname(world.home));
   await expect
