@@ -17,6 +17,7 @@ use crate::ledger::{self, Kept, Ledger, Subject};
 
 /// An editor may empty or remove the file as it saves, and the defaults approve link requests.
 const SAVING_TIME: Duration = Duration::from_secs(1);
+const PUT_BACK: &str = "Put your settings back or, for the defaults, write only a comment there, such as `#`";
 const MEANWHILE: &str = "Until that is mended, new links and helpers wait for you, no final message is sent and nothing \
                          expires. Otherwise the last good settings stay in force.";
 
@@ -29,7 +30,7 @@ pub struct Config {
     settings_text: Option<String>,
     settings_mistake: Option<String>,
     empty_since: Option<Time>,
-    /// The file no longer holds the person's own settings, though they have not deleted it.
+    /// The file no longer holds the person's own settings.
     has_lost_settings: bool,
     contracts: Arc<Contracts>,
     contract_mistakes: Vec<String>,
@@ -114,12 +115,8 @@ pub fn reload(cx: &mut Context) -> ledger::Result<()> {
 /// A file that held this one setting would put all others back to their defaults.
 pub fn write_setting(cx: &mut Context, key: &str, value: &str) -> Result<(), Refusal> {
     if cx.config.has_lost_settings {
-        let cause = format!("{} is empty or cannot be read.", cx.machine.paths().settings.display());
-        return Err(Refusal::new(
-            Code::BadSetting,
-            cause,
-            "Put your settings back, or delete it for the defaults.",
-        ));
+        let cause = format!("{} is missing, empty or unreadable.", cx.machine.paths().settings.display());
+        return Err(Refusal::new(Code::BadSetting, cause, format!("{PUT_BACK}.")));
     }
     cx.machine.write_setting(key, value)
 }
@@ -131,21 +128,26 @@ fn parse_if_changed(cx: &mut Context) -> Option<Result<Settings, String>> {
     let parse = |text: &str| Settings::parse(text).map_err(|mistake| mistake.to_string());
     let empty_since = config.empty_since.take().unwrap_or(now);
     let is_blank = |text: &str| text.trim_start_matches('\u{feff}').trim().is_empty();
-    config.has_lost_settings = config.last_good != Settings::default()
-        && file.as_ref().map_or(true, |it| it.as_deref().is_some_and(is_blank));
+    config.has_lost_settings = match &file {
+        Ok(Some(text)) if !is_blank(text) => false,
+        // A file that was deleted cannot be told from one that was moved by mistake.
+        Ok(None) => config.last_good.has_own_safeguards(),
+        _ => config.last_good != Settings::default(),
+    };
     match file {
         Ok(Some(text)) if !is_blank(&text) => {
             let has_changed = config.settings_text.as_ref() != Some(&text);
             has_changed.then(|| parse(config.settings_text.insert(text)))
         }
-        Ok(_) => {
+        Ok(blank) => {
             config.empty_since = Some(empty_since);
             if now < empty_since + SAVING_TIME {
                 return None;
             }
             config.settings_text = None;
             if config.has_lost_settings {
-                return Some(Err("it has been emptied. For the defaults, delete it".to_owned()));
+                let fate = if blank.is_some() { "emptied" } else { "moved or deleted" };
+                return Some(Err(format!("it has been {fate}. {PUT_BACK}")));
             }
             Some(Ok(Settings::default()))
         }

@@ -133,6 +133,16 @@ impl Settings {
         self
     }
 
+    /// Whether going back to the defaults could grant, send or delete what these settings do not.
+    pub fn has_own_safeguards(&self) -> bool {
+        let defaults = Self::default();
+        self.links != defaults.links
+            || self.loop_guard != defaults.loop_guard
+            || self.autopilot != defaults.autopilot
+            || self.delegation != defaults.delegation
+            || self.retention != defaults.retention
+    }
+
     /// As TOML, without the profiles.
     pub fn shown(&self) -> String {
         toml_edit::ser::to_string(self).expect("settings are plain data")

@@ -27,7 +27,7 @@ fn an_edit_applies_with_no_command_to_wake_the_hub() {
     let path = world.tieline_home().join("settings.toml");
     fs::write(&path, OFF).unwrap();
     assert_eq!(ann.tell("bob", "hello")["reason"]["code"], "link_requested");
-    fs::remove_file(&path).unwrap();
+    fs::write(&path, "# the defaults\n").unwrap();
     bob.wait_for_prompt("hello");
 }
 
@@ -91,15 +91,30 @@ fn config_set_mends_a_link_that_leads_nowhere_and_leaves_auto_approve_off() {
 }
 
 #[test]
-fn a_file_that_stays_empty_while_it_is_rewritten_approves_nothing() {
+fn a_file_that_is_emptied_or_moved_away_approves_nothing() {
     let (world, ann, _bob) = pair();
     let path = world.tieline_home().join("settings.toml");
     fs::write(&path, OFF).unwrap();
     let held = ann.tell("bob", "hello");
+    let approves_nothing = |warning: &str| {
+        world.until("the warning", || world.tieline(["ls"]).stderr.contains(warning).then_some(()));
+        refused(world.tieline(["config", "set", "layout.auto", "false", "--json"]), "bad_setting");
+        assert_eq!(world.status(&held)["reason"]["code"], "link_requested");
+    };
     fs::write(&path, "\u{feff}\r\n").unwrap();
-    world.until("the warning", || world.tieline(["ls"]).stderr.contains("has been emptied").then_some(()));
-    refused(world.tieline(["config", "set", "layout.auto", "false", "--json"]), "bad_setting");
-    assert_eq!(world.status(&held)["reason"]["code"], "link_requested");
+    approves_nothing("has been emptied");
+    fs::remove_file(&path).unwrap();
+    approves_nothing("has been moved or deleted");
+}
+
+#[test]
+fn deleting_a_file_that_held_no_safeguard_gives_the_defaults() {
+    let world = world();
+    world.json(&["config", "set", "layout.auto", "false"]);
+    fs::remove_file(world.tieline_home().join("settings.toml")).unwrap();
+    let is_default = || world.tieline(["config", "get", "layout.auto"]).stdout == "true\n";
+    world.until("the default", || is_default().then_some(()));
+    assert_eq!(auto_approve(&world).stderr, "");
 }
 
 #[test]
