@@ -133,10 +133,18 @@ impl Contracts {
 
     /// The person's own, by the names of their files.
     pub fn sources_in(folder: &Path) -> BTreeMap<String, String> {
+        // This is no TOML, so a host that gets it also knows that a contract is incomplete.
+        let unreadable = |error: &io::Error| format!("The person's file cannot be read: {error}");
         let read = |file: PathBuf| {
-            Some((file.file_name()?.to_str()?.to_owned(), files::read_text(&file).unwrap_or_default()))
+            let text = files::read_text(&file).unwrap_or_else(|error| unreadable(&error));
+            Some((file.file_name()?.to_str()?.to_owned(), text))
         };
-        user_files(folder).into_iter().flatten().filter_map(read).collect()
+        match user_files(folder) {
+            Ok(files) => files.into_iter().filter_map(read).collect(),
+            Err(error) => {
+                BUILT_IN.iter().map(|(kind, _)| (format!("{kind}.toml"), unreadable(&error))).collect()
+            }
+        }
     }
 
     pub fn built_in_source(kind: &str) -> Option<&'static str> {

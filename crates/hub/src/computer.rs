@@ -31,8 +31,6 @@ pub struct Computer {
     artifacts: ArtifactStore,
     /// The contracts' files when they were last loaded, and what was wrong in them.
     contract_files: Option<BTreeMap<String, String>>,
-    /// Their folder is there and cannot be listed, which its files alone do not tell from an empty one.
-    is_contract_folder_broken: bool,
     contract_mistakes: Vec<String>,
     /// The sockets of the keepers that ran when this hub started, and that its ledger does not know.
     strays: Vec<PathBuf>,
@@ -57,7 +55,6 @@ impl Computer {
             watchers: HashMap::new(),
             artifacts: ArtifactStore::new(home),
             contract_files: None,
-            is_contract_folder_broken: false,
             contract_mistakes: Vec::new(),
             strays: strays.map(|(_, socket)| socket).collect(),
             device_server: None,
@@ -160,11 +157,8 @@ impl Machine for Computer {
     }
 
     fn contracts(&mut self) -> (Arc<Contracts>, Vec<String>) {
-        let folder = self.hub.home().contracts();
-        let files = Some(Contracts::sources_in(&folder));
-        let is_broken = folder.symlink_metadata().is_ok() && folder.read_dir().is_err();
-        if files != self.contract_files || is_broken != self.is_contract_folder_broken {
-            self.is_contract_folder_broken = is_broken;
+        let files = Some(Contracts::sources_in(&self.hub.home().contracts()));
+        if files != self.contract_files {
             self.contract_files = files;
             self.contract_mistakes =
                 self.hub.local.reload_contracts().iter().map(ToString::to_string).collect();
