@@ -43,6 +43,7 @@ impl Report {
     pub fn deliver(self, client: &Client, json: bool) -> Result<ExitCode, Refusal> {
         let output = if json && !self.json.is_null() { self.json.to_string() } else { self.text.clone() };
         match print(&output) {
+            Ok(()) if is_output_discarded() => {}
             Ok(()) => self.acknowledge(client),
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
             Err(error) => return Err(Refusal::io("The result cannot be printed", error)),
@@ -93,6 +94,12 @@ pub fn warn(warning: &str) {
 /// On standard error, which may have gone with the person's terminal.
 pub fn say(text: &str) {
     writeln!(io::stderr(), "{}", harmless(text)).ok();
+}
+
+/// A closed standard output counts too, since Rust's runtime opens `/dev/null` in its place.
+fn is_output_discarded() -> bool {
+    let files = rustix::fs::fstat(io::stdout()).ok().zip(rustix::fs::stat("/dev/null").ok());
+    files.is_some_and(|(output, null)| (output.st_dev, output.st_ino) == (null.st_dev, null.st_ino))
 }
 
 fn print(text: &str) -> io::Result<()> {

@@ -120,6 +120,8 @@ fn replies_that_could_not_be_printed_stay_unread() {
     let reply = bob.reply(&world.reaches(&world.send("bob", "Which port?"), "delivered"), "8080");
     into_a_closed_pipe(&world, &["link", "inbox"]).run().ok();
     into_a_closed_pipe(&world, &["link", "show", id(&reply)]).run().ok();
+    let discarding = "tieline link inbox >&- && tieline link inbox >/dev/null";
+    world.program(world.home(), "sh").args(["-c", discarding]).run().ok();
     assert_eq!(world.json(&["link", "inbox"])[0]["body"], "8080");
 
     world.json(&["link", "show", id(&bob.tell("person", "It has moved"))]);
