@@ -8,6 +8,7 @@ mod blocking;
 pub mod calls;
 mod checks;
 pub mod client;
+mod credentials;
 mod folders;
 mod git;
 mod home;

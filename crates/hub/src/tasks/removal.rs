@@ -40,7 +40,7 @@ impl Finish<Removed> for RemovalPlan {
                 )
             }
             Ok(Removal::BranchKept(cause)) => {
-                format!("The worktree {folder} is gone. Its branch {branch} is kept. {cause}")
+                format!("No worktree is left at {folder}. Its branch {branch} is kept. {cause}")
             }
             Ok(Removal::Kept(cause)) | Err(Refusal { cause, .. }) => {
                 let again = format!("`tieline run --worktree {} -- COMMAND`", shell_word(branch.as_ref()));

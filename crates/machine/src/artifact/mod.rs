@@ -1,7 +1,6 @@
 //! Reads what is to be shared. This runs in the caller's process under a pre-approved verb, so it
 //! trusts neither its environment nor the repository.
 
-mod credentials;
 mod diff;
 mod screening;
 

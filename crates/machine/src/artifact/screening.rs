@@ -8,7 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use tieline_agents::{ReadRule, as_shown};
 use tieline_core::Refusal;
 
-use super::credentials;
+use crate::credentials;
 use crate::git::{self, Repository, entries, run};
 
 /// As `infer` names them. Its own list of archives also has documents and fonts.
@@ -146,14 +146,14 @@ impl<'a> Screening<'a> {
     pub fn by_content(&self, file: &Path, bytes: &[u8]) -> Option<Concern> {
         let inside = file.strip_prefix(self.project).ok()?;
         let has_secret = |text: &str| credentials::is_name(inside) || credentials::is_in(text, inside);
-        let text = as_shown(bytes);
         if infer::get(bytes).is_some_and(|kind| ARCHIVES.contains(&kind.extension())) {
-            return (self.committed(file) != Some(text)).then_some(Concern::Archive);
+            return (self.committed(file).as_deref() != Some(bytes)).then_some(Concern::Archive);
         }
+        let text = as_shown(bytes);
         if !has_secret(&text) {
             return None;
         }
-        let committed = self.committed(file).unwrap_or_default();
+        let committed = as_shown(&self.committed(file).unwrap_or_default());
         let old: HashSet<&str> = committed.lines().collect();
         // The lines round a private key stay as they were when the key between them is changed.
         let new: Vec<&str> =
@@ -161,12 +161,11 @@ impl<'a> Screening<'a> {
         (text != committed && has_secret(&new.join("\n"))).then_some(Concern::Secret)
     }
 
-    fn committed(&self, file: &Path) -> Option<String> {
+    fn committed(&self, file: &Path) -> Option<Vec<u8>> {
         let repository = self.repository?;
         let name =
             [self.base.as_ref(), file.strip_prefix(&repository.root).ok()?.as_os_str()].join(OsStr::new(":"));
-        let bytes = run(repository.git(&["cat-file", "blob"]).arg(name)).ok()?;
-        Some(as_shown(&bytes))
+        run(repository.git(&["cat-file", "blob"]).arg(name)).ok()
     }
 }
 

@@ -128,6 +128,15 @@ impl Copies {
         })
     }
 
+    /// A copy whose original has since been moved or deleted.
+    pub fn find_last_copy(&self) -> Option<&PathBuf> {
+        let mut copies = self.paths.iter().filter(|path| !is_in_cache(path));
+        copies.find(|path| {
+            self.folder.join(path).symlink_metadata().is_ok_and(|it| it.is_file())
+                && !self.source.join(path).exists()
+        })
+    }
+
     /// A file at or below this absolute path that may exist nowhere else. What cannot be read may.
     pub fn find_work(&self, path: &Path) -> Option<PathBuf> {
         let metadata = match path.symlink_metadata() {

@@ -16,6 +16,7 @@ use super::checkout::{Checkout, check_filters};
 use super::copies::Copies;
 use super::work::{self, MERGE, Merge, Pair, changed, tree_of, unfinished_in};
 use super::{conflicts, submodules};
+use crate::credentials;
 use crate::git::{
     self, Objects, Repository, SQUASH_TRAILER, Shadow, answer, entries, failed, line, run, shown,
 };
@@ -166,9 +167,12 @@ impl Landing<'_> {
                 "Commit and push that, or remove it, and land again.",
             ));
         }
-        let mut added =
-            self.shadow.git(&["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", since, &files.tree]);
-        if let Some((file, copy)) = copies.find_duplicate(&git::paths(&mut added)?) {
+        let added_since = |commit: &str| {
+            let listing = ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", commit, &files.tree];
+            git::paths(&mut self.shadow.git(&listing))
+        };
+        let added = added_since(since)?;
+        if let Some((file, copy)) = copies.find_duplicate(&added) {
             let cause = format!(
                 "{} has the content of {}, a copied file that never lands.",
                 shown(file),
@@ -179,6 +183,12 @@ impl Landing<'_> {
                 cause,
                 "Delete or change it, and land with --squash.",
             ));
+        }
+        if let Some(file) = added.intersection(&added_since(head)?).find(|it| credentials::is_name(it)) {
+            let cause = format!("{} is named like a secret, and nobody has committed it.", shown(file));
+            let next =
+                "Have git ignore it or, if it should land, commit it in the worktree. Then land again.";
+            return Err(Refusal::new(Code::WrongState, cause, next));
         }
         check_filters(&self.shadow, &changed(&self.shadow, head, &files.tree)?)?;
         Ok(files.tree)

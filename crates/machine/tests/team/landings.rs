@@ -347,6 +347,17 @@ fn a_copy_lands_under_no_other_name_and_what_the_set_up_made_is_no_work() {
 }
 
 #[test]
+fn a_loose_file_that_is_named_like_a_secret_lands_only_once_it_is_committed() {
+    let (scratch, tree) = pair();
+    scratch.write("trees/helper/.env.example", "KEY=\n");
+    scratch.write("trees/helper/.env.local", "KEY=1\n");
+    assert!(scratch.land(&tree).unwrap_err().cause.starts_with(".env.local is named like a secret"));
+    scratch.commit("trees/helper", ".env.local", "KEY=1\n");
+    scratch.land(&tree).unwrap();
+    assert_eq!(scratch.read("app/.env.local"), "KEY=1\n");
+}
+
+#[test]
 fn work_that_the_files_do_not_show_is_not_passed_over() {
     let (scratch, tree) = pair();
     scratch.commit("trees/helper", "new.txt", "new\n");

@@ -213,6 +213,8 @@ fn included_files_are_copied_and_go_with_the_worktree_unless_they_were_changed()
     let notes = scratch.write("trees/helper/build/notes", "the helper's");
     is_kept(&scratch, &tree, "such as build/notes");
     fs::remove_file(notes).unwrap();
+    fs::remove_file(scratch.path("app/deep/er/a.local")).unwrap();
+    is_kept(&scratch, &tree, "a copy of deep/er/a.local, whose original is gone");
     scratch.write("app/deep/er/a.local", "changed since");
     assert_eq!(scratch.remove(&tree), Removal::Removed);
     assert_eq!(scratch.read("outside"), "the person's");

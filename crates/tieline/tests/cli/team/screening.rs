@@ -99,6 +99,17 @@ fn tracked_files_and_new_source_files_go_at_once() {
 }
 
 #[test]
+fn an_archive_goes_at_once_only_while_each_byte_is_as_it_was_committed() {
+    let (world, ann, _bob) = pair();
+    let archive = world.project("api").join("data.gz");
+    fs::write(&archive, b"\x1f\x8b\x08\xf8").unwrap();
+    committed(&world, "api");
+    world.reaches(&ann.json(&["link", "share", "bob", "data.gz"]), "delivered");
+    fs::write(&archive, b"\x1f\x8b\x08\xf9").unwrap();
+    assert_is_held(&ann.json(&["link", "share", "bob", "data.gz"]), "an archive");
+}
+
+#[test]
 fn a_diff_leaves_private_files_out_and_names_them() {
     let (world, ann, bob) = pair();
     let planted = plant(&world);

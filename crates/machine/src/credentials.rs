@@ -44,12 +44,12 @@ fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("a valid pattern")
 }
 
-pub(super) fn is_name(path: &Path) -> bool {
+pub fn is_name(path: &Path) -> bool {
     let path = path.to_string_lossy();
     NAME.is_match(&path) && !HARMLESS_NAME.is_match(&path)
 }
 
-pub(super) fn is_in(text: &str, path: &Path) -> bool {
+pub fn is_in(text: &str, path: &Path) -> bool {
     let path = path.to_string_lossy();
     let is_assigned = || ASSIGNMENT.captures_iter(text).any(|found| assigns_a_secret(&found));
     let is_set =
