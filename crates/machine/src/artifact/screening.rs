@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use tieline_agents::{ReadRule, as_shown};
 use tieline_core::Refusal;
 
-use crate::credentials;
 use crate::git::{self, Repository, entries, run};
+use crate::{credentials, worktree};
 
 /// As `infer` names them. Its own list of archives also has documents and fonts.
 const ARCHIVES: &[&str] = &["7z", "bz2", "cpio", "gz", "lz", "rar", "tar", "xz", "Z", "zip", "zst"];
@@ -99,8 +100,11 @@ impl<'a> Screening<'a> {
         let dotted: Vec<&OsStr> = dotted.iter().map(|path| path.as_os_str()).collect();
         let mut git = repository.git(&["check-ignore", "--no-index", "-z", "--stdin"]);
         let ignored = git::output(git.stdin(git::listed(&dotted)?))?;
-        self.ignored =
-            entries(&ignored.stdout).map(absolute).filter(|it| !self.tracked.contains(it)).collect();
+        self.ignored = entries(&ignored.stdout).map(absolute).collect();
+        // A worktree may lack the rule for which a file was copied into it.
+        self.ignored.extend(worktree::copied_into(repository)?);
+        self.ignored.extend(self.ignored_by_lost_rules(files));
+        self.ignored.retain(|it| !self.tracked.contains(it));
         // A folder that the project ignores stays so when it has a repository of its own.
         if is_listed_in_gitignore(&repository.root, true, self.project) {
             self.ignored.extend(files.iter().cloned());
@@ -116,18 +120,34 @@ impl<'a> Screening<'a> {
         Ok(())
     }
 
+    /// The files that a committed `.gitignore` covers, where that has since been edited or deleted.
+    fn ignored_by_lost_rules(&self, files: &[PathBuf]) -> Vec<PathBuf> {
+        let new: Vec<&PathBuf> = files.iter().filter(|it| !self.tracked.contains(*it)).collect();
+        let folders: HashSet<&Path> = new.iter().flat_map(|file| file.ancestors().skip(1)).collect();
+        let lost_rules = |folder: &Path| {
+            let file = folder.join(".gitignore");
+            let committed = self.tracked.get(&file).and_then(|file| self.committed(file))?;
+            if fs::read(&file).is_ok_and(|present| present == committed) {
+                return None;
+            }
+            let mut rules = GitignoreBuilder::new(folder);
+            for line in as_shown(&committed).lines() {
+                rules.add_line(None, line).ok();
+            }
+            rules.build().ok()
+        };
+        let lost: Vec<Gitignore> = folders.into_iter().filter_map(lost_rules).collect();
+        new.into_iter().filter(|file| lost.iter().any(|rules| covers(rules, file))).cloned().collect()
+    }
+
     pub fn by_path(&self, file: &Path) -> Option<Concern> {
         let Ok(inside) = file.strip_prefix(self.project) else { return Some(Concern::Outside) };
-        let is_denied = |rules: &Gitignore| {
-            let inside = file.strip_prefix(rules.path());
-            inside.is_ok_and(|inside| rules.matched_path_or_any_parents(inside, false).is_ignore())
-        };
         let is_hidden = |path: &Path| path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
         // A repository of its own does not make a folder such as `.password-store` part of the project.
         let nested = self.repository.and_then(|repository| repository.root.strip_prefix(self.project).ok());
         let is_tracked = self.tracked.contains(file) && !nested.is_some_and(is_hidden);
         let is_new = !is_tracked && file.symlink_metadata().is_ok();
-        if self.denied.iter().any(is_denied) {
+        if self.denied.iter().any(|rules| covers(rules, file)) {
             Some(Concern::Denied)
         } else if self.filtered.contains(file) {
             Some(Concern::Filtered)
@@ -167,6 +187,11 @@ impl<'a> Screening<'a> {
             [self.base.as_ref(), file.strip_prefix(&repository.root).ok()?.as_os_str()].join(OsStr::new(":"));
         run(repository.git(&["cat-file", "blob"]).arg(name)).ok()
     }
+}
+
+fn covers(rules: &Gitignore, file: &Path) -> bool {
+    let inside = file.strip_prefix(rules.path());
+    inside.is_ok_and(|inside| rules.matched_path_or_any_parents(inside, false).is_ignore())
 }
 
 /// For where git cannot be asked, as in a folder that is no repository.

@@ -27,7 +27,24 @@ pub(super) struct Copies {
 }
 
 pub(super) fn record_of(worktree: &Worktree) -> PathBuf {
-    worktree.folder.with_added_extension("copies")
+    record_beside(&worktree.folder)
+}
+
+fn record_beside(folder: &Path) -> PathBuf {
+    folder.with_added_extension("copies")
+}
+
+/// The absolute paths of the files that were copied into this tree, if it is one of our worktrees.
+pub(crate) fn copied_into(tree: &Repository) -> Result<Vec<PathBuf>, Refusal> {
+    if tree.own == tree.common {
+        return Ok(Vec::new());
+    }
+    let record = record_beside(&tree.root);
+    match fs::read(&record) {
+        Ok(listing) => Ok(entries(&listing).map(|path| tree.root.join(path)).collect()),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+        Err(error) => Err(Refusal::io(shown(record), error)),
+    }
 }
 
 /// Copies each file that git ignores and one of `patterns` names.

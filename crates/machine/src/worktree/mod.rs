@@ -18,6 +18,7 @@ use std::path::Path;
 
 use tieline_agents::read_text;
 
+pub(crate) use self::copies::copied_into;
 pub use self::copies::seal;
 pub use self::creation::{create, discard};
 pub use self::diff::diff;

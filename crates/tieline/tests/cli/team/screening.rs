@@ -208,6 +208,32 @@ fn an_ignored_file_is_held_though_it_is_staged_or_in_a_repository_of_its_own() {
 }
 
 #[test]
+fn an_ignored_file_is_held_though_its_rule_has_been_deleted() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, ".gitignore", "/data/\n");
+    committed(&world, "api");
+    write(&api, "data/customers.csv", "private\n");
+    write(&api, "new.rs", "fn new() {}\n");
+    write(&api, ".gitignore", "target\n");
+    world.reaches(&ann.json(&["link", "share", "bob", "new.rs"]), "delivered");
+    assert_is_held(&ann.json(&["link", "share", "bob", "data/customers.csv"]), "git ignores");
+}
+
+#[test]
+fn a_copied_file_is_held_though_its_worktree_lacks_the_rule_that_ignores_it() {
+    let (world, _ann, _bob) = pair();
+    let api = committed(&world, "api");
+    for name in [".gitignore", ".worktreeinclude"] {
+        write(&api, name, "customers.csv\n");
+    }
+    write(&api, "customers.csv", "private\n");
+    let run = ["run", "--detach", "--name", "cat", "--worktree", "--yes", "--", "fake-agent"];
+    world.command(&api, run).run().ok();
+    assert_is_held(&world.find_fake("cat").json(&["link", "share", "bob", "customers.csv"]), "git ignores");
+}
+
+#[test]
 fn an_empty_git_folder_makes_no_project() {
     let (world, _bob) = single();
     let work = world.home().join("work");
