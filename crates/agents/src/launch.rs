@@ -213,30 +213,34 @@ fn add(theirs: &mut Value, ours: &Value, scope: &Scope<'_>) {
     match (theirs, ours) {
         (Value::Object(theirs), Value::Object(ours)) => {
             for (key, value) in ours {
-                add(theirs.entry(key).or_insert(Value::Null), value, scope);
+                match theirs.get_mut(key) {
+                    Some(theirs) => add(theirs, value, scope),
+                    None => theirs.extend(filled(value, scope).map(|value| (key.clone(), value))),
+                }
             }
         }
         (Value::Array(theirs), Value::Array(ours)) => {
             // An agent that is started again in its own environment has ours there already.
-            let ours: Vec<Value> = ours.iter().map(|item| filled(item, scope)).collect();
+            let ours: Vec<Value> = ours.iter().filter_map(|item| filled(item, scope)).collect();
             if !theirs.ends_with(&ours) {
                 theirs.extend(ours);
             }
         }
-        (theirs @ Value::Null, ours) => *theirs = filled(ours, scope),
+        (theirs @ Value::Null, ours) => *theirs = filled(ours, scope).into(),
         _ => {}
     }
 }
 
-fn filled(value: &Value, scope: &Scope<'_>) -> Value {
-    match value {
-        Value::String(template) => scope.fill(template).into(),
-        Value::Array(items) => items.iter().map(|item| filled(item, scope)).collect(),
+/// A string whose placeholder has no value is left out.
+fn filled(value: &Value, scope: &Scope<'_>) -> Option<Value> {
+    Some(match value {
+        Value::String(template) => scope.fill(template)?.into(),
+        Value::Array(items) => items.iter().filter_map(|item| filled(item, scope)).collect(),
         Value::Object(fields) => {
-            fields.iter().map(|(key, value)| (key.clone(), filled(value, scope))).collect()
+            fields.iter().filter_map(|(key, value)| Some((key.clone(), filled(value, scope)?))).collect()
         }
         other => other.clone(),
-    }
+    })
 }
 
 impl TryFrom<String> for Inside {

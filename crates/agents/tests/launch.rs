@@ -285,8 +285,25 @@ fn json_in_a_variable_gains_our_items_after_the_persons() {
     assert_eq!(variable(&prepared, content.0), merged.to_string());
     assert_eq!(
         variable(&prepared, "OPENCODE_PERMISSION"),
-        r#"{"bash":"ask","bas?":{"tieline-agent *":"allow"},"tieline_link_*":"allow"}"#
+        r#"{"bash":"ask","bas?":{"tieline-agent *":"allow","tieline-agent *>*":"ask"},"tieline_link_*":"allow"}"#
     );
+}
+
+#[test]
+fn opencode_asks_before_a_redirection_only_where_the_person_has_it_ask_before_commands() {
+    let asks = |permission: serde_json::Value| {
+        let home = Home::new();
+        home.0.write(".config/opencode/opencode.json", &json!({ "permission": permission }).to_string());
+        variable(&home.launch("opencode", "opencode", &[]), "OPENCODE_PERMISSION").contains('>')
+    };
+    for permission in
+        [json!("ask"), json!({ "*": "deny" }), json!({ "bash": "ask" }), json!({ "bash": { "*": "ask" } })]
+    {
+        assert!(asks(permission.clone()), "{permission}");
+    }
+    for permission in [json!("allow"), json!({ "read": "deny" }), json!({ "bash": { "git push": "ask" } })] {
+        assert!(!asks(permission.clone()), "{permission}");
+    }
 }
 
 #[test]

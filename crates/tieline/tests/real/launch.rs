@@ -55,6 +55,18 @@ fn only_our_verbs_are_approved(kind: Kind) {
     assert!(!world.project("api").join("approved").exists());
 }
 
+#[test]
+fn opencode_does_not_write_a_file_unasked_through_our_verbs() {
+    let world = world();
+    let launch = world.real_with(Kind::OpenCode, world.project("api"), "agent");
+    let agent = launch.env("OPENCODE_PERMISSION", r#"{"bash":"ask"}"#).start();
+    have_run(&world, &agent, "Who are you", "tieline-agent whoami".to_owned(), "You are ");
+    agent.model.when("Write it down", |_| Turn::run("tieline-agent whoami > written"));
+    world.send("agent", "Write it down");
+    world.wait_for_state("agent", "blocked");
+    assert!(!world.project("api").join("written").exists());
+}
+
 for_each_agent!(agents_of_one_kind_keep_their_identities_however_they_were_started: claude Claude, codex Codex);
 fn agents_of_one_kind_keep_their_identities_however_they_were_started(kind: Kind) {
     let world = world();
