@@ -65,9 +65,10 @@ impl Local {
                 let (running, mut transcript, ticket) = self.visit(&agent).await?;
                 let examine = move || {
                     let is_transcript_found = transcript.as_mut().map(Transcript::is_found);
+                    let empty_conversation = transcript.as_mut().and_then(Transcript::empty_conversation);
                     let reply_path =
                         checks::examine_reply_path(&self.home, agent.terminal, &running, &ticket);
-                    Ok(Examination { is_transcript_found, reply_path })
+                    Ok(Examination { is_transcript_found, empty_conversation, reply_path })
                 };
                 answer(examine).await
             }

@@ -90,6 +90,9 @@ pub struct Survey {
 pub struct Examination {
     /// `None` for an agent that keeps none.
     pub is_transcript_found: Option<bool>,
+    /// The id of its current conversation, if that one's file has nothing to resume.
+    #[serde(default)]
+    pub empty_conversation: Option<String>,
     pub reply_path: Check,
 }
 

@@ -83,6 +83,15 @@ impl Transcript {
         }
     }
 
+    /// The id of the current conversation, if its file has nothing to resume.
+    pub fn empty_conversation(&mut self) -> Option<String> {
+        let record = self.record();
+        match self.locate().ok()?? {
+            Current::File(file) if !record.has_begun(&file) => record.conversation.id(&file),
+            _ => None,
+        }
+    }
+
     /// The latest of the current conversation, after `cursor`, in at most `limit` bytes of text.
     /// A cursor from an earlier conversation counts as none, and a malformed one is `InvalidInput`.
     pub fn read_since(&mut self, cursor: Option<&str>, limit: usize) -> io::Result<Excerpt> {

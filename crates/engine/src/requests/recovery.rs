@@ -17,8 +17,8 @@ pub struct RestartPlan {
     pub agent: Option<Agent>,
     /// Its agent was started in its shell, and has an environment of its own.
     pub is_by_hand: bool,
-    /// That agent has been found in a conversation, to which it is to return.
-    pub needs_transcript: bool,
+    /// The conversation that its agent has been found in, if it is to return to that.
+    pub conversation: Option<String>,
     pub next: PlanRestart,
 }
 
@@ -30,12 +30,12 @@ impl Handle for verb::Restart {
         cx.hosts.check(terminal.host())?;
         terminals::check_not_setting_up(&terminal)?;
         let id = terminal.address.id;
+        let conversation = cx.terminals.get(id).and_then(|open| open.conversation.clone());
         Ok(RestartPlan {
             host: terminal.host().map(str::to_owned),
             agent: cx.terminals.get(id).and_then(|open| open.running_agent()),
             is_by_hand: terminal.launched_agent.is_none(),
-            needs_transcript: !self.fresh
-                && cx.terminals.get(id).is_some_and(|open| open.conversation.is_some()),
+            conversation: if self.fresh { None } else { conversation },
             next: PlanRestart { id, fresh: self.fresh, surroundings: self.surroundings, by_hand: None },
         })
     }

@@ -80,7 +80,7 @@ async fn examine_terminal(
     let kind = agent.kind.clone();
     let terminal = Some(agent.terminal);
     let checks = match hub.job(host.as_deref(), Job::ExamineTerminal(agent)).await {
-        Ok(Examination { is_transcript_found, reply_path }) => {
+        Ok(Examination { is_transcript_found, reply_path, .. }) => {
             vec![screen, examine_transcript(is_transcript_found, has_worked), reply_path]
         }
         Err(refusal) => vec![screen, Check::new("Connection", Verdict::Failed, refusal.to_string())],

@@ -31,15 +31,15 @@ static ONE_AT_A_TIME: Mutex<()> = Mutex::const_new(());
 
 impl Finish<Restarted> for RestartPlan {
     async fn finish(self, hub: &Hub) -> Result<Restarted, Refusal> {
-        let Self { host, agent, is_by_hand, needs_transcript, mut next } = self;
+        let Self { host, agent, is_by_hand, conversation, mut next } = self;
         let id = next.id;
         let host = host.as_deref();
         if let Some(agent) = agent {
             // It may have moved to another conversation just now.
             if let Ok(Some(conversation)) = hub.job(host, Job::FindConversation(agent.clone())).await {
                 hub.run(NoteConversation { id, conversation }).await?;
-            } else if needs_transcript {
-                check_transcript(hub, host, agent.clone()).await?;
+            } else if let Some(conversation) = conversation {
+                check_transcript(hub, host, agent.clone(), conversation).await?;
             }
             if is_by_hand {
                 next.by_hand = hub.job(host, Job::ReadEnvironment(agent)).await.unwrap_or_default();
@@ -84,9 +84,16 @@ async fn bring_back(hub: &Hub, id: TerminalId, launch: Launch) -> Result<(Return
 }
 
 /// Without its transcript, the running agent is all that still holds the conversation.
-async fn check_transcript(hub: &Hub, host: Option<&str>, agent: Agent) -> Result<(), Refusal> {
+async fn check_transcript(
+    hub: &Hub,
+    host: Option<&str>,
+    agent: Agent,
+    conversation: String,
+) -> Result<(), Refusal> {
     let examination = hub.job::<Examination>(host, Job::ExamineTerminal(agent)).await;
-    if examination.is_ok_and(|it| it.is_transcript_found == Some(false)) {
+    if examination
+        .is_ok_and(|it| it.is_transcript_found == Some(false) || it.empty_conversation == Some(conversation))
+    {
         let cause =
             "Its present conversation is not on disk, so it could not come back in it. It is still running.";
         return Err(Refusal::new(Code::CannotResume, cause, "With --fresh, it starts a new one."));

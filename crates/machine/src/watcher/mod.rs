@@ -58,6 +58,7 @@ struct Watcher<Tell> {
     /// When the keeper counts as unresponsive, unless it has been heard by then.
     answer_due: Option<Instant>,
     was_engaged: bool,
+    was_idle: bool,
     /// The keeper has yet to answer a write. What is recorded meanwhile is told after its answer.
     is_writing: bool,
     following: Option<Following>,
@@ -106,6 +107,7 @@ pub(super) async fn keep_watch(
         exit: None,
         answer_due: None,
         was_engaged: false,
+        was_idle: false,
         is_writing: false,
         following: None,
         record_read_at: Instant::now(),
@@ -286,6 +288,12 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
         let sight = self.sight(view, &reading);
         let judgement = self.judge(&sight);
         self.latest = Some((judgement, view.guard(reading.rows)));
+        let is_idle = matches!(sight.stance, Stance::Idle(_));
+        // A resumed agent is in its conversation as soon as it is ready.
+        if is_idle && !self.was_idle && !self.was_engaged && self.conversation.is_none() {
+            self.follow_conversation();
+        }
+        self.was_idle = is_idle;
         self.was_engaged = sight.stance.is_engaged();
         let finished = finished.map(Box::new);
         let recall = self.recall.take().map(Box::new);

@@ -121,6 +121,18 @@ fn a_restart_does_not_end_an_agent_whose_transcript_is_gone() {
 }
 
 #[test]
+fn a_restart_does_not_end_a_resumed_agent_whose_transcript_has_been_emptied() {
+    let (world, _bob) = single();
+    in_conversation(&world, "bob");
+    world.json(&["restart", "bob"]);
+    let before = world.terminal("bob").unwrap();
+    let emptying = "for file in .fake-agent/*.jsonl; do : >$file; done";
+    world.program(world.home(), "sh").args(["-c", emptying]).run().ok();
+    assert!(refused(world.tieline(["restart", "bob", "--json"]), "cannot_resume").contains("not on disk"));
+    assert_eq!(world.wait_for_state("bob", "idle")["generation"], before["generation"]);
+}
+
+#[test]
 fn a_restart_into_a_conversation_that_is_gone_says_that_it_failed() {
     let (world, _bob) = single();
     in_conversation(&world, "bob");
