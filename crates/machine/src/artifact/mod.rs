@@ -106,7 +106,10 @@ fn concern_over(
 fn find_repository(folder: &Path) -> Result<Repository, Refusal> {
     let mut environment = tieline_protocol::environment::current();
     environment.insert("PATH".into(), SYSTEM_PATH.into());
-    Repository::find(folder, &environment)
+    let repository = Repository::find(folder, &environment)?;
+    // This fails for a damaged branch, which would otherwise pass for one with no commit and no rules.
+    repository.branch()?;
+    Ok(repository)
 }
 
 fn check_size(what: &str, size: u64) -> Result<(), Refusal> {

@@ -218,6 +218,10 @@ fn an_ignored_file_is_held_though_its_rule_has_been_deleted() {
     write(&api, ".gitignore", "target\n");
     world.reaches(&ann.json(&["link", "share", "bob", "new.rs"]), "delivered");
     assert_is_held(&ann.json(&["link", "share", "bob", "data/customers.csv"]), "git ignores");
+
+    let branch = git(&world, &api, &["symbolic-ref", "HEAD"]);
+    write(&api.join(".git"), branch.trim(), "");
+    refused(ann.run("tieline --json link share bob data/customers.csv"), "git");
 }
 
 #[test]
