@@ -18,8 +18,9 @@ pub(super) struct Record {
     counted_at: i64,
 }
 
+/// Its name keeps it out of a backup that is made with `cp ledger*`.
 pub(super) fn file_beside(ledger: &Path) -> PathBuf {
-    ledger.with_extension("runs")
+    ledger.with_file_name("hub.runs")
 }
 
 impl Ledger {
