@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use tieline_core::LinkState;
 use tieline_protocol::team_file::{Member, Team, TeamLink};
 use tieline_protocol::{Place, WorktreeChoice};
 
@@ -13,7 +12,8 @@ use crate::ledger::{self, Terminal};
 /// and is left out.
 pub fn describe_team(cx: &Context, project: &str) -> ledger::Result<Team> {
     let mut links = cx.ledger.links()?;
-    links.retain(|link| link.state() == Some(LinkState::Active));
+    // A quarantined link counts too, or a restart would take its mode out of the file.
+    links.retain(|link| !link.granted.is_empty());
     let is_own = |id| cx.terminals.get(id).is_some_and(|open| open.record.project_folder == project);
     let is_linked =
         |id| links.iter().any(|it| (it.from == id && is_own(it.to)) || (it.to == id && is_own(it.from)));

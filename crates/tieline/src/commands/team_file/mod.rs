@@ -1,5 +1,6 @@
 //! `team up`, `team save` and `team down`.
 
+mod linking;
 mod saving;
 
 use std::path::{Path, PathBuf};
@@ -9,12 +10,13 @@ use serde_json::json;
 use tieline_agents::Contracts;
 use tieline_core::Refusal;
 use tieline_machine::client::Client;
-use tieline_protocol::team_file::{Found, Member, NAME, Team, TeamLink, mistake};
+use tieline_protocol::team_file::{Found, Member, NAME, Team, mistake};
 use tieline_protocol::{
     Draft, LinkView, OpenOrder, Place, Purpose, Return, ReturnOutcome, Review, Surroundings, TerminalState,
     TerminalView, verb,
 };
 
+use self::linking::Linker;
 use super::{Outcome, opening};
 use crate::report::{DONE, FAILED, Report};
 use crate::{cli, render};
@@ -32,6 +34,8 @@ struct Entry {
     member: Member,
     /// How to start it.
     order: OpenOrder,
+    /// The folder of its project.
+    project: String,
     /// The terminal of its name in its project, if there is one.
     terminal: Option<TerminalView>,
     /// Instead, that name belongs to a terminal with another program, which the file has no say over.
@@ -44,6 +48,12 @@ struct Row {
     outcome: MemberOutcome,
     text: String,
     terminal: Option<TerminalView>,
+}
+
+impl Row {
+    fn failed(name: String, why: impl Into<String>) -> Self {
+        Self { name, outcome: MemberOutcome::Failed, text: why.into(), terminal: None }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -108,7 +118,7 @@ fn entries(client: &Client, team: &Found, members: Vec<Member>) -> Result<Vec<En
                 None => it.agent.is_none() && order.profile.is_some(),
             });
         let terminal = if is_name_taken { None } else { terminal.cloned() };
-        Ok(Entry { member, order, terminal, is_name_taken })
+        Ok(Entry { member, order, project: found.project, terminal, is_name_taken })
     };
     members.into_iter().map(entry).collect()
 }
@@ -142,11 +152,16 @@ fn up(client: &Client, (found, team): (Found, Team), yes: bool) -> Outcome {
     opening::approve(client, reviews, yes)?;
 
     let failures = resume(client, &entries)?;
+    let mut linker = Linker::new(&entries, team.links, is_repeat)?;
     let mut rows = Vec::new();
-    for Entry { member, order, terminal, is_name_taken } in entries {
+    for Entry { member, order, terminal, is_name_taken, .. } in entries {
         if is_name_taken {
-            let text = "A terminal of this name runs another program. Rename or remove it.".to_owned();
-            rows.push(Row { name: member.name, outcome: MemberOutcome::Failed, text, terminal: None });
+            let text = "A terminal of this name runs another program. Rename or remove it.";
+            rows.push(Row::failed(member.name, text));
+            continue;
+        }
+        if linker.is_interrupted() && terminal.as_ref().is_none_or(|it| it.state == TerminalState::Closed) {
+            rows.push(Row::failed(member.name, "It was not started, since `team up` was interrupted."));
             continue;
         }
         let was_closed = terminal.as_ref().is_some_and(|it| it.state == TerminalState::Closed);
@@ -165,11 +180,11 @@ fn up(client: &Client, (found, team): (Found, Team), yes: bool) -> Outcome {
                 let text = format!("{text}{}", remark.unwrap_or_default());
                 Row { name: member.name, outcome, text, terminal: Some(now) }
             }
-            Err(why) => Row { name: member.name, outcome: MemberOutcome::Failed, text: why, terminal: None },
+            Err(why) => Row::failed(member.name, why),
         });
+        linker.link_open_ends(client)?;
     }
-    let links = link(client, &team.links, &rows, is_repeat)?;
-    Ok(report(&found.file, &rows, &links))
+    Ok(report(&found.file, &rows, &linker.into_links()))
 }
 
 /// What the file says that a terminal, which was started from the entry with that digest, does not have.
@@ -243,27 +258,6 @@ fn bring_back(client: &Client, closed: &TerminalView, failures: &[Return]) -> Re
         verb::Restart { target: closed.id.into(), fresh: false, surroundings: Surroundings::here() };
     let located = client.call(verb::Locate { target: closed.id.into() });
     located.or_else(|_| Ok(client.call(restart)?.terminal)).map_err(|refusal: Refusal| refusal.to_string())
-}
-
-/// Makes each link whose two ends are open.
-fn link(
-    client: &Client,
-    links: &[TeamLink],
-    rows: &[Row],
-    is_repeat: bool,
-) -> Result<Vec<LinkView>, Refusal> {
-    let id =
-        |name: &String| Some(rows.iter().find(|row| row.name == *name)?.terminal.as_ref()?.id.to_string());
-    let connect = |link: &TeamLink| {
-        Some(verb::Connect {
-            from: id(&link.from)?,
-            to: id(&link.to)?,
-            mode: link.mode,
-            permissions: link.permissions,
-            is_repeat,
-        })
-    };
-    links.iter().filter_map(connect).map(|connect| client.call(connect)).collect()
 }
 
 fn down(client: &Client, (found, team): (Found, Team)) -> Outcome {

@@ -116,6 +116,24 @@ fn an_unchanged_file_loosens_nothing_that_the_person_has_tightened() {
 }
 
 #[test]
+fn a_links_mode_outlasts_two_team_ups_at_once_and_a_save_after_a_restart() {
+    let (world, file) = with_profile();
+    let agents = "[agents.ann]\ncommand = 'fake-agent'\n[agents.bob]\ncommand = 'fake-agent'\n";
+    fs::write(&file, format!("{agents}[[links]]\nfrom = 'ann'\nto = 'bob'\nmode = 'confirm'\n")).unwrap();
+    let up = || world.command(world.project("api"), ["team", "up", "--yes"]).spawn();
+    for running in [up(), up()] {
+        running.wait();
+    }
+    assert_eq!(world.json(&["links"])[0]["mode"], "confirm");
+
+    world.find_fake("bob");
+    world.json(&["restart", "bob", "--fresh"]);
+    assert_eq!(world.json(&["links"])[0]["state"], "quarantined");
+    team(&world, &["save"]).ok();
+    assert!(fs::read_to_string(file).unwrap().contains("confirm"));
+}
+
+#[test]
 fn an_agent_that_was_started_by_hand_is_said_to_lack_its_role() {
     let (world, file) = with_profile();
     let _lead = world.fake(world.project("api"), "lead");

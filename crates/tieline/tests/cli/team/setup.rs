@@ -184,6 +184,28 @@ fn run_gives_the_person_the_same_in_one_terminal() {
 }
 
 #[test]
+fn an_interrupted_team_up_links_the_agent_that_it_was_starting_and_starts_no_other() {
+    let world = world();
+    let (project, gate) = (committed(&world, "api"), gate(&world));
+    let team = r#"
+        worktree.setup = "cat ~/gate"
+        agents.ann.command = "fake-agent"
+        agents.bob = { command = "fake-agent", worktree = true }
+        agents.cat.command = "fake-agent"
+        links = [{ from = "ann", to = "bob", mode = "confirm" }]
+    "#;
+    fs::write(project.join("tieline.toml"), team).unwrap();
+    let up = world.command(&project, ["team", "up", "--yes"]).spawn();
+    // Once this is open, the set-up reads the other end.
+    let writer = fs::File::create(&gate).unwrap();
+    world.program(world.home(), "sh").args(["-c", &format!("kill {}", up.pid())]).run().ok();
+    drop(writer);
+    assert!(up.wait().exits(1).stdout.contains("was interrupted"));
+    assert!(world.terminal("cat").is_none());
+    world.reaches(&world.find_fake("ann").tell("bob", "hello"), "approval");
+}
+
+#[test]
 fn team_up_begins_again_where_a_set_up_failed_or_its_hub_was_killed() {
     let world = world();
     let (project, gate) = (committed(&world, "api"), gate(&world));
