@@ -2,6 +2,7 @@
 //! trusts neither its environment nor the repository.
 
 mod diff;
+mod former_rules;
 mod screening;
 
 use std::fs::{File, Metadata};

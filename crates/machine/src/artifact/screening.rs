@@ -1,14 +1,14 @@
 //! Tells the files that may leave an agent unasked from those that the person should see first.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use tieline_agents::{ReadRule, as_shown};
 use tieline_core::Refusal;
 
+use super::former_rules;
 use crate::git::{self, Repository, entries, run};
 use crate::{credentials, worktree};
 
@@ -26,6 +26,8 @@ pub(super) enum Concern {
     Filtered,
     #[strum(to_string = "git ignores")]
     Ignored,
+    #[strum(to_string = "git ignored under an earlier rule")]
+    OnceIgnored,
     #[strum(to_string = "is hidden and not committed")]
     Hidden,
     #[strum(to_string = "lies in the home folder and is not committed")]
@@ -51,9 +53,10 @@ pub(super) struct Screening<'a> {
     /// The commit whose files count as committed. What an agent has committed since then is as new as its edits.
     base: String,
     denied: Vec<Gitignore>,
-    /// Those of that commit. One that is only staged may have come with a careless `git add -A`.
+    /// Those of that commit that git still follows. One that is only staged may have come with a careless `git add -A`.
     tracked: HashSet<PathBuf>,
     ignored: HashSet<PathBuf>,
+    once_ignored: HashSet<PathBuf>,
     filtered: HashSet<PathBuf>,
     is_home: bool,
 }
@@ -74,6 +77,7 @@ impl<'a> Screening<'a> {
             denied: matchers(rules),
             tracked: HashSet::new(),
             ignored: HashSet::new(),
+            once_ignored: HashSet::new(),
             filtered: HashSet::new(),
             is_home: home.is_some_and(|home| home.starts_with(project)),
         };
@@ -95,6 +99,12 @@ impl<'a> Screening<'a> {
         let committed =
             git::output(&mut repository.git(&["ls-tree", "-r", "-z", "--name-only", &self.base]))?;
         self.tracked = entries(&committed.stdout).map(absolute).collect();
+        let followed = index_of(repository)?;
+        let present = || files.iter().filter(|file| file.symlink_metadata().is_ok());
+        // `git rm --cached`, `--skip-worktree` and `--assume-unchanged` are how people make a committed file private.
+        for file in present().filter(|file| followed.get(*file) != Some(&true)) {
+            self.tracked.remove(file);
+        }
         // The dot keeps a name that begins with a colon from being read as a pattern.
         let dotted: Vec<PathBuf> = inside.iter().map(|path| Path::new(".").join(path)).collect();
         let dotted: Vec<&OsStr> = dotted.iter().map(|path| path.as_os_str()).collect();
@@ -103,8 +113,11 @@ impl<'a> Screening<'a> {
         self.ignored = entries(&ignored.stdout).map(absolute).collect();
         // A worktree may lack the rule for which a file was copied into it.
         self.ignored.extend(worktree::copied_into(repository)?);
-        self.ignored.extend(self.ignored_by_lost_rules(files));
+        self.ignored.extend(present().filter(|file| followed.get(*file) == Some(&false)).cloned());
         self.ignored.retain(|it| !self.tracked.contains(it));
+        let new: Vec<&Path> =
+            present().filter(|it| !self.tracked.contains(*it)).map(PathBuf::as_path).collect();
+        self.once_ignored = former_rules::covered(repository, &self.base, &new)?.into_iter().collect();
         // A folder that the project ignores stays so when it has a repository of its own.
         if is_listed_in_gitignore(&repository.root, true, self.project) {
             self.ignored.extend(files.iter().cloned());
@@ -120,26 +133,6 @@ impl<'a> Screening<'a> {
         Ok(())
     }
 
-    /// The files that a committed `.gitignore` covers, where that has since been edited or deleted.
-    fn ignored_by_lost_rules(&self, files: &[PathBuf]) -> Vec<PathBuf> {
-        let new: Vec<&PathBuf> = files.iter().filter(|it| !self.tracked.contains(*it)).collect();
-        let folders: HashSet<&Path> = new.iter().flat_map(|file| file.ancestors().skip(1)).collect();
-        let lost_rules = |folder: &Path| {
-            let file = folder.join(".gitignore");
-            let committed = self.tracked.get(&file).and_then(|file| self.committed(file))?;
-            if fs::read(&file).is_ok_and(|present| present == committed) {
-                return None;
-            }
-            let mut rules = GitignoreBuilder::new(folder);
-            for line in as_shown(&committed).lines() {
-                rules.add_line(None, line).ok();
-            }
-            rules.build().ok()
-        };
-        let lost: Vec<Gitignore> = folders.into_iter().filter_map(lost_rules).collect();
-        new.into_iter().filter(|file| lost.iter().any(|rules| covers(rules, file))).cloned().collect()
-    }
-
     pub fn by_path(&self, file: &Path) -> Option<Concern> {
         let Ok(inside) = file.strip_prefix(self.project) else { return Some(Concern::Outside) };
         let is_hidden = |path: &Path| path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."));
@@ -153,6 +146,8 @@ impl<'a> Screening<'a> {
             Some(Concern::Filtered)
         } else if self.ignored.contains(file) {
             Some(Concern::Ignored)
+        } else if self.once_ignored.contains(file) {
+            Some(Concern::OnceIgnored)
         } else if is_new && credentials::is_name(inside) {
             Some(Concern::Secret)
         } else if is_new && is_hidden(inside) {
@@ -189,7 +184,15 @@ impl<'a> Screening<'a> {
     }
 }
 
-fn covers(rules: &Gitignore, file: &Path) -> bool {
+/// Each file in the index, and whether git follows its changes.
+fn index_of(repository: &Repository) -> Result<HashMap<PathBuf, bool>, Refusal> {
+    let listing = run(&mut repository.git(&["ls-files", "-z", "-v"]))?;
+    let tagged = entries(&listing).filter_map(|entry| git::split(entry, b' '));
+    // The tag of an unmerged file is M. That of a skipped one is S, and that of an assumed one is in lower case.
+    Ok(tagged.map(|(tag, path)| (repository.root.join(path), tag == "H" || tag == "M")).collect())
+}
+
+pub(super) fn covers(rules: &Gitignore, file: &Path) -> bool {
     let inside = file.strip_prefix(rules.path());
     inside.is_ok_and(|inside| rules.matched_path_or_any_parents(inside, false).is_ignore())
 }

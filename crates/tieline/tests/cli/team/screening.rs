@@ -217,11 +217,55 @@ fn an_ignored_file_is_held_though_its_rule_has_been_deleted() {
     write(&api, "new.rs", "fn new() {}\n");
     write(&api, ".gitignore", "target\n");
     world.reaches(&ann.json(&["link", "share", "bob", "new.rs"]), "delivered");
-    assert_is_held(&ann.json(&["link", "share", "bob", "data/customers.csv"]), "git ignores");
+    assert_is_held(&ann.json(&["link", "share", "bob", "data/customers.csv"]), "an earlier rule");
 
     let branch = git(&world, &api, &["symbolic-ref", "HEAD"]);
     write(&api.join(".git"), branch.trim(), "");
     refused(ann.run("tieline --json link share bob data/customers.csv"), "git");
+}
+
+#[test]
+fn an_ignored_file_is_held_though_a_checkout_or_a_stash_has_taken_its_rule_away() {
+    let (world, ann, _bob) = pair();
+    let api = committed(&world, "api");
+    let move_in_2001 = |arguments: &[&str]| {
+        world.program(&api, "git").args(arguments).env("GIT_COMMITTER_DATE", "2001-01-01T00:00Z").run().ok();
+    };
+    git(&world, &api, &["branch", "old"]);
+    write(&api, ".gitignore", "*.db\n");
+    committed(&world, "api");
+    write(&api, "customers.db", "private\n");
+    write(&api, "notes.txt", "private\n");
+    write(&api, ".gitignore", "*.db\nnotes.txt\n");
+    git(&world, &api, &["stash"]);
+    git(&world, &api, &["checkout", "old"]);
+    for name in ["customers.db", "notes.txt"] {
+        assert_is_held(&ann.json(&["link", "share", "bob", name]), "an earlier rule");
+    }
+    refused(ann.attempt(&["link", "share", "bob", "--diff"]), "git");
+
+    // A rule that was gone before a file was made has no say over it.
+    git(&world, &api, &["reflog", "expire", "--expire=all", "--all"]);
+    move_in_2001(&["checkout", "--detach", "refs/stash"]);
+    move_in_2001(&["checkout", "old"]);
+    world.reaches(&ann.json(&["link", "share", "bob", "customers.db"]), "delivered");
+}
+
+#[test]
+fn a_committed_file_is_held_once_git_has_been_told_not_to_follow_it() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    let names = ["removed.txt", "skipped.txt", "assumed.txt"];
+    names.iter().for_each(|name| write(&api, name, "template\n"));
+    committed(&world, "api");
+    write(&api, ".gitignore", "removed.txt\n");
+    git(&world, &api, &["rm", "--cached", "removed.txt"]);
+    git(&world, &api, &["update-index", "--skip-worktree", "skipped.txt"]);
+    git(&world, &api, &["update-index", "--assume-unchanged", "assumed.txt"]);
+    for name in names {
+        write(&api, name, "private\n");
+        assert_is_held(&ann.json(&["link", "share", "bob", name]), "git ignores");
+    }
 }
 
 #[test]

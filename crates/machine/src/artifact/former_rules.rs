@@ -1,0 +1,99 @@
+//! Finds the files that a `.gitignore` covered until it was edited, deleted, stashed or left behind by a checkout.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
+
+use ignore::gitignore::GitignoreBuilder;
+use tieline_agents::as_shown;
+use tieline_core::Refusal;
+
+use super::screening::covers;
+use crate::git::{self, Repository, run};
+
+/// How many entries of each reflog are looked at.
+const MOST_MOVES: &str = "--max-count=100";
+
+/// A commit whose rules applied to the working tree.
+struct Former {
+    commit: String,
+    /// When they ceased to, in Unix seconds.
+    until: u64,
+}
+
+/// A rule counts only for a file that was there while it applied, so one that was dropped on purpose holds
+/// back no later work. Those of `base` count for every file.
+pub(super) fn covered(repository: &Repository, base: &str, files: &[&Path]) -> Result<Vec<PathBuf>, Refusal> {
+    let Some(oldest) = files.iter().map(|file| created(file)).min() else { return Ok(Vec::new()) };
+    let mut commits = vec![Former { commit: base.to_owned(), until: u64::MAX }];
+    commits.extend(former_commits(repository)?.into_iter().filter(|it| oldest <= it.until));
+
+    let mut found = Vec::new();
+    for ((folder, blob), until) in rule_files(repository, &commits, files)? {
+        let mut rules = GitignoreBuilder::new(repository.root.join(folder));
+        for line in as_shown(&run(&mut repository.git(&["cat-file", "blob", &blob]))?).lines() {
+            rules.add_line(None, line).ok();
+        }
+        let rules = rules.build().map_err(git::failed)?;
+        let was_covered = |file: &&&Path| covers(&rules, file) && created(file) <= until;
+        found.extend(files.iter().filter(was_covered).map(|file| file.to_path_buf()));
+    }
+    Ok(found)
+}
+
+/// A file whose age is unknown may be of any.
+fn created(file: &Path) -> u64 {
+    let time = file.symlink_metadata().and_then(|it| it.created()).unwrap_or(UNIX_EPOCH);
+    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
+}
+
+fn former_commits(repository: &Repository) -> Result<Vec<Former>, Refusal> {
+    let mut commits = reflog(repository, "refs/stash")?;
+    let moves = reflog(repository, "HEAD")?;
+    // HEAD stayed at each commit until its next move.
+    commits.extend(moves.windows(2).map(|it| Former { commit: it[1].commit.clone(), until: it[0].until }));
+    Ok(commits)
+}
+
+/// Latest first, each with the time of its entry. Git lists nothing for a ref that does not exist.
+fn reflog(repository: &Repository, name: &str) -> Result<Vec<Former>, Refusal> {
+    // To show a signature, git would run a program that the repository names.
+    let form = ["--no-show-signature", "--date=unix", "--format=%H %gd"];
+    let mut git = repository.git(&["log", "--walk-reflogs", MOST_MOVES]);
+    let listing = git::text(git::output(git.args(form).args([name, "--"]))?.stdout);
+    let entry = |line: &str| {
+        let (commit, selector) = line.split_once(' ')?;
+        let (_, time) = selector.strip_suffix('}')?.rsplit_once('{')?;
+        Some(Former { commit: commit.to_owned(), until: time.parse().ok()? })
+    };
+    Ok(listing.lines().filter_map(entry).collect())
+}
+
+/// Each version of a `.gitignore` above the files, by its folder and its blob, with the last time that it applied.
+fn rule_files<'a>(
+    repository: &Repository,
+    commits: &[Former],
+    files: &[&'a Path],
+) -> Result<BTreeMap<(&'a Path, String), u64>, Refusal> {
+    let inside = files.iter().flat_map(|file| file.strip_prefix(&repository.root));
+    let mut folders: BTreeSet<&Path> = inside.flat_map(|file| file.ancestors().skip(1)).collect();
+    // Git takes one name to a line here.
+    folders.retain(|folder| !folder.as_os_str().as_bytes().contains(&b'\n'));
+    let wanted = || commits.iter().flat_map(|commit| folders.iter().map(move |folder| (commit, *folder)));
+    let name = |(former, folder): (&Former, &Path)| {
+        [former.commit.as_bytes(), b":", folder.join(".gitignore").as_os_str().as_bytes(), b"\n"].concat()
+    };
+    let names: Vec<u8> = wanted().flat_map(name).collect();
+    let mut git = repository.git(&["cat-file", "--batch-check=%(objecttype) %(objectname)"]);
+    let answers = git::line(git.stdin(git::input(&names)?))?;
+
+    let mut versions = BTreeMap::new();
+    for ((former, folder), answer) in wanted().zip(answers.lines()) {
+        if let Some(blob) = answer.strip_prefix("blob ") {
+            let until = versions.entry((folder, blob.to_owned())).or_default();
+            *until = former.until.max(*until);
+        }
+    }
+    Ok(versions)
+}
