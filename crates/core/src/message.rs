@@ -315,7 +315,12 @@ impl Message {
             self.id,
             self.state.reason().map(ToString::to_string).unwrap_or_default()
         );
-        Refusal::new(Code::NotApproved, cause, "If it is released, it will come to you by itself.")
+        let next = if self.state.is_on_its_way() {
+            "If it is released, it will come to you by itself."
+        } else {
+            "It will not come, so do not wait for it."
+        };
+        Refusal::new(Code::NotApproved, cause, next)
     }
 
     /// Refuses an action that only fits the states named by `fits`.

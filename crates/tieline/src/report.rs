@@ -46,7 +46,14 @@ impl Report {
             Ok(()) if is_output_discarded() => {}
             Ok(()) => self.acknowledge(client),
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
-            Err(error) => return Err(Refusal::io("The result cannot be printed", error)),
+            Err(error) => {
+                let refusal = Refusal::io("The result cannot be printed", error);
+                if self.delivers.is_empty() {
+                    return Err(refusal);
+                }
+                let next = "Its messages stay unread. An agent gets them as a prompt once it ends its turn.";
+                return Err(Refusal { next: next.to_owned(), ..refusal });
+            }
         }
         Ok(self.status.into())
     }
