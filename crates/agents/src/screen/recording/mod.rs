@@ -15,6 +15,11 @@
 //! ```
 //!
 //! Blank rows and plain cells are left out. Rows and columns count from zero.
+//!
+//! The heading is `starting`, `working`, `unknown`, `dialog: QUESTION`, `in VIEW`, `idle, empty`,
+//! `idle, holding a chip`, or `idle, holding` with a `  >` line for each row of text. Other signs add the lines
+//! `with background work`, `with background shells: N`, `with an error: WORDS` or `with no tools`. A line that
+//! starts with `#` is a comment.
 
 mod parse;
 
