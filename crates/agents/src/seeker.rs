@@ -10,6 +10,8 @@ use crate::{Running, process};
 
 /// Asking after the worker is most of a search's cost, and the answer changes only while an agent starts.
 const WORKER_TRUSTED: Duration = Duration::from_secs(1);
+/// One that has a conversation of its own is past that.
+const PROVEN_WORKER_TRUSTED: Duration = Duration::from_secs(30);
 
 pub(crate) struct Seeker {
     pub running: Running,
@@ -24,6 +26,7 @@ pub(crate) struct Worker {
     environment: Vec<(OsString, OsString)>,
     arguments: Vec<String>,
     asked: Instant,
+    is_proven: bool,
 }
 
 impl Seeker {
@@ -33,11 +36,10 @@ impl Seeker {
 
     /// Gives `look` the agent's placeholders and its worker. None if the process is gone.
     pub fn within<T>(&mut self, look: impl FnOnce(&Scope<'_>, &Worker) -> Option<T>) -> Option<T> {
-        let known = self.worker.take().filter(|worker| worker.asked.elapsed() < WORKER_TRUSTED);
-        let worker = known.or_else(|| Worker::of(&self.running))?;
-        let folder = process::folder(worker.pid)?.display().to_string();
+        let folder = self.folder()?;
+        let worker = self.worker.as_ref()?;
         let given = [
-            ("folder", folder),
+            ("folder", folder.display().to_string()),
             ("files", self.files.display().to_string()),
             ("pid", worker.pid.to_string()),
         ];
@@ -47,9 +49,23 @@ impl Seeker {
             arguments: &worker.arguments,
             given: given.map(|(name, value)| (name.to_owned(), value)).into(),
         };
-        let seen = look(&scope, &worker);
-        self.worker = Some(worker);
-        seen
+        look(&scope, worker)
+    }
+
+    /// Where the worker is now. If it has ended, another may have taken its place.
+    pub fn folder(&mut self) -> Option<PathBuf> {
+        let trusted = self.worker.as_ref().filter(|worker| worker.is_trusted());
+        trusted.and_then(|worker| process::folder(worker.pid)).or_else(|| {
+            self.worker = Worker::of(&self.running);
+            process::folder(self.worker.as_ref()?.pid)
+        })
+    }
+
+    /// Takes note of whether the last look found a conversation that can only be the worker's.
+    pub fn set_proven(&mut self, is_proven: bool) {
+        if let Some(worker) = &mut self.worker {
+            worker.is_proven = is_proven;
+        }
     }
 }
 
@@ -62,6 +78,11 @@ impl Worker {
             environment: process::environment(pid)?,
             arguments: words(&process::command(pid)?),
             asked: Instant::now(),
+            is_proven: false,
         })
+    }
+
+    fn is_trusted(&self) -> bool {
+        self.asked.elapsed() < if self.is_proven { PROVEN_WORKER_TRUSTED } else { WORKER_TRUSTED }
     }
 }

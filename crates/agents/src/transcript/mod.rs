@@ -150,6 +150,11 @@ impl Transcript {
         !self.record().proof_only || !self.current.files.is_empty()
     }
 
+    /// As [`Running::folder`], but it need not find the agent's process each time.
+    pub fn working_folder(&mut self) -> Option<PathBuf> {
+        self.seeker.folder()
+    }
+
     /// The last poll left something to those that follow.
     pub fn is_behind(&self) -> bool {
         self.current.files.iter().filter_map(|file| self.readers.get(file)).any(|reader| match reader {

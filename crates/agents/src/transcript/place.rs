@@ -46,7 +46,7 @@ pub(super) struct Found {
 
 /// The files of the first place that applies. None if the process is gone.
 pub(super) fn search(places: &[Place], seeker: &mut Seeker) -> Option<Found> {
-    seeker.within(|scope, worker| {
+    let found = seeker.within(|scope, worker| {
         let folder = scope.fill("${folder}")?;
         let pid = worker.pid;
         let started = worker.started - CLOCK_SLACK;
@@ -54,7 +54,9 @@ pub(super) fn search(places: &[Place], seeker: &mut Seeker) -> Option<Found> {
             |place: &Place| Some((place.files(scope, pid, Path::new(&folder), started)?, place.changed));
         let (files, are_shared) = places.iter().find_map(applying).unwrap_or_default();
         Some(Found { files, are_shared, folder, started_ms: milliseconds(started) })
-    })
+    })?;
+    seeker.set_proven(!found.files.is_empty() && !found.are_shared);
+    Some(found)
 }
 
 /// Since 1970, as databases keep time.

@@ -102,7 +102,7 @@ impl AgentFinder<'_> {
             doorway: running.doorway(self.files),
             door: None,
             stillness: Stillness::default(),
-            folder: working_folder(&running),
+            folder: running.folder().as_deref().map(working_folder),
             tool_use: running.tool_use(self.files),
             submit_key: running.submit_key(self.files),
             has_turns: transcript.as_mut().is_some_and(Transcript::has_turns),
@@ -241,7 +241,9 @@ impl WatchedAgent {
     /// Looks again at what its screen does not show, and returns whether that has changed.
     pub fn refresh(&mut self, files: &Path) -> bool {
         let before = (self.folder.take(), self.tool_use, self.submit_key.clone());
-        self.folder = working_folder(&self.running);
+        let folder =
+            self.transcript.as_mut().map_or_else(|| self.running.folder(), Transcript::working_folder);
+        self.folder = folder.as_deref().map(working_folder);
         self.tool_use = ToolUse::Never;
         self.prepare_for_delivery(files);
         let has_door_changed = match &mut self.doorway {
@@ -313,8 +315,7 @@ impl WatchedAgent {
     }
 }
 
-fn working_folder(running: &Running) -> Option<WorkingFolder> {
-    let folder = running.folder()?;
-    let branch = worktree::branch_around(&folder).map(|branch| harmless_line(&branch));
-    Some(WorkingFolder { path: harmless_line(&folder.to_string_lossy()), branch })
+fn working_folder(folder: &Path) -> WorkingFolder {
+    let branch = worktree::branch_around(folder).map(|branch| harmless_line(&branch));
+    WorkingFolder { path: harmless_line(&folder.to_string_lossy()), branch }
 }
