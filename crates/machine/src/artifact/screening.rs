@@ -8,7 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use tieline_agents::{ReadRule, as_shown};
 use tieline_core::Refusal;
 
-use super::former_rules;
+use super::{backups, former_rules};
 use crate::git::{self, Repository, entries, run};
 use crate::{credentials, worktree};
 
@@ -28,6 +28,8 @@ pub(super) enum Concern {
     Ignored,
     #[strum(to_string = "git ignored under an earlier rule")]
     OnceIgnored,
+    #[strum(to_string = "seems to be a copy of a private file")]
+    Backup,
     #[strum(to_string = "is hidden and not committed")]
     Hidden,
     #[strum(to_string = "lies in the home folder and is not committed")]
@@ -57,6 +59,7 @@ pub(super) struct Screening<'a> {
     tracked: HashSet<PathBuf>,
     ignored: HashSet<PathBuf>,
     once_ignored: HashSet<PathBuf>,
+    backups: HashSet<PathBuf>,
     filtered: HashSet<PathBuf>,
     is_home: bool,
 }
@@ -78,14 +81,25 @@ impl<'a> Screening<'a> {
             tracked: HashSet::new(),
             ignored: HashSet::new(),
             once_ignored: HashSet::new(),
+            backups: HashSet::new(),
             filtered: HashSet::new(),
             is_home: home.is_some_and(|home| home.starts_with(project)),
         };
+        let original_of =
+            |file: &PathBuf| Some(project.join(backups::original_of(file.strip_prefix(project).ok()?)?));
+        let originals: Vec<_> = files.iter().filter_map(|file| Some((file, original_of(file)?))).collect();
+        let asked: Vec<PathBuf> = files.iter().chain(originals.iter().map(|(_, it)| it)).cloned().collect();
         match repository {
-            Some(repository) => screening.ask_git(repository, files)?,
+            Some(repository) => screening.ask_git(repository, &asked)?,
             None => {
                 screening.ignored =
-                    files.iter().filter(|it| is_listed_in_gitignore(it, false, project)).cloned().collect()
+                    asked.into_iter().filter(|it| is_listed_in_gitignore(it, false, project)).collect()
+            }
+        }
+        for (file, original) in originals {
+            let concern = screening.by_path(&original);
+            if matches!(concern, Some(Concern::Denied | Concern::Filtered | Concern::Ignored)) {
+                screening.backups.insert(file.clone());
             }
         }
         Ok(screening)
@@ -118,6 +132,10 @@ impl<'a> Screening<'a> {
         let new: Vec<&Path> =
             present().filter(|it| !self.tracked.contains(*it)).map(PathBuf::as_path).collect();
         self.once_ignored = former_rules::covered(repository, &self.base, &new)?.into_iter().collect();
+        // In a home folder every new file waits anyway, and the search would be long.
+        if !self.is_home {
+            self.backups.extend(backups::duplicates(repository, &new)?);
+        }
         // A folder that the project ignores stays so when it has a repository of its own.
         if is_listed_in_gitignore(&repository.root, true, self.project) {
             self.ignored.extend(files.iter().cloned());
@@ -152,6 +170,8 @@ impl<'a> Screening<'a> {
             Some(Concern::Secret)
         } else if is_new && is_hidden(inside) {
             Some(Concern::Hidden)
+        } else if is_new && self.backups.contains(file) {
+            Some(Concern::Backup)
         } else {
             (is_new && self.is_home).then_some(Concern::Personal)
         }

@@ -278,7 +278,37 @@ fn a_copied_file_is_held_though_its_worktree_lacks_the_rule_that_ignores_it() {
     write(&api, "customers.csv", "private\n");
     let run = ["run", "--detach", "--name", "cat", "--worktree", "--yes", "--", "fake-agent"];
     world.command(&api, run).run().ok();
-    assert_is_held(&world.find_fake("cat").json(&["link", "share", "bob", "customers.csv"]), "git ignores");
+    let cat = world.find_fake("cat");
+    assert_is_held(&cat.json(&["link", "share", "bob", "customers.csv"]), "git ignores");
+    cat.run("mv customers.csv list.csv").ok();
+    assert_is_held(&cat.json(&["link", "share", "bob", "list.csv"]), "a copy");
+}
+
+#[test]
+fn a_backup_of_a_private_file_is_held_by_its_name_or_its_content() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, ".gitignore", "data/\nnotes.txt\nempty.log\n");
+    committed(&world, "api");
+    let files = [
+        ("notes.txt", "private\n"),
+        ("twin.md", "private\n"),
+        ("notes.txt~", "private, earlier\n"),
+        ("data.old/list.csv", "private too\n"),
+        ("empty.log", ""),
+        ("__init__.py", ""),
+        ("prices-old.txt", "tea 2.5\n"),
+    ];
+    files.iter().for_each(|(name, text)| write(&api, name, text));
+    for name in ["twin.md", "notes.txt~", "data.old/list.csv"] {
+        assert_is_held(&ann.json(&["link", "share", "bob", name]), "a copy");
+    }
+    let diff = ann.json(&["link", "share", "bob", "--diff"]);
+    let patch = world.tieline(["link", "fetch", id(&diff)]).ok().stdout;
+    assert!(
+        patch.contains("__init__.py") && patch.contains("tea 2.5") && !patch.contains("private"),
+        "{patch}"
+    );
 }
 
 #[test]
