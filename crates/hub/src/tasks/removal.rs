@@ -42,7 +42,8 @@ impl Finish<Removed> for RemovalPlan {
             Ok(Removal::BranchKept(cause)) => {
                 format!("No worktree is left at {folder}. Its branch {branch} is kept. {cause}")
             }
-            Ok(Removal::Kept(cause)) | Err(Refusal { cause, .. }) => {
+            Err(Refusal { cause, next, .. }) => format!("The worktree {folder} is kept. {cause} {next}"),
+            Ok(Removal::Kept(cause)) => {
                 let again = format!("`tieline run --worktree {} -- COMMAND`", shell_word(branch.as_ref()));
                 format!(
                     "The worktree {folder} is kept. {cause} To go on there, or to land it, open it with {again}."

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use tieline_core::address::{OUTSIDE_AGENT, PERSON};
-use tieline_core::{Code, Kind, MessageId, Permissions, Reason, Refusal, StateName, WaitReason};
+use tieline_core::{Code, Kind, MessageId, Permissions, Reason, Refusal, StateName, ViewReason, WaitReason};
 use tieline_machine::client::Client;
 use tieline_protocol::{Draft, FanOut, Helper, MessageView, Purpose, Receipt, Request, Step, Taken, verb};
 
@@ -187,7 +187,10 @@ pub fn receipt_status(message: &MessageView) -> u8 {
 }
 
 fn prospect(Receipt { message, incoming }: &Receipt) -> &'static str {
-    if message.from == PERSON {
+    let closed = ViewReason::NoWayBack { from: String::new(), to: String::new() };
+    if message.reason.as_ref().is_some_and(|reason| reason.code == closed.code()) {
+        "Do not send it again. Only the person can open that link."
+    } else if message.from == PERSON {
         "The answer will be in `tieline link inbox`."
     } else if message.from == OUTSIDE_AGENT {
         "Do not send it again. `link show` with its reply's id prints the answer, once `link status` lists that."

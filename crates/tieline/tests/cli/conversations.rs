@@ -43,6 +43,18 @@ fn a_request_stays_open_until_its_reply_is_delivered() {
 }
 
 #[test]
+fn a_receipt_promises_no_answer_whose_way_back_is_closed() {
+    let (world, ann, _bob) = pair();
+    world.json(&["connect", "bob", "ann"]);
+    world.json(&["disconnect", "bob", "ann"]);
+    // A repeat gives the receipt as it stands by then, however slow the delivery was.
+    let send = ["link", "send", "bob", "question", "--key", "once"];
+    world.reaches(&ann.json(&send), "delivered");
+    let receipt = ann.agent(send).ok().stdout;
+    assert!(receipt.contains("No answer can come") && !receipt.contains("will arrive"), "{receipt}");
+}
+
+#[test]
 fn a_reply_is_evidence_of_what_it_answers() {
     let (world, ann, bob) = pair();
     bob.hold_transcript();
