@@ -15,7 +15,7 @@ use crate::hub::Hub;
 
 /// Bounds how long the first input of a transaction waits for its effects.
 const BATCH_LIMIT: usize = 256;
-const SOCKET_CHECK: Duration = Duration::from_secs(1);
+const LINK_CHECK: Duration = Duration::from_secs(1);
 /// A burst of changes reaches the page as one, and still within a few frames.
 const PUBLISHING_INTERVAL: Duration = Duration::from_millis(40);
 /// However much there is to tell, the engine spends this many times as long on everything else.
@@ -65,7 +65,7 @@ fn serve(
     messages: &mpsc::Receiver<Message>,
 ) -> ledger::Result<()> {
     let mut publisher = Publisher::default();
-    let mut next_socket_check = SOCKET_CHECK;
+    let mut next_link_check = LINK_CHECK;
     engine.start()?;
     while !engine.is_stopping() {
         let deadline = publisher.deadline().map_or(engine.deadline(), |due| due.min(engine.deadline()));
@@ -77,12 +77,8 @@ fn serve(
                 Message::Subscribe(subscriber) => publisher.newcomers.push(subscriber),
             }
         }
-        if next_socket_check <= clock.now() {
-            next_socket_check = clock.now() + SOCKET_CHECK;
-            // Nobody could reach this hub again, and its lock would keep the next one out.
-            if !hub.home().hub_socket().exists() {
-                inputs.push(Input::Stop);
-            }
+        if next_link_check <= clock.now() {
+            next_link_check = clock.now() + LINK_CHECK;
             // If this fails, `doctor` says that the link leads nowhere.
             succession::mend_links(hub.home()).ok();
         }

@@ -13,6 +13,7 @@ use tieline_terminal::screen::Screen;
 
 use crate::Home;
 use crate::launch::KEEPER_ARGUMENT;
+use crate::socket::is_absent;
 
 /// Only a keeper that is stopped takes this long.
 const DEADLINE: Duration = Duration::from_secs(30);
@@ -25,7 +26,7 @@ pub async fn reach(home: &Home, terminal: &TerminalView) -> Result<Connection, R
     in_time(open(home, terminal.id, terminal.generation, terminal.pid)).await
 }
 
-/// A cleaner of temporary files may have removed the socket, and the keeper of `program` then makes it again.
+/// The socket may have been removed, or replaced by a dead one. The keeper of `program` then makes it again.
 pub async fn open(
     home: &Home,
     id: TerminalId,
@@ -36,7 +37,7 @@ pub async fn open(
     let deadline = Instant::now() + RENEWAL_DEADLINE;
     loop {
         let error = match Connection::open(&socket).await {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => error,
+            Err(error) if is_absent(&error) => error,
             outcome => return outcome,
         };
         let Some(keeper) = program.and_then(keeper_of) else { return Err(error) };

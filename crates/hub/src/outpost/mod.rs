@@ -15,6 +15,7 @@ use std::time::Duration;
 
 use tieline_agents::process;
 use tieline_core::TerminalId;
+use tieline_machine::private::FileIdentity;
 use tieline_machine::socket::{accept, bind_anew};
 use tieline_machine::spool::Spools;
 use tieline_machine::{Home, Local, succession};
@@ -94,7 +95,8 @@ impl Outpost {
 
     async fn run(self, listener: UnixListener) {
         let mut uplink: Option<AbortOnDropHandle<()>> = None;
-        let sockets = [self.0.local.home.hub_socket(), self.0.local.home.uplink_socket()];
+        let socket = || FileIdentity::of(&self.0.local.home.uplink_socket());
+        let bound = socket();
         let mut idle_checks = tokio::time::interval_at(Instant::now() + IDLE_CHECK, IDLE_CHECK);
         loop {
             tokio::select! {
@@ -111,7 +113,7 @@ impl Outpost {
                     self.leave();
                 },
                 // Nobody could reach it again, and its lock would keep the next one out.
-                () = tokio::time::sleep(SOCKET_CHECK) => if !sockets.iter().all(|socket| socket.exists()) {
+                () = tokio::time::sleep(SOCKET_CHECK) => if socket() != bound {
                     return;
                 },
                 () = self.0.stopping.cancelled() => return,

@@ -30,7 +30,7 @@ use crate::{page, runner};
 
 /// For the last responses to leave. A client that is slower than this asks the next hub.
 const FAREWELL: Duration = Duration::from_millis(500);
-const LOCK_CHECK: Duration = Duration::from_secs(1);
+const FILE_CHECK: Duration = Duration::from_secs(1);
 /// As many as Linux allows by default. macOS allows 256, and each terminal, pane and waiting call takes some.
 /// Programs that the hub starts inherit the limit, and `select` fails beyond this one.
 const OPEN_FILES: u64 = 1024;
@@ -72,12 +72,13 @@ pub fn serve(home: &Home, listening: impl FnOnce()) -> Result<(), Refusal> {
             outcome => outcome.map_err(unusable)?,
         }
         let listener = bind_anew(&home.hub_socket()).map_err(naming(&home.hub_socket())).map_err(unusable)?;
+        let own_files = [locked, FileIdentity::of(&home.hub_socket())];
         let Some(ledger) = ledger else {
             let (outpost, work) = Outpost::start(home).await.map_err(unusable)?;
             return listen(
                 SocketServer::new(home.clone(), outpost, build),
                 listener,
-                locked,
+                own_files,
                 work,
                 listening,
             )
@@ -106,7 +107,7 @@ pub fn serve(home: &Home, listening: impl FnOnce()) -> Result<(), Refusal> {
             Some(Err(refusal)) => tracing::warn!(%refusal, "cannot serve the page again"),
             Some(Ok(None)) | None => {}
         }
-        listen(SocketServer::new(home.clone(), hub, build), listener, locked, work, listening)
+        listen(SocketServer::new(home.clone(), hub, build), listener, own_files, work, listening)
             .await
             .map_err(unusable)
     })
@@ -121,10 +122,14 @@ fn allow_enough_open_files() {
     }
 }
 
+fn lock_and_socket(home: &Home) -> [FileIdentity; 2] {
+    [home.lock(), home.hub_socket()].map(|file| FileIdentity::of(&file))
+}
+
 async fn listen(
     server: Arc<SocketServer<impl CallHandler>>,
     listener: UnixListener,
-    locked: FileIdentity,
+    own_files: [FileIdentity; 2],
     mut work: JoinHandle<impl Sized>,
     listening: impl FnOnce(),
 ) -> io::Result<()> {
@@ -132,11 +137,12 @@ async fn listen(
     tracing::info!(pid = std::process::id(), "listening");
     listening();
     let mut calls = JoinSet::new();
-    let mut lock_checks = tokio::time::interval(LOCK_CHECK);
+    let mut file_checks = tokio::time::interval(FILE_CHECK);
     loop {
         tokio::select! {
-            // A lock on a deleted file keeps no other hub out. The next hub makes a new one.
-            _ = lock_checks.tick() => if FileIdentity::of(&server.home.lock()) != locked {
+            // A lock on a deleted file keeps no other hub out, and nobody reaches a socket whose file is gone or
+            // replaced. The next hub makes new ones.
+            _ = file_checks.tick() => if lock_and_socket(&server.home) != own_files {
                 server.handler.stop();
             },
             stream = accept(&listener) => drop(calls.spawn(server.clone().answer(stream))),

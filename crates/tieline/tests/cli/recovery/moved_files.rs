@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixListener;
 
 use super::*;
 
@@ -60,6 +61,24 @@ fn terminals_outlive_a_cleaner_of_temporary_files() {
         bob.reply(&asked, "8080");
         world.reaches(&asked, "answered");
     }
+}
+
+#[test]
+fn the_hub_and_terminals_outlive_dead_sockets_in_the_place_of_theirs() {
+    let (world, ann, bob) = pair();
+    let before = each(world.list(&["ls"]), "/pid");
+    let folder = world.sockets();
+    let sockets = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+    for socket in sockets.filter(|path| path.extension() == Some("sock".as_ref())).collect::<Vec<_>>() {
+        // In one step, so that nobody finds it missing.
+        drop(UnixListener::bind(folder.join("dead")).unwrap());
+        fs::rename(folder.join("dead"), socket).unwrap();
+    }
+    assert_eq!(world.json(&["resume", "shop"])["terminals"], json!([]));
+    assert_eq!(each(world.list(&["ls"]), "/pid"), before);
+    let asked = asked(&world, &ann, "bob", "Which port?");
+    bob.reply(&asked, "8080");
+    world.reaches(&asked, "answered");
 }
 
 #[test]
