@@ -1,9 +1,9 @@
 //! Reads what is to be shared. This runs in the caller's process under a pre-approved verb, so it
 //! trusts neither its environment nor the repository.
 
-mod backups;
 mod diff;
 mod former_rules;
+mod originals;
 mod screening;
 
 use std::fs::{File, Metadata};

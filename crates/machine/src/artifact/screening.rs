@@ -8,7 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use tieline_agents::{ReadRule, as_shown};
 use tieline_core::Refusal;
 
-use super::{backups, former_rules};
+use super::{former_rules, originals};
 use crate::git::{self, Repository, entries, run};
 use crate::{credentials, worktree};
 
@@ -28,8 +28,10 @@ pub(super) enum Concern {
     Ignored,
     #[strum(to_string = "git ignored under an earlier rule")]
     OnceIgnored,
-    #[strum(to_string = "seems to be a copy of a private file")]
-    Backup,
+    #[strum(to_string = "seems to be a private file, copied or moved")]
+    Copied,
+    #[strum(to_string = "is new, while the file that git's core.excludesFile names is missing")]
+    RulesMissing,
     #[strum(to_string = "is hidden and not committed")]
     Hidden,
     #[strum(to_string = "lies in the home folder and is not committed")]
@@ -59,8 +61,9 @@ pub(super) struct Screening<'a> {
     tracked: HashSet<PathBuf>,
     ignored: HashSet<PathBuf>,
     once_ignored: HashSet<PathBuf>,
-    backups: HashSet<PathBuf>,
+    copies: HashSet<PathBuf>,
     filtered: HashSet<PathBuf>,
+    lacks_rules: bool,
     is_home: bool,
 }
 
@@ -78,16 +81,15 @@ impl<'a> Screening<'a> {
             repository,
             base: base.unwrap_or_default().to_owned(),
             denied: matchers(rules),
-            tracked: HashSet::new(),
+            tracked: commit.map(files_of).transpose()?.unwrap_or_default(),
             ignored: HashSet::new(),
             once_ignored: HashSet::new(),
-            backups: HashSet::new(),
+            copies: HashSet::new(),
             filtered: HashSet::new(),
+            lacks_rules: repository.map(lacks_its_rules).transpose()?.unwrap_or(false),
             is_home: home.is_some_and(|home| home.starts_with(project)),
         };
-        let original_of =
-            |file: &PathBuf| Some(project.join(backups::original_of(file.strip_prefix(project).ok()?)?));
-        let originals: Vec<_> = files.iter().filter_map(|file| Some((file, original_of(file)?))).collect();
+        let originals = originals::of(files, project, &screening.tracked);
         let asked: Vec<PathBuf> = files.iter().chain(originals.iter().map(|(_, it)| it)).cloned().collect();
         match repository {
             Some(repository) => screening.ask_git(repository, &asked)?,
@@ -99,7 +101,7 @@ impl<'a> Screening<'a> {
         for (file, original) in originals {
             let concern = screening.by_path(&original);
             if matches!(concern, Some(Concern::Denied | Concern::Filtered | Concern::Ignored)) {
-                screening.backups.insert(file.clone());
+                screening.copies.insert(file.to_owned());
             }
         }
         Ok(screening)
@@ -109,10 +111,6 @@ impl<'a> Screening<'a> {
         let absolute = |path: &OsStr| repository.root.join(path);
         let inside: Vec<&OsStr> =
             files.iter().flat_map(|it| it.strip_prefix(&repository.root)).map(Path::as_os_str).collect();
-        // It fails before the first commit, and lists nothing.
-        let committed =
-            git::output(&mut repository.git(&["ls-tree", "-r", "-z", "--name-only", &self.base]))?;
-        self.tracked = entries(&committed.stdout).map(absolute).collect();
         let followed = index_of(repository)?;
         let present = || files.iter().filter(|file| file.symlink_metadata().is_ok());
         // `git rm --cached`, `--skip-worktree` and `--assume-unchanged` are how people make a committed file private.
@@ -134,7 +132,7 @@ impl<'a> Screening<'a> {
         self.once_ignored = former_rules::covered(repository, &self.base, &new)?.into_iter().collect();
         // In a home folder every new file waits anyway, and the search would be long.
         if !self.is_home {
-            self.backups.extend(backups::duplicates(repository, &new)?);
+            self.copies.extend(originals::duplicates(repository, &new)?);
         }
         // A folder that the project ignores stays so when it has a repository of its own.
         if is_listed_in_gitignore(&repository.root, true, self.project) {
@@ -170,8 +168,10 @@ impl<'a> Screening<'a> {
             Some(Concern::Secret)
         } else if is_new && is_hidden(inside) {
             Some(Concern::Hidden)
-        } else if is_new && self.backups.contains(file) {
-            Some(Concern::Backup)
+        } else if is_new && self.copies.contains(file) {
+            Some(Concern::Copied)
+        } else if is_new && self.lacks_rules {
+            Some(Concern::RulesMissing)
         } else {
             (is_new && self.is_home).then_some(Concern::Personal)
         }
@@ -202,6 +202,18 @@ impl<'a> Screening<'a> {
             [self.base.as_ref(), file.strip_prefix(&repository.root).ok()?.as_os_str()].join(OsStr::new(":"));
         run(repository.git(&["cat-file", "blob"]).arg(name)).ok()
     }
+}
+
+fn files_of((repository, commit): (&Repository, &str)) -> Result<HashSet<PathBuf>, Refusal> {
+    // It fails before the first commit, and lists nothing.
+    let listing = git::output(&mut repository.git(&["ls-tree", "-r", "-z", "--name-only", commit]))?;
+    Ok(entries(&listing.stdout).map(|path| repository.root.join(path)).collect())
+}
+
+/// Git takes a file of rules that has been moved, or whose name is mistyped, for an empty one.
+fn lacks_its_rules(repository: &Repository) -> Result<bool, Refusal> {
+    let named = git::answer(&mut repository.git(&["config", "--type=path", "core.excludesFile"]))?;
+    Ok(named.is_some_and(|path| !path.is_empty() && !repository.root.join(path).exists()))
 }
 
 /// Each file in the index, and whether git follows its changes.

@@ -281,7 +281,7 @@ fn a_copied_file_is_held_though_its_worktree_lacks_the_rule_that_ignores_it() {
     let cat = world.find_fake("cat");
     assert_is_held(&cat.json(&["link", "share", "bob", "customers.csv"]), "git ignores");
     cat.run("mv customers.csv list.csv").ok();
-    assert_is_held(&cat.json(&["link", "share", "bob", "list.csv"]), "a copy");
+    assert_is_held(&cat.json(&["link", "share", "bob", "list.csv"]), "copied or moved");
 }
 
 #[test]
@@ -301,7 +301,7 @@ fn a_backup_of_a_private_file_is_held_by_its_name_or_its_content() {
     ];
     files.iter().for_each(|(name, text)| write(&api, name, text));
     for name in ["twin.md", "notes.txt~", "data.old/list.csv"] {
-        assert_is_held(&ann.json(&["link", "share", "bob", name]), "a copy");
+        assert_is_held(&ann.json(&["link", "share", "bob", name]), "copied or moved");
     }
     let diff = ann.json(&["link", "share", "bob", "--diff"]);
     let patch = world.tieline(["link", "fetch", id(&diff)]).ok().stdout;
@@ -309,6 +309,31 @@ fn a_backup_of_a_private_file_is_held_by_its_name_or_its_content() {
         patch.contains("__init__.py") && patch.contains("tea 2.5") && !patch.contains("private"),
         "{patch}"
     );
+}
+
+#[test]
+fn an_ignored_file_is_held_though_its_folder_has_been_renamed() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, ".gitignore", "/conf/prod.yml\n");
+    write(&api, "conf/dev.yml", "port: 80\n");
+    committed(&world, "api");
+    write(&api, "conf/prod.yml", "private\n");
+    git(&world, &api, &["mv", "conf", "config"]);
+    assert_is_held(&ann.json(&["link", "share", "bob", "config/prod.yml"]), "copied or moved");
+    world.reaches(&ann.json(&["link", "share", "bob", "config/dev.yml"]), "delivered");
+}
+
+#[test]
+fn a_new_file_is_held_while_the_persons_own_ignore_rules_are_missing() {
+    let (world, ann, _bob) = pair();
+    let api = committed(&world, "api");
+    git(&world, &api, &["config", "--global", "core.excludesFile", "~/ignored"]);
+    write(&api, "notes.txt", "private\n");
+    assert_is_held(&ann.json(&["link", "share", "bob", "notes.txt"]), "core.excludesFile");
+    world.reaches(&ann.json(&["link", "share", "bob", "prices.txt"]), "delivered");
+    write(&world.home(), "ignored", "*.swp\n");
+    world.reaches(&ann.json(&["link", "share", "bob", "notes.txt"]), "delivered");
 }
 
 #[test]

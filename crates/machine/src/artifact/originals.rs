@@ -1,6 +1,6 @@
-//! Tells the backups of private files, which the rules for those files seldom cover.
+//! Traces a backup or a moved file to its original, since the rules for that seldom cover it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
@@ -17,8 +17,44 @@ static MARK: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i)(?<before>[^/]){marks}(?<after>(\.\w+)?(/|\z))")).expect("a valid pattern")
 });
 
+/// How many of a vanished folder's files are looked for in a new one.
+const WITNESSES: usize = 16;
+
+/// Each file with every path at which it may have begun. All paths are absolute.
+pub(super) fn of<'a>(
+    files: &'a [PathBuf],
+    project: &Path,
+    committed: &HashSet<PathBuf>,
+) -> Vec<(&'a Path, PathBuf)> {
+    let moves = moved_folders(files, committed);
+    let originals = |file: &'a PathBuf| {
+        let by_name = file.strip_prefix(project).ok().and_then(by_name).map(|it| project.join(it));
+        let by_folder = moves.iter().filter_map(|(new, old)| Some(old.join(file.strip_prefix(new).ok()?)));
+        by_name.into_iter().chain(by_folder).map(|original| (file.as_path(), original))
+    };
+    files.iter().flat_map(originals).collect()
+}
+
+/// The new folders above the files that hold what a committed one did, each with that vanished folder.
+fn moved_folders<'a>(files: &'a [PathBuf], committed: &'a HashSet<PathBuf>) -> Vec<(&'a Path, &'a Path)> {
+    let old: HashSet<&Path> = committed.iter().flat_map(|file| file.ancestors().skip(1)).collect();
+    let new: HashSet<&Path> =
+        files.iter().flat_map(|file| file.ancestors().skip(1)).filter(|it| !old.contains(it)).collect();
+    if new.is_empty() {
+        return Vec::new();
+    }
+    let mut moves = Vec::new();
+    for &gone in old.iter().filter(|it| !it.exists() && it.parent().is_some_and(Path::exists)) {
+        let held: Vec<&Path> =
+            committed.iter().flat_map(|file| file.strip_prefix(gone)).take(WITNESSES).collect();
+        let successors = new.iter().filter(|folder| held.iter().any(|file| folder.join(file).exists()));
+        moves.extend(successors.map(|&folder| (folder, gone)));
+    }
+    moves
+}
+
 /// The path that this one would be a backup of, as `notes.txt` is for `notes-old.txt` and `a/b` for `a.bak/b`.
-pub(super) fn original_of(relative: &Path) -> Option<PathBuf> {
+fn by_name(relative: &Path) -> Option<PathBuf> {
     let path = relative.to_str()?;
     MARK.is_match(path).then(|| MARK.replace_all(path, "$before$after").into_owned().into())
 }
@@ -60,7 +96,7 @@ mod tests {
 
     #[test]
     fn a_backup_is_told_by_a_mark_in_any_part_of_its_path() {
-        let original = |path: &str| original_of(Path::new(path)).map(|it| it.display().to_string());
+        let original = |path: &str| by_name(Path::new(path)).map(|it| it.display().to_string());
         for backup in ["a.txt~", "a.txt.BAK", "a.txt.old.2", "a-old.txt", "a copy 2.txt", "a (copy).txt"] {
             assert_eq!(original(backup).as_deref(), Some("a.txt"), "{backup}");
         }
