@@ -84,7 +84,7 @@ impl Ledger {
 fn open_file(path: &Path) -> Result<Connection, Fault> {
     let is_empty = || path.metadata().is_ok_and(|file| file.len() == 0);
     // SQLite would take it for a new one, and delete the log that may hold all that is left.
-    if is_empty() && runs::file_beside(path).exists() {
+    if is_empty() && runs::folder_beside(path).exists() {
         return Err(Fault::Damaged("it has been in use, and is now empty".to_owned()));
     }
     // On a full disk there is no room for the index that other readers share, and it is kept in memory.

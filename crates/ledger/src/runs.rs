@@ -1,8 +1,12 @@
 //! Telling a restored backup from the ledger that was last in use. Both the ledger and a file beside it hold a
 //! count, which grows as the ledger is used. The ledger counts first, so only a backup is ever behind the file.
+//!
+//! A backup may hold that file too. So the count is its name, and a backup that is copied over the folder leaves the
+//! later one there. It holds its own time of birth, which tells it from a copy that has taken its place.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs::{self, DirBuilder};
+use std::io;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use super::opening::private_file;
@@ -12,22 +16,49 @@ use super::{Kept, Ledger, Result};
 const COUNT_EVERY_MILLIS: u64 = 1000;
 
 pub(super) struct Record {
-    path: PathBuf,
-    /// What the file held when the ledger was opened.
+    folder: PathBuf,
+    /// Once this run has made it.
+    file: Option<PathBuf>,
+    /// A ledger with a lower count than this is a backup.
     count: u64,
     counted_at: i64,
 }
 
 /// Its name keeps it out of a backup that is made with `cp ledger*`.
-pub(super) fn file_beside(ledger: &Path) -> PathBuf {
-    ledger.with_file_name("hub.runs")
+pub(super) fn folder_beside(ledger: &Path) -> PathBuf {
+    ledger.with_file_name("count")
+}
+
+fn counts_in(folder: &Path) -> impl Iterator<Item = (u64, PathBuf)> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| Some((entry.file_name().to_str()?.parse().ok()?, entry.path())))
+}
+
+/// A copy keeps its time of birth on macOS. Elsewhere it is the inode's number that may change by itself.
+fn birth_of(file: &Path) -> Option<String> {
+    let metadata = file.metadata().ok()?;
+    let inode = if cfg!(target_os = "macos") { metadata.ino() } else { 0 };
+    let time = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?;
+    Some(format!("{} {inode}\n", time.as_nanos()))
+}
+
+/// One that a crash has left unwritten says nothing.
+fn is_copy(file: &Path) -> bool {
+    let recorded = fs::read_to_string(file).ok().filter(|text| text.ends_with('\n'));
+    recorded.zip(birth_of(file)).is_some_and(|(recorded, birth)| recorded != birth)
 }
 
 impl Ledger {
     pub(super) fn with_run_count(mut self, ledger: &Path) -> Self {
-        let path = file_beside(ledger);
-        let count = fs::read_to_string(&path).ok().and_then(|text| text.trim().parse().ok()).unwrap_or(0);
-        self.runs = Some(Record { path, count, counted_at: 0 });
+        let folder = folder_beside(ledger);
+        let count = match counts_in(&folder).max() {
+            Some((count, file)) if is_copy(&file) => {
+                count.max(self.kept(Kept::Runs).ok().flatten().unwrap_or(0)) + 1
+            }
+            Some((count, _)) => count,
+            None => 0,
+        };
+        self.runs = Some(Record { folder, file: None, count, counted_at: 0 });
         self.count_run();
         self
     }
@@ -51,9 +82,16 @@ impl Ledger {
     pub(super) fn record_count(&mut self, count: u64) -> io::Result<()> {
         let Some(record) = &mut self.runs else { return Ok(()) };
         record.counted_at = self.now;
-        private_file(&record.path)?;
-        // It is written in place and at one width, so that a crash never leaves the file empty.
-        File::options().write(true).open(&record.path)?.write_all(format!("{count:<20}").as_bytes())
+        let file = record.folder.join(count.to_string());
+        let former = record.file.replace(file.clone());
+        if former.is_some_and(|former| fs::rename(former, &file).is_ok()) {
+            return Ok(());
+        }
+        DirBuilder::new().recursive(true).mode(0o700).create(&record.folder)?;
+        private_file(&file)?;
+        let mut others = counts_in(&record.folder).filter(|(other, _)| *other != count);
+        others.try_for_each(|(_, other)| fs::remove_file(other))?;
+        fs::write(&file, birth_of(&file).unwrap_or_default())
     }
 
     fn runs_on_record(&self) -> u64 {
@@ -103,7 +141,7 @@ mod tests {
         ledger.commit().unwrap();
         std::mem::forget(ledger);
 
-        // Both names lead to the same file of counts.
+        // Both names lead to the same count.
         assert!(Ledger::open(&backup).unwrap().is_restored_backup().unwrap());
         assert!(!Ledger::open(&path).unwrap().is_restored_backup().unwrap());
     }

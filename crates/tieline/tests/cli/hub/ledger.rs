@@ -200,6 +200,23 @@ fn a_restored_backup_types_nothing_again_and_gives_back_no_access() {
 }
 
 #[test]
+fn a_backup_of_the_whole_state_folder_gives_back_no_access_however_it_is_restored() {
+    let (world, ann, _bob) = pair();
+    let in_home = |script: &str| world.program(world.tieline_home(), "sh").args(["-ec", script]).run().ok();
+    for restore in ["cp -Rp ~/backup/* .", "rm -r count ledger.sqlite; cp -Rp ~/backup/* ."] {
+        world.json(&["connect", "ann", "bob", "--for", "send,read-screen"]);
+        world.json(&["down"]);
+        in_home("rm -rf ~/backup; mkdir ~/backup; cp -Rp count ledger.sqlite ~/backup");
+        ann.json(&["link", "read", "bob", "--screen"]);
+        world.json(&["disconnect", "ann", "bob"]);
+        world.json(&["down"]);
+        in_home(restore);
+        assert!(refused(ann.attempt(&["link", "read", "bob", "--screen"]), "quarantined").contains("backup"));
+        world.json(&["relink"]);
+    }
+}
+
+#[test]
 fn no_send_is_taken_once_another_file_has_replaced_the_ledger() {
     let (world, _bob) = single();
     let ledger = world.tieline_home().join("ledger.sqlite");
