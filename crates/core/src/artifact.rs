@@ -20,7 +20,7 @@ pub struct Artifact {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[ts(as = "Option<Vec<String>>", optional)]
     pub left_out: Vec<String>,
-    /// A hash of its bytes, which tells a repeated send from another one.
+    /// A hash of its bytes, which tells a repeated send from another one, and a damaged copy from a good one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(skip)]
     pub digest: Option<String>,

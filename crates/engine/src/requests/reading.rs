@@ -88,8 +88,13 @@ impl ReleaseReading {
 pub struct StoredArtifact {
     pub message: MessageId,
     pub path: PathBuf,
-    /// In bytes, as it was shared.
-    pub size: usize,
+    artifact: tieline_core::Artifact,
+}
+
+impl StoredArtifact {
+    pub fn is_as_shared(&self, bytes: &[u8]) -> bool {
+        crate::sending::is_copy_of(&self.artifact, bytes)
+    }
 }
 
 impl Handle for verb::Fetch {
@@ -109,7 +114,7 @@ impl Handle for verb::Fetch {
                 format!("`link show {id}` prints it."),
             );
         };
-        Ok(StoredArtifact { message: id, path, size: artifact.size as usize })
+        Ok(StoredArtifact { message: id, path, artifact })
     }
 }
 

@@ -37,11 +37,14 @@ pub fn describe(
 pub fn carries(first: &Message, attachment: Option<&Attachment>) -> bool {
     match (&first.artifact, attachment) {
         (Some(first), Some(Attachment { name, bytes: Bytes(bytes), .. })) => {
-            (first.name == safe_file_name(name) && first.size as usize == bytes.len())
-                && first.digest.as_ref().is_none_or(|digest| *digest == digest_of(bytes))
+            first.name == safe_file_name(name) && is_copy_of(first, bytes)
         }
         (first, attachment) => first.is_none() && attachment.is_none(),
     }
+}
+
+pub fn is_copy_of(artifact: &Artifact, bytes: &[u8]) -> bool {
+    artifact.size as usize == bytes.len() && artifact.digest.as_ref().is_none_or(|it| *it == digest_of(bytes))
 }
 
 fn digest_of(bytes: &[u8]) -> String {

@@ -41,7 +41,7 @@ impl Finish<Bytes> for StoredArtifact {
         let unreadable =
             |cause: &dyn std::fmt::Display| format!("{} cannot be read: {cause}.", self.path.display());
         let (code, cause) = match blocking(move || fs::read(path)).await {
-            Ok(bytes) if bytes.len() == self.size => return Ok(Bytes(bytes)),
+            Ok(bytes) if self.is_as_shared(&bytes) => return Ok(Bytes(bytes)),
             Ok(_) => (Code::Io, unreadable(&"it is no longer as it was shared")),
             Err(error) if error.kind() == io::ErrorKind::NotFound => (
                 Code::Expired,

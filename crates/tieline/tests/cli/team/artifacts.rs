@@ -135,3 +135,15 @@ fn a_copy_that_is_lost_while_its_message_waits_is_not_offered() {
     let told: Vec<bool> = prompt.split("\n\n").map(is_told_of_loss).collect();
     assert_eq!(told, [true, true, false], "{prompt}");
 }
+
+#[test]
+fn a_copy_that_the_disk_has_damaged_is_not_fetched() {
+    let (world, ann, _bob) = pair();
+    fs::write(world.project("api").join("plan.txt"), "the plan").unwrap();
+    let shared = ann.json(&["link", "share", "bob", "plan.txt"]);
+    let copy = world.tieline_home().join("artifacts").join(id(&shared)).join("plan.txt");
+    fs::remove_file(&copy).unwrap();
+    fs::write(copy, [0; 8]).unwrap();
+    let fetch = world.tieline(["link", "fetch", id(&shared)]).exits(1);
+    assert!(fetch.stderr.contains("no longer as it was shared"), "{}", fetch.stderr);
+}
