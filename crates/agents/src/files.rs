@@ -16,6 +16,11 @@ pub fn as_shown(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.replace('\0', "").replace("\r\n", "\n").replace('\r', "\n")
 }
 
+/// A text file whose blocks never reached the disk reads as zeros. No encoding of text has four in a row.
+pub fn is_zeroed(bytes: &[u8]) -> bool {
+    bytes.windows(bytes.len().clamp(1, 4)).any(|run| run.iter().all(|&byte| byte == 0))
+}
+
 /// Of the files that match a glob. A resumed conversation may have left a stub beside its file.
 pub(crate) fn largest(pattern: &str) -> Option<PathBuf> {
     glob::glob(pattern).ok()?.flatten().max_by_key(|file| file.metadata().map_or(0, |it| it.len()))

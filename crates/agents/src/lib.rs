@@ -33,7 +33,7 @@ mod values;
 pub use contract::Contract;
 pub use contracts::{ContractError, Contracts, Listing};
 pub use door::{Doorway, Mailbox, Offer, Offers};
-pub use files::{as_shown, read_text};
+pub use files::{as_shown, is_zeroed, read_text};
 pub use interpreters::runs_input;
 pub use launch::{LaunchError, Prepared, Setup, shell_word};
 pub use layers::learned_name;

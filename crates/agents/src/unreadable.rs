@@ -40,6 +40,9 @@ impl Running {
                 let rule =
                     |line: &str| ReadRule { folder: file.with_file_name(""), pattern: line.to_owned() };
                 match files::read_bytes(&file) {
+                    Ok(bytes) if files::is_zeroed(&bytes) => {
+                        return Some(Err(io::Error::other(format!("{} is damaged", file.display()))));
+                    }
                     Ok(bytes) => found.extend(files::as_shown(&bytes).lines().map(rule)),
                     Err(_) if file.symlink_metadata().is_err() => {}
                     Err(error) => return Some(Err(io::Error::other(format!("{}: {error}", file.display())))),

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind};
+use std::io::{self, BufReader, ErrorKind, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -145,12 +145,17 @@ impl Copies {
         })
     }
 
-    /// A copy whose original has since been moved or deleted.
+    /// A copy whose original has since been moved, deleted, emptied or filled with zeros.
     pub fn find_last_copy(&self) -> Option<&PathBuf> {
+        let has_content = |file: PathBuf| {
+            File::open(file)
+                .is_ok_and(|file| BufReader::new(file).bytes().map_while(Result::ok).any(|it| it != 0))
+        };
         let mut copies = self.paths.iter().filter(|path| !is_in_cache(path));
         copies.find(|path| {
-            self.folder.join(path).symlink_metadata().is_ok_and(|it| it.is_file())
-                && !self.source.join(path).exists()
+            let (copy, original) = (self.folder.join(path), self.source.join(path));
+            copy.symlink_metadata().is_ok_and(|it| it.is_file())
+                && (!original.is_file() || (!has_content(original) && has_content(copy)))
         })
     }
 
