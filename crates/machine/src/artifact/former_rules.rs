@@ -23,9 +23,13 @@ struct Former {
 }
 
 /// A rule counts only for a file that was there while it applied, so one that was dropped on purpose holds
-/// back no later work. Those of `base` count for every file.
-pub(super) fn covered(repository: &Repository, base: &str, files: &[&Path]) -> Result<Vec<PathBuf>, Refusal> {
-    let Some(oldest) = files.iter().map(|file| created(file)).min() else { return Ok(Vec::new()) };
+/// back no later work. Those of `base` count for every file. Each file comes with a path that it has or had.
+pub(super) fn covered<'a>(
+    repository: &Repository,
+    base: &str,
+    files: &[(&'a Path, &'a Path)],
+) -> Result<Vec<(&'a Path, &'a Path)>, Refusal> {
+    let Some(oldest) = files.iter().map(|(file, _)| created(file)).min() else { return Ok(Vec::new()) };
     let mut commits = vec![Former { commit: base.to_owned(), until: u64::MAX }];
     commits.extend(former_commits(repository)?.into_iter().filter(|it| oldest <= it.until));
 
@@ -36,14 +40,14 @@ pub(super) fn covered(repository: &Repository, base: &str, files: &[&Path]) -> R
             rules.add_line(None, line).ok();
         }
         let rules = rules.build().map_err(git::failed)?;
-        let was_covered = |file: &&&Path| covers(&rules, file) && created(file) <= until;
-        found.extend(files.iter().filter(was_covered).map(|file| file.to_path_buf()));
+        let was_covered = |(file, path): &&(&Path, &Path)| covers(&rules, path) && created(file) <= until;
+        found.extend(files.iter().filter(was_covered));
     }
     Ok(found)
 }
 
 /// A file whose age is unknown may be of any.
-fn created(file: &Path) -> u64 {
+pub(super) fn created(file: &Path) -> u64 {
     let time = file.symlink_metadata().and_then(|it| it.created()).unwrap_or(UNIX_EPOCH);
     time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
 }
@@ -74,9 +78,9 @@ fn reflog(repository: &Repository, name: &str) -> Result<Vec<Former>, Refusal> {
 fn rule_files<'a>(
     repository: &Repository,
     commits: &[Former],
-    files: &[&'a Path],
+    files: &[(&Path, &'a Path)],
 ) -> Result<BTreeMap<(&'a Path, String), u64>, Refusal> {
-    let inside = files.iter().flat_map(|file| file.strip_prefix(&repository.root));
+    let inside = files.iter().flat_map(|(_, path)| path.strip_prefix(&repository.root));
     let mut folders: BTreeSet<&Path> = inside.flat_map(|file| file.ancestors().skip(1)).collect();
     // Git takes one name to a line here.
     folders.retain(|folder| !folder.as_os_str().as_bytes().contains(&b'\n'));

@@ -3,6 +3,7 @@
 
 mod diff;
 mod former_rules;
+mod lost_rules;
 mod originals;
 mod screening;
 

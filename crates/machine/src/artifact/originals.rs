@@ -2,71 +2,120 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
+use std::iter::successors;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
 use tieline_core::{ARTIFACT_LIMIT, Refusal};
 
-use crate::git::{self, Repository};
+use super::former_rules::created;
+use crate::git::{self, Repository, entries, run};
 use crate::worktree;
 
-/// What editors, file managers and people add to a name, at its end or before its extension.
-static MARK: LazyLock<Regex> = LazyLock::new(|| {
-    let marks = r"(~|[ ._-]\(?(bak|backup|copy|old|orig|save)\)?[ ._-]?\d*)+";
-    Regex::new(&format!(r"(?i)(?<before>[^/]){marks}(?<after>(\.\w+)?(/|\z))")).expect("a valid pattern")
+const WORDS: &str = "bak|bk|bkp|backup|copy|old|orig|original|prev|saved?|swp|te?mp";
+/// The last thing that an editor, a file manager or a person has added to a name, at its end or before its extension.
+static SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
+    let marks = format!(r"[~#]|[ ._-]+({WORDS})|[ ._-]*\([^()]*\)|[ ._:-]*\d+(T\d+)?");
+    Regex::new(&format!(r"(?i)\A(?<name>.+?)({marks})(?<extension>\.[a-z]\w*)?\z")).expect("a valid pattern")
+});
+static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(&format!(r"(?i)\A([~#_]|copy of |({WORDS})[ _-])(?<name>.+)\z")).expect("a valid pattern")
 });
 
-/// How many of a vanished folder's files are looked for in a new one.
+/// How many of a vanished folder's files are looked for in another.
 const WITNESSES: usize = 16;
+const MOST_COMMITS: &str = "--max-count=1000";
 
-/// Each file with every path at which it may have begun. All paths are absolute.
-pub(super) fn of<'a>(
-    files: &'a [PathBuf],
-    project: &Path,
-    committed: &HashSet<PathBuf>,
-) -> Vec<(&'a Path, PathBuf)> {
-    let moves = moved_folders(files, committed);
-    let originals = |file: &'a PathBuf| {
-        let by_name = file.strip_prefix(project).ok().and_then(by_name).map(|it| project.join(it));
-        let by_folder = moves.iter().filter_map(|(new, old)| Some(old.join(file.strip_prefix(new).ok()?)));
-        by_name.into_iter().chain(by_folder).map(|original| (file.as_path(), original))
+/// Each new file with every path at which it may have begun. All paths are absolute.
+pub(super) fn of<'a>(files: &[&'a Path], project: &Path, moves: &[Move]) -> Vec<(&'a Path, PathBuf)> {
+    let originals = |&file: &&'a Path| {
+        let names = file.strip_prefix(project).ok().and_then(Path::to_str).map(by_name).unwrap_or_default();
+        let by_name = names.into_iter().map(|name| project.join(name));
+        // Any ending may have been added to a whole name, but only a file of that name shows it.
+        let shorter = successors(Some(file.to_owned()), |it| it.extension().map(|_| it.with_extension("")));
+        let by_ending = shorter.skip(1).filter(|it| it.extension().is_some() && it.is_file());
+        let by_folder = moves.iter().filter_map(|it| Some(it.from.join(file.strip_prefix(&it.to).ok()?)));
+        by_name.chain(by_ending).chain(by_folder).map(move |original| (file, original))
     };
     files.iter().flat_map(originals).collect()
 }
 
-/// The new folders above the files that hold what a committed one did, each with that vanished folder.
-fn moved_folders<'a>(files: &'a [PathBuf], committed: &'a HashSet<PathBuf>) -> Vec<(&'a Path, &'a Path)> {
-    let old: HashSet<&Path> = committed.iter().flat_map(|file| file.ancestors().skip(1)).collect();
-    let new: HashSet<&Path> =
-        files.iter().flat_map(|file| file.ancestors().skip(1)).filter(|it| !old.contains(it)).collect();
-    if new.is_empty() {
-        return Vec::new();
+/// The paths that this one would be a backup of, as `notes.txt` is for `notes-old.txt` and `a/b` for `a.bak/b`.
+fn by_name(path: &str) -> Vec<String> {
+    let shorten = |name: &String| {
+        let mark = [&SUFFIX, &PREFIX].into_iter().find(|mark| mark.is_match(name))?;
+        Some(mark.replace(name, "${name}${extension}").into_owned())
+    };
+    let parts: Vec<&str> = path.split('/').collect();
+    let mut paths = vec![path.to_lowercase()];
+    let mut shortest = Vec::new();
+    for (place, &part) in parts.iter().enumerate() {
+        let mut names: Vec<String> = successors(Some(part.to_owned()), shorten).collect();
+        for name in &names[1..] {
+            paths.push([&parts[..place], &[name], &parts[place + 1..]].concat().join("/"));
+        }
+        shortest.extend(names.pop());
     }
+    paths.push(shortest.join("/"));
+    // People drop the dot of a hidden file, so as to see its backup.
+    if let Some(name) = shortest.last_mut().filter(|name| !name.contains('.')) {
+        name.insert(0, '.');
+        paths.push(shortest.join("/"));
+    }
+    paths.retain(|it| it != path && !it.split('/').any(|part| part == "." || part == ".."));
+    paths
+}
+
+/// A folder that has another name now.
+pub(super) struct Move {
+    from: PathBuf,
+    to: PathBuf,
+}
+
+/// The folders above the new files that have come to hold what a vanished one did, since those files were made.
+pub(super) fn moves(
+    repository: &Repository,
+    base: &str,
+    committed: &HashSet<PathBuf>,
+    files: &[&Path],
+) -> Result<Vec<Move>, Refusal> {
+    let Some(oldest) = files.iter().map(|file| created(file)).min() else { return Ok(Vec::new()) };
+    let since = format!("--max-age={oldest}");
+    // It fails before the first commit, and lists nothing.
+    let commits = git::output(&mut repository.git(&["rev-list", MOST_COMMITS, &since, base, "--"]))?.stdout;
+    let form = ["-r", "-z", "--no-commit-id", "--no-renames", "--name-only", "--diff-filter=AD"];
+    let listing = run(repository.git(&["diff-tree", "--stdin"]).args(form).stdin(git::input(&commits)?))?;
+    let came_or_went: HashSet<PathBuf> = entries(&listing).map(|path| repository.root.join(path)).collect();
+    let has_arrived =
+        |file: PathBuf| (came_or_went.contains(&file) || !committed.contains(&file)) && file.exists();
+
+    let known = || committed.union(&came_or_went);
+    let old: HashSet<&Path> = known().flat_map(|file| file.ancestors().skip(1)).collect();
+    let folders: HashSet<&Path> = files.iter().flat_map(|file| file.ancestors().skip(1)).collect();
     let mut moves = Vec::new();
-    for &gone in old.iter().filter(|it| !it.exists() && it.parent().is_some_and(Path::exists)) {
-        let held: Vec<&Path> =
-            committed.iter().flat_map(|file| file.strip_prefix(gone)).take(WITNESSES).collect();
-        let successors = new.iter().filter(|folder| held.iter().any(|file| folder.join(file).exists()));
-        moves.extend(successors.map(|&folder| (folder, gone)));
+    for &from in old.iter().filter(|it| !it.exists() && it.parent().is_some_and(Path::exists)) {
+        let held: Vec<&Path> = known().flat_map(|file| file.strip_prefix(from)).take(WITNESSES).collect();
+        let heirs = folders.iter().filter(|folder| held.iter().any(|file| has_arrived(folder.join(file))));
+        moves.extend(heirs.map(|&to| Move { from: from.to_owned(), to: to.to_owned() }));
     }
-    moves
+    Ok(moves)
 }
 
-/// The path that this one would be a backup of, as `notes.txt` is for `notes-old.txt` and `a/b` for `a.bak/b`.
-fn by_name(relative: &Path) -> Option<PathBuf> {
-    let path = relative.to_str()?;
-    MARK.is_match(path).then(|| MARK.replace_all(path, "$before$after").into_owned().into())
-}
-
-/// Those of the files that have the bytes of an ignored or a copied one. An ignored folder is not searched,
-/// since it may hold a hundred thousand files, among them built copies of the sources.
-pub(super) fn duplicates(repository: &Repository, files: &[&Path]) -> Result<Vec<PathBuf>, Refusal> {
+/// Those of the files that have the bytes of a `denied`, ignored, filtered or copied one. An ignored folder is not
+/// searched, since it may hold a hundred thousand files, among them built copies of the sources.
+pub(super) fn duplicates(
+    repository: &Repository,
+    files: &[&Path],
+    denied: impl Iterator<Item = PathBuf>,
+) -> Result<Vec<PathBuf>, Refusal> {
     if files.is_empty() {
         return Ok(Vec::new());
     }
-    let listing = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-    let ignored = git::paths(&mut repository.git(&listing))?.into_iter().map(|it| repository.root.join(it));
+    let ignored = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+    let mut private = git::paths(&mut repository.git(&ignored))?;
+    private.extend(git::paths(&mut repository.git(&["ls-files", "-z", "--", ":(exclude,attr:!filter)"]))?);
+    let private = private.into_iter().map(|it| repository.root.join(it)).chain(denied);
     // A worktree's copy may have been renamed, but its original is still in the main tree.
     let main_tree = repository.common.with_file_name("");
     let copied = worktree::copied_into(repository)?;
@@ -74,7 +123,7 @@ pub(super) fn duplicates(repository: &Repository, files: &[&Path]) -> Result<Vec
         copied.iter().flat_map(|it| it.strip_prefix(&repository.root)).map(|it| main_tree.join(it));
 
     let mut by_size = HashMap::<u64, Vec<PathBuf>>::new();
-    for (size, file) in ignored.chain(originals).filter_map(|file| Some((size_of(&file)?, file))) {
+    for (size, file) in private.chain(originals).filter_map(|file| Some((size_of(&file)?, file))) {
         by_size.entry(size).or_default().push(file);
     }
     let is_duplicate = |file: &&&Path| {
@@ -96,13 +145,14 @@ mod tests {
 
     #[test]
     fn a_backup_is_told_by_a_mark_in_any_part_of_its_path() {
-        let original = |path: &str| by_name(Path::new(path)).map(|it| it.display().to_string());
-        for backup in ["a.txt~", "a.txt.BAK", "a.txt.old.2", "a-old.txt", "a copy 2.txt", "a (copy).txt"] {
-            assert_eq!(original(backup).as_deref(), Some("a.txt"), "{backup}");
+        let backups = "a.txt~ | a.txt.BAK | a.txt.old.2 | a-old.txt | a copy 2.txt | a (copy).txt | a (1).txt | a2.txt | \
+            a.txt.2024-01-01 | a_20240101T1200.txt | #a.txt# | Copy of a.txt | old_a.txt | A.txt";
+        let others = [("data.old/a_backup.csv", "data/a.csv"), ("v2/a.bak", "v2/a"), ("env.bak", ".env")];
+        for (backup, original) in backups.split(" | ").map(|it| (it, "a.txt")).chain(others) {
+            assert!(by_name(backup).iter().any(|it| it == original), "{backup}: {:?}", by_name(backup));
         }
-        assert_eq!(original("data.old/a_backup.csv").as_deref(), Some("data/a.csv"));
         for other in ["src/copy.rs", "bold.css", "backup/a.txt", "auto_saver.py", "the-old-way.md"] {
-            assert_eq!(original(other), None, "{other}");
+            assert_eq!(by_name(other), [""; 0], "{other}");
         }
     }
 }

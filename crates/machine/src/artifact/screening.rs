@@ -8,7 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use tieline_agents::{ReadRule, as_shown};
 use tieline_core::Refusal;
 
-use super::{former_rules, originals};
+use super::{former_rules, lost_rules, originals};
 use crate::git::{self, Repository, entries, run};
 use crate::{credentials, worktree};
 
@@ -30,7 +30,9 @@ pub(super) enum Concern {
     OnceIgnored,
     #[strum(to_string = "seems to be a private file, copied or moved")]
     Copied,
-    #[strum(to_string = "is new, while the file that git's core.excludesFile names is missing")]
+    #[strum(
+        to_string = "is new, while git's index, its core.excludesFile or another file of its rules is missing or damaged"
+    )]
     RulesMissing,
     #[strum(to_string = "is hidden and not committed")]
     Hidden,
@@ -86,13 +88,23 @@ impl<'a> Screening<'a> {
             once_ignored: HashSet::new(),
             copies: HashSet::new(),
             filtered: HashSet::new(),
-            lacks_rules: repository.map(lacks_its_rules).transpose()?.unwrap_or(false),
+            lacks_rules: false,
             is_home: home.is_some_and(|home| home.starts_with(project)),
         };
-        let originals = originals::of(files, project, &screening.tracked);
+        if let Some(repository) = repository {
+            screening.read_index(repository, files)?;
+        }
+        let is_new = |file: &&Path| !screening.tracked.contains(*file) && file.symlink_metadata().is_ok();
+        let new: Vec<&Path> = files.iter().map(PathBuf::as_path).filter(is_new).collect();
+        let moves =
+            commit.map(|(it, base)| originals::moves(it, base, &screening.tracked, &new)).transpose()?;
+        let originals = originals::of(&new, project, &moves.unwrap_or_default());
         let asked: Vec<PathBuf> = files.iter().chain(originals.iter().map(|(_, it)| it)).cloned().collect();
         match repository {
-            Some(repository) => screening.ask_git(repository, &asked)?,
+            Some(repository) => {
+                screening.ask_git(repository, &asked)?;
+                screening.trace(repository, &new, &originals)?;
+            }
             None => {
                 screening.ignored =
                     asked.into_iter().filter(|it| is_listed_in_gitignore(it, false, project)).collect()
@@ -107,33 +119,58 @@ impl<'a> Screening<'a> {
         Ok(screening)
     }
 
+    /// `git rm --cached`, `--skip-worktree` and `--assume-unchanged` are how people make a committed file private.
+    fn read_index(&mut self, repository: &Repository, files: &[PathBuf]) -> Result<(), Refusal> {
+        let followed = index_of(repository)?;
+        self.lacks_rules = !self.tracked.is_empty() && !repository.own.join("index").exists();
+        let present = || files.iter().filter(|file| file.symlink_metadata().is_ok());
+        for file in present().filter(|file| followed.get(*file) != Some(&true)) {
+            self.tracked.remove(file);
+        }
+        self.ignored.extend(present().filter(|file| followed.get(*file) == Some(&false)).cloned());
+        Ok(())
+    }
+
+    /// Finds the new files that today's rules miss, since the file or its rule has been moved, copied or damaged.
+    fn trace(
+        &mut self,
+        repository: &Repository,
+        new: &[&Path],
+        originals: &[(&Path, PathBuf)],
+    ) -> Result<(), Refusal> {
+        let paths =
+            new.iter().map(|&file| (file, file)).chain(originals.iter().map(|(file, it)| (*file, &**it)));
+        for (file, path) in former_rules::covered(repository, &self.base, &Vec::from_iter(paths))? {
+            let found = if file == path { &mut self.once_ignored } else { &mut self.copies };
+            found.insert(file.to_owned());
+        }
+        let is_unreadable = |file: &Path| self.tracked.contains(file) && self.committed(file).is_none();
+        self.lacks_rules |= lost_rules::are_lost(repository, new, is_unreadable)?;
+        // In a home folder every new file waits anyway, and the search would be long.
+        if !self.is_home {
+            let denied = self.tracked.iter().filter(|file| self.is_denied(file)).cloned();
+            self.copies.extend(originals::duplicates(repository, new, denied)?);
+        }
+        Ok(())
+    }
+
+    fn is_denied(&self, file: &Path) -> bool {
+        self.denied.iter().any(|rules| covers(rules, file))
+    }
+
     fn ask_git(&mut self, repository: &Repository, files: &[PathBuf]) -> Result<(), Refusal> {
         let absolute = |path: &OsStr| repository.root.join(path);
         let inside: Vec<&OsStr> =
             files.iter().flat_map(|it| it.strip_prefix(&repository.root)).map(Path::as_os_str).collect();
-        let followed = index_of(repository)?;
-        let present = || files.iter().filter(|file| file.symlink_metadata().is_ok());
-        // `git rm --cached`, `--skip-worktree` and `--assume-unchanged` are how people make a committed file private.
-        for file in present().filter(|file| followed.get(*file) != Some(&true)) {
-            self.tracked.remove(file);
-        }
         // The dot keeps a name that begins with a colon from being read as a pattern.
         let dotted: Vec<PathBuf> = inside.iter().map(|path| Path::new(".").join(path)).collect();
         let dotted: Vec<&OsStr> = dotted.iter().map(|path| path.as_os_str()).collect();
         let mut git = repository.git(&["check-ignore", "--no-index", "-z", "--stdin"]);
         let ignored = git::output(git.stdin(git::listed(&dotted)?))?;
-        self.ignored = entries(&ignored.stdout).map(absolute).collect();
+        self.ignored.extend(entries(&ignored.stdout).map(absolute));
         // A worktree may lack the rule for which a file was copied into it.
         self.ignored.extend(worktree::copied_into(repository)?);
-        self.ignored.extend(present().filter(|file| followed.get(*file) == Some(&false)).cloned());
         self.ignored.retain(|it| !self.tracked.contains(it));
-        let new: Vec<&Path> =
-            present().filter(|it| !self.tracked.contains(*it)).map(PathBuf::as_path).collect();
-        self.once_ignored = former_rules::covered(repository, &self.base, &new)?.into_iter().collect();
-        // In a home folder every new file waits anyway, and the search would be long.
-        if !self.is_home {
-            self.copies.extend(originals::duplicates(repository, &new)?);
-        }
         // A folder that the project ignores stays so when it has a repository of its own.
         if is_listed_in_gitignore(&repository.root, true, self.project) {
             self.ignored.extend(files.iter().cloned());
@@ -156,7 +193,7 @@ impl<'a> Screening<'a> {
         let nested = self.repository.and_then(|repository| repository.root.strip_prefix(self.project).ok());
         let is_tracked = self.tracked.contains(file) && !nested.is_some_and(is_hidden);
         let is_new = !is_tracked && file.symlink_metadata().is_ok();
-        if self.denied.iter().any(|rules| covers(rules, file)) {
+        if self.is_denied(file) {
             Some(Concern::Denied)
         } else if self.filtered.contains(file) {
             Some(Concern::Filtered)
@@ -208,12 +245,6 @@ fn files_of((repository, commit): (&Repository, &str)) -> Result<HashSet<PathBuf
     // It fails before the first commit, and lists nothing.
     let listing = git::output(&mut repository.git(&["ls-tree", "-r", "-z", "--name-only", commit]))?;
     Ok(entries(&listing.stdout).map(|path| repository.root.join(path)).collect())
-}
-
-/// Git takes a file of rules that has been moved, or whose name is mistyped, for an empty one.
-fn lacks_its_rules(repository: &Repository) -> Result<bool, Refusal> {
-    let named = git::answer(&mut repository.git(&["config", "--type=path", "core.excludesFile"]))?;
-    Ok(named.is_some_and(|path| !path.is_empty() && !repository.root.join(path).exists()))
 }
 
 /// Each file in the index, and whether git follows its changes.

@@ -294,13 +294,14 @@ fn a_backup_of_a_private_file_is_held_by_its_name_or_its_content() {
         ("notes.txt", "private\n"),
         ("twin.md", "private\n"),
         ("notes.txt~", "private, earlier\n"),
+        ("notes.txt.mine", "private, later\n"),
         ("data.old/list.csv", "private too\n"),
         ("empty.log", ""),
         ("__init__.py", ""),
         ("prices-old.txt", "tea 2.5\n"),
     ];
     files.iter().for_each(|(name, text)| write(&api, name, text));
-    for name in ["twin.md", "notes.txt~", "data.old/list.csv"] {
+    for name in ["twin.md", "notes.txt~", "notes.txt.mine", "data.old/list.csv"] {
         assert_is_held(&ann.json(&["link", "share", "bob", name]), "copied or moved");
     }
     let diff = ann.json(&["link", "share", "bob", "--diff"]);
@@ -319,8 +320,10 @@ fn an_ignored_file_is_held_though_its_folder_has_been_renamed() {
     write(&api, "conf/dev.yml", "port: 80\n");
     committed(&world, "api");
     write(&api, "conf/prod.yml", "private\n");
-    git(&world, &api, &["mv", "conf", "config"]);
-    assert_is_held(&ann.json(&["link", "share", "bob", "config/prod.yml"]), "copied or moved");
+    for step in [&["mv", "conf", "config"][..], &["commit", "-m", "Rename"]] {
+        git(&world, &api, step);
+        assert_is_held(&ann.json(&["link", "share", "bob", "config/prod.yml"]), "copied or moved");
+    }
     world.reaches(&ann.json(&["link", "share", "bob", "config/dev.yml"]), "delivered");
 }
 
@@ -334,6 +337,40 @@ fn a_new_file_is_held_while_the_persons_own_ignore_rules_are_missing() {
     world.reaches(&ann.json(&["link", "share", "bob", "prices.txt"]), "delivered");
     write(&world.home(), "ignored", "*.swp\n");
     world.reaches(&ann.json(&["link", "share", "bob", "notes.txt"]), "delivered");
+}
+
+#[test]
+fn a_new_file_is_held_while_the_disk_has_lost_a_file_of_rules() {
+    let (world, ann, _bob) = pair();
+    let api = committed(&world, "api");
+    write(&api, "notes.txt", "private\n");
+    let share = || ann.json(&["link", "share", "bob", "notes.txt"]);
+    for rules in
+        [api.join(".gitignore"), api.join(".git/info/exclude"), world.home().join(".config/git/ignore")]
+    {
+        fs::create_dir_all(rules.parent().unwrap()).unwrap();
+        fs::write(&rules, [0; 10]).unwrap();
+        assert_is_held(&share(), "missing or damaged");
+        fs::remove_file(rules).unwrap();
+    }
+    world.reaches(&share(), "delivered");
+    fs::remove_file(api.join(".git/index")).unwrap();
+    assert_is_held(&share(), "missing or damaged");
+}
+
+#[test]
+fn a_copy_of_a_filtered_or_denied_file_is_held_and_damaged_rules_share_nothing() {
+    let (world, ann, _bob) = pair();
+    plant(&world);
+    let api = world.project("api");
+    for (original, copy) in [("vault/plan", "a.md"), ("customers/list.csv", "b.md")] {
+        write(&api, original, copy);
+        write(&api, copy, copy);
+        assert_is_held(&ann.json(&["link", "share", "bob", copy]), "copied or moved");
+    }
+    fs::write(api.join("denied.rules"), [0; 11]).unwrap();
+    let share = ann.agent(["link", "share", "bob", "customers/list.csv"]).exits(1);
+    assert!(share.stderr.contains("denied.rules is damaged"), "{}", share.stderr);
 }
 
 #[test]

@@ -1,0 +1,38 @@
+//! Notices ignore rules that have been lost. Git takes a missing or damaged file of them for an empty one.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+use tieline_agents::is_zeroed;
+use tieline_core::Refusal;
+
+use crate::git::{self, Repository};
+
+/// Whether any rules for these files are. `is_unreadable` tells a committed file of which git has no good copy.
+pub(super) fn are_lost(
+    repository: &Repository,
+    files: &[&Path],
+    is_unreadable: impl Fn(&Path) -> bool,
+) -> Result<bool, Refusal> {
+    let setting = git::answer(&mut repository.git(&["config", "--type=path", "core.excludesFile"]))?;
+    let named = setting.filter(|path| !path.is_empty()).map(|path| repository.root.join(path));
+    if named.as_ref().is_some_and(|file| !file.exists()) {
+        return Ok(true);
+    }
+    let personal =
+        named.or_else(|| Some(etcetera::choose_base_strategy().ok()?.config_dir().join("git/ignore")));
+    let folders = files.iter().flat_map(|file| file.ancestors().skip(1));
+    let inside = folders.filter(|folder| folder.starts_with(&repository.root));
+    let mut rule_files: BTreeSet<PathBuf> = inside.map(|folder| folder.join(".gitignore")).collect();
+    rule_files.extend(personal.into_iter().chain([repository.common.join("info/exclude")]));
+    let is_lost = |file: &PathBuf| match file.metadata() {
+        Ok(metadata) if metadata.is_file() && metadata.len() > 0 => {
+            !fs::read(file).is_ok_and(|bytes| !is_zeroed(&bytes))
+        }
+        Ok(_) => is_unreadable(file),
+        Err(_) => file.is_symlink() || is_unreadable(file),
+    };
+    Ok(rule_files.iter().any(is_lost))
+}
