@@ -1,11 +1,14 @@
 //! A ledger that was restored from a backup does not know what has been delivered or revoked since.
 
-use tieline_core::{Clearance, Departure, Message, Party, State, UnconfirmedReason};
+use tieline_core::{Clearance, Departure, Link, Message, Mode, Party, State, UnconfirmedReason};
 
 use crate::delivery::Delivery;
 use crate::devices::Devices;
 use crate::ledger::{self, Kept};
 use crate::{Context, links, messages};
+
+pub const BACKUP_WARNING: &str = "The ledger is not as it was left: it is new, or a backup, or the disk lost its \
+    latest changes. Messages may be missing, and every link is now in confirm mode. `tieline down` ends this warning.";
 
 /// Leaves nothing that would travel or give access without the person's word. No courier may hold a message yet.
 pub fn distrust_backup(
@@ -21,6 +24,9 @@ pub fn distrust_backup(
     }
     for id in cx.terminals.ids() {
         links::quarantine_all_of(cx, delivery, id, Departure::Restored)?;
+    }
+    for link in cx.ledger.links()? {
+        links::save(cx, delivery, Link { mode: Mode::Confirm, ..link })?;
     }
     for device in cx.ledger.devices()? {
         devices.revoke(cx, &device)?;

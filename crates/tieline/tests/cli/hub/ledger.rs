@@ -194,8 +194,14 @@ fn a_restored_backup_types_nothing_again_and_gives_back_no_access() {
     assert_eq!(devices(), 0);
 
     // It is taken for a backup only once.
+    let warns = || world.tieline(["ls"]).ok().stderr.contains("Messages may be missing");
+    assert!(warns());
     world.json(&["down"]);
-    world.reaches(&ann.tell("bob", "something new"), "delivered");
+    assert!(!warns());
+    let new = ann.tell("bob", "something new");
+    world.reaches(&new, "approval");
+    world.json(&["approve", id(&new)]);
+    world.reaches(&new, "delivered");
     assert_eq!([bob.count("first words"), bob.count("second words")], [1, 1]);
 }
 
