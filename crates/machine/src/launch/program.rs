@@ -23,13 +23,23 @@ pub(super) fn check(
     folder: &Path,
 ) -> Result<(), Refusal> {
     let path = environment.get("PATH").map_or(DEFAULT_PATH.as_ref(), |path| path.as_os_str());
-    let find = |program: &OsStr| which::which_in(program, Some(path), folder).map_err(|_| not_found(program));
+    let find = |program: &OsStr| match which::which_in(program, Some(path), folder) {
+        Ok(file) if is_blank(&file) => Err(cannot_start(program, &"its file is empty or damaged")),
+        found => found.map_err(|_| not_found(program)),
+    };
     if let Some(interpreter) = interpreter_of(&find(&command[0])?) {
         find(interpreter.as_ref())?;
     }
     let gone =
         |error: io::Error| cannot_start(&command[0], &format!("Tieline's own binary is gone: {error}"));
     succession::keeper_binary(home).map(drop).map_err(gone)
+}
+
+/// A full disk or a power cut during an update leaves such a file, which a shell would run as an empty script.
+fn is_blank(program: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = File::open(program).and_then(|file| file.take(FIRST_LINE_BYTES).read_to_end(&mut start));
+    read.is_ok() && start.iter().all(|&byte| byte == 0)
 }
 
 fn interpreter_of(script: &Path) -> Option<String> {

@@ -66,7 +66,7 @@ fn range_of(key: &str) -> String {
         "phone.port" => format!("up to {}", u16::MAX),
         "retention.history_lines" => format!("from 0 to {MOST_HISTORY_LINES}"),
         _ if key.starts_with("retention.") => "of days, or 0 for ever".to_owned(),
-        _ => "from 1 up".to_owned(),
+        _ => format!("from 1 to {}", u32::MAX),
     }
 }
 

@@ -35,6 +35,8 @@ fn a_restart_that_could_not_start_its_program_ends_nothing() {
         .ok();
     let before = in_conversation(&world, "bob");
     let restart = || refused(world.tieline(["restart", "bob", "--json"]), "command_not_found");
+    install_script(&world, "wrapper", "");
+    assert!(refused(world.tieline(["restart", "bob", "--json"]), "cannot_start").contains("empty"));
     install_script(&world, "wrapper", "#!/usr/bin/env uninstalled-node\n");
     assert!(restart().contains("uninstalled-node"));
     fs::remove_file(world.home().with_file_name("bin").join("wrapper")).unwrap();
