@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
+use tieline_agents::read_text;
 use tieline_core::{ARTIFACT_LIMIT, Refusal};
 
 use super::former_rules::created;
@@ -16,7 +17,7 @@ use crate::worktree;
 const WORDS: &str = "bak|bk|bkp|backup|copy|old|orig|original|prev|saved?|swp|te?mp";
 /// The last thing that an editor, a file manager or a person has added to a name, at its end or before its extension.
 static SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
-    let marks = format!(r"[~#]|[ ._-]+({WORDS})|[ ._-]*\([^()]*\)|[ ._:-]*\d+(T\d+)?");
+    let marks = format!(r"[~#]|\.sync-conflict-[\w-]+|[ ._-]+({WORDS})|[ ._-]*\([^()]*\)|[ ._:-]*\d+(T\d+)?");
     Regex::new(&format!(r"(?i)\A(?<name>.+?)({marks})(?<extension>\.[a-z]\w*)?\z")).expect("a valid pattern")
 });
 static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
@@ -35,7 +36,9 @@ pub(super) fn of<'a>(files: &[&'a Path], project: &Path, moves: &[Move]) -> Vec<
         // Any ending may have been added to a whole name, but only a file of that name shows it.
         let shorter = successors(Some(file.to_owned()), |it| it.extension().map(|_| it.with_extension("")));
         let by_ending = shorter.skip(1).filter(|it| it.extension().is_some() && it.is_file());
-        let by_folder = moves.iter().filter_map(|it| Some(it.from.join(file.strip_prefix(&it.to).ok()?)));
+        let by_folder = moves
+            .iter()
+            .filter_map(|it| Some(it.from.iter().chain(file.strip_prefix(&it.to).ok()?).collect()));
         by_name.chain(by_ending).chain(by_folder).map(move |original| (file, original))
     };
     files.iter().flat_map(originals).collect()
@@ -67,14 +70,44 @@ fn by_name(path: &str) -> Vec<String> {
     paths
 }
 
-/// A folder that has another name now.
+/// A file or a folder that may have another path now.
 pub(super) struct Move {
     from: PathBuf,
     to: PathBuf,
 }
 
-/// The folders above the new files that have come to hold what a vanished one did, since those files were made.
+/// What the new files may have been moved with, or from.
 pub(super) fn moves(
+    repository: &Repository,
+    base: &str,
+    committed: &HashSet<PathBuf>,
+    files: &[&Path],
+) -> Result<Vec<Move>, Refusal> {
+    let mut moves = moved_folders(repository, base, committed, files)?;
+    let above = files.iter().flat_map(|file| file.ancestors().skip(1));
+    let above = above.filter(|it| it.starts_with(&repository.root)).map(|it| it.join(".gitignore"));
+    let mut rule_files: HashSet<PathBuf> = above.collect();
+    rule_files.extend(committed.iter().filter(|file| file.ends_with(".gitignore")).cloned());
+    let mut named: Vec<PathBuf> =
+        rule_files.iter().flat_map(|it| named_by(it, &it.with_file_name(""))).collect();
+    named.extend(named_by(&repository.common.join("info/exclude"), &repository.root));
+    for from in named.iter().filter(|it| !it.exists()) {
+        let namesakes = files.iter().filter(|file| file.file_name() == from.file_name());
+        moves.extend(namesakes.map(|&to| Move { from: from.clone(), to: to.to_owned() }));
+    }
+    Ok(moves)
+}
+
+/// Each line of a file of rules, taken as a path below `folder`. Git says later whether it ignores that path.
+fn named_by(rules: &Path, folder: &Path) -> Vec<PathBuf> {
+    let text = read_text(rules).unwrap_or_default();
+    let lines =
+        text.lines().map(str::trim_end).filter(|it| !it.starts_with(['#', '!']) && !it.ends_with('/'));
+    lines.filter(|it| !it.contains("..")).map(|line| folder.join(line.trim_start_matches('/'))).collect()
+}
+
+/// The folders above the files that have come to hold what a vacated one did, since those files were made.
+fn moved_folders(
     repository: &Repository,
     base: &str,
     committed: &HashSet<PathBuf>,
@@ -94,12 +127,23 @@ pub(super) fn moves(
     let old: HashSet<&Path> = known().flat_map(|file| file.ancestors().skip(1)).collect();
     let folders: HashSet<&Path> = files.iter().flat_map(|file| file.ancestors().skip(1)).collect();
     let mut moves = Vec::new();
-    for &from in old.iter().filter(|it| !it.exists() && it.parent().is_some_and(Path::exists)) {
-        let held: Vec<&Path> = known().flat_map(|file| file.strip_prefix(from)).take(WITNESSES).collect();
-        let heirs = folders.iter().filter(|folder| held.iter().any(|file| has_arrived(folder.join(file))));
+    for &from in old.iter().filter(|it| is_vacated(it) && it.parent().is_some_and(Path::exists)) {
+        let held: Vec<&Path> = known()
+            .filter(|it| it.starts_with(from) && !it.exists())
+            .flat_map(|it| it.strip_prefix(from))
+            .take(WITNESSES)
+            .collect();
+        let others = folders.iter().filter(|&&folder| folder != from);
+        let heirs = others.filter(|folder| held.iter().any(|file| has_arrived(folder.join(file))));
         moves.extend(heirs.map(|&to| Move { from: from.to_owned(), to: to.to_owned() }));
     }
     Ok(moves)
+}
+
+/// `mv old/* new` leaves the folder, with its hidden files.
+fn is_vacated(folder: &Path) -> bool {
+    let mut entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.all(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
 }
 
 /// Those of the files that have the bytes of a `denied`, ignored, filtered or copied one. An ignored folder is not
@@ -146,7 +190,8 @@ mod tests {
     #[test]
     fn a_backup_is_told_by_a_mark_in_any_part_of_its_path() {
         let backups = "a.txt~ | a.txt.BAK | a.txt.old.2 | a-old.txt | a copy 2.txt | a (copy).txt | a (1).txt | a2.txt | \
-            a.txt.2024-01-01 | a_20240101T1200.txt | #a.txt# | Copy of a.txt | old_a.txt | A.txt";
+            a.txt.2024-01-01 | a_20240101T1200.txt | a.sync-conflict-20240101-AB.txt | \
+            #a.txt# | Copy of a.txt | old_a.txt | A.txt";
         let others = [("data.old/a_backup.csv", "data/a.csv"), ("v2/a.bak", "v2/a"), ("env.bak", ".env")];
         for (backup, original) in backups.split(" | ").map(|it| (it, "a.txt")).chain(others) {
             assert!(by_name(backup).iter().any(|it| it == original), "{backup}: {:?}", by_name(backup));

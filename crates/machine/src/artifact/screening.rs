@@ -154,6 +154,11 @@ impl<'a> Screening<'a> {
         Ok(())
     }
 
+    fn lies_in_copy_of_git_folder(&self, file: &Path) -> bool {
+        let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(self.project));
+        folders.any(|folder| folder.join("HEAD").is_file() && folder.join("objects").is_dir())
+    }
+
     fn is_denied(&self, file: &Path) -> bool {
         self.denied.iter().any(|rules| covers(rules, file))
     }
@@ -205,7 +210,7 @@ impl<'a> Screening<'a> {
             Some(Concern::Secret)
         } else if is_new && is_hidden(inside) {
             Some(Concern::Hidden)
-        } else if is_new && self.copies.contains(file) {
+        } else if is_new && (self.copies.contains(file) || self.lies_in_copy_of_git_folder(file)) {
             Some(Concern::Copied)
         } else if is_new && self.lacks_rules {
             Some(Concern::RulesMissing)

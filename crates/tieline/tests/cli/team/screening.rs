@@ -328,6 +328,23 @@ fn an_ignored_file_is_held_though_its_folder_has_been_renamed() {
 }
 
 #[test]
+fn an_ignored_file_is_held_though_it_has_been_moved_out_of_its_rules_reach() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, ".gitignore", "/mine.md\n/build\n");
+    write(&api, "conf/.gitignore", "*.local\n");
+    write(&api, "conf/dev.yml", "port: 80\n");
+    committed(&world, "api");
+    ann.run("echo 1 >mine.md; echo 2 >conf/a.local; mkdir config; mv conf/* mine.md config; cp -R .git git")
+        .ok();
+    for name in ["config/mine.md", "config/a.local", "git/config"] {
+        assert_is_held(&ann.json(&["link", "share", "bob", name]), "copied or moved");
+    }
+    write(&api, "src/build/plan.rs", "fn plan() {}\n");
+    world.reaches(&ann.json(&["link", "share", "bob", "src/build/plan.rs"]), "delivered");
+}
+
+#[test]
 fn a_new_file_is_held_while_the_persons_own_ignore_rules_are_missing() {
     let (world, ann, _bob) = pair();
     let api = committed(&world, "api");
