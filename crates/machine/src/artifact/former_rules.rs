@@ -24,7 +24,7 @@ struct Former {
 
 /// A rule counts only for a file that was there while it applied, so one that was dropped on purpose holds
 /// back no later work. Those of `base` count for every file. Each file comes with a path that it has or had.
-pub(super) fn covered<'a>(
+pub(crate) fn covered<'a>(
     repository: &Repository,
     base: &str,
     files: &[(&'a Path, &'a Path)],

@@ -2,7 +2,7 @@
 //! trusts neither its environment nor the repository.
 
 mod diff;
-mod former_rules;
+pub(crate) mod former_rules;
 mod lost_rules;
 mod originals;
 mod screening;

@@ -16,6 +16,7 @@ use super::checkout::{Checkout, check_filters};
 use super::copies::Copies;
 use super::work::{self, MERGE, Merge, Pair, changed, tree_of, unfinished_in};
 use super::{conflicts, submodules};
+use crate::artifact::former_rules;
 use crate::credentials;
 use crate::git::{
     self, Objects, Repository, SQUASH_TRAILER, Shadow, answer, entries, failed, line, run, shown,
@@ -184,8 +185,9 @@ impl Landing<'_> {
                 "Delete or change it, and land with --squash.",
             ));
         }
-        if let Some(file) = added.intersection(&added_since(head)?).find(|it| credentials::is_name(it)) {
-            let cause = format!("{} is named like a secret, and nobody has committed it.", shown(file));
+        let loose: Vec<PathBuf> = added.intersection(&added_since(head)?).cloned().collect();
+        if let Some((file, why)) = find_private(tree, since, &loose)? {
+            let cause = format!("{} {why}, and nobody has committed it.", shown(file));
             let next =
                 "Have git ignore it or, if it should land, commit it in the worktree. Then land again.";
             return Err(Refusal::new(Code::WrongState, cause, next));
@@ -300,4 +302,20 @@ impl Landing<'_> {
 fn in_progress(operation: &str, tree: &Repository) -> Refusal {
     let cause = format!("{operation} is in progress in {}.", shown(&tree.root));
     Refusal::new(Code::WrongState, cause, "Finish or abort it, and land again.")
+}
+
+/// One of the new files that was hardly meant to be committed, with the reason.
+fn find_private(
+    tree: &Repository,
+    since: &str,
+    files: &[PathBuf],
+) -> Result<Option<(PathBuf, &'static str)>, Refusal> {
+    if let Some(file) = files.iter().find(|file| credentials::is_name(file)) {
+        return Ok(Some((file.clone(), "is named like a secret")));
+    }
+    let absolute: Vec<PathBuf> = files.iter().map(|file| tree.root.join(file)).collect();
+    let unmoved: Vec<(&Path, &Path)> = absolute.iter().map(|file| (&**file, &**file)).collect();
+    let covered = former_rules::covered(tree, since, &unmoved)?;
+    let first = covered.first().and_then(|(file, _)| file.strip_prefix(&tree.root).ok());
+    Ok(first.map(|file| (file.to_owned(), "was ignored by an earlier rule")))
 }

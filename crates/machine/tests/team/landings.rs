@@ -358,6 +358,17 @@ fn a_loose_file_that_is_named_like_a_secret_lands_only_once_it_is_committed() {
 }
 
 #[test]
+fn a_loose_file_does_not_land_because_its_ignore_rule_was_lost() {
+    let scratch = Scratch::new();
+    scratch.repository("app");
+    scratch.commit("app", ".gitignore", "data/\n");
+    let tree = scratch.worktree("helper");
+    scratch.write("trees/helper/data/list.csv", "private\n");
+    scratch.write("trees/helper/.gitignore", "");
+    assert!(scratch.land(&tree).unwrap_err().cause.starts_with("data/list.csv was ignored"));
+}
+
+#[test]
 fn work_that_the_files_do_not_show_is_not_passed_over() {
     let (scratch, tree) = pair();
     scratch.commit("trees/helper", "new.txt", "new\n");
