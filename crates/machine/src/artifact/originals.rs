@@ -62,7 +62,9 @@ fn by_name(path: &str) -> Vec<String> {
     }
     paths.push(shortest.join("/"));
     // People drop the dot of a hidden file, so as to see its backup.
-    if let Some(name) = shortest.last_mut().filter(|name| !name.contains('.')) {
+    if let Some(name) =
+        shortest.last_mut().filter(|name| !name.contains('.') && parts.last() != Some(&name.as_str()))
+    {
         name.insert(0, '.');
         paths.push(shortest.join("/"));
     }
@@ -146,20 +148,17 @@ fn is_vacated(folder: &Path) -> bool {
     entries.all(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
 }
 
-/// Those of the files that have the bytes of a `denied`, ignored, filtered or copied one. An ignored folder is not
+/// Those of the files that have the bytes of one of `others`, or of an ignored, filtered or copied one. An ignored folder is not
 /// searched, since it may hold a hundred thousand files, among them built copies of the sources.
 pub(super) fn duplicates(
     repository: &Repository,
     files: &[&Path],
-    denied: impl Iterator<Item = PathBuf>,
+    others: impl Iterator<Item = PathBuf>,
 ) -> Result<Vec<PathBuf>, Refusal> {
-    if files.is_empty() {
-        return Ok(Vec::new());
-    }
     let ignored = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
     let mut private = git::paths(&mut repository.git(&ignored))?;
     private.extend(git::paths(&mut repository.git(&["ls-files", "-z", "--", ":(exclude,attr:!filter)"]))?);
-    let private = private.into_iter().map(|it| repository.root.join(it)).chain(denied);
+    let private = private.into_iter().map(|it| repository.root.join(it)).chain(others);
     // A worktree's copy may have been renamed, but its original is still in the main tree.
     let main_tree = repository.common.with_file_name("");
     let copied = worktree::copied_into(repository)?;

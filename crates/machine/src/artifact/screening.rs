@@ -61,6 +61,8 @@ pub(super) struct Screening<'a> {
     denied: Vec<Gitignore>,
     /// Those of that commit that git still follows. One that is only staged may have come with a careless `git add -A`.
     tracked: HashSet<PathBuf>,
+    /// Those in the index whose changes git ignores.
+    unfollowed: HashSet<PathBuf>,
     ignored: HashSet<PathBuf>,
     once_ignored: HashSet<PathBuf>,
     copies: HashSet<PathBuf>,
@@ -84,6 +86,7 @@ impl<'a> Screening<'a> {
             base: base.unwrap_or_default().to_owned(),
             denied: matchers(rules),
             tracked: commit.map(files_of).transpose()?.unwrap_or_default(),
+            unfollowed: HashSet::new(),
             ignored: HashSet::new(),
             once_ignored: HashSet::new(),
             copies: HashSet::new(),
@@ -111,8 +114,7 @@ impl<'a> Screening<'a> {
             }
         }
         for (file, original) in originals {
-            let concern = screening.by_path(&original);
-            if matches!(concern, Some(Concern::Denied | Concern::Filtered | Concern::Ignored)) {
+            if screening.is_private(&original) {
                 screening.copies.insert(file.to_owned());
             }
         }
@@ -128,6 +130,8 @@ impl<'a> Screening<'a> {
             self.tracked.remove(file);
         }
         self.ignored.extend(present().filter(|file| followed.get(*file) == Some(&false)).cloned());
+        self.unfollowed
+            .extend(followed.into_iter().filter(|(_, is_followed)| !is_followed).map(|(file, _)| file));
         Ok(())
     }
 
@@ -147,11 +151,24 @@ impl<'a> Screening<'a> {
         let is_unreadable = |file: &Path| self.tracked.contains(file) && self.committed(file).is_none();
         self.lacks_rules |= lost_rules::are_lost(repository, new, is_unreadable)?;
         // In a home folder every new file waits anyway, and the search would be long.
-        if !self.is_home {
-            let denied = self.tracked.iter().filter(|file| self.is_denied(file)).cloned();
-            self.copies.extend(originals::duplicates(repository, new, denied)?);
+        if !self.is_home && !new.is_empty() {
+            let others =
+                git::paths(&mut repository.git(&["ls-files", "-z", "--others", "--exclude-standard"]))?;
+            let others = others.iter().map(|it| repository.root.join(it)).filter(|it| self.is_private(it));
+            let denied = self.tracked.iter().filter(|file| self.is_denied(file));
+            let private = denied.chain(&self.unfollowed).cloned().chain(others);
+            self.copies.extend(originals::duplicates(repository, new, private)?);
         }
         Ok(())
+    }
+
+    /// Whether a file at this path waits for what it is, so that its copies must wait too. It need not be there.
+    fn is_private(&self, file: &Path) -> bool {
+        use Concern::{Denied, Filtered, Hidden, Ignored};
+        matches!(self.by_path(file), Some(Denied | Filtered | Ignored | Hidden))
+            || self.unfollowed.contains(file)
+            || (!self.tracked.contains(file)
+                && file.strip_prefix(self.project).is_ok_and(credentials::is_name))
     }
 
     fn lies_in_copy_of_git_folder(&self, file: &Path) -> bool {

@@ -345,6 +345,25 @@ fn an_ignored_file_is_held_though_it_has_been_moved_out_of_its_rules_reach() {
 }
 
 #[test]
+fn a_copy_is_held_whatever_makes_its_original_private() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, "conf/app.yml", "host: example\n");
+    committed(&world, "api");
+    git(&world, &api, &["update-index", "--skip-worktree", "conf/app.yml"]);
+    let share = |name| ann.json(&["link", "share", "bob", name]);
+    for (original, copy) in [("conf/app.yml", "a.md"), ("credentials.json", "b.md"), (".localrc", "c.md")] {
+        write(&api, original, copy);
+        write(&api, copy, copy);
+        assert_is_held(&share(copy), "copied or moved");
+    }
+    ann.run("rm a.md; mv conf config; echo 1 >'credentials (1).json'; echo 2 >localrc.bak").ok();
+    for name in ["config/app.yml", "credentials (1).json", "localrc.bak"] {
+        assert_is_held(&share(name), "copied or moved");
+    }
+}
+
+#[test]
 fn a_new_file_is_held_while_the_persons_own_ignore_rules_are_missing() {
     let (world, ann, _bob) = pair();
     let api = committed(&world, "api");
