@@ -4,6 +4,7 @@
 mod diff;
 pub(crate) mod former_rules;
 mod lost_rules;
+mod moves;
 mod originals;
 mod screening;
 
@@ -18,7 +19,7 @@ use tieline_agents::ReadRule;
 use tieline_core::{ARTIFACT_LIMIT, Code, Refusal};
 
 pub use self::diff::read_diff;
-use self::screening::Screening;
+use self::screening::{Concern, Screening};
 use crate::git::{self, Repository, shown};
 use crate::home::TEMP;
 
@@ -98,11 +99,22 @@ fn concern_over(
 ) -> Result<Option<String>, Refusal> {
     let project = project.canonicalize().map_err(|error| crate::launch::unusable(project, &error))?;
     let folder = file.with_file_name("");
-    let in_git = folder.starts_with(&project) && folder.ancestors().any(git::is_root);
-    let repository = in_git.then(|| find_repository(&folder)).transpose()?;
-    let screening =
-        Screening::new(&project, repository.as_ref().map(|it| (it, "HEAD")), &[file.to_owned()], rules)?;
-    let concern = screening.by_path(file).or_else(|| screening.by_content(file, bytes));
+    let roots = folder.ancestors().filter(|it| folder.starts_with(&project) && git::is_root(it));
+    // A stray `git init` must not put a file out of reach of the rules of the project's own repository.
+    let own = project.ancestors().find(|it| git::is_root(it));
+    let mut roots = roots.filter(|root| root.starts_with(&project) || Some(*root) == own);
+    let files = [file.to_owned()];
+    let repository = roots.next().map(find_repository).transpose()?;
+    let screening = Screening::new(&project, repository.as_ref().map(|it| (it, "HEAD")), &files, rules)?;
+    let mut concern = screening.by_path(file).or_else(|| screening.by_content(file, bytes));
+    for root in roots {
+        let outer = find_repository(root)?;
+        let found = Screening::new(&project, Some((&outer, "HEAD")), &files, rules)?.by_path(file);
+        // To an outer repository every file is new, so only its rules count.
+        let is_by_rule =
+            |it: &Concern| matches!(it, Concern::Ignored | Concern::OnceIgnored | Concern::Filtered);
+        concern = concern.or(found.filter(is_by_rule));
+    }
     Ok(concern.map(|concern| format!("It holds {}, which {concern}.", shown(file))))
 }
 

@@ -1,17 +1,16 @@
 //! Traces a backup or a moved file to its original, since the rules for that seldom cover it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs;
 use std::iter::successors;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use tieline_agents::read_text;
 use tieline_core::{ARTIFACT_LIMIT, Refusal};
 
-use super::former_rules::created;
-use crate::git::{self, Repository, entries, run};
+use super::moves::Move;
+use crate::git::{self, Repository};
 use crate::worktree;
 
 const WORDS: &str = "bak|bk|bkp|backup|copy|old|orig|original|prev|saved?|swp|te?mp";
@@ -24,10 +23,6 @@ static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i)\A([~#_]|copy of |({WORDS})[ _-])(?<name>.+)\z")).expect("a valid pattern")
 });
 
-/// How many of a vanished folder's files are looked for in another.
-const WITNESSES: usize = 16;
-const MOST_COMMITS: &str = "--max-count=1000";
-
 /// Each new file with every path at which it may have begun. All paths are absolute.
 pub(super) fn of<'a>(files: &[&'a Path], project: &Path, moves: &[Move]) -> Vec<(&'a Path, PathBuf)> {
     let originals = |&file: &&'a Path| {
@@ -36,9 +31,7 @@ pub(super) fn of<'a>(files: &[&'a Path], project: &Path, moves: &[Move]) -> Vec<
         // Any ending may have been added to a whole name, but only a file of that name shows it.
         let shorter = successors(Some(file.to_owned()), |it| it.extension().map(|_| it.with_extension("")));
         let by_ending = shorter.skip(1).filter(|it| it.extension().is_some() && it.is_file());
-        let by_folder = moves
-            .iter()
-            .filter_map(|it| Some(it.from.iter().chain(file.strip_prefix(&it.to).ok()?).collect()));
+        let by_folder = moves.iter().filter_map(|it| it.undo(file));
         by_name.chain(by_ending).chain(by_folder).map(move |original| (file, original))
     };
     files.iter().flat_map(originals).collect()
@@ -70,82 +63,6 @@ fn by_name(path: &str) -> Vec<String> {
     }
     paths.retain(|it| it != path && !it.split('/').any(|part| part == "." || part == ".."));
     paths
-}
-
-/// A file or a folder that may have another path now.
-pub(super) struct Move {
-    from: PathBuf,
-    to: PathBuf,
-}
-
-/// What the new files may have been moved with, or from.
-pub(super) fn moves(
-    repository: &Repository,
-    base: &str,
-    committed: &HashSet<PathBuf>,
-    files: &[&Path],
-) -> Result<Vec<Move>, Refusal> {
-    let mut moves = moved_folders(repository, base, committed, files)?;
-    let above = files.iter().flat_map(|file| file.ancestors().skip(1));
-    let above = above.filter(|it| it.starts_with(&repository.root)).map(|it| it.join(".gitignore"));
-    let mut rule_files: HashSet<PathBuf> = above.collect();
-    rule_files.extend(committed.iter().filter(|file| file.ends_with(".gitignore")).cloned());
-    let mut named: Vec<PathBuf> =
-        rule_files.iter().flat_map(|it| named_by(it, &it.with_file_name(""))).collect();
-    named.extend(named_by(&repository.common.join("info/exclude"), &repository.root));
-    for from in named.iter().filter(|it| !it.exists()) {
-        let namesakes = files.iter().filter(|file| file.file_name() == from.file_name());
-        moves.extend(namesakes.map(|&to| Move { from: from.clone(), to: to.to_owned() }));
-    }
-    Ok(moves)
-}
-
-/// Each line of a file of rules, taken as a path below `folder`. Git says later whether it ignores that path.
-fn named_by(rules: &Path, folder: &Path) -> Vec<PathBuf> {
-    let text = read_text(rules).unwrap_or_default();
-    let lines =
-        text.lines().map(str::trim_end).filter(|it| !it.starts_with(['#', '!']) && !it.ends_with('/'));
-    lines.filter(|it| !it.contains("..")).map(|line| folder.join(line.trim_start_matches('/'))).collect()
-}
-
-/// The folders above the files that have come to hold what a vacated one did, since those files were made.
-fn moved_folders(
-    repository: &Repository,
-    base: &str,
-    committed: &HashSet<PathBuf>,
-    files: &[&Path],
-) -> Result<Vec<Move>, Refusal> {
-    let Some(oldest) = files.iter().map(|file| created(file)).min() else { return Ok(Vec::new()) };
-    let since = format!("--max-age={oldest}");
-    // It fails before the first commit, and lists nothing.
-    let commits = git::output(&mut repository.git(&["rev-list", MOST_COMMITS, &since, base, "--"]))?.stdout;
-    let form = ["-r", "-z", "--no-commit-id", "--no-renames", "--name-only", "--diff-filter=AD"];
-    let listing = run(repository.git(&["diff-tree", "--stdin"]).args(form).stdin(git::input(&commits)?))?;
-    let came_or_went: HashSet<PathBuf> = entries(&listing).map(|path| repository.root.join(path)).collect();
-    let has_arrived =
-        |file: PathBuf| (came_or_went.contains(&file) || !committed.contains(&file)) && file.exists();
-
-    let known = || committed.union(&came_or_went);
-    let old: HashSet<&Path> = known().flat_map(|file| file.ancestors().skip(1)).collect();
-    let folders: HashSet<&Path> = files.iter().flat_map(|file| file.ancestors().skip(1)).collect();
-    let mut moves = Vec::new();
-    for &from in old.iter().filter(|it| is_vacated(it) && it.parent().is_some_and(Path::exists)) {
-        let held: Vec<&Path> = known()
-            .filter(|it| it.starts_with(from) && !it.exists())
-            .flat_map(|it| it.strip_prefix(from))
-            .take(WITNESSES)
-            .collect();
-        let others = folders.iter().filter(|&&folder| folder != from);
-        let heirs = others.filter(|folder| held.iter().any(|file| has_arrived(folder.join(file))));
-        moves.extend(heirs.map(|&to| Move { from: from.to_owned(), to: to.to_owned() }));
-    }
-    Ok(moves)
-}
-
-/// `mv old/* new` leaves the folder, with its hidden files.
-fn is_vacated(folder: &Path) -> bool {
-    let mut entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.all(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
 }
 
 /// Those of the files that have the bytes of one of `others`, or of an ignored, filtered or copied one. An ignored folder is not

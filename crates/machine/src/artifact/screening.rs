@@ -8,12 +8,12 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use tieline_agents::{ReadRule, as_shown};
 use tieline_core::Refusal;
 
-use super::{former_rules, lost_rules, originals};
+use super::{former_rules, lost_rules, moves, originals};
 use crate::git::{self, Repository, entries, run};
 use crate::{credentials, worktree};
 
 /// As `infer` names them. Its own list of archives also has documents and fonts.
-const ARCHIVES: &[&str] = &["7z", "bz2", "cpio", "gz", "lz", "rar", "tar", "xz", "Z", "zip", "zst"];
+const ARCHIVES: &[&str] = &["7z", "bz2", "cpio", "gz", "lz", "rar", "tar", "xz", "Z", "sqlite", "zip", "zst"];
 
 /// Each completes "the file …".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
@@ -40,7 +40,7 @@ pub(super) enum Concern {
     Personal,
     #[strum(to_string = "looks like a secret")]
     Secret,
-    #[strum(to_string = "is an archive, and may hold any file")]
+    #[strum(to_string = "is an archive or a database, and may hold anything")]
     Archive,
     #[strum(to_string = "takes the place of one that is left out")]
     Moved,
@@ -99,8 +99,7 @@ impl<'a> Screening<'a> {
         }
         let is_new = |file: &&Path| !screening.tracked.contains(*file) && file.symlink_metadata().is_ok();
         let new: Vec<&Path> = files.iter().map(PathBuf::as_path).filter(is_new).collect();
-        let moves =
-            commit.map(|(it, base)| originals::moves(it, base, &screening.tracked, &new)).transpose()?;
+        let moves = commit.map(|(it, base)| moves::find(it, base, &screening.tracked, &new)).transpose()?;
         let originals = originals::of(&new, project, &moves.unwrap_or_default());
         let asked: Vec<PathBuf> = files.iter().chain(originals.iter().map(|(_, it)| it)).cloned().collect();
         match repository {
@@ -109,8 +108,7 @@ impl<'a> Screening<'a> {
                 screening.trace(repository, &new, &originals)?;
             }
             None => {
-                screening.ignored =
-                    asked.into_iter().filter(|it| is_listed_in_gitignore(it, false, project)).collect()
+                screening.ignored = asked.into_iter().filter(|it| is_listed_above(it, it, project)).collect()
             }
         }
         for (file, original) in originals {
@@ -193,10 +191,9 @@ impl<'a> Screening<'a> {
         // A worktree may lack the rule for which a file was copied into it.
         self.ignored.extend(worktree::copied_into(repository)?);
         self.ignored.retain(|it| !self.tracked.contains(it));
-        // A folder that the project ignores stays so when it has a repository of its own.
-        if is_listed_in_gitignore(&repository.root, true, self.project) {
-            self.ignored.extend(files.iter().cloned());
-        }
+        // What the project ignores stays so in a folder that has a repository of its own.
+        let is_listed = |file: &&PathBuf| is_listed_above(&repository.root, file, self.project);
+        self.ignored.extend(files.iter().filter(is_listed).cloned());
         // The agent may have edited the attributes, so those of the index count too.
         for source in [None, Some("--cached")] {
             let mut git = repository.git(&["check-attr", "-z", "--stdin"]);
@@ -283,11 +280,9 @@ pub(super) fn covers(rules: &Gitignore, file: &Path) -> bool {
 }
 
 /// For where git cannot be asked, as in a folder that is no repository.
-fn is_listed_in_gitignore(file: &Path, is_folder: bool, project: &Path) -> bool {
-    let mut folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(project));
-    folders.any(|folder| {
-        Gitignore::new(folder.join(".gitignore")).0.matched_path_or_any_parents(file, is_folder).is_ignore()
-    })
+fn is_listed_above(place: &Path, file: &Path, project: &Path) -> bool {
+    let mut folders = place.ancestors().skip(1).take_while(|folder| folder.starts_with(project));
+    folders.any(|folder| covers(&Gitignore::new(folder.join(".gitignore")).0, file))
 }
 
 /// A rule that cannot be read is its agent's to complain about.

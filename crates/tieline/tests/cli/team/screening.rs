@@ -364,6 +364,38 @@ fn a_copy_is_held_whatever_makes_its_original_private() {
 }
 
 #[test]
+fn a_file_that_a_wildcard_ignored_is_held_once_moved_and_a_new_one_of_its_kind_is_not() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, ".gitignore", "data/*.csv\n");
+    committed(&world, "api");
+    let files = [("data/moved.csv", "1"), ("data/copied.csv", "2"), ("copied.csv", "3"), ("new.csv", "4")];
+    files.iter().for_each(|(name, text)| write(&api, name, text));
+    ann.run("touch -t 202001010000 data/moved.csv; mv data/moved.csv .").ok();
+    for name in ["moved.csv", "copied.csv"] {
+        assert_is_held(&ann.json(&["link", "share", "bob", name]), "copied or moved");
+    }
+    world.reaches(&ann.json(&["link", "share", "bob", "new.csv"]), "delivered");
+}
+
+#[test]
+fn a_stray_repository_in_a_folder_lifts_none_of_the_projects_rules() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, ".gitignore", "/conf/db.yml\n");
+    committed(&world, "api");
+    write(&api, ".git/info/exclude", "mine.md\n");
+    ["conf/db.yml", "conf/mine.md", "conf/app.yml"].iter().for_each(|name| write(&api, name, name));
+    git(&world, &api, &["init", "conf"]);
+    for name in ["conf/db.yml", "conf/mine.md"] {
+        assert_is_held(&ann.json(&["link", "share", "bob", name]), "git ignores");
+    }
+    world.reaches(&ann.json(&["link", "share", "bob", "conf/app.yml"]), "delivered");
+    fs::copy(world.tieline_home().join("ledger.sqlite"), api.join("messages")).unwrap();
+    assert_is_held(&ann.json(&["link", "share", "bob", "messages"]), "a database");
+}
+
+#[test]
 fn a_new_file_is_held_while_the_persons_own_ignore_rules_are_missing() {
     let (world, ann, _bob) = pair();
     let api = committed(&world, "api");
