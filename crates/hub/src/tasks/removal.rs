@@ -36,7 +36,7 @@ impl Finish<Removed> for RemovalPlan {
         let text = match removal {
             Ok(Removal::Removed) => {
                 format!(
-                    "The worktree {folder} held no unmerged work, and is removed with its branch {branch}."
+                    "The worktree {folder} held no unmerged work, and is removed. No branch {branch} is left."
                 )
             }
             Ok(Removal::BranchKept(cause)) => {

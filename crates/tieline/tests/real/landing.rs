@@ -107,7 +107,7 @@ fn a_team_starts_from_its_file_and_both_helpers_work_lands() {
     land(&world, "codex", &[]).ok();
 
     for helper in ["claude", "codex"] {
-        assert!(world.tieline(["rm", helper]).ok().stdout.contains("is removed with its branch"));
+        assert!(world.tieline(["rm", helper]).ok().stdout.contains("is removed. No branch"));
     }
     assert_eq!(
         shell("cat prices.txt; git status --porcelain; git branch --list 'tieline/*'; git ls-files .env"),

@@ -98,7 +98,7 @@ fn a_team_file_on_the_host_starts_a_lead_whose_helpers_work_is_set_up_and_lands_
     world.until("its turn to end", || world.terminal("fake-agent").filter(|it| it["busy"] == false));
     world.json(&["approve", id(&request)]);
     helper.wait_for_prompt("has landed");
-    assert!(world.tieline(["rm", "--force", helper.address()]).ok().stdout.contains("is removed with"));
+    assert!(world.tieline(["rm", "--force", helper.address()]).ok().stdout.contains("is removed. No branch"));
     assert_eq!(
         lead.run("cat prices; git branch --list 'tieline/*'; git status --porcelain").ok().stdout,
         "tea 5\n"

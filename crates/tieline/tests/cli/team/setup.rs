@@ -58,9 +58,7 @@ fn nothing_is_run_or_copied_until_the_person_has_approved_just_that() {
         (fs::read_to_string(world.home().join("trace")).unwrap(), world.list(&["ls"]).len()),
         ("ran\n".into(), 2)
     );
-    assert!(
-        world.tieline(["rm", "--force", helper.address()]).ok().stdout.contains("is removed with its branch")
-    );
+    assert!(world.tieline(["rm", "--force", helper.address()]).ok().stdout.contains("is removed. No branch"));
 }
 
 #[test]
