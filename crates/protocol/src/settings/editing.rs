@@ -193,6 +193,12 @@ mod tests {
     }
 
     #[test]
+    fn a_mistake_does_not_repeat_a_misplaced_value() {
+        let mistake = Settings::parse("[profiles.work]\nenvironment = 'KEY=private'").err().unwrap();
+        assert_eq!(mistake.cause, "invalid type: string, expected a map");
+    }
+
+    #[test]
     fn a_mistake_names_its_line() {
         for wrong in ["auto_aprove = true", "auto_approve = \"no\"", "auto_approve = flase", "[loop_guard"] {
             assert_eq!(

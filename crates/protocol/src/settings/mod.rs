@@ -111,8 +111,16 @@ impl Mistake {
         let before = &text.as_bytes()[..span.map_or(0, |span| span.start.min(text.len()))];
         Self {
             line: 1 + before.iter().filter(|&&byte| byte == b'\n').count(),
-            cause: cause.trim().to_owned(),
+            cause: without_value(cause.trim()),
         }
+    }
+}
+
+/// A value in the wrong place may be a secret, and agents and the log are told of mistakes too.
+fn without_value(cause: &str) -> String {
+    match cause.strip_prefix("invalid type: string \"").and_then(|rest| rest.rsplit_once("\", expected")) {
+        Some((_, expected)) => format!("invalid type: string, expected{expected}"),
+        None => cause.to_owned(),
     }
 }
 
