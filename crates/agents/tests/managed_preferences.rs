@@ -47,7 +47,7 @@ impl Mac {
 
     fn unreadable(&self) -> std::io::Result<Vec<String>> {
         let process = StandIn::start("claude", "echo", &self.root.path, &[("HOME", &self.root.path)]);
-        let rules = self.contracts.in_foreground(process.pid()).unwrap().read_rules()?;
+        let rules = self.contracts.in_foreground(process.pid()).unwrap().read_rules(|_| None)?;
         Ok(rules.into_iter().map(|rule| rule.pattern).collect())
     }
 }

@@ -11,7 +11,7 @@ fn rules_of(kind: &str, file: &str, settings: &str) -> Vec<(PathBuf, String)> {
     let home = Scratch::new();
     home.write(file, settings);
     let process = StandIn::start(kind, "echo", &home.path, &[("HOME", &home.path)]);
-    let rules = contracts().in_foreground(process.pid()).unwrap().read_rules().unwrap();
+    let rules = contracts().in_foreground(process.pid()).unwrap().read_rules(|_| None).unwrap();
     let within = |folder: &Path| folder.strip_prefix(&home.path).unwrap_or(folder).to_owned();
     rules.into_iter().map(|rule| (within(&rule.folder), rule.pattern)).collect()
 }
@@ -45,7 +45,7 @@ fn settings_with_a_mistake_are_an_error_and_not_a_lack_of_rules() {
     let home = Scratch::new();
     home.write(".claude/settings.json", r#"{"permissions": {"deny": ["Read(pay.csv)"]}"#);
     let process = StandIn::start("claude", "echo", &home.path, &[("HOME", &home.path)]);
-    let error = contracts().in_foreground(process.pid()).unwrap().read_rules().unwrap_err();
+    let error = contracts().in_foreground(process.pid()).unwrap().read_rules(|_| None).unwrap_err();
     assert!(error.to_string().contains(".claude/settings.json"), "{error}");
 }
 

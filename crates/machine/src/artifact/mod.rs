@@ -111,11 +111,19 @@ fn concern_over(
         let outer = find_repository(root)?;
         let found = Screening::new(&project, Some((&outer, "HEAD")), &files, rules)?.by_path(file);
         // To an outer repository every file is new, so only its rules count.
-        let is_by_rule =
-            |it: &Concern| matches!(it, Concern::Ignored | Concern::OnceIgnored | Concern::Filtered);
+        let is_by_rule = |it: &Concern| {
+            matches!(it, Concern::Ignored | Concern::OnceIgnored | Concern::Unfollowed | Concern::Filtered)
+        };
         concern = concern.or(found.filter(is_by_rule));
     }
     Ok(concern.map(|concern| format!("It holds {}, which {concern}.", shown(file))))
+}
+
+/// What HEAD holds of a file, if it is in a repository.
+pub fn as_committed(file: &Path) -> Option<Vec<u8>> {
+    let folder = file.parent()?.canonicalize().ok().filter(|it| it.ancestors().any(git::is_root))?;
+    let repository = find_repository(&folder).ok()?;
+    screening::committed(&repository, "HEAD", &folder.join(file.file_name()?))
 }
 
 fn find_repository(folder: &Path) -> Result<Repository, Refusal> {

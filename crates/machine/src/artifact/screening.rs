@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use tieline_agents::{ReadRule, as_shown};
+use tieline_agents::{ReadRule, as_shown, read_text};
 use tieline_core::Refusal;
 
 use super::{former_rules, lost_rules, moves, originals};
@@ -26,6 +26,8 @@ pub(super) enum Concern {
     Filtered,
     #[strum(to_string = "git ignores")]
     Ignored,
+    #[strum(to_string = "git does not follow any more")]
+    Unfollowed,
     #[strum(to_string = "git ignored under an earlier rule")]
     OnceIgnored,
     #[strum(to_string = "seems to be a private file, copied or moved")]
@@ -61,7 +63,7 @@ pub(super) struct Screening<'a> {
     denied: Vec<Gitignore>,
     /// Those of that commit that git still follows. One that is only staged may have come with a careless `git add -A`.
     tracked: HashSet<PathBuf>,
-    /// Those in the index whose changes git ignores.
+    /// Those whose changes git has been told to pass over, or that have left its index.
     unfollowed: HashSet<PathBuf>,
     ignored: HashSet<PathBuf>,
     once_ignored: HashSet<PathBuf>,
@@ -102,14 +104,10 @@ impl<'a> Screening<'a> {
         let moves = commit.map(|(it, base)| moves::find(it, base, &screening.tracked, &new)).transpose()?;
         let originals = originals::of(&new, project, &moves.unwrap_or_default());
         let asked: Vec<PathBuf> = files.iter().chain(originals.iter().map(|(_, it)| it)).cloned().collect();
-        match repository {
-            Some(repository) => {
-                screening.ask_git(repository, &asked)?;
-                screening.trace(repository, &new, &originals)?;
-            }
-            None => {
-                screening.ignored = asked.into_iter().filter(|it| is_listed_above(it, it, project)).collect()
-            }
+        screening.read_rules_outside_git(&asked);
+        if let Some(repository) = repository {
+            screening.ask_git(repository, &asked)?;
+            screening.trace(repository, &new, &originals)?;
         }
         for (file, original) in originals {
             if screening.is_private(&original) {
@@ -123,11 +121,11 @@ impl<'a> Screening<'a> {
     fn read_index(&mut self, repository: &Repository, files: &[PathBuf]) -> Result<(), Refusal> {
         let followed = index_of(repository)?;
         self.lacks_rules = !self.tracked.is_empty() && !repository.own.join("index").exists();
-        let present = || files.iter().filter(|file| file.symlink_metadata().is_ok());
-        for file in present().filter(|file| followed.get(*file) != Some(&true)) {
-            self.tracked.remove(file);
+        for file in files.iter().filter(|file| file.symlink_metadata().is_ok()) {
+            if followed.get(file) != Some(&true) && self.tracked.remove(file) {
+                self.unfollowed.insert(file.clone());
+            }
         }
-        self.ignored.extend(present().filter(|file| followed.get(*file) == Some(&false)).cloned());
         self.unfollowed
             .extend(followed.into_iter().filter(|(_, is_followed)| !is_followed).map(|(file, _)| file));
         Ok(())
@@ -178,6 +176,24 @@ impl<'a> Screening<'a> {
         self.denied.iter().any(|rules| covers(rules, file))
     }
 
+    /// The project's rules hold where git does not read them: with no repository, or above the file's own.
+    fn read_rules_outside_git(&mut self, files: &[PathBuf]) {
+        let mut by_folder = HashMap::new();
+        for file in files {
+            let place = self.repository.map_or(file, |repository| &repository.root);
+            for folder in place.ancestors().skip(1).take_while(|it| it.starts_with(self.project)) {
+                let rules = || (Gitignore::new(folder.join(".gitignore")).0, filters_in(folder));
+                let (ignored, filtered) = by_folder.entry(folder).or_insert_with(rules);
+                if covers(ignored, file) {
+                    self.ignored.insert(file.clone());
+                }
+                if covers(filtered, file) {
+                    self.filtered.insert(file.clone());
+                }
+            }
+        }
+    }
+
     fn ask_git(&mut self, repository: &Repository, files: &[PathBuf]) -> Result<(), Refusal> {
         let absolute = |path: &OsStr| repository.root.join(path);
         let inside: Vec<&OsStr> =
@@ -187,13 +203,10 @@ impl<'a> Screening<'a> {
         let dotted: Vec<&OsStr> = dotted.iter().map(|path| path.as_os_str()).collect();
         let mut git = repository.git(&["check-ignore", "--no-index", "-z", "--stdin"]);
         let ignored = git::output(git.stdin(git::listed(&dotted)?))?;
-        self.ignored.extend(entries(&ignored.stdout).map(absolute));
+        let mut ignored: HashSet<PathBuf> = entries(&ignored.stdout).map(absolute).collect();
         // A worktree may lack the rule for which a file was copied into it.
-        self.ignored.extend(worktree::copied_into(repository)?);
-        self.ignored.retain(|it| !self.tracked.contains(it));
-        // What the project ignores stays so in a folder that has a repository of its own.
-        let is_listed = |file: &&PathBuf| is_listed_above(&repository.root, file, self.project);
-        self.ignored.extend(files.iter().filter(is_listed).cloned());
+        ignored.extend(worktree::copied_into(repository)?);
+        self.ignored.extend(ignored.difference(&self.tracked).cloned());
         // The agent may have edited the attributes, so those of the index count too.
         for source in [None, Some("--cached")] {
             let mut git = repository.git(&["check-attr", "-z", "--stdin"]);
@@ -218,6 +231,8 @@ impl<'a> Screening<'a> {
             Some(Concern::Filtered)
         } else if self.ignored.contains(file) {
             Some(Concern::Ignored)
+        } else if is_new && self.unfollowed.contains(file) {
+            Some(Concern::Unfollowed)
         } else if self.once_ignored.contains(file) {
             Some(Concern::OnceIgnored)
         } else if is_new && credentials::is_name(inside) {
@@ -253,11 +268,13 @@ impl<'a> Screening<'a> {
     }
 
     fn committed(&self, file: &Path) -> Option<Vec<u8>> {
-        let repository = self.repository?;
-        let name =
-            [self.base.as_ref(), file.strip_prefix(&repository.root).ok()?.as_os_str()].join(OsStr::new(":"));
-        run(repository.git(&["cat-file", "blob"]).arg(name)).ok()
+        committed(self.repository?, &self.base, file)
     }
+}
+
+pub(super) fn committed(repository: &Repository, commit: &str, file: &Path) -> Option<Vec<u8>> {
+    let name = [commit.as_ref(), file.strip_prefix(&repository.root).ok()?.as_os_str()].join(OsStr::new(":"));
+    run(repository.git(&["cat-file", "blob"]).arg(name)).ok()
 }
 
 fn files_of((repository, commit): (&Repository, &str)) -> Result<HashSet<PathBuf>, Refusal> {
@@ -279,10 +296,18 @@ pub(super) fn covers(rules: &Gitignore, file: &Path) -> bool {
     inside.is_ok_and(|inside| rules.matched_path_or_any_parents(inside, false).is_ignore())
 }
 
-/// For where git cannot be asked, as in a folder that is no repository.
-fn is_listed_above(place: &Path, file: &Path, project: &Path) -> bool {
-    let mut folders = place.ancestors().skip(1).take_while(|folder| folder.starts_with(project));
-    folders.any(|folder| covers(&Gitignore::new(folder.join(".gitignore")).0, file))
+/// The patterns to which the folder's `.gitattributes` gives a filter.
+fn filters_in(folder: &Path) -> Gitignore {
+    let mut patterns = GitignoreBuilder::new(folder);
+    for line in read_text(&folder.join(".gitattributes")).unwrap_or_default().lines() {
+        let mut words = line.split_whitespace();
+        if let Some(pattern) = words.next()
+            && words.any(|word| word.starts_with("filter="))
+        {
+            patterns.add_line(None, pattern).ok();
+        }
+    }
+    patterns.build().unwrap_or_else(|_| Gitignore::empty())
 }
 
 /// A rule that cannot be read is its agent's to complain about.

@@ -196,5 +196,7 @@ fn a_gitignore_counts_where_there_is_no_repository_and_utf16_is_read_as_text() {
         read_file(&scratch.write(name, bytes), Some(&reader)).unwrap().concern.is_some()
     };
     assert!(is_held("app/a/config.local.json", b"{}") && is_held("app/wide.txt", &wide));
+    scratch.write("app/.gitattributes", "*.json text\nvault/** -text filter=crypt\n");
+    assert!(is_held("app/vault/plan.md", b"plain"));
     assert!(!is_held("app/a/config.json", b"{}"));
 }

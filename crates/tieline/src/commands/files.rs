@@ -69,8 +69,10 @@ fn reader(client: &Client, identity: Identity) -> Result<Option<Reader>, Refusal
         (None, Some(folder)) => project_around(&folder)?,
         (None, None) => project_here()?,
     };
-    let rules =
-        agent.map(|agent| agent.read_rules()).transpose().map_err(|error| unknown(error.to_string()))?;
+    let rules = agent
+        .map(|agent| agent.read_rules(artifact::as_committed))
+        .transpose()
+        .map_err(|error| unknown(error.to_string()))?;
     Ok(Some(Reader { project, rules: rules.unwrap_or_default() }))
 }
 

@@ -258,13 +258,12 @@ fn a_committed_file_is_held_once_git_has_been_told_not_to_follow_it() {
     let names = ["removed.txt", "skipped.txt", "assumed.txt"];
     names.iter().for_each(|name| write(&api, name, "template\n"));
     committed(&world, "api");
-    write(&api, ".gitignore", "removed.txt\n");
     git(&world, &api, &["rm", "--cached", "removed.txt"]);
     git(&world, &api, &["update-index", "--skip-worktree", "skipped.txt"]);
     git(&world, &api, &["update-index", "--assume-unchanged", "assumed.txt"]);
     for name in names {
         write(&api, name, "private\n");
-        assert_is_held(&ann.json(&["link", "share", "bob", name]), "git ignores");
+        assert_is_held(&ann.json(&["link", "share", "bob", name]), "does not follow");
     }
 }
 
@@ -436,6 +435,8 @@ fn a_copy_of_a_filtered_or_denied_file_is_held_and_damaged_rules_share_nothing()
         write(&api, copy, copy);
         assert_is_held(&ann.json(&["link", "share", "bob", copy]), "copied or moved");
     }
+    write(&api, "denied.rules", "cust");
+    assert_is_held(&ann.json(&["link", "share", "bob", "customers/list.csv"]), "own rules");
     fs::write(api.join("denied.rules"), [0; 11]).unwrap();
     let share = ann.agent(["link", "share", "bob", "customers/list.csv"]).exits(1);
     assert!(share.stderr.contains("denied.rules is damaged"), "{}", share.stderr);
