@@ -94,10 +94,20 @@ pub struct Snapshot {
 
 /// Takes all but what git ignores, and what a worktree was given. A copy counts once `base` has a file of its name.
 pub fn snapshot(shadow: &Shadow, copies: Option<&Copies>, base: &str) -> Result<Snapshot, Refusal> {
+    let Repository { root, own, .. } = shadow.repository;
+    // Without it, a committed file that a rule ignores would look deleted.
+    if !own.join("index").exists() && !run(&mut shadow.git(&["ls-tree", base]))?.is_empty() {
+        let cause = format!("Git's index of {} is missing.", shown(root));
+        return Err(Refusal::new(Code::Git, cause, "Run `git reset` there, which changes no file."));
+    }
+    let is_from_setup = |path: &PathBuf| copies.is_some_and(|copies| copies.is_from_setup(path));
     let mut loose =
         git::paths(&mut shadow.git(&["diff-files", "-z", "--name-only", "--ignore-submodules=dirty"]))?;
-    loose.extend(git::paths(&mut shadow.git(&["ls-files", "-z", "--others", "--exclude-standard"]))?);
-    loose.retain(|path| !copies.is_some_and(|copies| copies.is_from_setup(path)));
+    loose.retain(|path| !is_from_setup(path));
+    // A committed file that has dropped out of the index is as old as the set-up's files, but is none of them.
+    let others = git::paths(&mut shadow.git(&["ls-files", "-z", "--others", "--exclude-standard"]))?;
+    let old = others.iter().filter(|path| is_from_setup(path)).cloned().collect();
+    loose.extend(&others - &untracked(shadow, &old, base)?);
     let left_out =
         copies.map(|copies| untracked(shadow, &copies.paths, base)).transpose()?.unwrap_or_default();
     // A repository inside this one is listed as a folder.

@@ -369,6 +369,19 @@ fn a_loose_file_does_not_land_because_its_ignore_rule_was_lost() {
 }
 
 #[test]
+fn a_lost_index_deletes_no_file_from_the_branch() {
+    let (scratch, tree) = pair();
+    tieline_machine::worktree::seal(&tree).unwrap();
+    scratch.write("trees/helper/new.txt", "new\n");
+    fs::remove_file(scratch.git(&tree.folder, "rev-parse --git-path index").trim()).unwrap();
+    assert!(scratch.land(&tree).unwrap_err().next.contains("git reset"));
+    scratch.git(&tree.folder, "add new.txt");
+    assert_eq!(changed(&scratch, &tree), ["new.txt +1 -0"]);
+    scratch.land(&tree).unwrap();
+    assert_eq!(scratch.read("app/kept.txt"), "one of app\n");
+}
+
+#[test]
 fn work_that_the_files_do_not_show_is_not_passed_over() {
     let (scratch, tree) = pair();
     scratch.commit("trees/helper", "new.txt", "new\n");
