@@ -54,6 +54,12 @@ pub(super) fn created(file: &Path) -> u64 {
 
 fn former_commits(repository: &Repository) -> Result<Vec<Former>, Refusal> {
     let mut commits = reflog(repository, "refs/stash")?;
+    // On a branch with no commit, git shows no reflog of HEAD. This fails if HEAD's commit has been lost.
+    if repository.commit("HEAD")?.is_none() {
+        let latest = ["--count=100", "--sort=-committerdate", "--format=%(objectname)", "refs/heads"];
+        let tips = git::line(repository.git(&["for-each-ref"]).args(latest))?;
+        commits.extend(tips.lines().map(|tip| Former { commit: tip.to_owned(), until: u64::MAX }));
+    }
     let moves = reflog(repository, "HEAD")?;
     // HEAD stayed at each commit until its next move.
     commits.extend(moves.windows(2).map(|it| Former { commit: it[1].commit.clone(), until: it[0].until }));

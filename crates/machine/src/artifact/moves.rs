@@ -58,7 +58,11 @@ pub(super) fn find(
 fn place_under(rule: &Path, file: &Path) -> Option<PathBuf> {
     let (pattern, name) = (rule.file_name()?.to_str()?, file.file_name()?);
     if !pattern.contains(WILDCARDS) {
-        return (name == pattern && !rule.exists()).then(|| rule.to_owned());
+        let has_another_ending = || {
+            let is_alike = rule.extension().is_some() && rule.file_stem() == file.file_stem();
+            is_alike && may_have_left(file, &rule.with_file_name("")) == Some(true)
+        };
+        return ((name == pattern || has_another_ending()) && !rule.exists()).then(|| rule.to_owned());
     }
     // A bare `*` fits every name, and so says nothing. The ending spares most files the cost of a matcher.
     let ending = pattern.rsplit(['*', '?', ']']).next()?;

@@ -278,9 +278,11 @@ pub(super) fn committed(repository: &Repository, commit: &str, file: &Path) -> O
 }
 
 fn files_of((repository, commit): (&Repository, &str)) -> Result<HashSet<PathBuf>, Refusal> {
-    // It fails before the first commit, and lists nothing.
-    let listing = git::output(&mut repository.git(&["ls-tree", "-r", "-z", "--name-only", commit]))?;
-    Ok(entries(&listing.stdout).map(|path| repository.root.join(path)).collect())
+    if commit == "HEAD" && repository.commit(commit)?.is_none() {
+        return Ok(HashSet::new());
+    }
+    let listing = run(&mut repository.git(&["ls-tree", "-r", "-z", "--name-only", commit]))?;
+    Ok(entries(&listing).map(|path| repository.root.join(path)).collect())
 }
 
 /// Each file in the index, and whether git follows its changes.

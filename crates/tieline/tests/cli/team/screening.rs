@@ -366,15 +366,29 @@ fn a_copy_is_held_whatever_makes_its_original_private() {
 fn a_file_that_a_wildcard_ignored_is_held_once_moved_and_a_new_one_of_its_kind_is_not() {
     let (world, ann, _bob) = pair();
     let api = world.project("api");
-    write(&api, ".gitignore", "data/*.csv\n");
+    write(&api, ".gitignore", "data/*.csv\nlocal.yml\n");
     committed(&world, "api");
     let files = [("data/moved.csv", "1"), ("data/copied.csv", "2"), ("copied.csv", "3"), ("new.csv", "4")];
     files.iter().for_each(|(name, text)| write(&api, name, text));
     ann.run("touch -t 202001010000 data/moved.csv; mv data/moved.csv .").ok();
-    for name in ["moved.csv", "copied.csv"] {
+    ann.run("echo 5 >local.yml; touch -t 202001010000 local.yml; mv local.yml local.yaml").ok();
+    for name in ["moved.csv", "copied.csv", "local.yaml"] {
         assert_is_held(&ann.json(&["link", "share", "bob", name]), "copied or moved");
     }
     world.reaches(&ann.json(&["link", "share", "bob", "new.csv"]), "delivered");
+}
+
+#[test]
+fn an_ignored_file_stays_private_while_head_has_no_commit() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, ".gitignore", "notes.txt\n");
+    committed(&world, "api");
+    write(&api, "notes.txt", "private\n");
+    git(&world, &api, &["switch", "--orphan", "pages"]);
+    assert_is_held(&ann.json(&["link", "share", "bob", "notes.txt"]), "an earlier rule");
+    ann.run("rm -rf .git/objects/??").ok();
+    refused(ann.attempt(&["link", "share", "bob", "notes.txt"]), "git");
 }
 
 #[test]
