@@ -44,6 +44,9 @@ pub struct Ledger {
     /// The time that is written with each event, in Unix milliseconds.
     now: i64,
     runs: Option<runs::Record>,
+    /// Of the database file, when the last transaction began.
+    length: u64,
+    is_cut_short: bool,
 }
 
 #[derive(strum::Display)]

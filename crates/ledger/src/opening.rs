@@ -63,7 +63,7 @@ impl Ledger {
     }
 
     fn new(connection: Connection) -> Self {
-        Self { connection, spills: true, now: 0, runs: None }
+        Self { connection, spills: true, now: 0, runs: None, length: 0, is_cut_short: false }
     }
 
     pub fn open(path: &Path) -> Result<Self, Refusal> {

@@ -17,7 +17,40 @@ impl Ledger {
         if std::mem::replace(&mut self.spills, !in_memory) == in_memory {
             self.connection.pragma_update(None, "cache_spill", !in_memory)?;
         }
+        // Files that cannot be measured are in memory or gone, which others notice.
+        self.is_cut_short |= self.has_shrunk().unwrap_or(false);
         self.run("BEGIN", [])
+    }
+
+    /// The database or its log has lost its end while it was open. SQLite does not notice, and writes on.
+    pub fn is_cut_short(&self) -> bool {
+        self.is_cut_short
+    }
+
+    fn has_shrunk(&mut self) -> std::result::Result<bool, Box<dyn std::error::Error>> {
+        let Some(path) = self.connection.path().filter(|path| !path.is_empty()) else { return Ok(false) };
+        let (log, length) = (format!("{path}-wal"), fs::metadata(path)?.len());
+        let is_shorter = length < std::mem::replace(&mut self.length, length);
+        // Another program may have vacuumed it, or may empty or lengthen the log between two looks.
+        if is_shorter && !self.size().is_ok_and(|size| size <= length) {
+            return Ok(true);
+        }
+        let (before, committed) = (fs::metadata(&log)?.len(), self.committed_log_length()?);
+        Ok(before < committed && committed > LOG_HEADER && fs::metadata(&log)?.len() < committed)
+    }
+
+    fn size(&self) -> rusqlite::Result<u64> {
+        Ok(self.pragma("page_count")? * self.pragma("page_size")?)
+    }
+
+    fn committed_log_length(&self) -> rusqlite::Result<u64> {
+        // This reads the count of committed frames. It is negative where there is no log.
+        let frames: u32 = self.connection.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get(1))?;
+        Ok(LOG_HEADER + u64::from(frames) * (FRAME_HEADER + self.pragma("page_size")?))
+    }
+
+    fn pragma(&self, name: &str) -> rusqlite::Result<u64> {
+        self.connection.pragma_query_value(None, name, |row| row.get::<_, u32>(0)).map(u64::from)
     }
 
     /// Returns once everything since [`Ledger::begin`] is on disk.
@@ -42,12 +75,10 @@ impl Ledger {
         if disk.f_blocks == 0 || fs::metadata(format!("{path}-wal"))?.len() <= room {
             return Ok(());
         }
-        let pragma = |name| self.connection.pragma_query_value(None, name, |row| row.get::<_, u32>(0));
-        let size = u64::from(pragma("page_count")?) * u64::from(pragma("page_size")?);
         // A checkpoint that fails halfway would take the last of the room.
-        if size.saturating_sub(fs::metadata(path)?.len()) <= room {
+        if self.size()?.saturating_sub(fs::metadata(path)?.len()) <= room {
             // Another program that reads the ledger must not hold up the hub.
-            let patience = pragma("busy_timeout")?;
+            let patience = u32::try_from(self.pragma("busy_timeout")?)?;
             self.connection.pragma_update(None, "busy_timeout", 0)?;
             let emptied = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
             self.connection.pragma_update(None, "busy_timeout", patience)?;
@@ -84,10 +115,7 @@ impl Ledger {
     /// to give that back is a checkpoint, which needs more room first.
     fn trim_log(&self) -> std::result::Result<(), Box<dyn std::error::Error>> {
         let Some(path) = self.connection.path().filter(|path| !path.is_empty()) else { return Ok(()) };
-        let page: u32 = self.connection.pragma_query_value(None, "page_size", |row| row.get(0))?;
-        // This reads the count of committed frames. It is negative where there is no log.
-        let frames: u32 = self.connection.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get(1))?;
-        let committed = LOG_HEADER + u64::from(frames) * (FRAME_HEADER + u64::from(page));
+        let committed = self.committed_log_length()?;
         let log = File::options().write(true).open(format!("{path}-wal"))?;
         if log.metadata()?.len() > committed {
             log.set_len(committed)?;

@@ -179,6 +179,10 @@ impl Engine {
         if !O::WORKS_ON_A_FULL_DISK && self.cx.machine.is_ledger_missing() {
             return Err(self.ledger_refusal(&"it has been moved or deleted").into());
         }
+        if !O::WORKS_ON_A_FULL_DISK && self.cx.ledger.is_cut_short() {
+            let cause = "The ledger's files have been cut short, so what is written now could be lost.";
+            return refuse(Code::Ledger, cause, "Run `tieline down`, and try again.");
+        }
         let output = operation.run(self)?;
         if let Some(key) = &key {
             self.cx.ledger.add_action(key)?;

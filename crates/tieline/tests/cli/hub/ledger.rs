@@ -223,6 +223,14 @@ fn a_backup_of_the_whole_state_folder_gives_back_no_access_however_it_is_restore
 }
 
 #[test]
+fn no_send_is_taken_once_the_ledgers_log_has_been_cut_short() {
+    let (world, _bob) = single();
+    world.reaches(&world.send("bob", "one"), "delivered");
+    fs::write(world.tieline_home().join("ledger.sqlite-wal"), "").unwrap();
+    refused(world.tieline(["link", "send", "bob", "two", "--json"]), "ledger");
+}
+
+#[test]
 fn no_send_is_taken_once_another_file_has_replaced_the_ledger() {
     let (world, _bob) = single();
     let ledger = world.tieline_home().join("ledger.sqlite");
