@@ -39,6 +39,8 @@ fn checked(key: &str, typed: &str) -> Result<Option<Value>, Refusal> {
     }
     let default = Settings::default().get(key)?.value;
     let value = match typed.to_lowercase().as_str() {
+        // An empty list may allow more than any other, so a stray comma is refused.
+        "," => Value::from(typed),
         _ if default.is_array() => {
             Value::from_iter(typed.split([',', ' ', '[', ']', '"']).filter(|item| !item.is_empty()))
         }
@@ -190,6 +192,7 @@ mod tests {
         assert_eq!(set("delegation.kinds", "claude, pi").delegation.kinds, ["claude", "pi"]);
         assert!(set("roles.review.agent", "").roles.is_empty());
         assert!(set("models.claude", " ").models.is_empty());
+        assert!(checked("delegation.kinds", ",").is_err());
     }
 
     #[test]
