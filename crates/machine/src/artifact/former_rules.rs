@@ -1,7 +1,6 @@
 //! Finds the files that a `.gitignore` covered until it was edited, deleted, stashed or left behind by a checkout.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
@@ -14,6 +13,8 @@ use crate::git::{self, Repository, run};
 
 /// How many entries of each reflog are looked at.
 const MOST_MOVES: &str = "--max-count=100";
+/// A command line has a limit.
+const FOLDERS_AT_ONCE: usize = 200;
 
 /// A commit whose rules applied to the working tree.
 struct Former {
@@ -30,7 +31,8 @@ pub(crate) fn covered<'a>(
     files: &[(&'a Path, &'a Path)],
 ) -> Result<Vec<(&'a Path, &'a Path)>, Refusal> {
     let Some(oldest) = files.iter().map(|(file, _)| created(file)).min() else { return Ok(Vec::new()) };
-    let mut commits = vec![Former { commit: base.to_owned(), until: u64::MAX }];
+    let base = if base == "HEAD" { repository.head_or_nothing()? } else { base.to_owned() };
+    let mut commits = vec![Former { commit: base, until: u64::MAX }];
     commits.extend(former_commits(repository)?.into_iter().filter(|it| oldest <= it.until));
 
     let mut found = Vec::new();
@@ -87,22 +89,25 @@ fn rule_files<'a>(
     files: &[(&Path, &'a Path)],
 ) -> Result<BTreeMap<(&'a Path, String), u64>, Refusal> {
     let inside = files.iter().flat_map(|(_, path)| path.strip_prefix(&repository.root));
-    let mut folders: BTreeSet<&Path> = inside.flat_map(|file| file.ancestors().skip(1)).collect();
-    // Git takes one name to a line here.
-    folders.retain(|folder| !folder.as_os_str().as_bytes().contains(&b'\n'));
-    let wanted = || commits.iter().flat_map(|commit| folders.iter().map(move |folder| (commit, *folder)));
-    let name = |(former, folder): (&Former, &Path)| {
-        [former.commit.as_bytes(), b":", folder.join(".gitignore").as_os_str().as_bytes(), b"\n"].concat()
-    };
-    let names: Vec<u8> = wanted().flat_map(name).collect();
-    let mut git = repository.git(&["cat-file", "--batch-check=%(objecttype) %(objectname)"]);
-    let answers = git::line(git.stdin(git::input(&names)?))?;
+    let folders: BTreeSet<&Path> = inside.flat_map(|file| file.ancestors().skip(1)).collect();
+    let folders: Vec<&Path> = folders.into_iter().collect();
+    let latest_last = BTreeSet::from_iter(commits.iter().map(|it| (it.until, it.commit.as_str())));
+    let commits = BTreeMap::from_iter(latest_last.into_iter().map(|(until, commit)| (commit, until)));
 
     let mut versions = BTreeMap::new();
-    for ((former, folder), answer) in wanted().zip(answers.lines()) {
-        if let Some(blob) = answer.strip_prefix("blob ") {
-            let until = versions.entry((folder, blob.to_owned())).or_default();
-            *until = former.until.max(*until);
+    for (commit, until) in commits {
+        for folders in folders.chunks(FOLDERS_AT_ONCE) {
+            // Unlike `cat-file`, this tells a file that the commit lacks from an object that the disk has lost.
+            let mut git = repository.git(&["--literal-pathspecs", "ls-tree", "-z", commit, "--"]);
+            let listing = run(git.args(folders.iter().map(|folder| folder.join(".gitignore"))))?;
+            for (details, path) in git::entries(&listing).filter_map(|entry| git::split(entry, b'\t')) {
+                let folder = folders.iter().find(|&&folder| Path::new(path).parent() == Some(folder));
+                let blob = details.to_str().and_then(|it| it.split_once(" blob ")).map(|(_, blob)| blob);
+                if let Some((&folder, blob)) = folder.zip(blob) {
+                    let latest = versions.entry((folder, blob.to_owned())).or_default();
+                    *latest = until.max(*latest);
+                }
+            }
         }
     }
     Ok(versions)

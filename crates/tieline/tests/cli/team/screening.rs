@@ -392,6 +392,19 @@ fn an_ignored_file_stays_private_while_head_has_no_commit() {
 }
 
 #[test]
+fn nothing_is_shared_while_an_earlier_rule_cannot_be_read() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, ".gitignore", "notes.txt\n");
+    committed(&world, "api");
+    write(&api, "notes.txt", "private\n");
+    git(&world, &api, &["rm", ".gitignore"]);
+    git(&world, &api, &["commit", "-m", "Tidy"]);
+    ann.run("rm -f .git/objects/$(git rev-parse HEAD~:.gitignore | sed 's|^..|&/|')").ok();
+    refused(ann.attempt(&["link", "share", "bob", "notes.txt"]), "git");
+}
+
+#[test]
 fn a_stray_repository_in_a_folder_lifts_none_of_the_projects_rules() {
     let (world, ann, _bob) = pair();
     let api = world.project("api");
