@@ -9,7 +9,7 @@ use tieline_core::{Code, Refusal};
 use tieline_machine::artifact::{self, Content, Reader};
 use tieline_machine::client::Client;
 use tieline_machine::launch::{project_around, spelled_exactly};
-use tieline_protocol::{Attachment, Bytes, Identity, verb};
+use tieline_protocol::{Attachment, Baseline, Bytes, Identity, verb};
 
 /// An agent's must lie in its own project or the temp folder.
 pub fn read(client: &Client, file: &Path) -> Result<Content, Refusal> {
@@ -69,11 +69,20 @@ fn reader(client: &Client, identity: Identity) -> Result<Option<Reader>, Refusal
         (None, Some(folder)) => project_around(&folder)?,
         (None, None) => project_here()?,
     };
+    if identity.baseline.is_some_and(|baseline| has_left_its_repository(&project, &baseline)) {
+        return Err(unknown(format!("{} has lost its .git", project.display())));
+    }
     let rules = agent
         .map(|agent| agent.read_rules(artifact::as_committed))
         .transpose()
         .map_err(|error| unknown(error.to_string()))?;
     Ok(Some(Reader { project, rules: rules.unwrap_or_default() }))
+}
+
+/// A worktree's `.git` is also what leads to its project's rules, and to the list of files that were copied into it.
+fn has_left_its_repository(project: &Path, Baseline { start, origin }: &Baseline) -> bool {
+    let depth = if origin.is_some() { 1 } else { usize::MAX };
+    start.is_some() && !project.ancestors().take(depth).any(|folder| folder.join(".git").exists())
 }
 
 pub fn attachment(Content { name, bytes, left_out, .. }: Content) -> Attachment {

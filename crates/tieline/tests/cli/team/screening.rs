@@ -281,6 +281,8 @@ fn a_copied_file_is_held_though_its_worktree_lacks_the_rule_that_ignores_it() {
     assert_is_held(&cat.json(&["link", "share", "bob", "customers.csv"]), "git ignores");
     cat.run("mv customers.csv list.csv").ok();
     assert_is_held(&cat.json(&["link", "share", "bob", "list.csv"]), "copied or moved");
+    cat.run("rm .git").ok();
+    assert!(refused(cat.attempt(&["link", "share", "bob", "list.csv"]), "io").contains("lost its .git"));
 }
 
 #[test]
