@@ -145,17 +145,20 @@ impl Copies {
         })
     }
 
-    /// A copy whose original has since been moved, deleted, emptied or filled with zeros.
+    /// A copy whose original has since been moved, deleted, cut short or filled with zeros.
     pub fn find_last_copy(&self) -> Option<&PathBuf> {
-        let has_content = |file: PathBuf| {
-            File::open(file)
-                .is_ok_and(|file| BufReader::new(file).bytes().map_while(Result::ok).any(|it| it != 0))
+        let bytes = |file: &Path| {
+            File::open(file).into_iter().flat_map(|file| BufReader::new(file).bytes().map_while(Result::ok))
+        };
+        let has_lost_its_end = |original: &Path, copy: &Path| {
+            let kept = bytes(original).zip(bytes(copy)).take_while(|(ours, theirs)| ours == theirs).count();
+            bytes(original).skip(kept).all(|it| it == 0) && bytes(copy).skip(kept).any(|it| it != 0)
         };
         let mut copies = self.paths.iter().filter(|path| !is_in_cache(path));
         copies.find(|path| {
             let (copy, original) = (self.folder.join(path), self.source.join(path));
             copy.symlink_metadata().is_ok_and(|it| it.is_file())
-                && (!original.is_file() || (!has_content(original) && has_content(copy)))
+                && (!original.is_file() || has_lost_its_end(&original, &copy))
         })
     }
 

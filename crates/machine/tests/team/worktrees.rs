@@ -215,9 +215,9 @@ fn included_files_are_copied_and_go_with_the_worktree_unless_they_were_changed()
     fs::remove_file(notes).unwrap();
     fs::remove_file(scratch.path("app/deep/er/a.local")).unwrap();
     is_kept(&scratch, &tree, "a copy of deep/er/a.local, whose original is gone");
-    for damaged in ["", "\0\0\0"] {
+    for damaged in ["", "the pers", "\0\0\0"] {
         scratch.write("app/deep/er/a.local", damaged);
-        is_kept(&scratch, &tree, "a copy of deep/er/a.local, whose original is gone or empty");
+        is_kept(&scratch, &tree, "a copy of deep/er/a.local, whose original is gone or cut short");
     }
     scratch.write("app/deep/er/a.local", "changed since");
     assert_eq!(scratch.remove(&tree), Removal::Removed);
