@@ -35,6 +35,12 @@ static SETTING: LazyLock<Regex> = LazyLock::new(|| {
         r#"(?m)({name})["']? ?[=:] ?["']?(?<value>[!#%&*+\--:=?-Z^_a-z~]{{6,}})(["']|\s*( #.*)?$)"#
     ))
 });
+/// In code it takes a long quoted value, since tests are full of short passwords.
+static LITERAL: LazyLock<Regex> = LazyLock::new(|| {
+    let name = "(?i:password|passwd|secret|token|api[_-]?key|(secret|private)[_-]?key)";
+    pattern(&format!(r#"{name}["']? ?(:?=|:|=>) ?["'](?<value>[!#%&*+\--:=?-Z^_a-z~]{{16,}})["']"#))
+});
+static MADE_UP: LazyLock<Regex> = LazyLock::new(|| pattern("(?i)test|example|dummy|fake|mock|your|12345"));
 static SETTINGS_NAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\.(json[c5]?|ya?ml|toml|ini|conf|cfg|cnf|properties)\z"));
 /// The password of a database on the developer's own machine, as a README gives it.
@@ -54,8 +60,11 @@ pub fn is_in(text: &str, path: &Path) -> bool {
     let is_assigned = || ASSIGNMENT.captures_iter(text).any(|found| assigns_a_secret(&found));
     let is_set =
         || SETTINGS_NAME.is_match(&path) && SETTING.captures_iter(text).any(|found| sets_a_secret(&found));
+    let is_quoted = || {
+        LITERAL.captures_iter(text).any(|found| sets_a_secret(&found) && !MADE_UP.is_match(&found["value"]))
+    };
     secrets::is_in(&LOCAL_URL.replace_all(text, ""))
-        || (!HARMLESS_NAME.is_match(&path) && (is_assigned() || is_set()))
+        || (!HARMLESS_NAME.is_match(&path) && (is_assigned() || is_set() || is_quoted()))
 }
 
 /// A plain word is more likely a type or a label.
@@ -108,6 +117,19 @@ mod tests {
             ("login.py", "password = field2value", false),
         ] {
             assert_eq!(is_in(text, name.as_ref()), holds, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_long_quoted_value_counts_in_code() {
+        for (text, holds) in [
+            ("client = Client(api_key='9f8e7d6c5b4a39281706f5e4')", true),
+            (r#"const db = { password: "Xk39sabQ7w!pLm20z" };"#, true),
+            (r#"login(password="hunter22")"#, false),
+            (r#"token = "test-token-0000000001""#, false),
+            (r#"secret = "name_of_the_stored_secret""#, false),
+        ] {
+            assert_eq!(is_in(text, "app.py".as_ref()), holds, "{text}");
         }
     }
 
