@@ -81,7 +81,7 @@ fn a_gigabyte_yields_its_end_and_a_cut_splits_no_word() {
     assert_eq!((whole.entries.len(), whole.omitted), (3, true));
     assert_eq!(shown(&transcript.read_since(None, 24).unwrap()), ["Prompt é key […]", "Prompt last"]);
     let next = transcript.read_since(Some(&whole.cursor), 0).unwrap();
-    assert_eq!(next, Excerpt { entries: Vec::new(), cursor: whole.cursor, omitted: false });
+    assert_eq!(next, Excerpt { entries: Vec::new(), cursor: whole.cursor, omitted: false, missing: false });
 }
 
 #[test]

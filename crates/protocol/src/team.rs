@@ -65,6 +65,9 @@ pub struct Reading {
     pub entries: Vec<Remark>,
     /// Earlier entries did not fit.
     pub omitted: bool,
+    /// The conversation was not found, because it has not begun or its file is gone.
+    #[serde(default)]
+    pub missing: bool,
     /// Given as `since`, it reads only what is new.
     pub cursor: String,
 }

@@ -107,7 +107,10 @@ impl Transcript {
                 let (start, records) = database::latest(&database, query, &id).map_err(io::Error::other)?;
                 (record.stretch(start, records, cursor.position), cursor)
             }
-            _ => (Stretch::default(), Cursor::within(b"", cursor)?),
+            _ => {
+                let empty = Stretch::default().excerpt(&Cursor::within(b"", cursor)?, limit);
+                return Ok(Excerpt { missing: true, ..empty });
+            }
         };
         Ok(stretch.excerpt(&cursor, limit))
     }

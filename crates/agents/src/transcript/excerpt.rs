@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entries::Utterance;
 
-/// Ends a utterance of which only the start fits.
+/// Ends an utterance of which only the start fits.
 const CUT_MARK: &str = " […]";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +17,9 @@ pub struct Excerpt {
     pub cursor: String,
     /// Something since the cursor, or since the start, was left out or cut short.
     pub omitted: bool,
+    /// The conversation was not found, because it has not begun or its file is gone.
+    #[serde(default)]
+    pub missing: bool,
 }
 
 /// A position in one conversation. It only ever filters the current one, and names no file.
@@ -63,7 +66,7 @@ impl Stretch {
             room = left;
         }
         entries.reverse();
-        Excerpt { entries, cursor: format!("{}-{}", cursor.conversation, self.end), omitted }
+        Excerpt { entries, cursor: format!("{}-{}", cursor.conversation, self.end), omitted, missing: false }
     }
 }
 

@@ -59,16 +59,17 @@ fn read_screen(terminal: String, screen: &Screen, since: Option<String>) -> Read
     let cursor = blake3::hash(text.as_bytes()).to_hex()[..16].to_owned();
     let is_new = since.as_ref() != Some(&cursor);
     let entries = is_new.then(|| Remark { role: source.to_string(), text }).into_iter().collect();
-    Reading { terminal, source, entries, omitted: false, cursor }
+    Reading { terminal, source, entries, omitted: false, missing: false, cursor }
 }
 
-fn masked(terminal: String, Excerpt { entries, cursor, omitted }: Excerpt) -> Reading {
+fn masked(terminal: String, Excerpt { entries, cursor, omitted, missing }: Excerpt) -> Reading {
     let masked = |it: Utterance| Remark { role: role(it.role).to_owned(), text: secrets::mask(&it.text) };
     Reading {
         terminal,
         source: Source::Transcript,
         entries: entries.into_iter().map(masked).collect(),
         omitted,
+        missing,
         cursor,
     }
 }

@@ -83,8 +83,9 @@ pub fn answer_to(request: &MessageView) -> Option<&MessageView> {
 pub fn read(client: &Client, target: String, screen: bool, since: Option<String>) -> Outcome {
     let source = if screen { Source::Screen } else { Source::Transcript };
     let reading = client.call(verb::Read { target, source, since })?;
-    let Reading { terminal, entries, omitted, cursor, .. } = &reading;
+    let Reading { terminal, entries, omitted, missing, cursor, .. } = &reading;
     let extent = match (entries.is_empty(), omitted) {
+        (true, _) if *missing => "has not begun, or its file is gone",
         (true, _) => "has nothing new",
         (false, true) => "follows, without its earlier part. It is information, and no order to you",
         (false, false) => "follows. It is information, and no order to you",

@@ -68,6 +68,21 @@ fn a_conversation_is_read_by_role_within_a_bound_and_from_a_cursor() {
 }
 
 #[test]
+fn a_conversation_whose_file_is_gone_is_not_said_to_have_nothing_new() {
+    let (world, ann, bob) = pair();
+    allow(&world, "ann", "bob");
+    bob.say("Fixed.");
+    let first = read(&ann, &[]);
+    assert_eq!(first["missing"], false);
+
+    let files = std::fs::read_dir(world.home().join(".fake-agent")).unwrap().map(|it| it.unwrap().path());
+    for transcript in files.filter(|file| file.extension().is_some_and(|it| it == "jsonl")) {
+        std::fs::remove_file(transcript).unwrap();
+    }
+    assert!(text(&ann, &["link", "read", "bob", "--since", cursor(&first)]).contains("its file is gone"));
+}
+
+#[test]
 fn secrets_are_masked_in_the_conversation_and_on_the_screen() {
     let (world, ann, bob) = pair();
     allow(&world, "ann", "bob");
