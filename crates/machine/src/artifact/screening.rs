@@ -176,8 +176,12 @@ impl<'a> Screening<'a> {
         self.denied.iter().any(|rules| covers(rules, file))
     }
 
-    /// The project's rules hold where git does not read them: with no repository, or above the file's own.
+    /// The rules hold where git does not read them: with no repository, or above the file's own.
     fn read_rules_outside_git(&mut self, files: &[PathBuf]) {
+        if self.repository.is_none() {
+            let personal = GitignoreBuilder::new(self.project).build_global().0;
+            self.ignored.extend(files.iter().filter(|file| covers(&personal, file)).cloned());
+        }
         let mut by_folder = HashMap::new();
         for file in files {
             let place = self.repository.map_or(file, |repository| &repository.root);
