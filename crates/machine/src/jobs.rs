@@ -98,7 +98,9 @@ impl Local {
                 new.environment = self.under(new.environment);
                 answer(move || worktree::create(&self.worktrees()?, &new)).await
             }
-            Job::SealWorktree(worktree) => answer(move || worktree::seal(&worktree)).await,
+            Job::SealWorktree { worktree, environment } => {
+                answer(move || worktree::seal(&worktree, &self.under(environment))).await
+            }
             Job::DiscardWorktree { worktree, environment } => {
                 answer(move || worktree::discard(&worktree, &self.under(environment))).await
             }

@@ -54,7 +54,7 @@ pub enum Job {
     /// [`crate::MadeWorktree`]
     CreateWorktree(Box<NewWorktree>),
     /// Its set-up has succeeded, so what it holds now is nobody's work.
-    SealWorktree(Worktree),
+    SealWorktree { worktree: Worktree, environment: Environment },
     /// For one that no agent has worked in.
     DiscardWorktree { worktree: Worktree, environment: Environment },
     /// [`crate::Removal`]

@@ -84,7 +84,7 @@ async fn set_up(
 
     let waiting = WaitReason::SettingUp { terminal: terminal.address() };
     let failure = match hub.run(NoteProgress { task, reason: waiting }).await? {
-        true => worktrees::await_setup(hub, terminal.id, host, worktree).await,
+        true => worktrees::await_setup(hub, terminal.id, launch, worktree).await,
         false => Err(Refusal::new(Code::WrongState, "Its task has ended.", "Delegate again.")),
     };
     // The person may have removed it already.

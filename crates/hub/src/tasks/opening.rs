@@ -90,7 +90,7 @@ async fn open_after_setup(
     worktree: Worktree,
 ) -> Result<TerminalView, Refusal> {
     let opened = async {
-        if let Some(failure) = worktrees::await_setup(&hub, id, launch.host.as_deref(), &worktree).await? {
+        if let Some(failure) = worktrees::await_setup(&hub, id, &launch, &worktree).await? {
             let cause = format!("The worktree's set-up failed. {failure}");
             return Err(Refusal::new(Code::SetupFailed, cause, "Mend that and try again."));
         }

@@ -66,7 +66,7 @@ pub fn setup_launch(launch: &Launch, worktree: &Worktree, command: &str) -> Laun
 pub async fn await_setup(
     hub: &Hub,
     id: TerminalId,
-    host: Option<&str>,
+    launch: &Launch,
     worktree: &Worktree,
 ) -> Result<Option<String>, Refusal> {
     let terminal = loop {
@@ -76,7 +76,11 @@ pub async fn await_setup(
         }
     };
     let status = match terminal.exit_status {
-        Some(0) => return hub.job(host, Job::SealWorktree(worktree.clone())).await.map(|()| None),
+        Some(0) => {
+            let environment = launch.recipe.environment.clone();
+            let job = Job::SealWorktree { worktree: worktree.clone(), environment };
+            return hub.job(launch.host.as_deref(), job).await.map(|()| None);
+        }
         Some(status) => format!("It ended with status {status}"),
         None => "It was cut short".to_owned(),
     };

@@ -98,6 +98,15 @@ impl Repository {
         Ok(repository)
     }
 
+    /// The top of the main working tree, unless the repository is bare.
+    pub fn main_folder(&self) -> Option<&Path> {
+        self.common.parent().filter(|_| self.common.ends_with(".git"))
+    }
+
+    pub fn main_tree(&self) -> Result<Option<Self>, Refusal> {
+        self.main_folder().map(|folder| Self::open(folder, self.variables.clone())).transpose()
+    }
+
     pub fn git(&self, arguments: &[&str]) -> Command {
         self.git_in(&self.own, arguments)
     }
@@ -224,8 +233,10 @@ pub fn submodules(staged: &[u8]) -> impl Iterator<Item = (&Path, &OsStr)> {
     })
 }
 
+/// A repository that has lost some of its files is still one, and git then refuses it. An empty `.git` is none.
 pub fn is_root(folder: &Path) -> bool {
-    folder.join(".git/HEAD").exists() || folder.join(".git").is_file()
+    let git = folder.join(".git");
+    git.is_file() || ["HEAD", "objects", "refs", "info"].iter().any(|name| git.join(name).exists())
 }
 
 /// Standard input for a command that takes `-z --stdin`. From a pipe, git could wait for its output to be read.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use tieline_core::Refusal;
 
 use super::checkout::Checkout;
-use super::copies::{TICK, changed_at};
+use super::record::{TICK, changed_at};
 use super::work::{Merge, Pair};
 use crate::git::{self, Objects, Repository, Shadow, failed, run, shown};
 use crate::private::write_whole;

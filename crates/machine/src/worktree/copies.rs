@@ -1,50 +1,68 @@
-//! The files in a worktree that are nobody's work: those that were copied into it, and those that its
-//! set-up made. A record beside its folder lists the first, and is as old as the end of the set-up.
+//! The files in a worktree that are nobody's work: those that were copied into it, and those that its set-up made.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufReader, ErrorKind, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use tieline_core::Refusal;
 use tieline_protocol::Worktree;
 
-use crate::git::{self, Repository, entries, failed, shown};
-use crate::launch::spelled_exactly;
+use super::record::Record;
+use super::setup::include_patterns;
+use crate::git::{self, Repository, entries, shown};
 
 /// Ignored folders that a tool makes again. Others say so themselves, with a `CACHEDIR.TAG`.
 const CACHES: &[&str] = &["node_modules", "__pycache__"];
-/// Longer than a tick of the clock with which a kernel stamps files.
-pub(super) const TICK: Duration = Duration::from_millis(20);
 
 pub(super) struct Copies {
     pub paths: BTreeSet<PathBuf>,
     source: PathBuf,
     folder: PathBuf,
-    sealed_at: (i64, i64),
+    record: Record,
 }
 
-pub(super) fn record_of(worktree: &Worktree) -> PathBuf {
-    record_beside(&worktree.folder)
-}
-
-fn record_beside(folder: &Path) -> PathBuf {
-    folder.with_added_extension("copies")
-}
-
-/// The absolute paths of the files that were copied into this tree, if it is one of our worktrees.
+/// The absolute paths of the files that were copied into this tree, if it is a worktree.
 pub(crate) fn copied_into(tree: &Repository) -> Result<Vec<PathBuf>, Refusal> {
     if tree.own == tree.common {
         return Ok(Vec::new());
     }
-    let record = record_beside(&tree.root);
-    match fs::read(&record) {
-        Ok(listing) => Ok(entries(&listing).map(|path| tree.root.join(path)).collect()),
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-        Err(error) => Err(Refusal::io(shown(record), error)),
+    let record = match Record::read(&tree.root)? {
+        Some(record) => Some(record),
+        None => tree.main_tree()?.map(|source| rebuild_record(tree, &source)).transpose()?,
+    };
+    Ok(record.iter().flat_map(Record::copied).map(|path| tree.root.join(path)).collect())
+}
+
+pub(super) fn record_of(tree: &Repository, source: &Repository) -> Result<Record, Refusal> {
+    Record::read(&tree.root)?.map_or_else(|| rebuild_record(tree, source), Ok)
+}
+
+/// Without its record, all that would be copied today counts as a copy, and all else as work.
+fn rebuild_record(tree: &Repository, source: &Repository) -> Result<Record, Refusal> {
+    let patterns = include_patterns(source)?;
+    Ok(Record::new(&(&included(tree, source, &patterns)? | &included(source, source, &patterns)?)))
+}
+
+/// The files of `tree` that one of `patterns` names, and that git ignores in `source`.
+fn included(
+    tree: &Repository,
+    source: &Repository,
+    patterns: &[String],
+) -> Result<BTreeSet<PathBuf>, Refusal> {
+    if patterns.is_empty() {
+        return Ok(BTreeSet::new());
     }
+    let mut named = tree.git(&["ls-files", "-z", "--others", "--cached", "--ignored"]);
+    let named = git::paths(named.args(patterns.iter().map(|it| format!("--exclude={}", it.trim_end()))))?;
+    // The dot keeps a name that begins with a colon from being read as a pattern.
+    let dotted = git::listed(named.iter().map(|path| Path::new(".").join(path)))?;
+    let ignored = git::output(source.git(&["check-ignore", "-z", "--stdin"]).stdin(dotted))?;
+    Ok(entries(&ignored.stdout)
+        .flat_map(|path| Path::new(path).strip_prefix("."))
+        .map(Path::to_owned)
+        .collect())
 }
 
 /// Copies each file that git ignores and one of `patterns` names.
@@ -53,22 +71,14 @@ pub(super) fn copy_included(
     source: &Repository,
     patterns: &[String],
 ) -> Result<(), Refusal> {
-    let mut copied = Vec::new();
-    if !patterns.is_empty() {
-        let mut named = source.git(&["ls-files", "-z", "--others", "--ignored"]);
-        let named = git::paths(named.args(patterns.iter().map(|it| format!("--exclude={}", it.trim_end()))))?;
-        // The dot keeps a name that begins with a colon from being read as a pattern.
-        let dotted = git::listed(named.iter().map(|path| Path::new(".").join(path)))?;
-        let ignored = git::output(source.git(&["check-ignore", "-z", "--stdin"]).stdin(dotted))?;
-        for path in entries(&ignored.stdout).flat_map(|path| Path::new(path).strip_prefix(".")) {
-            let unusable =
-                |error| Refusal::io(format!("{} cannot be copied", shown(source.root.join(path))), error);
-            copy(&source.root, &worktree.folder, path).map_err(unusable)?;
-            // One that is there already was committed by an earlier agent, and must not land either.
-            copied.extend(path.as_os_str().as_encoded_bytes().iter().chain(b"\0"));
-        }
+    let paths = included(source, source, patterns)?;
+    for path in &paths {
+        let unusable =
+            |error| Refusal::io(format!("{} cannot be copied", shown(source.root.join(path))), error);
+        copy(&source.root, &worktree.folder, path).map_err(unusable)?;
     }
-    crate::private::write_private(&record_of(worktree), &copied).map_err(failed)
+    // One that was there already was committed by an earlier agent, and must not land either.
+    Record::new(&paths).write(&worktree.folder)
 }
 
 /// It passes over what is no file or link, and what would replace one of the worktree's or be put through its link.
@@ -94,38 +104,15 @@ fn copy(source: &Path, folder: &Path, path: &Path) -> io::Result<()> {
     io::copy(&mut original, &mut copy).map(drop)
 }
 
-/// Whatever is changed from now on counts as work.
-pub fn seal(worktree: &Worktree) -> Result<(), Refusal> {
-    let record = record_of(worktree);
-    fs::read(&record).and_then(|paths| crate::private::write_private(&record, &paths)).map_err(failed)?;
-    std::thread::sleep(TICK);
-    Ok(())
-}
-
 impl Copies {
-    pub fn of(worktree: &Worktree) -> Result<Self, Refusal> {
-        let record = record_of(worktree);
-        let (listing, sealed_at) =
-            match fs::read(&record).and_then(|listing| Ok((listing, record.metadata()?))) {
-                Ok((listing, metadata)) => (listing, (metadata.mtime(), metadata.mtime_nsec())),
-                Err(error) if error.kind() == ErrorKind::NotFound => Default::default(),
-                Err(error) => return Err(Refusal::io(shown(record), error)),
-            };
-        let paths = entries(&listing).map(PathBuf::from).collect();
-        Ok(Self {
-            paths,
-            source: spelled_exactly(&worktree.repository),
-            folder: worktree.folder.clone(),
-            sealed_at,
-        })
+    pub fn of(tree: &Repository, source: &Repository) -> Result<Self, Refusal> {
+        let record = record_of(tree, source)?;
+        Ok(Self { paths: record.copied(), source: source.root.clone(), folder: tree.root.clone(), record })
     }
 
-    /// Nobody has touched this file of the worktree since its set-up ended.
+    /// The set-up left this file of the worktree, and nobody has touched it since.
     pub fn is_from_setup(&self, path: &Path) -> bool {
-        self.folder
-            .join(path)
-            .symlink_metadata()
-            .is_ok_and(|it| !it.is_dir() && changed_at(&it) <= self.sealed_at)
+        self.folder.join(path).symlink_metadata().is_ok_and(|it| self.record.has_made(path, &it))
     }
 
     /// One of these files that has the content of a copy, as after a careless `cp` or `mv`, and that copy.
@@ -179,19 +166,15 @@ impl Copies {
     }
 
     fn is_as_given(&self, file: &Path, metadata: &Metadata) -> bool {
+        let Ok(path) = file.strip_prefix(&self.folder) else { return false };
         let equals_original = || {
-            let original = self.source.join(file.strip_prefix(&self.folder).ok()?);
+            let original = self.source.join(path);
             let has_same_size =
                 original.metadata().is_ok_and(|it| it.is_file() && it.len() == metadata.len());
             Some(metadata.is_file() && has_same_size && fs::read(original).ok()? == fs::read(file).ok()?)
         };
-        changed_at(metadata) <= self.sealed_at || equals_original() == Some(true)
+        self.record.has_made(path, metadata) || equals_original() == Some(true)
     }
-}
-
-/// Unlike the time of its content, no program can set this back.
-pub(super) fn changed_at(metadata: &Metadata) -> (i64, i64) {
-    (metadata.ctime(), metadata.ctime_nsec())
 }
 
 fn is_in_cache(path: &Path) -> bool {

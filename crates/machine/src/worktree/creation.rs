@@ -1,14 +1,15 @@
 //! Making a worktree, and undoing that.
 
-use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use tieline_core::Refusal;
 use tieline_protocol::{Environment, MadeWorktree, NewWorktree, Worktree};
 
+use super::record::{Record, TICK};
+use super::work::{Pair, edited};
 use super::{branch_around, copies, submodules};
-use crate::git::{Objects, Repository, Shadow, answer, failed, run};
+use crate::git::{self, Objects, Repository, Shadow, answer, failed, run};
 use crate::launch::{project_folder, spelled_exactly};
 
 /// Checks out the set-up's commit in a new folder under `parent`, and copies what the set-up includes.
@@ -48,6 +49,18 @@ pub fn create(parent: &Path, new: &NewWorktree) -> Result<MadeWorktree, Refusal>
     Ok(MadeWorktree { inside: inside.into(), worktree })
 }
 
+/// Ends the set-up. Whatever is changed, moved or added from now on counts as work.
+pub fn seal(worktree: &Worktree, environment: &Environment) -> Result<(), Refusal> {
+    let pair = Pair::open(worktree, environment)?;
+    let shadow = pair.shadow(Objects::Dropped)?;
+    let unchanged = &git::paths(&mut shadow.git(&["ls-files", "-z"]))? - &edited(&shadow)?;
+    let mut record = copies::record_of(&pair.tree, &pair.source)?;
+    record.list_made(&pair.tree.root, &unchanged);
+    record.write(&pair.tree.root)?;
+    std::thread::sleep(TICK);
+    Ok(())
+}
+
 /// Undoes as much of [`create`] as was done, whatever is in the folder.
 pub fn discard(worktree: &Worktree, environment: &Environment) -> Result<(), Refusal> {
     let source = Repository::find_for_person(&spelled_exactly(&worktree.repository), environment)?;
@@ -79,7 +92,7 @@ fn fill(worktree: &Worktree, source: &Repository, new: &NewWorktree) -> Result<(
     let scratch = worktree.folder.with_file_name("");
     check_out(&tree, source, &scratch, &new.setup.commit, &new.environment)?;
     copies::copy_included(worktree, source, &new.setup.include)?;
-    if new.setup.command.is_none() { copies::seal(worktree) } else { Ok(()) }
+    if new.setup.command.is_none() { seal(worktree, &new.environment) } else { Ok(()) }
 }
 
 /// Fills a tree that has no files yet, and the submodules that are checked out in `source`.
@@ -110,7 +123,7 @@ pub(super) fn remove_folder(source: &Repository, worktree: &Worktree) -> Result<
     if worktree.folder.exists() {
         removed?;
     }
-    fs::remove_file(copies::record_of(worktree)).ok();
+    Record::remove(&worktree.folder);
     Ok(())
 }
 

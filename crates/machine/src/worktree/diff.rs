@@ -24,7 +24,12 @@ pub fn diff(
         Tree::Own(worktree) => {
             let pair = Pair::open(worktree, environment)?;
             let baseline = Baseline { start: Some(worktree.base.clone()), origin: pair.origin.clone() };
-            compare(&pair.shadow(Objects::Dropped)?, baseline, Some(&Copies::of(worktree)?), form)
+            compare(
+                &pair.shadow(Objects::Dropped)?,
+                baseline,
+                Some(&Copies::of(&pair.tree, &pair.source)?),
+                form,
+            )
         }
         Tree::Shared { folder, start } => {
             let repository = Repository::find_for_person(&spelled_exactly(folder.as_ref()), environment)?;

@@ -80,7 +80,7 @@ impl Landing<'_> {
         let baseline =
             Baseline { start: Some(self.worktree.base.clone()), origin: Some(self.onto.to_owned()) };
         let since = shadow.since(&baseline)?;
-        let given = Copies::of(self.worktree)?;
+        let given = Copies::of(&self.pair.tree, &self.pair.source)?;
         let copies = work::untracked(shadow, &given.paths, &since)?;
         self.check_is_whole(head)?;
         let tree = self.take_files(head, &since, &given)?;

@@ -9,6 +9,7 @@ mod copies;
 mod creation;
 mod diff;
 mod landing;
+mod record;
 mod removal;
 mod setup;
 mod submodules;
@@ -19,8 +20,7 @@ use std::path::Path;
 use tieline_agents::read_text;
 
 pub(crate) use self::copies::copied_into;
-pub use self::copies::seal;
-pub use self::creation::{create, discard};
+pub use self::creation::{create, discard, seal};
 pub use self::diff::diff;
 pub use self::landing::land;
 pub use self::removal::remove_if_landed;

@@ -73,7 +73,7 @@ fn reason_to_keep(
         return Ok(Some(why));
     }
 
-    let copies = Copies::of(worktree)?;
+    let copies = Copies::of(tree, source)?;
     let status = run(&mut shadow.git(STATUS))?;
     let (ignored, mut loose): (Vec<_>, Vec<_>) =
         entries(&status).map(status_of).partition(|(code, _)| code == b"!!");
@@ -101,7 +101,7 @@ fn reason_to_keep(
         }
     }
 
-    let absolute = |path: &Path| worktree.folder.join(path);
+    let absolute = |path: &Path| tree.root.join(path);
     if let Some(file) = copies.paths.iter().find_map(|path| copies.find_work(&absolute(path))) {
         return Ok(Some(format!("Its copy of {} has been changed.", inside(&file))));
     }

@@ -31,17 +31,9 @@ pub fn read_setup(
         let cause = format!("{} has no commit for a worktree to start from.", shown(&source.root));
         return Err(Refusal::new(Code::Git, cause, "Make a first commit, or do without a worktree."));
     };
-    // The person may keep these files out of git, and a worktree that is the source then lacks them.
-    let main_tree = source.common.parent().filter(|_| source.common.ends_with(".git"));
-    let find = |name: &str| {
-        let files = [Some(&*source.root), main_tree].into_iter().flatten().map(|folder| folder.join(name));
-        let found = files.map(|file| Ok(project_files::read(&file)?.map(|text| (shown(file), text))));
-        found.filter_map(Result::<_, Refusal>::transpose).next().transpose()
-    };
-    let is_pattern = |line: &&str| !line.trim().is_empty() && !line.starts_with('#');
-    let patterns = find(INCLUDE_FILE)?.unwrap_or_default().1;
-    let include = patterns.lines().filter(is_pattern).map(str::to_owned).collect();
-    let team = find(team_file::NAME)?.map(|(file, text)| Team::parse(&file, &text)).transpose()?;
+    let include = include_patterns(&source)?;
+    let team =
+        project_file(&source, team_file::NAME)?.map(|(file, text)| Team::parse(&file, &text)).transpose()?;
     let command = team.and_then(|team| team.setup);
     let scripts = match &command {
         Some(command) => {
@@ -50,6 +42,19 @@ pub fn read_setup(
         None => Vec::new(),
     };
     Ok(Setup { repository: source.common.to_string_lossy().into_owned(), commit, include, command, scripts })
+}
+
+pub(super) fn include_patterns(source: &Repository) -> Result<Vec<String>, Refusal> {
+    let (_, text) = project_file(source, INCLUDE_FILE)?.unwrap_or_default();
+    let is_pattern = |line: &&str| !line.trim().is_empty() && !line.starts_with('#');
+    Ok(text.lines().filter(is_pattern).map(str::to_owned).collect())
+}
+
+/// Its path and its text. The person may keep it out of git, and a worktree that is the source then lacks it.
+fn project_file(source: &Repository, name: &str) -> Result<Option<(String, String)>, Refusal> {
+    let files = [Some(&*source.root), source.main_folder()].into_iter().flatten().map(|it| it.join(name));
+    let found = files.map(|file| Ok(project_files::read(&file)?.map(|text| (shown(file), text))));
+    found.filter_map(Result::<_, Refusal>::transpose).next().transpose()
 }
 
 /// To edit a script that the command runs is to change the command. A word names each committed file whose path

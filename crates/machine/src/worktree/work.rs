@@ -101,10 +101,9 @@ pub fn snapshot(shadow: &Shadow, copies: Option<&Copies>, base: &str) -> Result<
         return Err(Refusal::new(Code::Git, cause, "Run `git reset` there, which changes no file."));
     }
     let is_from_setup = |path: &PathBuf| copies.is_some_and(|copies| copies.is_from_setup(path));
-    let mut loose =
-        git::paths(&mut shadow.git(&["diff-files", "-z", "--name-only", "--ignore-submodules=dirty"]))?;
+    let mut loose = edited(shadow)?;
     loose.retain(|path| !is_from_setup(path));
-    // A committed file that has dropped out of the index is as old as the set-up's files, but is none of them.
+    // A committed file that the set-up changed may have dropped out of the index, and would look deleted.
     let others = git::paths(&mut shadow.git(&["ls-files", "-z", "--others", "--exclude-standard"]))?;
     let old = others.iter().filter(|path| is_from_setup(path)).cloned().collect();
     loose.extend(&others - &untracked(shadow, &old, base)?);
@@ -118,6 +117,11 @@ pub fn snapshot(shadow: &Shadow, copies: Option<&Copies>, base: &str) -> Result<
         .stdin(git::listed(files)?))?;
     run(shadow.git(&["update-index", "--force-remove", "-z", "--stdin"]).stdin(git::listed(left_out)?))?;
     Ok(Snapshot { tree: line(&mut shadow.git(&["write-tree", "--missing-ok"]))?, nested })
+}
+
+/// The files that may differ from the index.
+pub fn edited(shadow: &Shadow) -> Result<BTreeSet<PathBuf>, Refusal> {
+    git::paths(&mut shadow.git(&["diff-files", "-z", "--name-only", "--ignore-submodules=dirty"]))
 }
 
 /// Those of the paths that the commit does not have.

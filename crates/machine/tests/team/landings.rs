@@ -334,7 +334,7 @@ fn a_copy_lands_under_no_other_name_and_what_the_set_up_made_is_no_work() {
     ["kept.txt", "generated.txt"]
         .iter()
         .for_each(|name| drop(scratch.write(&format!("trees/helper/{name}"), "by the set-up\n")));
-    tieline_machine::worktree::seal(&tree).unwrap();
+    tieline_machine::worktree::seal(&tree, &scratch.environment()).unwrap();
     let duplicate = scratch.write("trees/helper/env.txt", "SECRET=1\n");
     assert!(scratch.land(&tree).unwrap_err().cause.starts_with("env.txt has the content of .env"));
     fs::write(duplicate, "SECRET=\n").unwrap();
@@ -344,6 +344,49 @@ fn a_copy_lands_under_no_other_name_and_what_the_set_up_made_is_no_work() {
         (scratch.read("app/kept.txt"), scratch.remove(&tree)),
         ("one of app\n".into(), Removal::Removed)
     );
+}
+
+#[test]
+fn a_folder_that_is_renamed_or_moved_in_is_work_however_old_its_files_are() {
+    let scratch = Scratch::new();
+    scratch.repository("app");
+    scratch.commit("app", "src/a.rs", "code\n");
+    scratch.write("drafts/one.md", "the only copy\n");
+    scratch.write("ignored/two.md", "the only copy\n");
+    let tree = scratch.worktree("helper");
+    for (from, to) in [("trees/helper/src", "lib"), ("drafts", "drafts"), ("ignored", "target")] {
+        fs::rename(scratch.path(from), tree.folder.join(to)).unwrap();
+    }
+    scratch.land(&tree).unwrap();
+    assert_eq!(scratch.git("app", "ls-files *.rs *.md"), "drafts/one.md\nlib/a.rs\n");
+
+    fs::rename(tree.folder.join("lib"), tree.folder.join("src")).unwrap();
+    scratch.land(&tree).unwrap();
+    assert_eq!(scratch.read("app/src/a.rs"), "code\n");
+    assert!(matches!(scratch.remove(&tree), Removal::Kept(why) if why.contains("target/two.md")));
+}
+
+#[test]
+fn a_record_that_is_restored_damaged_or_lost_hides_no_work_and_lands_no_copy() {
+    let mishaps: [fn(&std::path::Path) -> std::io::Result<()>; 4] = [
+        |record| fs::write(record, fs::read(record)?),
+        |record| fs::write(record, &fs::read(record)?[..12]),
+        |record| fs::write(record, ""),
+        |record| fs::remove_file(record),
+    ];
+    for mishap in mishaps {
+        let scratch = Scratch::new();
+        scratch.repository("app");
+        scratch.write("app/.gitignore", "local.conf\n");
+        scratch.write("app/.worktreeinclude", "local.conf\n");
+        let original = scratch.write("app/local.conf", "private\n");
+        let tree = scratch.worktree("helper");
+        scratch.write("trees/helper/new.txt", "work\n");
+        fs::remove_file(original).unwrap();
+        mishap(&scratch.path("trees/helper.copies")).unwrap();
+        assert_eq!(changed(&scratch, &tree), ["new.txt +1 -0"]);
+        assert!(matches!(scratch.remove(&tree), Removal::Kept(why) if why.contains("new.txt")));
+    }
 }
 
 #[test]
@@ -371,7 +414,7 @@ fn a_loose_file_does_not_land_because_its_ignore_rule_was_lost() {
 #[test]
 fn a_lost_index_deletes_no_file_from_the_branch() {
     let (scratch, tree) = pair();
-    tieline_machine::worktree::seal(&tree).unwrap();
+    tieline_machine::worktree::seal(&tree, &scratch.environment()).unwrap();
     scratch.write("trees/helper/new.txt", "new\n");
     fs::remove_file(scratch.git(&tree.folder, "rev-parse --git-path index").trim()).unwrap();
     assert!(scratch.land(&tree).unwrap_err().next.contains("git reset"));

@@ -206,7 +206,7 @@ fn included_files_are_copied_and_go_with_the_worktree_unless_they_were_changed()
     assert_eq!(tree.folder.join("link.local").read_link().unwrap(), scratch.path("outside"));
 
     scratch.write("trees/helper/build/made-by-the-set-up", "");
-    worktree::seal(&tree).unwrap();
+    worktree::seal(&tree, &scratch.environment()).unwrap();
     scratch.write("trees/helper/.env", "the helper's");
     is_kept(&scratch, &tree, "Its copy of .env has been changed");
     scratch.write("trees/helper/.env", "the person's");

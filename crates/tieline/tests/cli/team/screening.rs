@@ -279,6 +279,8 @@ fn a_copied_file_is_held_though_its_worktree_lacks_the_rule_that_ignores_it() {
     world.command(&api, run).run().ok();
     let cat = world.find_fake("cat");
     assert_is_held(&cat.json(&["link", "share", "bob", "customers.csv"]), "git ignores");
+    cat.run(r#"rm "$PWD.copies""#).ok();
+    assert_is_held(&cat.json(&["link", "share", "bob", "customers.csv"]), "git ignores");
     cat.run("mv customers.csv list.csv").ok();
     assert_is_held(&cat.json(&["link", "share", "bob", "list.csv"]), "copied or moved");
     cat.run("rm .git").ok();
@@ -452,6 +454,19 @@ fn a_new_file_is_held_while_the_disk_has_lost_a_file_of_rules() {
     world.reaches(&share(), "delivered");
     fs::remove_file(api.join(".git/index")).unwrap();
     assert_is_held(&share(), "missing or damaged");
+}
+
+#[test]
+fn the_persons_own_ignore_rules_outlast_a_damaged_or_lost_repository() {
+    let (world, ann, _bob) = pair();
+    let api = committed(&world, "api");
+    write(&world.home(), ".config/git/ignore", "*.mine\n");
+    write(&api, ".git/info/exclude", "local.txt\n");
+    ["local.txt", "diary.mine"].iter().for_each(|name| write(&api, name, name));
+    fs::remove_file(api.join(".git/HEAD")).unwrap();
+    refused(ann.attempt(&["link", "share", "bob", "local.txt"]), "git");
+    fs::remove_dir_all(api.join(".git")).unwrap();
+    assert_is_held(&ann.json(&["link", "share", "bob", "diary.mine"]), "git ignores");
 }
 
 #[test]
