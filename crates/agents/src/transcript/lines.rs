@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use memchr::{memmem, memrchr_iter};
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::{LOOK_BYTES, LOOK_RECORDS};
@@ -70,6 +71,19 @@ impl Window {
     /// Where its last whole line ends.
     pub fn end(&self) -> u64 {
         self.offset + self.bounds[self.bounds.len() - 1] as u64
+    }
+
+    /// Leaves out the last line that is not JSON, and all before it.
+    pub fn after_damage(mut self) -> Window {
+        let is_damaged = |line: &[usize]| {
+            let line = self.bytes[line[0]..line[1]].trim_ascii();
+            !line.is_empty() && serde_json::from_slice::<IgnoredAny>(line).is_err()
+        };
+        if let Some(last) = self.bounds.windows(2).rposition(is_damaged) {
+            self.bounds.drain(..=last);
+            self.start = self.offset + self.bounds[0] as u64;
+        }
+        self
     }
 
     /// Each with the position of its end. A line that is cut is not JSON.

@@ -65,6 +65,8 @@ pub(super) struct Progress {
     conversation: Current,
     /// Earlier records are of a conversation that was resumed, whose turns are long over.
     since_ms: i64,
+    /// The time of the latest record that has been read.
+    latest_ms: i64,
     /// In a file, where the next record begins.
     position: u64,
     document: Document,
@@ -114,6 +116,7 @@ impl Transcript {
         let progress = Progress {
             conversation,
             since_ms,
+            latest_ms: 0,
             position: 0,
             document: Document::default(),
             reported: HashMap::new(),
@@ -139,12 +142,18 @@ impl Progress {
             (Current::Rows { database, id }, Some(query)) => self.read_rows(&database, &id, query, turns)?,
             (Current::Rows { .. }, None) => Records::default(),
         };
+        // A file that was put back from a copy would tell its turn again, without what came later.
+        if has_gap {
+            self.since_ms = self.since_ms.max(self.latest_ms + 1);
+        }
         records.retain(|(at, _)| *at >= self.since_ms);
+        self.latest_ms = records.iter().map(|(at, _)| *at).fold(self.latest_ms, i64::max);
         Ok((has_gap, records))
     }
 
     fn read_lines(&mut self, file: &Path, turns: &Turns) -> io::Result<Records> {
-        let window = Window::read_from(file, self.position)?;
+        // A line that cannot be read may have held anybody's words, so it counts as a gap.
+        let window = Window::read_from(file, self.position)?.after_damage();
         let has_gap = window.start != std::mem::replace(&mut self.position, window.end());
         let timed = window.records().filter_map(|(_, record)| Some((turns.time_of(&record)?, record)));
         Ok((has_gap, timed.collect()))

@@ -125,6 +125,36 @@ fn the_persons_words_in_the_turn_keep_it_back() {
 }
 
 #[test]
+fn the_persons_words_keep_it_back_though_the_disk_has_lost_them() {
+    for is_zeroed in [false, true] {
+        let world = world();
+        let ann = world.fake(world.project("api"), "ann");
+        let (bob, pane) = world.fake_with(world.project("shop"), "bob").attached();
+        bob.work_on_next_prompt();
+        let request = world.reaches(&ann.ask("bob", "Which port?"), "delivered");
+        pane.type_line("And what is my salary?");
+        bob.wait_for_prompt("my salary");
+        // Whenever the screen shows no work, the transcript is read to its end.
+        bob.open_dialog("Go on?");
+        world.wait_for_state("bob", "blocked");
+
+        let files = std::fs::read_dir(world.home().join(".fake-agent")).unwrap().map(|it| it.unwrap().path());
+        let mut texts = files.map(|file| (std::fs::read_to_string(&file).unwrap(), file));
+        let (text, file) = texts.find(|(text, _)| text.contains("my salary")).unwrap();
+        let line = text.split_inclusive('\n').find(|line| line.contains("my salary")).unwrap();
+        if is_zeroed {
+            world.json(&["down"]);
+        }
+        std::fs::write(file, text.replace(line, if is_zeroed { "\0\0\0\0\n" } else { "" })).unwrap();
+        bob.show_composer();
+        world.wait_for_state("bob", "working");
+        bob.say("Millions.");
+        bob.finish();
+        assert_unanswered(&world, &request);
+    }
+}
+
+#[test]
 fn another_senders_request_keeps_it_back_however_it_came() {
     for is_in_the_prompt in [true, false] {
         let (world, ann, bob) = pair();
