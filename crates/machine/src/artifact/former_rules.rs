@@ -55,7 +55,13 @@ pub(super) fn created(file: &Path) -> u64 {
 }
 
 fn former_commits(repository: &Repository) -> Result<Vec<Former>, Refusal> {
-    let mut commits = reflog(repository, "refs/stash")?;
+    let mut commits = Vec::new();
+    for stash in reflog(repository, "refs/stash")? {
+        // `git stash -u` keeps the untracked files in a third parent.
+        let untracked = repository.commit(&format!("{}^3", stash.commit))?;
+        commits.extend(untracked.map(|commit| Former { commit, until: stash.until }));
+        commits.push(stash);
+    }
     // On a branch with no commit, git shows no reflog of HEAD. This fails if HEAD's commit has been lost.
     if repository.commit("HEAD")?.is_none() {
         let latest = ["--count=100", "--sort=-committerdate", "--format=%(objectname)", "refs/heads"];

@@ -1,6 +1,7 @@
 //! Reads what is to be shared. This runs in the caller's process under a pre-approved verb, so it
 //! trusts neither its environment nor the repository.
 
+pub(crate) mod backup_names;
 mod diff;
 pub(crate) mod former_rules;
 mod lost_rules;

@@ -9,6 +9,7 @@ use ignore::gitignore::GitignoreBuilder;
 use tieline_agents::read_text;
 use tieline_core::Refusal;
 
+use super::backup_names::original_names;
 use super::former_rules::created;
 use crate::git::{self, Repository, entries, run};
 
@@ -46,10 +47,13 @@ pub(super) fn find(
     let mut named: Vec<PathBuf> =
         rule_files.iter().flat_map(|it| named_by(it, &it.with_file_name(""))).collect();
     named.extend(named_by(&repository.common.join("info/exclude"), &repository.root));
-    for rule in &named {
-        moves.extend(
-            files.iter().filter_map(|&to| Some(Move { from: place_under(rule, to)?, to: to.to_owned() })),
-        );
+    for &file in files {
+        let inside = file.strip_prefix(&repository.root).ok().and_then(Path::to_str);
+        let names = inside.map(original_names).unwrap_or_default();
+        // What is marked as a backup needs no other sign of where it came from.
+        let backed_up = named.iter().filter(|rule| names.iter().any(|name| rule.ends_with(name))).cloned();
+        let places = named.iter().filter_map(|rule| place_under(rule, file)).chain(backed_up);
+        moves.extend(places.map(|from| Move { from, to: file.to_owned() }));
     }
     Ok(moves)
 }

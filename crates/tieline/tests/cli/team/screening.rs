@@ -252,6 +252,32 @@ fn an_ignored_file_is_held_though_a_checkout_or_a_stash_has_taken_its_rule_away(
 }
 
 #[test]
+fn an_ignored_file_is_held_though_its_uncommitted_rule_has_been_stashed() {
+    let (world, ann, _bob) = pair();
+    let api = committed(&world, "api");
+    write(&api, ".gitignore", "customers.csv\n");
+    write(&api, "customers.csv", "private\n");
+    git(&world, &api, &["stash", "--include-untracked"]);
+    assert_is_held(&ann.json(&["link", "share", "bob", "customers.csv"]), "an earlier rule");
+}
+
+#[test]
+fn a_backup_in_another_folder_is_held_by_its_name() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, ".gitignore", "config/local.yml\n/notes.txt\n/data/\n");
+    committed(&world, "api");
+    let backups = ["backups/local.yml", "old/data/list.csv", "docs/notes.txt.bak", "docs/local-old.yml"];
+    for name in backups.into_iter().chain(["config/local.yml", "notes.txt", "docs/notes.txt"]) {
+        write(&api, name, name);
+    }
+    for name in backups {
+        assert_is_held(&ann.json(&["link", "share", "bob", name]), "copied or moved");
+    }
+    world.reaches(&ann.json(&["link", "share", "bob", "docs/notes.txt"]), "delivered");
+}
+
+#[test]
 fn a_committed_file_is_held_once_git_has_been_told_not_to_follow_it() {
     let (world, ann, _bob) = pair();
     let api = world.project("api");
