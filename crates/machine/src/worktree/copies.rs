@@ -110,29 +110,38 @@ impl Copies {
         Ok(Self { paths: record.copied(), source: source.root.clone(), folder: tree.root.clone(), record })
     }
 
+    /// The copies that no tool would make again.
+    pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.paths.iter().filter(|path| !is_in_cache(path))
+    }
+
     /// The set-up left this file of the worktree, and nobody has touched it since.
     pub fn is_from_setup(&self, path: &Path) -> bool {
         self.folder.join(path).symlink_metadata().is_ok_and(|it| self.record.has_made(path, &it))
     }
 
-    /// One of these files that has the content of a copy, as after a careless `cp` or `mv`, and that copy.
+    /// One of these new files that is a copy under another name, as after a careless `cp` or `mv`, and that copy.
     pub fn find_duplicate(&self, paths: &BTreeSet<PathBuf>) -> Option<(PathBuf, PathBuf)> {
         let size = |file: &Path| {
             file.symlink_metadata().ok().filter(|it| it.is_file() && it.len() > 0).map(|it| it.len())
         };
-        let copies = self.paths.iter().filter(|path| !is_in_cache(path));
-        let by_size: BTreeSet<_> =
-            copies.filter_map(|copy| Some((size(&self.source.join(copy))?, copy))).collect();
+        let versions =
+            self.files().flat_map(|copy| [&self.source, &self.folder].map(|top| (top.join(copy), copy)));
+        let sized: Vec<_> = versions.filter_map(|(file, copy)| Some((size(&file)?, file, copy))).collect();
+        let gone: Vec<_> =
+            self.files().filter(|copy| self.folder.join(copy).symlink_metadata().is_err()).collect();
         paths.iter().find_map(|path| {
             let file = self.folder.join(path);
             let wanted = size(&file)?;
-            let mut alike = by_size.iter().filter(|(size, _)| *size == wanted).map(|(_, copy)| *copy);
-            let copy = alike.find(|copy| fs::read(self.source.join(copy)).ok() == fs::read(&file).ok())?;
-            Some((path.clone(), copy.clone()))
+            let alike = sized.iter().filter(|(size, ..)| *size == wanted);
+            let equal = alike.filter(|(_, version, _)| fs::read(version).ok() == fs::read(&file).ok());
+            let moved = gone.iter().filter(|copy| copy.file_name() == path.file_name());
+            let copy = equal.map(|(.., copy)| copy).chain(moved).next()?;
+            Some((path.clone(), copy.to_path_buf()))
         })
     }
 
-    /// A copy whose original has since been moved, deleted, cut short or filled with zeros.
+    /// A copy whose original has since been moved, deleted, cut short, filled with zeros or replaced by an older one.
     pub fn find_last_copy(&self) -> Option<&PathBuf> {
         let bytes = |file: &Path| {
             File::open(file).into_iter().flat_map(|file| BufReader::new(file).bytes().map_while(Result::ok))
@@ -141,11 +150,16 @@ impl Copies {
             let kept = bytes(original).zip(bytes(copy)).take_while(|(ours, theirs)| ours == theirs).count();
             bytes(original).skip(kept).all(|it| it == 0) && bytes(copy).skip(kept).any(|it| it != 0)
         };
-        let mut copies = self.paths.iter().filter(|path| !is_in_cache(path));
-        copies.find(|path| {
+        let has_gone_back = |original: &Path, copy: &Path| {
+            let written_at = |file: &Path| file.metadata().and_then(|it| it.modified()).ok();
+            written_at(original) < written_at(copy) && bytes(original).ne(bytes(copy))
+        };
+        self.files().find(|path| {
             let (copy, original) = (self.folder.join(path), self.source.join(path));
             copy.symlink_metadata().is_ok_and(|it| it.is_file())
-                && (!original.is_file() || has_lost_its_end(&original, &copy))
+                && (!original.is_file()
+                    || has_lost_its_end(&original, &copy)
+                    || has_gone_back(&original, &copy))
         })
     }
 

@@ -14,10 +14,9 @@ use tieline_protocol::{Baseline, Environment, LandingOptions, LandingOutcome, Wo
 
 use super::checkout::{Checkout, check_filters};
 use super::copies::Copies;
+use super::mishaps::Files;
 use super::work::{self, MERGE, Merge, Pair, changed, tree_of, unfinished_in};
 use super::{conflicts, submodules};
-use crate::artifact::former_rules;
-use crate::credentials;
 use crate::git::{
     self, Objects, Repository, SQUASH_TRAILER, Shadow, answer, entries, failed, line, run, shown,
 };
@@ -168,30 +167,9 @@ impl Landing<'_> {
                 "Commit and push that, or remove it, and land again.",
             ));
         }
-        let added_since = |commit: &str| {
-            let listing = ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", commit, &files.tree];
-            git::paths(&mut self.shadow.git(&listing))
-        };
-        let added = added_since(since)?;
-        if let Some((file, copy)) = copies.find_duplicate(&added) {
-            let cause = format!(
-                "{} has the content of {}, a copied file that never lands.",
-                shown(file),
-                shown(copy)
-            );
-            return Err(Refusal::new(
-                Code::WrongState,
-                cause,
-                "Delete or change it, and land with --squash.",
-            ));
-        }
-        let loose: Vec<PathBuf> = added.intersection(&added_since(head)?).cloned().collect();
-        if let Some((file, why)) = find_private(tree, since, &loose)? {
-            let cause = format!("{} {why}, and nobody has committed it.", shown(file));
-            let next =
-                "Have git ignore it or, if it should land, commit it in the worktree. Then land again.";
-            return Err(Refusal::new(Code::WrongState, cause, next));
-        }
+        let to_land = Files { shadow: &self.shadow, since, head, tree: &files.tree };
+        to_land.check_nothing_is_private(copies)?;
+        to_land.check_nothing_is_lost(&self.worktree.base)?;
         check_filters(&self.shadow, &changed(&self.shadow, head, &files.tree)?)?;
         Ok(files.tree)
     }
@@ -302,20 +280,4 @@ impl Landing<'_> {
 fn in_progress(operation: &str, tree: &Repository) -> Refusal {
     let cause = format!("{operation} is in progress in {}.", shown(&tree.root));
     Refusal::new(Code::WrongState, cause, "Finish or abort it, and land again.")
-}
-
-/// One of the new files that was hardly meant to be committed, with the reason.
-fn find_private(
-    tree: &Repository,
-    since: &str,
-    files: &[PathBuf],
-) -> Result<Option<(PathBuf, &'static str)>, Refusal> {
-    if let Some(file) = files.iter().find(|file| credentials::is_name(file)) {
-        return Ok(Some((file.clone(), "is named like a secret")));
-    }
-    let absolute: Vec<PathBuf> = files.iter().map(|file| tree.root.join(file)).collect();
-    let unmoved: Vec<(&Path, &Path)> = absolute.iter().map(|file| (&**file, &**file)).collect();
-    let covered = former_rules::covered(tree, since, &unmoved)?;
-    let first = covered.first().and_then(|(file, _)| file.strip_prefix(&tree.root).ok());
-    Ok(first.map(|file| (file.to_owned(), "was ignored by an earlier rule")))
 }

@@ -9,6 +9,7 @@ mod copies;
 mod creation;
 mod diff;
 mod landing;
+mod mishaps;
 mod record;
 mod removal;
 mod setup;

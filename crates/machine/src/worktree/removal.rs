@@ -106,7 +106,10 @@ fn reason_to_keep(
         return Ok(Some(format!("Its copy of {} has been changed.", inside(&file))));
     }
     if let Some(path) = copies.find_last_copy() {
-        return Ok(Some(format!("It has a copy of {}, whose original is gone or cut short.", shown(path))));
+        return Ok(Some(format!(
+            "It has a copy of {}, whose original is gone, cut short or older.",
+            shown(path)
+        )));
     }
     let mut ignored = ignored.into_iter().map(|(_, path)| absolute(path)).chain(submodules.ignored);
     let work = ignored.find_map(|path| copies.find_work(&path));

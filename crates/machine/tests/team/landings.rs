@@ -336,7 +336,7 @@ fn a_copy_lands_under_no_other_name_and_what_the_set_up_made_is_no_work() {
         .for_each(|name| drop(scratch.write(&format!("trees/helper/{name}"), "by the set-up\n")));
     tieline_machine::worktree::seal(&tree, &scratch.environment()).unwrap();
     let duplicate = scratch.write("trees/helper/env.txt", "SECRET=1\n");
-    assert!(scratch.land(&tree).unwrap_err().cause.starts_with("env.txt has the content of .env"));
+    assert!(scratch.land(&tree).unwrap_err().cause.starts_with("env.txt seems to be .env"));
     fs::write(duplicate, "SECRET=\n").unwrap();
     assert_eq!(changed(&scratch, &tree), ["env.txt +1 -0"]);
     scratch.land(&tree).unwrap();
@@ -344,6 +344,48 @@ fn a_copy_lands_under_no_other_name_and_what_the_set_up_made_is_no_work() {
         (scratch.read("app/kept.txt"), scratch.remove(&tree)),
         ("one of app\n".into(), Removal::Removed)
     );
+}
+
+#[test]
+fn an_edited_copy_lands_under_no_other_name() {
+    let scratch = Scratch::new();
+    scratch.repository("app");
+    scratch.commit("app", ".gitignore", "conf/local.yml\n");
+    scratch.commit("app", ".worktreeinclude", "conf/local.yml\n");
+    scratch.commit("app", "conf/app.yml", "public\n");
+    scratch.write("app/conf/local.yml", "private\n");
+    let tree = scratch.worktree("helper");
+    let cause = || scratch.land(&tree).unwrap_err().cause;
+    scratch.write("trees/helper/conf/local.yml", "private\nport: 2\n");
+    let twin = scratch.write("trees/helper/twin.yml", "private\nport: 2\n");
+    assert!(cause().starts_with("twin.yml seems to be conf/local.yml"));
+    fs::remove_file(twin).unwrap();
+    let backup = scratch.write("trees/helper/conf/local.yml.bak", "private\nport: 1\n");
+    assert!(cause().starts_with("conf/local.yml.bak is named like a backup"));
+    fs::rename(backup, tree.folder.join("conf/local.yml.example")).unwrap();
+    scratch.land(&tree).unwrap();
+    for words in ["mv conf settings", "add .", "commit -m Rename"] {
+        scratch.git(&tree.folder, words);
+    }
+    assert!(cause().starts_with("settings/local.yml seems to be conf/local.yml"));
+}
+
+#[test]
+fn a_restored_folder_or_a_zeroed_file_undoes_nothing_on_the_branch() {
+    let (scratch, tree) = pair();
+    let file = scratch.write("trees/helper/new.txt", "new\n");
+    scratch.land(&tree).unwrap();
+    fs::write(&file, [0; 4]).unwrap();
+    assert!(scratch.land(&tree).unwrap_err().cause.starts_with("new.txt holds only zeros"));
+
+    let link = tree.folder.join(".git");
+    fs::write(&link, fs::read(&link).unwrap()).unwrap();
+    fs::remove_file(file).unwrap();
+    assert!(scratch.land(&tree).unwrap_err().cause.contains("restored, and new.txt is not as"));
+    assert_eq!(scratch.read("app/new.txt"), "new\n");
+    scratch.git(&tree.folder, "commit -am Meant");
+    scratch.land(&tree).unwrap();
+    assert!(!scratch.path("app/new.txt").exists());
 }
 
 #[test]
