@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use tieline_agents::Contracts;
 use tieline_core::courier::Time;
+use tieline_core::text::harmless_line;
 use tieline_core::{Code, Refusal, secrets};
 use tieline_protocol::settings::{Notify, Settings};
 use tieline_protocol::{Environment, Surroundings, Topic};
@@ -40,6 +41,7 @@ pub struct Config {
     has_lost_keys: bool,
     /// The kinds of agent that were found on that environment's `PATH`.
     installed: Vec<String>,
+    began_with_backup: bool,
 }
 
 impl Config {
@@ -51,6 +53,19 @@ impl Config {
 
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    /// A restored ledger does not know which links the person has cut since, so none is made unasked.
+    pub fn approves_links(&self) -> bool {
+        self.settings.links.auto_approve && !self.began_with_backup
+    }
+
+    pub fn began_with_backup(&self) -> bool {
+        self.began_with_backup
+    }
+
+    pub fn note_backup(&mut self) {
+        self.began_with_backup = true;
     }
 
     pub fn contracts(&self) -> &Contracts {
@@ -80,7 +95,12 @@ impl Config {
     }
 
     pub fn mistakes(&self) -> Vec<String> {
-        self.settings_mistake.iter().chain(&self.contract_mistakes).cloned().collect()
+        let Settings { delegation, roles, .. } = &self.settings;
+        let named = delegation.kinds.iter().chain(roles.values().map(|role| &role.agent));
+        let unknown = named.filter(|kind| self.contracts.get(kind).is_none());
+        let unknown = unknown
+            .map(|kind| format!("The settings name `{}`, which is no kind of agent.", harmless_line(kind)));
+        self.settings_mistake.iter().chain(&self.contract_mistakes).cloned().chain(unknown).collect()
     }
 
     pub fn lost_keys_warning(&self) -> Option<String> {

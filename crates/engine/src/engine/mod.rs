@@ -52,7 +52,6 @@ pub struct Engine {
     adoption: Option<Adoption>,
     next_chores: Time,
     is_stopping: bool,
-    began_with_backup: bool,
 }
 
 /// No caller can be identified until every keeper has been heard, so requests are held that long.
@@ -81,7 +80,6 @@ impl Engine {
             adoption: None,
             next_chores: Time::ZERO,
             is_stopping: false,
-            began_with_backup: false,
         })
     }
 
@@ -148,7 +146,6 @@ impl Engine {
             terminals::watch(&mut self.cx, terminal);
         }
         if self.cx.ledger.is_restored_backup()? {
-            self.began_with_backup = true;
             recovery::distrust_backup(&mut self.cx, &mut self.delivery, &mut self.devices)?;
         }
         self.reload_files()

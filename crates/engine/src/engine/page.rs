@@ -65,7 +65,7 @@ impl Engine {
         let others = [
             self.disk_warning(),
             self.cx.machine.ledger_warning(),
-            self.began_with_backup.then(|| recovery::BACKUP_WARNING.to_owned()),
+            self.cx.config.began_with_backup().then(|| recovery::BACKUP_WARNING.to_owned()),
             self.devices.problem().map(ToString::to_string),
         ];
         self.cx.config.mistakes().into_iter().chain(others.into_iter().flatten()).collect()

@@ -30,7 +30,7 @@ impl Engine {
         let Self { cx, delivery, .. } = self;
         match *event {
             Event::SettingsChanged { ref before } => {
-                if cx.settings().links.auto_approve && !before.links.auto_approve {
+                if cx.config.approves_links() && !before.links.auto_approve {
                     links::approve_waiting(cx, delivery)?;
                 }
                 // The envelopes say whether a final message is sent.

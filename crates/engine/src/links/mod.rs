@@ -111,7 +111,7 @@ pub fn cancel_requests_of(
 
 /// The log describes a link in the same words as a view does.
 pub fn view(cx: &Context, link: &Link) -> ledger::Result<LinkView> {
-    let waits = link.waits_because(cx.settings().links.auto_approve).map(|reason| ReasonView::new(&reason));
+    let waits = link.waits_because(cx.config.approves_links()).map(|reason| ReasonView::new(&reason));
     Ok(LinkView {
         id: link.id,
         from: address_of(cx, link.from)?,

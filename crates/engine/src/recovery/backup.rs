@@ -8,7 +8,8 @@ use crate::ledger::{self, Kept};
 use crate::{Context, links, messages};
 
 pub const BACKUP_WARNING: &str = "The ledger is not as it was left: it is new, or a backup, or the disk lost its \
-    latest changes. Messages may be missing, and every link is now in confirm mode. `tieline down` ends this warning.";
+    latest changes. Messages may be missing, and its links are now in confirm mode. Auto-approve is off until \
+    `tieline down`, which ends this warning.";
 
 /// Leaves nothing that would travel or give access without the person's word. No courier may hold a message yet.
 pub fn distrust_backup(
@@ -16,6 +17,7 @@ pub fn distrust_backup(
     delivery: &mut Delivery,
     devices: &mut Devices,
 ) -> ledger::Result<()> {
+    cx.config.note_backup();
     for id in cx.ledger.all_on_their_way(|message| Ok(message.id))? {
         let message = cx.ledger.known_message(id)?;
         if needs_no_approval(cx, &message)? {

@@ -22,7 +22,7 @@ impl Handle for verb::RequestLink {
             return refuse(Code::AgentOnly, "The person needs no link to send.", next);
         };
         let mut link = links::between(cx, from, terminals::resolve_open(cx, caller, &self.target)?.id())?;
-        link.request(self.permissions, cx.settings().links.auto_approve)?;
+        link.request(self.permissions, cx.config.approves_links())?;
         let link = links::save(cx, delivery, link)?;
         Ok(links::view(cx, &link)?)
     }

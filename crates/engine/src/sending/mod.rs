@@ -84,7 +84,7 @@ fn concern_over(cx: &Context, message: &Message, found: Option<&str>) -> Option<
     if [message.from, message.to].contains(&Party::Person) {
         return None;
     }
-    let has_no_link = message.from == Party::Outside && !cx.settings().links.auto_approve;
+    let has_no_link = message.from == Party::Outside && !cx.config.approves_links();
     let concern =
         found.or(has_no_link.then_some("It is from an agent outside Tieline, and auto-approve is off."))?;
     Some(preview(concern, CONCERN_LENGTH))
@@ -108,7 +108,7 @@ pub fn check(cx: &Context, mut message: Message) -> Outcome<Checked> {
     check_room(cx, message.from, receiver)?;
     let Party::Terminal(sender) = message.from else { return Ok(Checked { message, link: None }) };
     let mut link = links::between(cx, sender, receiver)?;
-    link.request_for_message(message.permissions(), cx.settings().links.auto_approve)?;
+    link.request_for_message(message.permissions(), cx.config.approves_links())?;
     if is_held_by_loop_guard(cx, sender, receiver)? {
         message.state = State::Queued(cx.settings().loop_guard.reason());
     }

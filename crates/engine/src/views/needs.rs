@@ -43,7 +43,7 @@ impl Views<'_> {
         let cx = self.cx;
         let from = Party::Terminal(link.from);
         let to = Party::Terminal(link.to);
-        let need = if let Some(reason) = link.waits_because(cx.settings().links.auto_approve) {
+        let need = if let Some(reason) = link.waits_because(cx.config.approves_links()) {
             NeedView {
                 terms: links::terms(cx, link, link.requested)?,
                 ..row(link.id, Need::LinkRequest, &reason)

@@ -52,6 +52,15 @@ fn a_mistake_names_its_line_and_the_last_good_settings_stay_even_across_a_restar
 }
 
 #[test]
+fn a_mistyped_kind_of_agent_is_pointed_out() {
+    let world = world();
+    world.json(&["config", "set", "delegation.kinds", "claude, codx"]);
+    world.json(&["config", "set", "roles.review.agent", "gemni"]);
+    let warnings = auto_approve(&world).stderr;
+    assert!(warnings.contains("`codx`") && warnings.contains("`gemni`") && !warnings.contains("claude"));
+}
+
+#[test]
 fn an_unknown_key_or_a_wrong_value_changes_nothing() {
     let world = world();
     let unknown = refused(world.tieline(["config", "set", "links.auto", "true", "--json"]), "bad_setting");

@@ -223,6 +223,19 @@ fn a_backup_of_the_whole_state_folder_gives_back_no_access_however_it_is_restore
 }
 
 #[test]
+fn a_link_that_was_cut_after_a_backup_is_not_made_again_unasked() {
+    let (world, ann, _bob) = pair();
+    let (ledger, backup) = (world.tieline_home().join("ledger.sqlite"), world.home().join("backup"));
+    world.json(&["down"]);
+    fs::copy(&ledger, &backup).unwrap();
+    world.json(&["connect", "ann", "bob"]);
+    world.json(&["disconnect", "ann", "bob"]);
+    world.json(&["down"]);
+    fs::copy(&backup, &ledger).unwrap();
+    assert_eq!(ann.tell("bob", "hello")["reason"]["code"], "link_requested");
+}
+
+#[test]
 fn no_send_is_taken_once_the_ledgers_log_has_been_cut_short() {
     let (world, _bob) = single();
     world.reaches(&world.send("bob", "one"), "delivered");
