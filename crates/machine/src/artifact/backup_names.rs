@@ -35,7 +35,7 @@ pub(crate) fn original_names(path: &str) -> Vec<String> {
 }
 
 /// The paths that this one would be a backup of, as `notes.txt` is for `notes-old.txt` and `a/b` for `a.bak/b`.
-pub(super) fn original_paths(path: &str) -> Vec<String> {
+pub(crate) fn original_paths(path: &str) -> Vec<String> {
     let parts: Vec<&str> = path.split('/').collect();
     let mut paths = vec![path.to_lowercase()];
     let mut shortest = Vec::new();

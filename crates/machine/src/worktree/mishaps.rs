@@ -2,19 +2,23 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::fs::File;
-use std::io::{BufReader, Read};
+use std::fs::{self, Metadata};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use tieline_core::{Code, Refusal};
+use tieline_agents::as_shown;
+use tieline_core::{ARTIFACT_LIMIT, Code, Refusal};
 
 use super::copies::Copies;
 use super::record::changed_at;
 use super::work::changed;
-use crate::artifact::backup_names::original_names;
+use crate::artifact::backup_names::{original_names, original_paths};
 use crate::artifact::former_rules;
 use crate::credentials;
 use crate::git::{self, Repository, Shadow, shown};
+
+/// In bytes.
+const SHORTEST_LOSS: usize = 16;
 
 /// A worktree's files as they would land.
 pub struct Files<'a> {
@@ -49,23 +53,25 @@ impl Files<'_> {
                 "Get it back with `git restore` in the worktree or, if the change is meant, commit it there.";
             Err(Refusal::new(Code::WrongState, cause, next))
         };
-        let edited = self.differing(self.head, "--diff-filter=M")?;
-        if let Some(file) = edited.iter().find(|file| has_only_zeros(&root.join(file))) {
-            return refuse(format!("{} holds only zeros, as after a fault of the disk.", shown(file)));
+        let written = self.differing(self.head, "--diff-filter=AM")?;
+        if let Some(file) = written.iter().find(|file| is_zeroed_text(&content(&root.join(file)))) {
+            return refuse(format!("{} is filled with zeros, as after a fault of the disk.", shown(file)));
         }
-        // The commits are kept with the project, so a folder that is restored from a backup falls behind them.
-        let time_of = |file: PathBuf| file.metadata().ok().map(|it| changed_at(&it));
-        let times = time_of(own.join("logs/HEAD")).zip(time_of(root.join(".git")));
-        if times.is_some_and(|(committed_at, made_at)| committed_at < made_at) {
-            let committed = changed(self.shadow, start, self.head)?;
-            if let Some(file) = committed.intersection(&changed(self.shadow, self.head, self.tree)?).next() {
-                return refuse(format!(
-                    "The worktree's folder seems to have been restored, and {} is not as it was last committed.",
-                    shown(file)
-                ));
-            }
-        }
-        Ok(())
+        // The commits are kept with the project, so files that are restored from a backup fall behind them.
+        let Ok(log) = own.join("logs/HEAD").metadata() else { return Ok(()) };
+        let committed_at = changed_at(&log);
+        let is_new_folder = root.join(".git").metadata().is_ok_and(|it| committed_at < changed_at(&it));
+        let is_restored = |file: &&PathBuf| {
+            let is_old =
+                |it: Metadata| (it.mtime(), it.mtime_nsec()) < committed_at && committed_at < changed_at(&it);
+            is_new_folder || root.join(file).symlink_metadata().is_ok_and(is_old)
+        };
+        let undone = &changed(self.shadow, start, self.head)? & &changed(self.shadow, self.head, self.tree)?;
+        let Some(file) = undone.iter().find(is_restored) else { return Ok(()) };
+        refuse(format!(
+            "{} seems to have been restored from a backup, and is not as it was last committed.",
+            shown(file)
+        ))
     }
 
     fn differing(&self, commit: &str, filter: &str) -> Result<BTreeSet<PathBuf>, Refusal> {
@@ -90,14 +96,27 @@ impl Files<'_> {
         }
         let names: BTreeSet<&OsStr> = copies.files().filter_map(|copy| copy.file_name()).collect();
         let is_backup = |file: &&PathBuf| {
-            original_names(&file.to_string_lossy()).iter().any(|name| names.contains(OsStr::new(name)))
+            let path = file.to_string_lossy();
+            original_names(&path).iter().any(|name| names.contains(OsStr::new(name)))
+                || original_paths(&path).iter().any(|original| copies.paths.contains(Path::new(original)))
         };
-        Ok(files.iter().find(is_backup).map(|file| (file.clone(), "is named like a backup of a copied file")))
+        if let Some(file) = files.iter().find(is_backup) {
+            return Ok(Some((file.clone(), "is named like a backup of a copied file")));
+        }
+        let has_secret =
+            |file: &&PathBuf| credentials::is_in(&as_shown(&content(&tree.root.join(file))), file);
+        Ok(files.iter().find(has_secret).map(|file| (file.clone(), "seems to hold a secret")))
     }
 }
 
-fn has_only_zeros(file: &Path) -> bool {
-    file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() > 0)
-        && File::open(file)
-            .is_ok_and(|file| BufReader::new(file).bytes().all(|byte| byte.is_ok_and(|it| it == 0)))
+/// Nothing for a link, or for a file that is too large to be shared or read as text.
+fn content(file: &Path) -> Vec<u8> {
+    let is_fit = file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= ARTIFACT_LIMIT);
+    if is_fit { fs::read(file).unwrap_or_default() } else { Vec::new() }
+}
+
+/// Binary formats have short runs of zeros too, and a disk loses only long ones, or a whole small file.
+fn is_zeroed_text(bytes: &[u8]) -> bool {
+    let mut zeros = bytes.chunk_by(|a, b| (*a == 0) == (*b == 0)).filter(|run| run[0] == 0).peekable();
+    zeros.peek().is_some() && zeros.all(|run| run.len() >= SHORTEST_LOSS.min(bytes.len()))
 }

@@ -363,6 +363,14 @@ fn an_edited_copy_lands_under_no_other_name() {
     let backup = scratch.write("trees/helper/conf/local.yml.bak", "private\nport: 1\n");
     assert!(cause().starts_with("conf/local.yml.bak is named like a backup"));
     fs::rename(backup, tree.folder.join("conf/local.yml.example")).unwrap();
+    for (name, text, why) in [
+        ("conf-old/local.yml", "private\n\n", "is named like a backup"),
+        ("notes", "DB_PASSWORD=hunter2hunter2xyz\n", "seems to hold a secret"),
+    ] {
+        let file = scratch.write(&format!("trees/helper/{name}"), text);
+        assert!(cause().starts_with(&format!("{name} {why}")));
+        fs::remove_file(file).unwrap();
+    }
     scratch.land(&tree).unwrap();
     for words in ["mv conf settings", "add .", "commit -m Rename"] {
         scratch.git(&tree.folder, words);
@@ -375,13 +383,22 @@ fn a_restored_folder_or_a_zeroed_file_undoes_nothing_on_the_branch() {
     let (scratch, tree) = pair();
     let file = scratch.write("trees/helper/new.txt", "new\n");
     scratch.land(&tree).unwrap();
-    fs::write(&file, [0; 4]).unwrap();
-    assert!(scratch.land(&tree).unwrap_err().cause.starts_with("new.txt holds only zeros"));
+    let cause = || scratch.land(&tree).unwrap_err().cause;
+    for zeroed in ["\0".repeat(4), format!("start{}end\n", "\0".repeat(512))] {
+        fs::write(&file, &zeroed).unwrap();
+        assert!(cause().starts_with("new.txt is filled with zeros"));
+        let added = scratch.write("trees/helper/added.txt", zeroed);
+        assert!(cause().starts_with("added.txt is filled with zeros"));
+        fs::remove_file(added).unwrap();
+    }
 
+    fs::write(&file, "earlier\n").unwrap();
+    fs::File::open(&file).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert!(cause().starts_with("new.txt seems to have been restored"));
     let link = tree.folder.join(".git");
     fs::write(&link, fs::read(&link).unwrap()).unwrap();
     fs::remove_file(file).unwrap();
-    assert!(scratch.land(&tree).unwrap_err().cause.contains("restored, and new.txt is not as"));
+    assert!(cause().starts_with("new.txt seems to have been restored"));
     assert_eq!(scratch.read("app/new.txt"), "new\n");
     scratch.git(&tree.folder, "commit -am Meant");
     scratch.land(&tree).unwrap();
