@@ -35,6 +35,8 @@ pub trait Machine {
     fn is_agent(&self, pid: u32) -> bool;
     /// It was started by an agent that reaches this hub by default.
     fn is_under_outside_agent(&self, pid: u32) -> bool;
+    /// It comes from a terminal of this home that the ledger does not know, since that was lost or restored.
+    fn is_in_stray_terminal(&self, pid: u32) -> bool;
     /// It was started by an agent that the terminal's own agent started.
     fn is_under_child_agent(&self, pid: u32, keeper_pid: Option<u32>) -> bool;
     fn environment_of(&self, pid: u32) -> Option<Environment>;

@@ -14,7 +14,7 @@ use tieline_machine::private::FileIdentity;
 use tieline_machine::stored_files::ArtifactStore;
 use tieline_machine::{launch, log, settings_file};
 use tieline_protocol::settings::Phone;
-use tieline_protocol::{Environment, WatchCommand, WatchSpec, environment};
+use tieline_protocol::{Environment, TICKET_VARIABLE, Ticket, WatchCommand, WatchSpec, environment};
 use tokio::sync::mpsc::UnboundedSender;
 
 use crate::hub::Hub;
@@ -33,7 +33,7 @@ pub struct Computer {
     contract_files: Option<BTreeMap<String, String>>,
     contract_mistakes: Vec<String>,
     /// The sockets of the keepers that ran when this hub started, and that its ledger does not know.
-    strays: Vec<PathBuf>,
+    strays: HashMap<TerminalId, PathBuf>,
     device_server: Option<devices::Server>,
 }
 
@@ -56,7 +56,7 @@ impl Computer {
             artifacts: ArtifactStore::new(home),
             contract_files: None,
             contract_mistakes: Vec::new(),
-            strays: strays.map(|(_, socket)| socket).collect(),
+            strays: strays.collect(),
             device_server: None,
             hub,
         })
@@ -132,6 +132,15 @@ impl Machine for Computer {
         process::ancestors(pid).into_iter().any(|pid| self.is_agent(pid) && comes_here(pid))
     }
 
+    fn is_in_stray_terminal(&self, pid: u32) -> bool {
+        let terminal_of = |pid| {
+            let ticket = self.environment_of(pid)?.remove(TICKET_VARIABLE)?;
+            Ticket::from_memo(ticket.into_string().ok()?).terminal()
+        };
+        let is_stray = |terminal| self.strays.contains_key(&terminal);
+        !self.strays.is_empty() && process::ancestors(pid).into_iter().filter_map(terminal_of).any(is_stray)
+    }
+
     fn is_under_child_agent(&self, pid: u32, keeper_pid: Option<u32>) -> bool {
         self.hub.local.is_under_child_agent(pid, keeper_pid)
     }
@@ -188,7 +197,7 @@ impl Machine for Computer {
 
     fn ledger_warning(&self) -> Option<String> {
         let path = self.paths.ledger.display();
-        let count = self.strays.iter().filter(|it| it.exists()).count();
+        let count = self.strays.values().filter(|it| it.exists()).count();
         let next = "Run `tieline down`, and put it back with its -wal file.";
         if self.is_ledger_missing() {
             return Some(format!("The ledger {path} has been moved or deleted. {next}"));

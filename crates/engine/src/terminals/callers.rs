@@ -40,6 +40,9 @@ fn identify_process(cx: &Context, pid: u32, ticket: Option<&Ticket>, as_agent: b
             unknown("This process comes from a terminal that has closed, and may be its agent's.")
         }
         None if by_ancestry.is_none() && cx.machine.is_under_outside_agent(pid) => Ok(Party::Outside),
+        None if by_ancestry.is_none() && cx.machine.is_in_stray_terminal(pid) => unknown(
+            "This process comes from a terminal that the ledger does not know, and may be its agent's.",
+        ),
         None => Ok(Party::Person),
     }
 }

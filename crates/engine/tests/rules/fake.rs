@@ -96,6 +96,10 @@ impl Machine for FakeMachine {
         pid != LAUNCHER
     }
 
+    fn is_in_stray_terminal(&self, _: u32) -> bool {
+        false
+    }
+
     fn is_under_child_agent(&self, _: u32, _: Option<u32>) -> bool {
         false
     }

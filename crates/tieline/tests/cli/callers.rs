@@ -117,6 +117,19 @@ fn an_agent_started_by_hand_stays_one_without_its_contract_and_after_its_termina
 }
 
 #[test]
+fn an_agent_that_only_a_lost_ledger_knew_is_not_the_person() {
+    let (world, bob) = single();
+    world.json(&["down"]);
+    for file in ["ledger.sqlite", "agents/fake-agent.toml"] {
+        std::fs::remove_file(world.tieline_home().join(file)).unwrap();
+    }
+    world.json(&["pending"]);
+    for command in ["tieline pending --json", "env -u TIELINE_TICKET tieline pending --json"] {
+        assert!(refused(bob.run(command), "unknown_caller").contains("the ledger does not know"));
+    }
+}
+
+#[test]
 fn an_agent_that_starts_while_its_contract_has_a_mistake_is_not_the_person() {
     let world = world();
     let shop = world.project("shop");
