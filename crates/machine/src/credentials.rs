@@ -1,5 +1,6 @@
 //! What a file of credentials is called, and what one holds.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -65,6 +66,15 @@ pub fn is_in(text: &str, path: &Path) -> bool {
     };
     secrets::is_in(&LOCAL_URL.replace_all(text, ""))
         || (!HARMLESS_NAME.is_match(&path) && (is_assigned() || is_set() || is_quoted()))
+}
+
+/// The lines of `text` in which to look for a secret that `old` did not have.
+pub fn new_lines(old: &str, text: &str) -> String {
+    let old: HashSet<&str> = old.lines().collect();
+    // The lines round a private key stay as they were when the key between them is changed.
+    let new: Vec<&str> =
+        text.lines().filter(|line| !old.contains(line) || line.contains("PRIVATE KEY")).collect();
+    new.join("\n")
 }
 
 /// A plain word is more likely a type or a label.

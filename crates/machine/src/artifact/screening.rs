@@ -264,11 +264,8 @@ impl<'a> Screening<'a> {
             return None;
         }
         let committed = as_shown(&self.committed(file).unwrap_or_default());
-        let old: HashSet<&str> = committed.lines().collect();
-        // The lines round a private key stay as they were when the key between them is changed.
-        let new: Vec<&str> =
-            text.lines().filter(|line| !old.contains(line) || line.contains("PRIVATE KEY")).collect();
-        (text != committed && has_secret(&new.join("\n"))).then_some(Concern::Secret)
+        (text != committed && has_secret(&credentials::new_lines(&committed, &text)))
+            .then_some(Concern::Secret)
     }
 
     fn committed(&self, file: &Path) -> Option<Vec<u8>> {

@@ -5,6 +5,7 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, BufReader, ErrorKind, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use tieline_core::Refusal;
 use tieline_protocol::Worktree;
@@ -120,7 +121,7 @@ impl Copies {
         self.folder.join(path).symlink_metadata().is_ok_and(|it| self.record.has_made(path, &it))
     }
 
-    /// One of these new files that is a copy under another name, as after a careless `cp` or `mv`, and that copy.
+    /// One of these files that is a copy under another name, as after a careless `cp` or `mv`, and that copy.
     pub fn find_duplicate(&self, paths: &BTreeSet<PathBuf>) -> Option<(PathBuf, PathBuf)> {
         let size = |file: &Path| {
             file.symlink_metadata().ok().filter(|it| it.is_file() && it.len() > 0).map(|it| it.len())
@@ -133,7 +134,11 @@ impl Copies {
         paths.iter().find_map(|path| {
             let file = self.folder.join(path);
             let wanted = size(&file)?;
-            let alike = sized.iter().filter(|(size, ..)| *size == wanted);
+            // A copy that was written later was made from the file, as from a template.
+            let came_first = |version: &Path| {
+                !version.starts_with(&self.folder) || written_at(version) <= written_at(&file)
+            };
+            let alike = sized.iter().filter(|(size, version, _)| *size == wanted && came_first(version));
             let equal = alike.filter(|(_, version, _)| fs::read(version).ok() == fs::read(&file).ok());
             let moved = gone.iter().filter(|copy| copy.file_name() == path.file_name());
             let copy = equal.map(|(.., copy)| copy).chain(moved).next()?;
@@ -151,7 +156,6 @@ impl Copies {
             bytes(original).skip(kept).all(|it| it == 0) && bytes(copy).skip(kept).any(|it| it != 0)
         };
         let has_gone_back = |original: &Path, copy: &Path| {
-            let written_at = |file: &Path| file.metadata().and_then(|it| it.modified()).ok();
             written_at(original) < written_at(copy) && bytes(original).ne(bytes(copy))
         };
         self.files().find(|path| {
@@ -189,6 +193,10 @@ impl Copies {
         };
         self.record.has_made(path, metadata) || equals_original() == Some(true)
     }
+}
+
+fn written_at(file: &Path) -> Option<SystemTime> {
+    file.metadata().and_then(|it| it.modified()).ok()
 }
 
 fn is_in_cache(path: &Path) -> bool {

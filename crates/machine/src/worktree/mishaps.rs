@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::fs::{self, Metadata};
+use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
@@ -15,10 +15,12 @@ use super::work::changed;
 use crate::artifact::backup_names::{original_names, original_paths};
 use crate::artifact::former_rules;
 use crate::credentials;
-use crate::git::{self, Repository, Shadow, shown};
+use crate::git::{self, Repository, Shadow, line, run, shown};
 
 /// In bytes.
 const SHORTEST_LOSS: usize = 16;
+/// In nanoseconds. Most editors that save by renaming do so sooner than this after they have written.
+const SAVING_TIME: i64 = 50_000_000;
 
 /// A worktree's files as they would land.
 pub struct Files<'a> {
@@ -31,55 +33,74 @@ pub struct Files<'a> {
 
 impl Files<'_> {
     pub fn check_nothing_is_private(&self, copies: &Copies) -> Result<(), Refusal> {
-        let added = self.differing(self.since, "--diff-filter=A")?;
-        if let Some((file, copy)) = copies.find_duplicate(&added) {
+        if let Some((file, copy)) = copies.find_duplicate(&self.written_since(self.since)?) {
             let cause =
                 format!("{} seems to be {}, a copied file that never lands.", shown(file), shown(copy));
             let next = "Move it back, delete it or change it, and land with --squash.";
             return Err(Refusal::new(Code::WrongState, cause, next));
         }
-        let loose = &added & &self.differing(self.head, "--diff-filter=A")?;
-        let Some((file, why)) = self.find_private(&loose, copies)? else { return Ok(()) };
+        let new = &self.added_since(self.since)? & &self.added_since(self.head)?;
+        let by_name = self.find_private_name(&new, copies)?;
+        let Some((file, why)) =
+            by_name.or(self.find_secret()?.map(|file| (file, "seems to hold a new secret")))
+        else {
+            return Ok(());
+        };
         let cause = format!("{} {why}, and nobody has committed it.", shown(file));
-        let next = "Have git ignore it or, if it should land, commit it in the worktree. Then land again.";
+        let next = "Undo that, have git ignore it or, if it should land, commit it in the worktree. Then land again.";
         Err(Refusal::new(Code::WrongState, cause, next))
     }
 
     /// `start` is the commit that the worktree began with.
     pub fn check_nothing_is_lost(&self, start: &str) -> Result<(), Refusal> {
-        let Repository { root, own, .. } = self.shadow.repository;
-        let refuse = |cause: String| {
+        let refuse = |file: &Path, why: &str| {
             let next =
                 "Get it back with `git restore` in the worktree or, if the change is meant, commit it there.";
-            Err(Refusal::new(Code::WrongState, cause, next))
+            Err(Refusal::new(Code::WrongState, format!("{} {why}.", shown(file)), next))
         };
-        let written = self.differing(self.head, "--diff-filter=AM")?;
-        if let Some(file) = written.iter().find(|file| is_zeroed_text(&content(&root.join(file)))) {
-            return refuse(format!("{} is filled with zeros, as after a fault of the disk.", shown(file)));
+        let restored = "seems to have been restored from a backup, and is not as it was last committed";
+        for file in self.written_since(self.head)? {
+            if is_zeroed_text(&self.content(&file)) {
+                return refuse(&file, "is filled with zeros, as after a fault of the disk");
+            }
         }
-        // The commits are kept with the project, so files that are restored from a backup fall behind them.
-        let Ok(log) = own.join("logs/HEAD").metadata() else { return Ok(()) };
-        let committed_at = changed_at(&log);
-        let is_new_folder = root.join(".git").metadata().is_ok_and(|it| committed_at < changed_at(&it));
-        let is_restored = |file: &&PathBuf| {
-            let is_old =
-                |it: Metadata| (it.mtime(), it.mtime_nsec()) < committed_at && committed_at < changed_at(&it);
-            is_new_folder || root.join(file).symlink_metadata().is_ok_and(is_old)
-        };
+        for file in self.differing(self.head, "--diff-filter=M")? {
+            if self.is_older_than_its_commit(&file)? {
+                return refuse(&file, restored);
+            }
+        }
+        if !self.is_folder_newer_than_its_commits() {
+            return Ok(());
+        }
         let undone = &changed(self.shadow, start, self.head)? & &changed(self.shadow, self.head, self.tree)?;
-        let Some(file) = undone.iter().find(is_restored) else { return Ok(()) };
-        refuse(format!(
-            "{} seems to have been restored from a backup, and is not as it was last committed.",
-            shown(file)
-        ))
+        undone.first().map_or(Ok(()), |file| refuse(file, restored))
     }
 
-    fn differing(&self, commit: &str, filter: &str) -> Result<BTreeSet<PathBuf>, Refusal> {
-        git::paths(&mut self.shadow.git(&["diff-tree", "-r", "-z", "--name-only", filter, commit, self.tree]))
+    /// A file that is put back from a backup keeps the time at which it was written.
+    fn is_older_than_its_commit(&self, file: &Path) -> Result<bool, Refusal> {
+        let Ok(it) = self.shadow.repository.root.join(file).symlink_metadata() else { return Ok(false) };
+        let seconds = it.ctime().saturating_sub(it.mtime());
+        if seconds.saturating_mul(1_000_000_000).saturating_add(it.ctime_nsec() - it.mtime_nsec())
+            < SAVING_TIME
+        {
+            return Ok(false);
+        }
+        let latest =
+            ["--literal-pathspecs", "rev-list", "-1", "--no-commit-header", "--format=%ct", self.head, "--"];
+        let committed_at = line(self.shadow.git(&latest).arg(file))?.parse::<i64>();
+        Ok(committed_at.is_ok_and(|committed_at| it.mtime() <= committed_at))
+    }
+
+    /// The commits are kept with the project, so a folder that is restored whole falls behind them.
+    fn is_folder_newer_than_its_commits(&self) -> bool {
+        let Repository { root, own, .. } = self.shadow.repository;
+        let time_of = |file: PathBuf| file.metadata().ok().map(|it| changed_at(&it));
+        time_of(own.join("logs/HEAD"))
+            .is_some_and(|committed_at| Some(committed_at) < time_of(root.join(".git")))
     }
 
     /// One of these new files, with the reason.
-    fn find_private(
+    fn find_private_name(
         &self,
         files: &BTreeSet<PathBuf>,
         copies: &Copies,
@@ -100,19 +121,41 @@ impl Files<'_> {
             original_names(&path).iter().any(|name| names.contains(OsStr::new(name)))
                 || original_paths(&path).iter().any(|original| copies.paths.contains(Path::new(original)))
         };
-        if let Some(file) = files.iter().find(is_backup) {
-            return Ok(Some((file.clone(), "is named like a backup of a copied file")));
-        }
-        let has_secret =
-            |file: &&PathBuf| credentials::is_in(&as_shown(&content(&tree.root.join(file))), file);
-        Ok(files.iter().find(has_secret).map(|file| (file.clone(), "seems to hold a secret")))
+        Ok(files.iter().find(is_backup).map(|file| (file.clone(), "is named like a backup of a copied file")))
     }
-}
 
-/// Nothing for a link, or for a file that is too large to be shared or read as text.
-fn content(file: &Path) -> Vec<u8> {
-    let is_fit = file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= ARTIFACT_LIMIT);
-    if is_fit { fs::read(file).unwrap_or_default() } else { Vec::new() }
+    /// A file that was only renamed brings no new secret, so git pairs it with what it was.
+    fn find_secret(&self) -> Result<Option<PathBuf>, Refusal> {
+        let listing =
+            ["diff-tree", "-r", "-z", "--name-only", "-M100%", "--diff-filter=AM", self.head, self.tree];
+        let has_new_secret = |file: &PathBuf| {
+            let text = as_shown(&self.content(file));
+            let name = [self.head.as_ref(), file.as_os_str()].join(OsStr::new(":"));
+            let committed = || run(self.shadow.git(&["cat-file", "blob"]).arg(name)).unwrap_or_default();
+            credentials::is_in(&text, file)
+                && credentials::is_in(&credentials::new_lines(&as_shown(&committed()), &text), file)
+        };
+        Ok(git::paths(&mut self.shadow.git(&listing))?.into_iter().find(has_new_secret))
+    }
+
+    fn added_since(&self, commit: &str) -> Result<BTreeSet<PathBuf>, Refusal> {
+        self.differing(commit, "--diff-filter=A")
+    }
+
+    fn written_since(&self, commit: &str) -> Result<BTreeSet<PathBuf>, Refusal> {
+        self.differing(commit, "--diff-filter=AM")
+    }
+
+    fn differing(&self, commit: &str, filter: &str) -> Result<BTreeSet<PathBuf>, Refusal> {
+        git::paths(&mut self.shadow.git(&["diff-tree", "-r", "-z", "--name-only", filter, commit, self.tree]))
+    }
+
+    /// Nothing for a link, or for a file that is too large to be shared.
+    fn content(&self, file: &Path) -> Vec<u8> {
+        let file = self.shadow.repository.root.join(file);
+        let is_fit = file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= ARTIFACT_LIMIT);
+        if is_fit { fs::read(file).unwrap_or_default() } else { Vec::new() }
+    }
 }
 
 /// Binary formats have short runs of zeros too, and a disk loses only long ones, or a whole small file.

@@ -365,7 +365,7 @@ fn an_edited_copy_lands_under_no_other_name() {
     fs::rename(backup, tree.folder.join("conf/local.yml.example")).unwrap();
     for (name, text, why) in [
         ("conf-old/local.yml", "private\n\n", "is named like a backup"),
-        ("notes", "DB_PASSWORD=hunter2hunter2xyz\n", "seems to hold a secret"),
+        ("notes", "DB_PASSWORD=hunter2hunter2xyz\n", "seems to hold a new secret"),
     ] {
         let file = scratch.write(&format!("trees/helper/{name}"), text);
         assert!(cause().starts_with(&format!("{name} {why}")));
@@ -376,6 +376,32 @@ fn an_edited_copy_lands_under_no_other_name() {
         scratch.git(&tree.folder, words);
     }
     assert!(cause().starts_with("settings/local.yml seems to be conf/local.yml"));
+}
+
+#[test]
+fn a_committed_file_takes_no_copy_secret_or_older_version_to_the_branch() {
+    let scratch = Scratch::new();
+    scratch.repository("app");
+    scratch.commit("app", ".worktreeinclude", ".env\n");
+    scratch.commit("app", ".env.example", "NAME=\n");
+    scratch.commit("app", "fixture", "DB_PASSWORD=hunter2hunter2xyz\n");
+    scratch.write("app/.env", "NAME=private\n");
+    let tree = scratch.worktree("helper");
+    for (name, text, why) in [
+        (".env.example", "NAME=private\n", "seems to be .env"),
+        ("kept.txt", "API_KEY=hunter2hunter2xyz\n", "seems to hold a new secret"),
+        ("kept.txt", "earlier\n", "seems to have been restored"),
+    ] {
+        let file = fs::File::open(scratch.write(&format!("trees/helper/{name}"), text)).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        assert!(scratch.land(&tree).unwrap_err().cause.starts_with(&format!("{name} {why}")));
+        scratch.git(&tree.folder, "restore .");
+    }
+    scratch.write("trees/helper/fixture", "DB_PASSWORD=hunter2hunter2xyz\nPORT=80\n");
+    scratch.land(&tree).unwrap();
+    fs::rename(tree.folder.join("fixture"), tree.folder.join("renamed")).unwrap();
+    scratch.land(&tree).unwrap();
+    assert!(scratch.read("app/renamed").ends_with("PORT=80\n"));
 }
 
 #[test]
@@ -394,6 +420,7 @@ fn a_restored_folder_or_a_zeroed_file_undoes_nothing_on_the_branch() {
 
     fs::write(&file, "earlier\n").unwrap();
     fs::File::open(&file).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    scratch.commit("trees/helper", "unrelated.txt", "later\n");
     assert!(cause().starts_with("new.txt seems to have been restored"));
     let link = tree.folder.join(".git");
     fs::write(&link, fs::read(&link).unwrap()).unwrap();
