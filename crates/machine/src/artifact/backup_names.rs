@@ -14,9 +14,14 @@ static SUFFIX: LazyLock<Regex> = LazyLock::new(|| {
 static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i)\A([~#_]|copy of |({WORDS})[ _-])(?<name>.+)\z")).expect("a valid pattern")
 });
-static FOLDER: LazyLock<Regex> = LazyLock::new(|| {
+static ALONE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i)\A(({WORDS}|archived?)([ ._-]?\d.*)?)\z")).expect("a valid pattern")
 });
+
+/// The whole name of a folder, or the whole ending of a file, says that it is a backup.
+pub(super) fn is_mark(word: &str) -> bool {
+    ALONE.is_match(word)
+}
 
 /// The name itself, and then what is left as one mark after another is taken off.
 fn unmarked(name: &str) -> Vec<String> {
@@ -30,7 +35,7 @@ fn unmarked(name: &str) -> Vec<String> {
 /// The names that a backup at this path would have had in any other folder.
 pub(crate) fn original_names(path: &str) -> Vec<String> {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
-    let lies_among_backups = folders.split('/').any(|folder| FOLDER.is_match(folder));
+    let lies_among_backups = folders.split('/').any(is_mark);
     unmarked(name).split_off(usize::from(!lies_among_backups))
 }
 
@@ -44,7 +49,7 @@ pub(crate) fn original_paths(path: &str) -> Vec<String> {
         for name in &names[1..] {
             paths.push([&parts[..place], &[name], &parts[place + 1..]].concat().join("/"));
         }
-        if place + 1 < parts.len() && FOLDER.is_match(part) {
+        if place + 1 < parts.len() && is_mark(part) {
             paths.push([&parts[..place], &parts[place + 1..]].concat().join("/"));
         }
         shortest.extend(names.pop());

@@ -9,7 +9,7 @@ use ignore::gitignore::GitignoreBuilder;
 use tieline_agents::read_text;
 use tieline_core::Refusal;
 
-use super::backup_names::original_names;
+use super::backup_names::{is_mark, original_names};
 use super::former_rules::created;
 use crate::git::{self, Repository, entries, run};
 
@@ -52,10 +52,18 @@ pub(super) fn find(
         let names = inside.map(original_names).unwrap_or_default();
         // What is marked as a backup needs no other sign of where it came from.
         let backed_up = named.iter().filter(|rule| names.iter().any(|name| rule.ends_with(name))).cloned();
-        let places = named.iter().filter_map(|rule| place_under(rule, file)).chain(backed_up);
+        let renamed = named.iter().filter_map(|rule| with_former_ending(rule, file));
+        let places = named.iter().filter_map(|rule| place_under(rule, file)).chain(backed_up).chain(renamed);
         moves.extend(places.map(|from| Move { from, to: file.to_owned() }));
     }
     Ok(moves)
+}
+
+/// `db.bak` may have been `db.local`, if it was moved and a rule covers that ending.
+fn with_former_ending(rule: &Path, file: &Path) -> Option<PathBuf> {
+    let ending = rule.file_name()?.to_str()?.strip_prefix("*.")?;
+    let was_renamed = is_mark(file.extension()?.to_str()?) && may_have_left(file, file.parent()?)?;
+    was_renamed.then(|| file.with_extension(ending))
 }
 
 /// The path at which the rule would cover a file of this name, if there is a sign that the file came from there.

@@ -1,16 +1,21 @@
 //! Traces a backup or a moved file to its original, since the rules for that seldom cover it.
 
 use std::collections::HashMap;
-use std::fs;
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::Read;
 use std::iter::successors;
 use std::path::{Path, PathBuf};
 
 use tieline_core::{ARTIFACT_LIMIT, Refusal};
 
-use super::backup_names::original_paths;
+use super::backup_names::{is_mark, original_paths};
 use super::moves::Move;
 use crate::git::{self, Repository};
 use crate::worktree;
+
+/// In bytes. Of two files, one of which was added to, the other must be at least this long.
+const SHORTEST_SHARED: u64 = 64;
 
 /// Each new file with every path at which it may have begun. All paths are absolute.
 pub(super) fn of<'a>(files: &[&'a Path], project: &Path, moves: &[Move]) -> Vec<(&'a Path, PathBuf)> {
@@ -22,13 +27,27 @@ pub(super) fn of<'a>(files: &[&'a Path], project: &Path, moves: &[Move]) -> Vec<
         let shorter = successors(Some(file.to_owned()), |it| it.extension().map(|_| it.with_extension("")));
         let by_ending = shorter.skip(1).filter(|it| it.extension().is_some() && it.is_file());
         let by_folder = moves.iter().filter_map(|it| it.undo(file));
-        by_name.chain(by_ending).chain(by_folder).map(move |original| (file, original))
+        by_name
+            .chain(by_ending)
+            .chain(with_same_stem(file))
+            .chain(by_folder)
+            .map(move |original| (file, original))
     };
     files.iter().flat_map(originals).collect()
 }
 
-/// Those of the files that have the bytes of one of `others`, or of an ignored, filtered or copied one. An ignored folder is not
-/// searched, since it may hold a hundred thousand files, among them built copies of the sources.
+/// A backup's mark may have replaced the ending, as in `notes.bak`.
+fn with_same_stem(file: &Path) -> Vec<PathBuf> {
+    if !file.extension().and_then(OsStr::to_str).is_some_and(is_mark) {
+        return Vec::new();
+    }
+    let beside = file.with_file_name("").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    beside.filter(|other| other != file && other.file_stem() == file.file_stem()).collect()
+}
+
+/// Those of the files that have the bytes of one of `others`, or of an ignored, filtered or copied one, even if either
+/// has grown since. An ignored folder is not searched, since it may hold a hundred thousand files, among them built
+/// copies of the sources.
 pub(super) fn duplicates(
     repository: &Repository,
     files: &[&Path],
@@ -44,19 +63,21 @@ pub(super) fn duplicates(
     let originals =
         copied.iter().flat_map(|it| it.strip_prefix(&repository.root)).map(|it| main_tree.join(it));
 
-    let mut by_size = HashMap::<u64, Vec<PathBuf>>::new();
-    for (size, file) in private.chain(originals).filter_map(|file| Some((size_of(&file)?, file))) {
-        by_size.entry(size).or_default().push(file);
+    let mut by_start = HashMap::<Vec<u8>, Vec<PathBuf>>::new();
+    for (start, file) in private.chain(originals).filter_map(|file| Some((start_of(&file)?, file))) {
+        by_start.entry(start).or_default().push(file);
     }
     let is_duplicate = |file: &&&Path| {
-        let mut alike = size_of(file).and_then(|size| by_size.get(&size)).into_iter().flatten();
-        alike.any(|other| fs::read(other).is_ok_and(|bytes| fs::read(file).is_ok_and(|own| own == bytes)))
+        let Some(alike) = start_of(file).and_then(|start| by_start.get(&start)) else { return false };
+        let own = fs::read(file).unwrap_or_default();
+        alike.iter().flat_map(fs::read).any(|other| own.starts_with(&other) || other.starts_with(&own))
     };
     Ok(files.iter().filter(is_duplicate).map(|file| file.to_path_buf()).collect())
 }
 
 /// Only of a file that could be shared, and that is not empty.
-fn size_of(file: &Path) -> Option<u64> {
-    let size = file.symlink_metadata().ok().filter(|it| it.is_file())?.len();
-    (1..=ARTIFACT_LIMIT).contains(&size).then_some(size)
+fn start_of(file: &Path) -> Option<Vec<u8>> {
+    file.symlink_metadata().ok().filter(|it| it.is_file() && (1..=ARTIFACT_LIMIT).contains(&it.len()))?;
+    let mut start = Vec::new();
+    File::open(file).ok()?.take(SHORTEST_SHARED).read_to_end(&mut start).ok().map(|_| start)
 }

@@ -262,6 +262,21 @@ fn an_ignored_file_is_held_though_its_uncommitted_rule_has_been_stashed() {
 }
 
 #[test]
+fn a_backup_is_held_though_it_lost_its_ending_or_either_file_has_grown() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, ".gitignore", "notes.txt\n*.local\n");
+    committed(&world, "api");
+    ann.run("seq 100 >notes.txt; echo 1 >notes.bak; seq 90 >shorter.md; seq 110 >longer.md; seq 2 >tiny.md")
+        .ok();
+    ann.run("echo 2 >db.local; touch -t 202001010000 db.local; mv db.local db.old").ok();
+    for name in ["notes.bak", "shorter.md", "longer.md", "db.old"] {
+        assert_is_held(&ann.json(&["link", "share", "bob", name]), "copied or moved");
+    }
+    world.reaches(&ann.json(&["link", "share", "bob", "tiny.md"]), "delivered");
+}
+
+#[test]
 fn a_backup_in_another_folder_is_held_by_its_name() {
     let (world, ann, _bob) = pair();
     let api = world.project("api");
