@@ -19,12 +19,14 @@ use super::{Repository, failed, line};
 const CARRIED_OVER: &str =
     r"^core\.(autocrlf|eol|excludesfile|filemode|ignorecase|precomposeunicode|symlinks)$";
 /// It has no refs, so a clean-up would take every object for garbage. Nor may an index keep a part of itself here.
-const FIXED: [(&str, &str); 5] = [
+const FIXED: [(&str, &str); 6] = [
     ("gc.auto", "0"),
     ("maintenance.auto", "false"),
     ("fetch.writeCommitGraph", "false"),
     ("core.splitIndex", "false"),
     ("core.logAllRefUpdates", "false"),
+    // By default git leaves loose objects unsynced, and a landed worktree may be removed at once.
+    ("core.fsync", "committed"),
 ];
 /// Git runs no program that an address of these names.
 const PROTOCOLS: &str = "file:git:http:https:ssh";

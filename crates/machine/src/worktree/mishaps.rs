@@ -55,7 +55,7 @@ impl Files<'_> {
     pub fn check_nothing_is_lost(&self, start: &str) -> Result<(), Refusal> {
         let refuse = |file: &Path, why: &str| {
             let next =
-                "Get it back with `git restore` in the worktree or, if the change is meant, commit it there.";
+                "Mend it in the worktree, as with `git restore`, or commit it there if the change is meant.";
             Err(Refusal::new(Code::WrongState, format!("{} {why}.", shown(file)), next))
         };
         let restored = "seems to have been restored from a backup, and is not as it was last committed";
@@ -64,7 +64,7 @@ impl Files<'_> {
                 return refuse(&file, "is filled with zeros, as after a fault of the disk");
             }
         }
-        for file in self.differing(self.head, "--diff-filter=M")? {
+        for file in self.differing(self.head, "--diff-filter=MD")? {
             if self.is_older_than_its_commit(&file)? {
                 return refuse(&file, restored);
             }
@@ -76,9 +76,12 @@ impl Files<'_> {
         undone.first().map_or(Ok(()), |file| refuse(file, restored))
     }
 
-    /// A file that is put back from a backup keeps the time at which it was written.
+    /// A file that is put back from a backup keeps the time at which it was written. So does a folder that lacks it.
     fn is_older_than_its_commit(&self, file: &Path) -> Result<bool, Refusal> {
-        let Ok(it) = self.shadow.repository.root.join(file).symlink_metadata() else { return Ok(false) };
+        let absolute = self.shadow.repository.root.join(file);
+        let Some(it) = absolute.ancestors().find_map(|it| it.symlink_metadata().ok()) else {
+            return Ok(false);
+        };
         let seconds = it.ctime().saturating_sub(it.mtime());
         if seconds.saturating_mul(1_000_000_000).saturating_add(it.ctime_nsec() - it.mtime_nsec())
             < SAVING_TIME

@@ -73,6 +73,13 @@ fn reason_to_keep(
         return Ok(Some(why));
     }
 
+    // Counting their lines makes git read the files that have landed.
+    if run(&mut shadow.git(&["diff-tree", "-r", "--numstat", "--diff-filter=AM", &worktree.base, &head]))
+        .is_err()
+    {
+        return Ok(Some("Git cannot read its own copy of the work.".into()));
+    }
+
     let copies = Copies::of(tree, source)?;
     let status = run(&mut shadow.git(STATUS))?;
     let (ignored, mut loose): (Vec<_>, Vec<_>) =

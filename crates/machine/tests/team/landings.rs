@@ -405,6 +405,18 @@ fn a_committed_file_takes_no_copy_secret_or_older_version_to_the_branch() {
 }
 
 #[test]
+fn a_worktree_is_kept_while_git_cannot_read_what_has_landed() {
+    let (scratch, tree) = pair();
+    scratch.write("trees/helper/new.txt", "the only good copy\n");
+    scratch.land(&tree).unwrap();
+    let blob = scratch.git("app", "rev-parse HEAD:new.txt");
+    let object = format!("app/.git/objects/{}/{}", &blob[..2], blob[2..].trim_end());
+    fs::remove_file(scratch.path(&object)).unwrap();
+    scratch.write(&object, "");
+    assert!(matches!(scratch.remove(&tree), Removal::Kept(why) if why.contains("cannot read")));
+}
+
+#[test]
 fn a_restored_folder_or_a_zeroed_file_undoes_nothing_on_the_branch() {
     let (scratch, tree) = pair();
     let file = scratch.write("trees/helper/new.txt", "new\n");
@@ -422,9 +434,13 @@ fn a_restored_folder_or_a_zeroed_file_undoes_nothing_on_the_branch() {
     fs::File::open(&file).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
     scratch.commit("trees/helper", "unrelated.txt", "later\n");
     assert!(cause().starts_with("new.txt seems to have been restored"));
+    fs::remove_file(file).unwrap();
+    let folder = fs::File::open(&tree.folder).unwrap();
+    folder.set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert!(cause().starts_with("new.txt seems to have been restored"));
+    folder.set_modified(std::time::SystemTime::now()).unwrap();
     let link = tree.folder.join(".git");
     fs::write(&link, fs::read(&link).unwrap()).unwrap();
-    fs::remove_file(file).unwrap();
     assert!(cause().starts_with("new.txt seems to have been restored"));
     assert_eq!(scratch.read("app/new.txt"), "new\n");
     scratch.git(&tree.folder, "commit -am Meant");
