@@ -1,6 +1,7 @@
 //! Guesses where new files lay before they were moved. A wrong guess costs nothing unless that place is private.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -40,6 +41,7 @@ pub(super) fn find(
     files: &[&Path],
 ) -> Result<Vec<Move>, Refusal> {
     let mut moves = moved_folders(repository, base, committed, files)?;
+    moves.extend(copied_folders(&repository.root, committed, files));
     let above = files.iter().flat_map(|file| file.ancestors().skip(1));
     let above = above.filter(|it| it.starts_with(&repository.root)).map(|it| it.join(".gitignore"));
     let mut rule_files: HashSet<PathBuf> = above.collect();
@@ -71,7 +73,10 @@ fn place_under(rule: &Path, file: &Path) -> Option<PathBuf> {
     let (pattern, name) = (rule.file_name()?.to_str()?, file.file_name()?);
     if !pattern.contains(WILDCARDS) {
         let has_another_ending = || {
-            let is_alike = rule.extension().is_some() && rule.file_stem() == file.file_stem();
+            let is_alike = (rule.extension().is_some() && rule.file_stem() == file.file_stem())
+                || pattern
+                    .strip_prefix('.')
+                    .is_some_and(|visible| file.file_stem() == Some(visible.as_ref()));
             is_alike && may_have_left(file, &rule.with_file_name("")) == Some(true)
         };
         return ((name == pattern || has_another_ending()) && !rule.exists()).then(|| rule.to_owned());
@@ -140,6 +145,26 @@ fn moved_folders(
         moves.extend(heirs.map(|&to| Move { from: from.to_owned(), to: to.to_owned() }));
     }
     Ok(moves)
+}
+
+/// The new folders above the files that hold a copy of a committed file, as after `mv db aside; git restore db`.
+fn copied_folders(root: &Path, committed: &HashSet<PathBuf>, files: &[&Path]) -> Vec<Move> {
+    let old: HashSet<&Path> = committed.iter().flat_map(|file| file.ancestors().skip(1)).collect();
+    let above = files.iter().flat_map(|file| file.ancestors().skip(1));
+    let folders: HashSet<&Path> = above.filter(|it| it.starts_with(root) && !old.contains(it)).collect();
+    let mut by_name = HashMap::<_, Vec<&Path>>::new();
+    committed.iter().for_each(|file| by_name.entry(file.file_name()).or_default().push(file));
+    let size = |file: &Path| file.symlink_metadata().ok().filter(|it| it.is_file()).map(|it| it.len());
+
+    let mut moves = Vec::new();
+    for file in folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten().map(|it| it.path()) {
+        let Some(length) = size(&file).filter(|&length| length > 0) else { continue };
+        let namesakes = by_name.get(&file.file_name()).into_iter().flatten();
+        let twins =
+            namesakes.filter(|it| size(it) == Some(length) && fs::read(it).ok() == fs::read(&file).ok());
+        moves.extend(twins.map(|twin| Move { from: twin.with_file_name(""), to: file.with_file_name("") }));
+    }
+    moves
 }
 
 /// `mv old/* new` leaves the folder, with its hidden files.

@@ -45,12 +45,13 @@ fn with_same_stem(file: &Path) -> Vec<PathBuf> {
     beside.filter(|other| other != file && other.file_stem() == file.file_stem()).collect()
 }
 
-/// Those of the files that have the bytes of one of `others`, or of an ignored, filtered or copied one, even if either
-/// has grown since. An ignored folder is not searched, since it may hold a hundred thousand files, among them built
-/// copies of the sources.
+/// Those of the files that have the bytes of one of `others`, or of an ignored, filtered or copied one. For a `new` one,
+/// either may have grown since. An ignored folder is not searched, since it may hold a hundred thousand files, among them
+/// built copies of the sources.
 pub(super) fn duplicates(
     repository: &Repository,
-    files: &[&Path],
+    files: &[PathBuf],
+    new: &[&Path],
     others: impl Iterator<Item = PathBuf>,
 ) -> Result<Vec<PathBuf>, Refusal> {
     let ignored = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
@@ -67,17 +68,25 @@ pub(super) fn duplicates(
     for (start, file) in private.chain(originals).filter_map(|file| Some((start_of(&file)?, file))) {
         by_start.entry(start).or_default().push(file);
     }
-    let is_duplicate = |file: &&&Path| {
+    let is_duplicate = |file: &&PathBuf| {
         let Some(alike) = start_of(file).and_then(|start| by_start.get(&start)) else { return false };
         let own = fs::read(file).unwrap_or_default();
-        alike.iter().flat_map(fs::read).any(|other| own.starts_with(&other) || other.starts_with(&own))
+        let is_new = new.contains(&file.as_path());
+        let mut others = alike.iter().filter(|other| !is_backup_of(other, file)).flat_map(fs::read);
+        others.any(|other| own == other || (is_new && (own.starts_with(&other) || other.starts_with(&own))))
     };
-    Ok(files.iter().filter(is_duplicate).map(|file| file.to_path_buf()).collect())
+    Ok(files.iter().filter(is_duplicate).cloned().collect())
+}
+
+/// An editor's `a.rs~` is often ignored, which makes no secret of `a.rs`.
+fn is_backup_of(other: &Path, file: &Path) -> bool {
+    let added = other.to_str().zip(file.to_str()).and_then(|(other, file)| other.strip_prefix(file));
+    added.is_some_and(|it| it == "~" || it.strip_prefix('.').is_some_and(is_mark))
 }
 
 /// Only of a file that could be shared, and that is not empty.
 fn start_of(file: &Path) -> Option<Vec<u8>> {
-    file.symlink_metadata().ok().filter(|it| it.is_file() && (1..=ARTIFACT_LIMIT).contains(&it.len()))?;
+    file.metadata().ok().filter(|it| it.is_file() && (1..=ARTIFACT_LIMIT).contains(&it.len()))?;
     let mut start = Vec::new();
     File::open(file).ok()?.take(SHORTEST_SHARED).read_to_end(&mut start).ok().map(|_| start)
 }

@@ -108,6 +108,7 @@ impl<'a> Screening<'a> {
         if let Some(repository) = repository {
             screening.ask_git(repository, &asked)?;
             screening.trace(repository, &new, &originals)?;
+            screening.find_duplicates(repository, files, &new)?;
         }
         for (file, original) in originals {
             if screening.is_private(&original) {
@@ -146,15 +147,27 @@ impl<'a> Screening<'a> {
         }
         let is_unreadable = |file: &Path| self.tracked.contains(file) && self.committed(file).is_none();
         self.lacks_rules |= lost_rules::are_lost(repository, new, is_unreadable)?;
+        Ok(())
+    }
+
+    fn find_duplicates(
+        &mut self,
+        repository: &Repository,
+        files: &[PathBuf],
+        new: &[&Path],
+    ) -> Result<(), Refusal> {
         // In a home folder every new file waits anyway, and the search would be long.
-        if !self.is_home && !new.is_empty() {
-            let others =
-                git::paths(&mut repository.git(&["ls-files", "-z", "--others", "--exclude-standard"]))?;
-            let others = others.iter().map(|it| repository.root.join(it)).filter(|it| self.is_private(it));
-            let denied = self.tracked.iter().filter(|file| self.is_denied(file));
-            let private = denied.chain(&self.unfollowed).cloned().chain(others);
-            self.copies.extend(originals::duplicates(repository, new, private)?);
+        if self.is_home {
+            return Ok(());
         }
+        let others = git::paths(&mut repository.git(&["ls-files", "-z", "--others", "--exclude-standard"]))?;
+        let others = others.iter().map(|it| repository.root.join(it)).filter(|it| self.is_private(it));
+        let denied = self.tracked.iter().filter(|file| self.is_denied(file));
+        let private = denied.chain(&self.unfollowed).cloned().chain(others);
+        let mut found = originals::duplicates(repository, files, new, private)?;
+        // A private file may have been made from a committed template.
+        found.retain(|file| !self.tracked.contains(file) || self.committed(file) != std::fs::read(file).ok());
+        self.copies.extend(found);
         Ok(())
     }
 
@@ -243,7 +256,7 @@ impl<'a> Screening<'a> {
             Some(Concern::Secret)
         } else if is_new && is_hidden(inside) {
             Some(Concern::Hidden)
-        } else if is_new && (self.copies.contains(file) || self.lies_in_copy_of_git_folder(file)) {
+        } else if self.copies.contains(file) || (is_new && self.lies_in_copy_of_git_folder(file)) {
             Some(Concern::Copied)
         } else if is_new && self.lacks_rules {
             Some(Concern::RulesMissing)

@@ -277,6 +277,36 @@ fn a_backup_is_held_though_it_lost_its_ending_or_either_file_has_grown() {
 }
 
 #[test]
+fn a_private_file_is_held_in_place_of_its_template_and_the_template_itself_is_not() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, ".gitignore", ".env\n*~\n");
+    ann.run("seq 100 >.env.example; cp .env.example ~/shared; ln -s ~/shared .env").ok();
+    committed(&world, "api");
+    let share = |name| ann.json(&["link", "share", "bob", name]);
+    world.reaches(&share(".env.example"), "delivered");
+    ann.run("echo NEW= >>.env.example; echo code >a.rs; cp a.rs a.rs~").ok();
+    [".env.example", "a.rs"].iter().for_each(|name| drop(world.reaches(&share(name), "delivered")));
+    ann.run("echo private >.env; cp .env .env.example; cp .env scratch.txt").ok();
+    [".env.example", "scratch.txt"].iter().for_each(|name| assert_is_held(&share(name), "copied or moved"));
+}
+
+#[test]
+fn an_ignored_file_is_held_though_its_folder_was_put_aside_or_its_dot_dropped() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, ".gitignore", "db/*.csv\n.env\n");
+    write(&api, "db/schema.sql", "CREATE TABLE customers;\n");
+    committed(&world, "api");
+    ann.run("echo 1 >db/customers.csv; mv db aside; git restore db").ok();
+    ann.run("echo 2 >.env; touch -t 202001010000 .env; mv .env env.txt; echo 3 >env.py").ok();
+    for name in ["aside/customers.csv", "env.txt"] {
+        assert_is_held(&ann.json(&["link", "share", "bob", name]), "copied or moved");
+    }
+    world.reaches(&ann.json(&["link", "share", "bob", "env.py"]), "delivered");
+}
+
+#[test]
 fn a_backup_in_another_folder_is_held_by_its_name() {
     let (world, ann, _bob) = pair();
     let api = world.project("api");
