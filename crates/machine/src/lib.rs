@@ -20,6 +20,7 @@ mod local;
 pub mod log;
 pub mod private;
 pub mod project_files;
+mod provenance;
 pub mod settings_file;
 pub mod skill;
 pub mod socket;

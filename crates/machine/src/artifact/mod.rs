@@ -1,13 +1,14 @@
 //! Reads what is to be shared. This runs in the caller's process under a pre-approved verb, so it
 //! trusts neither its environment nor the repository.
 
-pub(crate) mod backup_names;
+mod arrivals;
 mod diff;
-pub(crate) mod former_rules;
+mod duplicates;
 mod lost_rules;
 mod moves;
 mod originals;
 mod screening;
+mod source_code;
 
 use std::fs::{File, Metadata};
 use std::io::{self, Read};

@@ -2,21 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use ignore::gitignore::GitignoreBuilder;
 use tieline_agents::read_text;
 use tieline_core::Refusal;
 
-use super::backup_names::{is_mark, original_names};
-use super::former_rules::created;
 use crate::git::{self, Repository, entries, run};
+use crate::provenance::backup_names::original_names;
+use crate::provenance::times::{TICK, created, moved_at, written_at};
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
-/// An editor that saves by renaming does so sooner than this after it has written.
-const SAVING_TIME: Duration = Duration::from_millis(200);
 /// How many of a vanished folder's files are looked for in another.
 const WITNESSES: usize = 16;
 const MOST_COMMITS: &str = "--max-count=1000";
@@ -40,6 +36,9 @@ pub(super) fn find(
     committed: &HashSet<PathBuf>,
     files: &[&Path],
 ) -> Result<Vec<Move>, Refusal> {
+    if files.is_empty() {
+        return Ok(Vec::new());
+    }
     let mut moves = moved_folders(repository, base, committed, files)?;
     moves.extend(copied_folders(&repository.root, committed, files));
     let above = files.iter().flat_map(|file| file.ancestors().skip(1));
@@ -54,18 +53,10 @@ pub(super) fn find(
         let names = inside.map(original_names).unwrap_or_default();
         // What is marked as a backup needs no other sign of where it came from.
         let backed_up = named.iter().filter(|rule| names.iter().any(|name| rule.ends_with(name))).cloned();
-        let renamed = named.iter().filter_map(|rule| with_former_ending(rule, file));
-        let places = named.iter().filter_map(|rule| place_under(rule, file)).chain(backed_up).chain(renamed);
+        let places = named.iter().filter_map(|rule| place_under(rule, file)).chain(backed_up);
         moves.extend(places.map(|from| Move { from, to: file.to_owned() }));
     }
     Ok(moves)
-}
-
-/// `db.bak` may have been `db.local`, if it was moved and a rule covers that ending.
-fn with_former_ending(rule: &Path, file: &Path) -> Option<PathBuf> {
-    let ending = rule.file_name()?.to_str()?.strip_prefix("*.")?;
-    let was_renamed = is_mark(file.extension()?.to_str()?) && may_have_left(file, file.parent()?)?;
-    was_renamed.then(|| file.with_extension(ending))
 }
 
 /// The path at which the rule would cover a file of this name, if there is a sign that the file came from there.
@@ -77,7 +68,7 @@ fn place_under(rule: &Path, file: &Path) -> Option<PathBuf> {
                 || pattern
                     .strip_prefix('.')
                     .is_some_and(|visible| file.file_stem() == Some(visible.as_ref()));
-            is_alike && may_have_left(file, &rule.with_file_name("")) == Some(true)
+            is_alike && may_have_left(file, &rule.with_file_name(""))
         };
         return ((name == pattern || has_another_ending()) && !rule.exists()).then(|| rule.to_owned());
     }
@@ -92,17 +83,12 @@ fn place_under(rule: &Path, file: &Path) -> Option<PathBuf> {
         let matcher = GitignoreBuilder::new("").add_line(None, pattern).and_then(|it| it.build());
         matcher.is_ok_and(|it| it.matched(name, false).is_ignore())
     };
-    ((place.exists() || may_have_left(file, folder)?) && fits()).then_some(place)
+    ((place.exists() || may_have_left(file, folder)) && fits()).then_some(place)
 }
 
-/// A move stamps both the file and the folder that it leaves, but not the file's time of writing.
-fn may_have_left(file: &Path, folder: &Path) -> Option<bool> {
-    let time =
-        |seconds: i64, nanos: i64| Some(Duration::new(seconds.try_into().ok()?, nanos.try_into().ok()?));
-    let (file, folder) = (file.metadata().ok()?, folder.metadata().ok()?);
-    let moved_at = time(file.ctime(), file.ctime_nsec())?;
-    let is_later_than_writing = time(file.mtime(), file.mtime_nsec())? + SAVING_TIME < moved_at;
-    Some(is_later_than_writing && moved_at <= time(folder.mtime(), folder.mtime_nsec())? + SAVING_TIME)
+/// A move stamps both the file and the folder that it leaves.
+fn may_have_left(file: &Path, folder: &Path) -> bool {
+    moved_at(file).zip(written_at(folder)).is_some_and(|(moved, left)| moved <= left + TICK)
 }
 
 /// Each line of a file of rules, taken as a path below `folder`. Git says later whether it ignores that path.
@@ -120,7 +106,7 @@ fn moved_folders(
     committed: &HashSet<PathBuf>,
     files: &[&Path],
 ) -> Result<Vec<Move>, Refusal> {
-    let Some(oldest) = files.iter().map(|file| created(file)).min() else { return Ok(Vec::new()) };
+    let oldest = files.iter().map(|file| created(file)).min().unwrap_or_default();
     let since = format!("--max-age={oldest}");
     // It fails before the first commit, and lists nothing.
     let commits = git::output(&mut repository.git(&["rev-list", MOST_COMMITS, &since, base, "--"]))?.stdout;

@@ -1,6 +1,6 @@
 //! Tells the files that may leave an agent unasked from those that the person should see first.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -8,8 +8,9 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use tieline_agents::{ReadRule, as_shown, read_text};
 use tieline_core::Refusal;
 
-use super::{former_rules, lost_rules, moves, originals};
-use crate::git::{self, Repository, entries, run};
+use super::{arrivals, duplicates, lost_rules, moves, originals};
+use crate::git::{self, Repository, covers, entries, run};
+use crate::provenance::former_rules;
 use crate::{credentials, worktree};
 
 /// As `infer` names them. Its own list of archives also has documents and fonts.
@@ -32,6 +33,8 @@ pub(super) enum Concern {
     OnceIgnored,
     #[strum(to_string = "seems to be a private file, copied or moved")]
     Copied,
+    #[strum(to_string = "is not committed, and was copied or moved here from a place that may be private")]
+    Arrived,
     #[strum(
         to_string = "is new, while git's index, its core.excludesFile or another file of its rules is missing or damaged"
     )]
@@ -68,6 +71,7 @@ pub(super) struct Screening<'a> {
     ignored: HashSet<PathBuf>,
     once_ignored: HashSet<PathBuf>,
     copies: HashSet<PathBuf>,
+    arrived: HashSet<PathBuf>,
     filtered: HashSet<PathBuf>,
     lacks_rules: bool,
     is_home: bool,
@@ -82,16 +86,18 @@ impl<'a> Screening<'a> {
     ) -> Result<Self, Refusal> {
         let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
         let (repository, base) = commit.unzip();
+        let blobs = commit.map(files_of).transpose()?.unwrap_or_default();
         let mut screening = Self {
             project,
             repository,
             base: base.unwrap_or_default().to_owned(),
             denied: matchers(rules),
-            tracked: commit.map(files_of).transpose()?.unwrap_or_default(),
+            tracked: blobs.keys().cloned().collect(),
             unfollowed: HashSet::new(),
             ignored: HashSet::new(),
             once_ignored: HashSet::new(),
             copies: HashSet::new(),
+            arrived: HashSet::new(),
             filtered: HashSet::new(),
             lacks_rules: false,
             is_home: home.is_some_and(|home| home.starts_with(project)),
@@ -106,9 +112,12 @@ impl<'a> Screening<'a> {
         let asked: Vec<PathBuf> = files.iter().chain(originals.iter().map(|(_, it)| it)).cloned().collect();
         screening.read_rules_outside_git(&asked);
         if let Some(repository) = repository {
-            screening.ask_git(repository, &asked)?;
+            let given = worktree::copied_into(repository)?;
+            screening.ask_git(repository, &asked, &given)?;
             screening.trace(repository, &new, &originals)?;
-            screening.find_duplicates(repository, files, &new)?;
+            screening.find_duplicates(repository, files, &new, &given)?;
+            screening.arrived =
+                arrivals::find(repository, &blobs, &new)?.into_iter().map(Into::into).collect();
         }
         for (file, original) in originals {
             if screening.is_private(&original) {
@@ -155,6 +164,7 @@ impl<'a> Screening<'a> {
         repository: &Repository,
         files: &[PathBuf],
         new: &[&Path],
+        given: &BTreeSet<PathBuf>,
     ) -> Result<(), Refusal> {
         // In a home folder every new file waits anyway, and the search would be long.
         if self.is_home {
@@ -163,8 +173,10 @@ impl<'a> Screening<'a> {
         let others = git::paths(&mut repository.git(&["ls-files", "-z", "--others", "--exclude-standard"]))?;
         let others = others.iter().map(|it| repository.root.join(it)).filter(|it| self.is_private(it));
         let denied = self.tracked.iter().filter(|file| self.is_denied(file));
-        let private = denied.chain(&self.unfollowed).cloned().chain(others);
-        let mut found = originals::duplicates(repository, files, new, private)?;
+        // A worktree's copy may have been renamed, but its original is still in the main tree.
+        let originals = given.iter().filter_map(|path| Some(repository.main_folder()?.join(path)));
+        let private = denied.chain(&self.unfollowed).cloned().chain(others).chain(originals);
+        let mut found = duplicates::find(repository, files, new, private)?;
         // A private file may have been made from a committed template.
         found.retain(|file| !self.tracked.contains(file) || self.committed(file) != std::fs::read(file).ok());
         self.copies.extend(found);
@@ -211,7 +223,12 @@ impl<'a> Screening<'a> {
         }
     }
 
-    fn ask_git(&mut self, repository: &Repository, files: &[PathBuf]) -> Result<(), Refusal> {
+    fn ask_git(
+        &mut self,
+        repository: &Repository,
+        files: &[PathBuf],
+        given: &BTreeSet<PathBuf>,
+    ) -> Result<(), Refusal> {
         let absolute = |path: &OsStr| repository.root.join(path);
         let inside: Vec<&OsStr> =
             files.iter().flat_map(|it| it.strip_prefix(&repository.root)).map(Path::as_os_str).collect();
@@ -222,7 +239,7 @@ impl<'a> Screening<'a> {
         let ignored = git::output(git.stdin(git::listed(&dotted)?))?;
         let mut ignored: HashSet<PathBuf> = entries(&ignored.stdout).map(absolute).collect();
         // A worktree may lack the rule for which a file was copied into it.
-        ignored.extend(worktree::copied_into(repository)?);
+        ignored.extend(given.iter().map(|path| repository.root.join(path)));
         self.ignored.extend(ignored.difference(&self.tracked).cloned());
         // The agent may have edited the attributes, so those of the index count too.
         for source in [None, Some("--cached")] {
@@ -260,8 +277,10 @@ impl<'a> Screening<'a> {
             Some(Concern::Copied)
         } else if is_new && self.lacks_rules {
             Some(Concern::RulesMissing)
+        } else if is_new && self.is_home {
+            Some(Concern::Personal)
         } else {
-            (is_new && self.is_home).then_some(Concern::Personal)
+            self.arrived.contains(file).then_some(Concern::Arrived)
         }
     }
 
@@ -291,12 +310,17 @@ pub(super) fn committed(repository: &Repository, commit: &str, file: &Path) -> O
     run(repository.git(&["cat-file", "blob"]).arg(name)).ok()
 }
 
-fn files_of((repository, commit): (&Repository, &str)) -> Result<HashSet<PathBuf>, Refusal> {
+/// Each with its blob.
+fn files_of((repository, commit): (&Repository, &str)) -> Result<HashMap<PathBuf, String>, Refusal> {
     if commit == "HEAD" && repository.commit(commit)?.is_none() {
-        return Ok(HashSet::new());
+        return Ok(HashMap::new());
     }
-    let listing = run(&mut repository.git(&["ls-tree", "-r", "-z", "--name-only", commit]))?;
-    Ok(entries(&listing).map(|path| repository.root.join(path)).collect())
+    let listing = run(&mut repository.git(&["ls-tree", "-r", "-z", commit]))?;
+    let file = |entry| {
+        let (details, path) = git::split(entry, b'\t')?;
+        Some((repository.root.join(path), details.to_str()?.rsplit(' ').next()?.to_owned()))
+    };
+    Ok(entries(&listing).filter_map(file).collect())
 }
 
 /// Each file in the index, and whether git follows its changes.
@@ -305,11 +329,6 @@ fn index_of(repository: &Repository) -> Result<HashMap<PathBuf, bool>, Refusal> 
     let tagged = entries(&listing).filter_map(|entry| git::split(entry, b' '));
     // The tag of an unmerged file is M. That of a skipped one is S, and that of an assumed one is in lower case.
     Ok(tagged.map(|(tag, path)| (repository.root.join(path), tag == "H" || tag == "M")).collect())
-}
-
-pub(super) fn covers(rules: &Gitignore, file: &Path) -> bool {
-    let inside = file.strip_prefix(rules.path());
-    inside.is_ok_and(|inside| rules.matched_path_or_any_parents(inside, false).is_ignore())
 }
 
 /// The patterns to which the folder's `.gitattributes` gives a filter.

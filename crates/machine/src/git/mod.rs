@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::{fs, io};
 
+use ignore::gitignore::Gitignore;
 use tieline_core::text::harmless_line;
 use tieline_core::{Code, Refusal};
 use tieline_protocol::Environment;
@@ -40,6 +41,8 @@ const PERSONAL: &[&str] = &[
 const OLDEST: Version = (2, 31);
 /// It brought `merge-tree --write-tree`, which merges without touching a file.
 const OLDEST_TO_MERGE: Version = (2, 38);
+/// A command line has a limit.
+pub const PATHS_AT_ONCE: usize = 200;
 
 type Version = (u32, u32);
 
@@ -241,8 +244,18 @@ pub fn is_root(folder: &Path) -> bool {
 
 /// Standard input for a command that takes `-z --stdin`. From a pipe, git could wait for its output to be read.
 pub fn listed(paths: impl IntoIterator<Item: AsRef<OsStr>>) -> Result<fs::File, Refusal> {
-    let ended = paths.into_iter().flat_map(|path| [path.as_ref().as_bytes(), b"\0"].concat());
-    input(&ended.collect::<Vec<u8>>())
+    input(&listing(paths))
+}
+
+/// The opposite of [`entries`].
+pub fn listing(paths: impl IntoIterator<Item: AsRef<OsStr>>) -> Vec<u8> {
+    paths.into_iter().flat_map(|path| [path.as_ref().as_bytes(), b"\0"].concat()).collect()
+}
+
+/// Whether these rules ignore the file at this absolute path.
+pub fn covers(rules: &Gitignore, file: &Path) -> bool {
+    let inside = file.strip_prefix(rules.path());
+    inside.is_ok_and(|inside| rules.matched_path_or_any_parents(inside, false).is_ignore())
 }
 
 pub fn input(bytes: &[u8]) -> Result<fs::File, Refusal> {

@@ -4,15 +4,15 @@
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tieline_core::Refusal;
 
 use super::checkout::Checkout;
-use super::record::{TICK, changed_at};
 use super::work::{Merge, Pair};
 use crate::git::{self, Objects, Repository, Shadow, failed, run, shown};
 use crate::private::write_whole;
+use crate::provenance::times::{TICK, changed_at};
 
 /// It lists the files in conflict. It is in the worktree's git folder from before the first marker is written until the work is committed.
 const HANDED_BACK: &str = "TIELINE_HANDED_BACK";
@@ -29,9 +29,7 @@ pub fn hand_back(
     run(&mut shadow.git(&["update-ref", &format!("refs/heads/{onto}"), stand_in]))?;
     let merge = Merge::of(&shadow, "HEAD", onto)?;
     let checkout = Checkout::plan(pair.shadow(Objects::Kept)?, tip, &merge.tree)?;
-    let listing: Vec<u8> =
-        merge.conflicts().iter().flat_map(|path| [path.as_encoded_bytes(), b"\0"].concat()).collect();
-    write_whole(&own.join(HANDED_BACK), &listing).map_err(failed)?;
+    write_whole(&own.join(HANDED_BACK), &git::listing(merge.conflicts())).map_err(failed)?;
     checkout.carry_out()?;
     // Only now, or a commit of the merge would undo all that the files lack of it.
     fs::write(own.join("MERGE_MSG"), format!("Merge branch '{onto}'\n")).map_err(failed)?;
@@ -56,8 +54,7 @@ pub fn end_merge(tree: &Repository) {
 /// deleted file has no markers, and would otherwise land as if its side had been chosen.
 pub fn unresolved(shadow: &Shadow, onto: &str, since: &str, tree: &str) -> Result<Vec<String>, Refusal> {
     let Repository { own, root, .. } = shadow.repository;
-    let time_of = |file: &Path| file.symlink_metadata().ok().map(|it| changed_at(&it));
-    let began = time_of(&own.join("MERGE_HEAD"));
+    let began = changed_at(&own.join("MERGE_HEAD"));
     let listing = fs::read(own.join(HANDED_BACK)).ok();
     let handed_back: Option<BTreeSet<PathBuf>> =
         listing.map(|it| git::entries(&it).map(Into::into).collect());
@@ -65,10 +62,12 @@ pub fn unresolved(shadow: &Shadow, onto: &str, since: &str, tree: &str) -> Resul
     let unmerged = ["diff-files", "-z", "--name-only", "--diff-filter=U", "--ignore-submodules"];
     let mut files = git::paths(&mut shadow.git_on_real_index(&unmerged))?;
     // After a hand-back that was cut short, the index does not know of them.
-    if time_of(&own.join("index")) <= began {
+    if changed_at(&own.join("index")) <= began {
         files.extend(handed_back.iter().flatten().cloned());
     }
-    files.retain(|path| time_of(&root.join(path)).is_some_and(|at| began.is_none_or(|began| at <= began)));
+    // Putting the folder back from a copy touches every file, and then only the index tells what is resolved.
+    let start = began.filter(|&began| changed_at(&root.join(".git")) <= Some(began));
+    files.retain(|path| changed_at(&root.join(path)).is_some_and(|at| start.is_none_or(|start| at <= start)));
 
     let merges =
         run(&mut shadow.git(&["rev-list", "--merges", "--max-count=1", "HEAD", "--not", since, "--"]))?;

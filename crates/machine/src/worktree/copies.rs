@@ -5,7 +5,6 @@ use std::fs::{self, File, Metadata};
 use std::io::{self, BufReader, ErrorKind, Read};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use tieline_core::Refusal;
 use tieline_protocol::Worktree;
@@ -13,6 +12,8 @@ use tieline_protocol::Worktree;
 use super::record::Record;
 use super::setup::include_patterns;
 use crate::git::{self, Repository, entries, shown};
+use crate::provenance::Twins;
+use crate::provenance::times::written_at;
 
 /// Ignored folders that a tool makes again. Others say so themselves, with a `CACHEDIR.TAG`.
 const CACHES: &[&str] = &["node_modules", "__pycache__"];
@@ -24,16 +25,16 @@ pub(super) struct Copies {
     record: Record,
 }
 
-/// The absolute paths of the files that were copied into this tree, if it is a worktree.
-pub(crate) fn copied_into(tree: &Repository) -> Result<Vec<PathBuf>, Refusal> {
+/// The files that were copied into this tree, if it is a worktree.
+pub(crate) fn copied_into(tree: &Repository) -> Result<BTreeSet<PathBuf>, Refusal> {
     if tree.own == tree.common {
-        return Ok(Vec::new());
+        return Ok(BTreeSet::new());
     }
     let record = match Record::read(&tree.root)? {
         Some(record) => Some(record),
         None => tree.main_tree()?.map(|source| rebuild_record(tree, &source)).transpose()?,
     };
-    Ok(record.iter().flat_map(Record::copied).map(|path| tree.root.join(path)).collect())
+    Ok(record.iter().flat_map(Record::copied).collect())
 }
 
 pub(super) fn record_of(tree: &Repository, source: &Repository) -> Result<Record, Refusal> {
@@ -123,25 +124,22 @@ impl Copies {
 
     /// One of these files that is a copy under another name, as after a careless `cp` or `mv`, and that copy.
     pub fn find_duplicate(&self, paths: &BTreeSet<PathBuf>) -> Option<(PathBuf, PathBuf)> {
-        let size = |file: &Path| {
-            file.symlink_metadata().ok().filter(|it| it.is_file() && it.len() > 0).map(|it| it.len())
-        };
-        let versions =
-            self.files().flat_map(|copy| [&self.source, &self.folder].map(|top| (top.join(copy), copy)));
-        let sized: Vec<_> = versions.filter_map(|(file, copy)| Some((size(&file)?, file, copy))).collect();
+        let tops = [&self.folder, &self.source];
+        let twins: Twins = self.files().flat_map(|copy| tops.map(|top| top.join(copy))).collect();
         let gone: Vec<_> =
             self.files().filter(|copy| self.folder.join(copy).symlink_metadata().is_err()).collect();
         paths.iter().find_map(|path| {
             let file = self.folder.join(path);
-            let wanted = size(&file)?;
+            file.symlink_metadata().ok().filter(|it| it.is_file() && it.len() > 0)?;
             // A copy that was written later was made from the file, as from a template.
             let came_first = |version: &Path| {
                 !version.starts_with(&self.folder) || written_at(version) <= written_at(&file)
             };
-            let alike = sized.iter().filter(|(size, version, _)| *size == wanted && came_first(version));
-            let equal = alike.filter(|(_, version, _)| fs::read(version).ok() == fs::read(&file).ok());
+            let equal = twins.equal_to(&file).filter(|version| came_first(version));
+            let equal =
+                equal.filter_map(|version| tops.iter().find_map(|top| version.strip_prefix(top).ok()));
             let moved = gone.iter().filter(|copy| copy.file_name() == path.file_name());
-            let copy = equal.map(|(.., copy)| copy).chain(moved).next()?;
+            let copy = equal.chain(moved.map(|copy| copy.as_path())).next()?;
             Some((path.clone(), copy.to_path_buf()))
         })
     }
@@ -173,7 +171,7 @@ impl Copies {
             Ok(metadata) => metadata,
             Err(error) => return (error.kind() != ErrorKind::NotFound).then(|| path.to_owned()),
         };
-        if path.strip_prefix(&self.folder).is_ok_and(is_in_cache) || path.join("CACHEDIR.TAG").is_file() {
+        if path.strip_prefix(&self.folder).is_ok_and(is_in_cache) || is_cache(path) {
             return None;
         }
         if !metadata.is_dir() {
@@ -195,8 +193,9 @@ impl Copies {
     }
 }
 
-fn written_at(file: &Path) -> Option<SystemTime> {
-    file.metadata().and_then(|it| it.modified()).ok()
+/// Whether a tool would make this folder again.
+pub(crate) fn is_cache(folder: &Path) -> bool {
+    CACHES.iter().any(|cache| folder.ends_with(cache)) || folder.join("CACHEDIR.TAG").is_file()
 }
 
 fn is_in_cache(path: &Path) -> bool {

@@ -6,11 +6,12 @@ use std::path::Path;
 use tieline_core::Refusal;
 use tieline_protocol::{Environment, MadeWorktree, NewWorktree, Worktree};
 
-use super::record::{Record, TICK};
+use super::record::Record;
 use super::work::{Pair, edited};
 use super::{branch_around, copies, submodules};
 use crate::git::{self, Objects, Repository, Shadow, answer, failed, run};
 use crate::launch::{project_folder, spelled_exactly};
+use crate::provenance::times::TICK;
 
 /// Checks out the set-up's commit in a new folder under `parent`, and copies what the set-up includes.
 pub fn create(parent: &Path, new: &NewWorktree) -> Result<MadeWorktree, Refusal> {

@@ -85,7 +85,10 @@ impl Landing<'_> {
         let tree = self.take_files(head, &since, &given)?;
         let unresolved = conflicts::unresolved(shadow, self.onto, &since, &tree)?;
         if !unresolved.is_empty() {
-            return self.check_hand_back(unresolved);
+            let next = "Resolve that in the worktree, and `git add` the files. With --hand-back, its agent is asked to.";
+            return self
+                .check_hand_back(unresolved)
+                .map_err(|refusal| Refusal { next: next.into(), ..refusal });
         }
         let tip = match &heads[..] {
             [head] if tree_of(shadow, head)? == tree => head.clone(),

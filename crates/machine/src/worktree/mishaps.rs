@@ -3,24 +3,22 @@
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, UNIX_EPOCH};
 
 use tieline_agents::as_shown;
 use tieline_core::{ARTIFACT_LIMIT, Code, Refusal};
 
 use super::copies::Copies;
-use super::record::changed_at;
 use super::work::changed;
-use crate::artifact::backup_names::{original_names, original_paths};
-use crate::artifact::former_rules;
 use crate::credentials;
 use crate::git::{self, Repository, Shadow, line, run, shown};
+use crate::provenance::backup_names::{original_names, original_paths};
+use crate::provenance::former_rules;
+use crate::provenance::times::{changed_at, moved_at, written_at};
 
 /// In bytes.
 const SHORTEST_LOSS: usize = 16;
-/// In nanoseconds. Most editors that save by renaming do so sooner than this after they have written.
-const SAVING_TIME: i64 = 50_000_000;
 
 /// A worktree's files as they would land.
 pub struct Files<'a> {
@@ -40,11 +38,12 @@ impl Files<'_> {
             return Err(Refusal::new(Code::WrongState, cause, next));
         }
         let new = &self.added_since(self.since)? & &self.added_since(self.head)?;
-        let by_name = self.find_private_name(&new, copies)?;
-        let Some((file, why)) =
-            by_name.or(self.find_secret()?.map(|file| (file, "seems to hold a new secret")))
-        else {
-            return Ok(());
+        let (file, why) = match self.find_private_name(&new, copies)? {
+            Some(found) => found,
+            None => match self.find_secret()? {
+                Some(file) => (file, "seems to hold a new secret"),
+                None => return Ok(()),
+            },
         };
         let cause = format!("{} {why}, and nobody has committed it.", shown(file));
         let next = "Undo that, have git ignore it or, if it should land, commit it in the worktree. Then land again.";
@@ -79,27 +78,21 @@ impl Files<'_> {
     /// A file that is put back from a backup keeps the time at which it was written. So does a folder that lacks it.
     fn is_older_than_its_commit(&self, file: &Path) -> Result<bool, Refusal> {
         let absolute = self.shadow.repository.root.join(file);
-        let Some(it) = absolute.ancestors().find_map(|it| it.symlink_metadata().ok()) else {
+        let nearest = absolute.ancestors().find(|it| it.symlink_metadata().is_ok());
+        let Some(written) = nearest.filter(|it| moved_at(it).is_some()).and_then(written_at) else {
             return Ok(false);
         };
-        let seconds = it.ctime().saturating_sub(it.mtime());
-        if seconds.saturating_mul(1_000_000_000).saturating_add(it.ctime_nsec() - it.mtime_nsec())
-            < SAVING_TIME
-        {
-            return Ok(false);
-        }
         let latest =
             ["--literal-pathspecs", "rev-list", "-1", "--no-commit-header", "--format=%ct", self.head, "--"];
-        let committed_at = line(self.shadow.git(&latest).arg(file))?.parse::<i64>();
-        Ok(committed_at.is_ok_and(|committed_at| it.mtime() <= committed_at))
+        let committed_at = line(self.shadow.git(&latest).arg(file))?.parse::<u64>();
+        Ok(committed_at.is_ok_and(|second| written < UNIX_EPOCH + Duration::from_secs(second + 1)))
     }
 
     /// The commits are kept with the project, so a folder that is restored whole falls behind them.
     fn is_folder_newer_than_its_commits(&self) -> bool {
         let Repository { root, own, .. } = self.shadow.repository;
-        let time_of = |file: PathBuf| file.metadata().ok().map(|it| changed_at(&it));
-        time_of(own.join("logs/HEAD"))
-            .is_some_and(|committed_at| Some(committed_at) < time_of(root.join(".git")))
+        changed_at(&own.join("logs/HEAD"))
+            .is_some_and(|committed| Some(committed) < changed_at(&root.join(".git")))
     }
 
     /// One of these new files, with the reason.

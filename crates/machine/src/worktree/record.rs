@@ -3,19 +3,16 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, Metadata};
 use std::io::ErrorKind;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::UNIX_EPOCH;
 
 use ignore::WalkBuilder;
 use serde::{Deserialize, Serialize};
 use tieline_core::Refusal;
 use tieline_protocol::Bytes;
 
-use crate::git::{entries, failed, shown};
-
-/// Longer than a tick of the clock with which a kernel stamps files.
-pub(super) const TICK: Duration = Duration::from_millis(20);
+use crate::git::{entries, failed, listing, shown};
+use crate::provenance::times::change_time;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Record {
@@ -27,8 +24,7 @@ pub(super) struct Record {
 
 impl Record {
     pub fn new(copied: &BTreeSet<PathBuf>) -> Self {
-        let ended = copied.iter().flat_map(|path| [path.as_os_str().as_encoded_bytes(), b"\0"].concat());
-        Self { copied: Bytes(ended.collect()), made: HashSet::new() }
+        Self { copied: Bytes(listing(copied)), made: HashSet::new() }
     }
 
     /// There is none if it is missing or damaged.
@@ -72,16 +68,11 @@ impl Record {
 
 /// The path counts, since a file's time stays as it was when its folder is moved.
 fn fingerprint(path: &Path, metadata: &Metadata) -> u64 {
-    let (seconds, nanoseconds) = changed_at(metadata);
+    let changed = change_time(metadata).duration_since(UNIX_EPOCH).unwrap_or_default();
     let mut hasher = blake3::Hasher::new();
-    hasher.update(&seconds.to_le_bytes()).update(&nanoseconds.to_le_bytes());
+    hasher.update(&changed.as_secs().to_le_bytes()).update(&u64::from(changed.subsec_nanos()).to_le_bytes());
     hasher.update(&metadata.len().to_le_bytes()).update(path.as_os_str().as_encoded_bytes());
     u64::from_le_bytes(*hasher.finalize().as_bytes().first_chunk().expect("a hash has 32 bytes"))
-}
-
-/// Unlike the time of its content, no program can set this back.
-pub(super) fn changed_at(metadata: &Metadata) -> (i64, i64) {
-    (metadata.ctime(), metadata.ctime_nsec())
 }
 
 fn file_beside(folder: &Path) -> PathBuf {

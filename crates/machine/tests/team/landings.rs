@@ -9,11 +9,11 @@ use crate::repository::Scratch;
 
 const SQUASH: LandingOptions =
     LandingOptions { squash: true, message: None, onto: None, only: None, hand_back: false };
-const HAND_BACK: LandingOptions =
+pub const HAND_BACK: LandingOptions =
     LandingOptions { squash: false, message: None, onto: None, only: None, hand_back: true };
 
 /// `app`, and its worktree `trees/helper`.
-fn pair() -> (Scratch, Worktree) {
+pub fn pair() -> (Scratch, Worktree) {
     let scratch = Scratch::new();
     scratch.repository("app");
     let tree = scratch.worktree("helper");
@@ -29,7 +29,7 @@ fn state(scratch: &Scratch) -> String {
         .collect()
 }
 
-fn changed(scratch: &Scratch, tree: &Worktree) -> Vec<String> {
+pub fn changed(scratch: &Scratch, tree: &Worktree) -> Vec<String> {
     scratch.diff(tree).files.iter().map(|file| format!("{} {}", file.path, file.extent())).collect()
 }
 
@@ -322,208 +322,6 @@ fn a_conflict_that_has_no_markers_is_not_resolved_until_its_file_is_touched() {
         (scratch.read("app/picture"), scratch.path("app/kept.txt").exists()),
         ("\0the helper's".into(), false)
     );
-}
-
-#[test]
-fn a_copy_lands_under_no_other_name_and_what_the_set_up_made_is_no_work() {
-    let scratch = Scratch::new();
-    scratch.repository("app");
-    scratch.commit("app", ".worktreeinclude", ".env\n");
-    scratch.write("app/.env", "SECRET=1\n");
-    let tree = scratch.worktree("helper");
-    ["kept.txt", "generated.txt"]
-        .iter()
-        .for_each(|name| drop(scratch.write(&format!("trees/helper/{name}"), "by the set-up\n")));
-    tieline_machine::worktree::seal(&tree, &scratch.environment()).unwrap();
-    let duplicate = scratch.write("trees/helper/env.txt", "SECRET=1\n");
-    assert!(scratch.land(&tree).unwrap_err().cause.starts_with("env.txt seems to be .env"));
-    fs::write(duplicate, "SECRET=\n").unwrap();
-    assert_eq!(changed(&scratch, &tree), ["env.txt +1 -0"]);
-    scratch.land(&tree).unwrap();
-    assert_eq!(
-        (scratch.read("app/kept.txt"), scratch.remove(&tree)),
-        ("one of app\n".into(), Removal::Removed)
-    );
-}
-
-#[test]
-fn an_edited_copy_lands_under_no_other_name() {
-    let scratch = Scratch::new();
-    scratch.repository("app");
-    scratch.commit("app", ".gitignore", "conf/local.yml\n");
-    scratch.commit("app", ".worktreeinclude", "conf/local.yml\n");
-    scratch.commit("app", "conf/app.yml", "public\n");
-    scratch.write("app/conf/local.yml", "private\n");
-    let tree = scratch.worktree("helper");
-    let cause = || scratch.land(&tree).unwrap_err().cause;
-    scratch.write("trees/helper/conf/local.yml", "private\nport: 2\n");
-    let twin = scratch.write("trees/helper/twin.yml", "private\nport: 2\n");
-    assert!(cause().starts_with("twin.yml seems to be conf/local.yml"));
-    fs::remove_file(twin).unwrap();
-    let backup = scratch.write("trees/helper/conf/local.yml.bak", "private\nport: 1\n");
-    assert!(cause().starts_with("conf/local.yml.bak is named like a backup"));
-    fs::rename(backup, tree.folder.join("conf/local.yml.example")).unwrap();
-    for (name, text, why) in [
-        ("conf-old/local.yml", "private\n\n", "is named like a backup"),
-        ("notes", "DB_PASSWORD=hunter2hunter2xyz\n", "seems to hold a new secret"),
-    ] {
-        let file = scratch.write(&format!("trees/helper/{name}"), text);
-        assert!(cause().starts_with(&format!("{name} {why}")));
-        fs::remove_file(file).unwrap();
-    }
-    scratch.land(&tree).unwrap();
-    for words in ["mv conf settings", "add .", "commit -m Rename"] {
-        scratch.git(&tree.folder, words);
-    }
-    assert!(cause().starts_with("settings/local.yml seems to be conf/local.yml"));
-}
-
-#[test]
-fn a_committed_file_takes_no_copy_secret_or_older_version_to_the_branch() {
-    let scratch = Scratch::new();
-    scratch.repository("app");
-    scratch.commit("app", ".worktreeinclude", ".env\n");
-    scratch.commit("app", ".env.example", "NAME=\n");
-    scratch.commit("app", "fixture", "DB_PASSWORD=hunter2hunter2xyz\n");
-    scratch.write("app/.env", "NAME=private\n");
-    let tree = scratch.worktree("helper");
-    for (name, text, why) in [
-        (".env.example", "NAME=private\n", "seems to be .env"),
-        ("kept.txt", "API_KEY=hunter2hunter2xyz\n", "seems to hold a new secret"),
-        ("kept.txt", "earlier\n", "seems to have been restored"),
-    ] {
-        let file = fs::File::open(scratch.write(&format!("trees/helper/{name}"), text)).unwrap();
-        file.set_modified(std::time::UNIX_EPOCH).unwrap();
-        assert!(scratch.land(&tree).unwrap_err().cause.starts_with(&format!("{name} {why}")));
-        scratch.git(&tree.folder, "restore .");
-    }
-    scratch.write("trees/helper/fixture", "DB_PASSWORD=hunter2hunter2xyz\nPORT=80\n");
-    scratch.land(&tree).unwrap();
-    fs::rename(tree.folder.join("fixture"), tree.folder.join("renamed")).unwrap();
-    scratch.land(&tree).unwrap();
-    assert!(scratch.read("app/renamed").ends_with("PORT=80\n"));
-}
-
-#[test]
-fn a_worktree_is_kept_while_git_cannot_read_what_has_landed() {
-    let (scratch, tree) = pair();
-    scratch.write("trees/helper/new.txt", "the only good copy\n");
-    scratch.land(&tree).unwrap();
-    let blob = scratch.git("app", "rev-parse HEAD:new.txt");
-    let object = format!("app/.git/objects/{}/{}", &blob[..2], blob[2..].trim_end());
-    fs::remove_file(scratch.path(&object)).unwrap();
-    scratch.write(&object, "");
-    assert!(matches!(scratch.remove(&tree), Removal::Kept(why) if why.contains("cannot read")));
-}
-
-#[test]
-fn a_restored_folder_or_a_zeroed_file_undoes_nothing_on_the_branch() {
-    let (scratch, tree) = pair();
-    let file = scratch.write("trees/helper/new.txt", "new\n");
-    scratch.land(&tree).unwrap();
-    let cause = || scratch.land(&tree).unwrap_err().cause;
-    for zeroed in ["\0".repeat(4), format!("start{}end\n", "\0".repeat(512))] {
-        fs::write(&file, &zeroed).unwrap();
-        assert!(cause().starts_with("new.txt is filled with zeros"));
-        let added = scratch.write("trees/helper/added.txt", zeroed);
-        assert!(cause().starts_with("added.txt is filled with zeros"));
-        fs::remove_file(added).unwrap();
-    }
-
-    fs::write(&file, "earlier\n").unwrap();
-    fs::File::open(&file).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
-    scratch.commit("trees/helper", "unrelated.txt", "later\n");
-    assert!(cause().starts_with("new.txt seems to have been restored"));
-    fs::remove_file(file).unwrap();
-    let folder = fs::File::open(&tree.folder).unwrap();
-    folder.set_modified(std::time::UNIX_EPOCH).unwrap();
-    assert!(cause().starts_with("new.txt seems to have been restored"));
-    folder.set_modified(std::time::SystemTime::now()).unwrap();
-    let link = tree.folder.join(".git");
-    fs::write(&link, fs::read(&link).unwrap()).unwrap();
-    assert!(cause().starts_with("new.txt seems to have been restored"));
-    assert_eq!(scratch.read("app/new.txt"), "new\n");
-    scratch.git(&tree.folder, "commit -am Meant");
-    scratch.land(&tree).unwrap();
-    assert!(!scratch.path("app/new.txt").exists());
-}
-
-#[test]
-fn a_folder_that_is_renamed_or_moved_in_is_work_however_old_its_files_are() {
-    let scratch = Scratch::new();
-    scratch.repository("app");
-    scratch.commit("app", "src/a.rs", "code\n");
-    scratch.write("drafts/one.md", "the only copy\n");
-    scratch.write("ignored/two.md", "the only copy\n");
-    let tree = scratch.worktree("helper");
-    for (from, to) in [("trees/helper/src", "lib"), ("drafts", "drafts"), ("ignored", "target")] {
-        fs::rename(scratch.path(from), tree.folder.join(to)).unwrap();
-    }
-    scratch.land(&tree).unwrap();
-    assert_eq!(scratch.git("app", "ls-files *.rs *.md"), "drafts/one.md\nlib/a.rs\n");
-
-    fs::rename(tree.folder.join("lib"), tree.folder.join("src")).unwrap();
-    scratch.land(&tree).unwrap();
-    assert_eq!(scratch.read("app/src/a.rs"), "code\n");
-    assert!(matches!(scratch.remove(&tree), Removal::Kept(why) if why.contains("target/two.md")));
-}
-
-#[test]
-fn a_record_that_is_restored_damaged_or_lost_hides_no_work_and_lands_no_copy() {
-    let mishaps: [fn(&std::path::Path) -> std::io::Result<()>; 4] = [
-        |record| fs::write(record, fs::read(record)?),
-        |record| fs::write(record, &fs::read(record)?[..12]),
-        |record| fs::write(record, ""),
-        |record| fs::remove_file(record),
-    ];
-    for mishap in mishaps {
-        let scratch = Scratch::new();
-        scratch.repository("app");
-        scratch.write("app/.gitignore", "local.conf\n");
-        scratch.write("app/.worktreeinclude", "local.conf\n");
-        let original = scratch.write("app/local.conf", "private\n");
-        let tree = scratch.worktree("helper");
-        scratch.write("trees/helper/new.txt", "work\n");
-        fs::remove_file(original).unwrap();
-        mishap(&scratch.path("trees/helper.copies")).unwrap();
-        assert_eq!(changed(&scratch, &tree), ["new.txt +1 -0"]);
-        assert!(matches!(scratch.remove(&tree), Removal::Kept(why) if why.contains("new.txt")));
-    }
-}
-
-#[test]
-fn a_loose_file_that_is_named_like_a_secret_lands_only_once_it_is_committed() {
-    let (scratch, tree) = pair();
-    scratch.write("trees/helper/.env.example", "KEY=\n");
-    scratch.write("trees/helper/.env.local", "KEY=1\n");
-    assert!(scratch.land(&tree).unwrap_err().cause.starts_with(".env.local is named like a secret"));
-    scratch.commit("trees/helper", ".env.local", "KEY=1\n");
-    scratch.land(&tree).unwrap();
-    assert_eq!(scratch.read("app/.env.local"), "KEY=1\n");
-}
-
-#[test]
-fn a_loose_file_does_not_land_because_its_ignore_rule_was_lost() {
-    let scratch = Scratch::new();
-    scratch.repository("app");
-    scratch.commit("app", ".gitignore", "data/\n");
-    let tree = scratch.worktree("helper");
-    scratch.write("trees/helper/data/list.csv", "private\n");
-    scratch.write("trees/helper/.gitignore", "");
-    assert!(scratch.land(&tree).unwrap_err().cause.starts_with("data/list.csv was ignored"));
-}
-
-#[test]
-fn a_lost_index_deletes_no_file_from_the_branch() {
-    let (scratch, tree) = pair();
-    tieline_machine::worktree::seal(&tree, &scratch.environment()).unwrap();
-    scratch.write("trees/helper/new.txt", "new\n");
-    fs::remove_file(scratch.git(&tree.folder, "rev-parse --git-path index").trim()).unwrap();
-    assert!(scratch.land(&tree).unwrap_err().next.contains("git reset"));
-    scratch.git(&tree.folder, "add new.txt");
-    assert_eq!(changed(&scratch, &tree), ["new.txt +1 -0"]);
-    scratch.land(&tree).unwrap();
-    assert_eq!(scratch.read("app/kept.txt"), "one of app\n");
 }
 
 #[test]

@@ -3,5 +3,6 @@
 mod artifacts;
 mod checkouts;
 mod landings;
+mod mishaps;
 mod repository;
 mod worktrees;

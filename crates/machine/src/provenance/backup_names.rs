@@ -19,7 +19,7 @@ static ALONE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The whole name of a folder, or the whole ending of a file, says that it is a backup.
-pub(super) fn is_mark(word: &str) -> bool {
+pub fn is_mark(word: &str) -> bool {
     ALONE.is_match(word)
 }
 
@@ -33,14 +33,14 @@ fn unmarked(name: &str) -> Vec<String> {
 }
 
 /// The names that a backup at this path would have had in any other folder.
-pub(crate) fn original_names(path: &str) -> Vec<String> {
+pub fn original_names(path: &str) -> Vec<String> {
     let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
     let lies_among_backups = folders.split('/').any(is_mark);
     unmarked(name).split_off(usize::from(!lies_among_backups))
 }
 
 /// The paths that this one would be a backup of, as `notes.txt` is for `notes-old.txt` and `a/b` for `a.bak/b`.
-pub(crate) fn original_paths(path: &str) -> Vec<String> {
+pub fn original_paths(path: &str) -> Vec<String> {
     let parts: Vec<&str> = path.split('/').collect();
     let mut paths = vec![path.to_lowercase()];
     let mut shortest = Vec::new();

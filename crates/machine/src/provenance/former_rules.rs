@@ -2,19 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
-use std::time::UNIX_EPOCH;
 
 use ignore::gitignore::GitignoreBuilder;
 use tieline_agents::as_shown;
 use tieline_core::Refusal;
 
-use super::screening::covers;
-use crate::git::{self, Repository, run};
+use super::times::created;
+use crate::git::{self, Repository, covers, run};
 
 /// How many entries of each reflog are looked at.
 const MOST_MOVES: &str = "--max-count=100";
-/// A command line has a limit.
-const FOLDERS_AT_ONCE: usize = 200;
 
 /// A commit whose rules applied to the working tree.
 struct Former {
@@ -23,9 +20,16 @@ struct Former {
     until: u64,
 }
 
+/// One move of a ref.
+struct Entry {
+    commit: String,
+    parents: Vec<String>,
+    time: u64,
+}
+
 /// A rule counts only for a file that was there while it applied, so one that was dropped on purpose holds
 /// back no later work. Those of `base` count for every file. Each file comes with a path that it has or had.
-pub(crate) fn covered<'a>(
+pub fn covered<'a>(
     repository: &Repository,
     base: &str,
     files: &[(&'a Path, &'a Path)],
@@ -48,20 +52,12 @@ pub(crate) fn covered<'a>(
     Ok(found)
 }
 
-/// A file whose age is unknown may be of any.
-pub(super) fn created(file: &Path) -> u64 {
-    let time = file.symlink_metadata().and_then(|it| it.created()).unwrap_or(UNIX_EPOCH);
-    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
-}
-
 fn former_commits(repository: &Repository) -> Result<Vec<Former>, Refusal> {
-    let mut commits = Vec::new();
-    for stash in reflog(repository, "refs/stash")? {
-        // `git stash -u` keeps the untracked files in a third parent.
-        let untracked = repository.commit(&format!("{}^3", stash.commit))?;
-        commits.extend(untracked.map(|commit| Former { commit, until: stash.until }));
-        commits.push(stash);
-    }
+    // `git stash -u` keeps the untracked files in a third parent.
+    let stashed = |it: Entry| {
+        it.parents.into_iter().skip(2).chain([it.commit]).map(move |commit| Former { commit, until: it.time })
+    };
+    let mut commits: Vec<Former> = reflog(repository, "refs/stash")?.into_iter().flat_map(stashed).collect();
     // On a branch with no commit, git shows no reflog of HEAD. This fails if HEAD's commit has been lost.
     if repository.commit("HEAD")?.is_none() {
         let latest = ["--count=100", "--sort=-committerdate", "--format=%(objectname)", "refs/heads"];
@@ -70,20 +66,20 @@ fn former_commits(repository: &Repository) -> Result<Vec<Former>, Refusal> {
     }
     let moves = reflog(repository, "HEAD")?;
     // HEAD stayed at each commit until its next move.
-    commits.extend(moves.windows(2).map(|it| Former { commit: it[1].commit.clone(), until: it[0].until }));
+    commits.extend(moves.windows(2).map(|it| Former { commit: it[1].commit.clone(), until: it[0].time }));
     Ok(commits)
 }
 
-/// Latest first, each with the time of its entry. Git lists nothing for a ref that does not exist.
-fn reflog(repository: &Repository, name: &str) -> Result<Vec<Former>, Refusal> {
+/// Latest first. Git lists nothing for a ref that does not exist.
+fn reflog(repository: &Repository, name: &str) -> Result<Vec<Entry>, Refusal> {
     // To show a signature, git would run a program that the repository names.
-    let form = ["--no-show-signature", "--date=unix", "--format=%H %gd"];
+    let form = ["--no-show-signature", "--date=unix", "--format=%gd %H %P"];
     let mut git = repository.git(&["log", "--walk-reflogs", MOST_MOVES]);
     let listing = git::text(git::output(git.args(form).args([name, "--"]))?.stdout);
     let entry = |line: &str| {
-        let (commit, selector) = line.split_once(' ')?;
-        let (_, time) = selector.strip_suffix('}')?.rsplit_once('{')?;
-        Some(Former { commit: commit.to_owned(), until: time.parse().ok()? })
+        let mut words = line.split_whitespace().map(str::to_owned);
+        let time = words.next()?.strip_suffix('}')?.rsplit_once('{')?.1.parse().ok()?;
+        Some(Entry { time, commit: words.next()?, parents: words.collect() })
     };
     Ok(listing.lines().filter_map(entry).collect())
 }
@@ -102,7 +98,7 @@ fn rule_files<'a>(
 
     let mut versions = BTreeMap::new();
     for (commit, until) in commits {
-        for folders in folders.chunks(FOLDERS_AT_ONCE) {
+        for folders in folders.chunks(git::PATHS_AT_ONCE) {
             // Unlike `cat-file`, this tells a file that the commit lacks from an object that the disk has lost.
             let mut git = repository.git(&["--literal-pathspecs", "ls-tree", "-z", commit, "--"]);
             let listing = run(git.args(folders.iter().map(|folder| folder.join(".gitignore"))))?;

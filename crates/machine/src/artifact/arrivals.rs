@@ -1,0 +1,49 @@
+//! Finds the new files that were not written where they lie. Nothing records where such a file came from, so it may
+//! have been private there.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use tieline_core::Refusal;
+
+use super::source_code::is_source;
+use crate::git::{self, Repository};
+use crate::provenance::times::{changed_at, moved_at};
+
+/// Those of the files that were moved or restored, alone or with a folder, unless they are source code or were committed
+/// at another path. `committed` gives each committed file's blob.
+pub(super) fn find<'a>(
+    repository: &Repository,
+    committed: &HashMap<PathBuf, String>,
+    files: &[&'a Path],
+) -> Result<Vec<&'a Path>, Refusal> {
+    // Before the first commit, all of a project that was unpacked or copied would count.
+    if files.is_empty() || committed.is_empty() {
+        return Ok(Vec::new());
+    }
+    let old: HashSet<&Path> = committed.keys().flat_map(|file| file.ancestors().skip(1)).collect();
+    let has_arrived = |file: &Path| {
+        let new_places = file.ancestors().take_while(|it| !old.contains(it));
+        new_places.filter_map(moved_at).any(|moved| changed_at(file) <= Some(moved))
+    };
+    let mut arrived: Vec<&Path> = files
+        .iter()
+        .copied()
+        .filter(|file| has_arrived(file) && file.is_file() && !is_source(file))
+        .collect();
+    if arrived.is_empty() {
+        return Ok(arrived);
+    }
+    let gone: HashSet<_> = committed.keys().filter(|it| !it.exists()).map(|it| it.file_name()).collect();
+    arrived.retain(|file| !gone.contains(&file.file_name()));
+
+    let known: HashSet<&str> = committed.values().map(String::as_str).collect();
+    let mut unknown = Vec::new();
+    for files in arrived.chunks(git::PATHS_AT_ONCE) {
+        let blobs = git::line(repository.git(&["hash-object", "--no-filters", "--"]).args(files))?;
+        unknown.extend(
+            files.iter().zip(blobs.lines()).filter(|(_, it)| !known.contains(it)).map(|(file, _)| file),
+        );
+    }
+    Ok(unknown)
+}

@@ -1,0 +1,69 @@
+//! Finds the files that hold the bytes of a private one.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use ignore::{DirEntry, WalkBuilder};
+use tieline_core::Refusal;
+
+use super::source_code::is_source;
+use crate::git::{self, Repository};
+use crate::provenance::Twins;
+use crate::provenance::backup_names::is_mark;
+use crate::provenance::times::changed_at;
+use crate::worktree;
+
+/// How many entries of each ignored folder are looked at.
+const MOST_ENTRIES: usize = 10_000;
+
+/// Those of the files that are copies of one of `others`, or of an ignored or filtered one. For a `new` one, either may
+/// have grown since.
+pub(super) fn find(
+    repository: &Repository,
+    files: &[PathBuf],
+    new: &[&Path],
+    others: impl Iterator<Item = PathBuf>,
+) -> Result<Vec<PathBuf>, Refusal> {
+    let ignored = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+    let mut private = git::paths(&mut repository.git(&ignored))?;
+    private.extend(git::paths(&mut repository.git(&["ls-files", "-z", "--", ":(exclude,attr:!filter)"]))?);
+    let (folders, private): (Vec<_>, Vec<_>) =
+        private.into_iter().map(|it| repository.root.join(it)).partition(|it| it.is_dir());
+    let private: Twins = private.into_iter().chain(others).collect();
+
+    let lengths: HashSet<u64> = files.iter().flat_map(|file| file.metadata()).map(|it| it.len()).collect();
+    let may_be_equal = |entry: &DirEntry| entry.metadata().is_ok_and(|it| lengths.contains(&it.len()));
+    let in_folders: Twins =
+        folders.into_iter().flat_map(walk).filter(may_be_equal).map(DirEntry::into_path).collect();
+
+    let new: HashSet<&Path> = new.iter().copied().collect();
+    let is_duplicate = |file: &&PathBuf| {
+        let is_original = |other: &Path| !is_editors_backup(other, file);
+        // A build copies the project's files into an ignored folder, and those copies are the later ones.
+        let came_first = |other: &Path| changed_at(other) <= changed_at(file);
+        in_folders.equal_to(file).any(came_first)
+            || if new.contains(file.as_path()) {
+                private.once_equal_to(file).any(is_original)
+            } else {
+                private.equal_to(file).any(is_original)
+            }
+    };
+    Ok(files.iter().filter(is_duplicate).cloned().collect())
+}
+
+/// What lies in a folder, apart from what tools have installed or cached there.
+fn walk(top: PathBuf) -> impl Iterator<Item = DirEntry> {
+    let is_a_tools =
+        |it: &Path| worktree::is_cache(it) || it.ends_with(".git") || it.join("pyvenv.cfg").is_file();
+    let is_wanted =
+        move |it: &DirEntry| !(it.file_type().is_some_and(|it| it.is_dir()) && is_a_tools(it.path()));
+    let all = (!is_a_tools(&top))
+        .then(|| WalkBuilder::new(top).standard_filters(false).filter_entry(is_wanted).build());
+    all.into_iter().flatten().flatten().take(MOST_ENTRIES)
+}
+
+/// An editor's `a.rs~` is often ignored, which makes no secret of `a.rs`. Data may have been put back from such a name.
+fn is_editors_backup(other: &Path, file: &Path) -> bool {
+    let added = other.to_str().zip(file.to_str()).and_then(|(other, file)| other.strip_prefix(file));
+    added.is_some_and(|it| it == "~" || it.strip_prefix('.').is_some_and(is_mark)) && is_source(file)
+}
