@@ -39,6 +39,17 @@ pub enum Form {
     Binary,
 }
 
+impl Artifact {
+    pub fn digest_of(bytes: &[u8]) -> String {
+        blake3::hash(bytes).to_hex()[..32].to_owned()
+    }
+
+    pub fn describes(&self, bytes: &[u8]) -> bool {
+        self.size as usize == bytes.len()
+            && self.digest.as_ref().is_none_or(|it| *it == Self::digest_of(bytes))
+    }
+}
+
 impl fmt::Display for Artifact {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let noun = match self.form {

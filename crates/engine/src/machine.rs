@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tieline_agents::{Contract, Contracts};
 use tieline_core::courier::Time;
-use tieline_core::{DeviceId, MessageId, Refusal, TerminalId};
+use tieline_core::{Artifact, DeviceId, MessageId, Refusal, TerminalId};
 use tieline_protocol::settings::Phone;
 use tieline_protocol::{
     Alert, Environment, HostEntry, Launch, Push, Subscription, Sweep, Ticket, WatchCommand, WatchSpec,
@@ -54,8 +54,8 @@ pub trait Machine {
     fn store_artifacts(&mut self, paths: &[PathBuf], bytes: &[u8], quota_mib: u32) -> Result<(), Refusal>;
     /// Whether the longest body could be written beside the artifacts now.
     fn can_store_a_body(&self) -> bool;
-    /// `None` if there is no such file.
-    fn size_of(&self, file: &Path) -> Option<u64>;
+    /// Whether the file is there, and as it was shared.
+    fn has_copy(&mut self, file: &Path, artifact: &Artifact) -> bool;
     fn is_ledger_missing(&self) -> bool;
     fn is_disk_nearly_full(&self) -> bool;
     /// What the person should know if the ledger has been moved away or replaced, or the log beside it is not kept.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tieline_agents::{Contract, Contracts, process};
-use tieline_core::{BODY_LIMIT, Refusal, TerminalId};
+use tieline_core::{Artifact, BODY_LIMIT, Refusal, TerminalId};
 use tieline_engine::{DeviceAddress, Effect, Input, Machine, Paths};
 use tieline_ledger::{self as ledger, Ledger};
 use tieline_machine::private::FileIdentity;
@@ -183,8 +183,8 @@ impl Machine for Computer {
         self.artifacts.can_store(BODY_LIMIT as u64)
     }
 
-    fn size_of(&self, file: &Path) -> Option<u64> {
-        file.metadata().ok().map(|file| file.len())
+    fn has_copy(&mut self, file: &Path, artifact: &Artifact) -> bool {
+        self.artifacts.has_copy(file, artifact)
     }
 
     fn is_disk_nearly_full(&self) -> bool {

@@ -1,5 +1,6 @@
 //! The files that Tieline stores on a machine, and their expiry. Each artifact or upload is a folder with one file.
 
+use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
@@ -8,15 +9,17 @@ use std::time::SystemTime;
 
 use jiff::Timestamp;
 use rustix::fs::{Access, access};
-use tieline_core::{Code, MessageId, Refusal, safe_file_name};
+use tieline_core::{Artifact, Code, MessageId, Refusal, safe_file_name};
 use tieline_protocol::{Sweep, UPLOAD_DIGITS, is_stored_folder};
 
 use crate::home::has_room;
 use crate::private::private_folder;
+use crate::provenance::times::changed_at;
 use crate::{Home, log};
 
 const READ_ONLY: u32 = 0o400;
 const WRITABLE: u32 = 0o600;
+const MOST_VERDICTS: usize = 1024;
 
 /// Returns its path. Only the person can read it there.
 pub fn save_upload(uploads: &Path, name: &str, bytes: &[u8]) -> Result<String, Refusal> {
@@ -31,11 +34,13 @@ pub struct ArtifactStore {
     folder: PathBuf,
     /// In bytes. Files may have been deleted since, so the folder is measured again before a refusal.
     size: Option<u64>,
+    /// Whether each copy was sound, with its time of change then.
+    verdicts: HashMap<PathBuf, (SystemTime, bool)>,
 }
 
 impl ArtifactStore {
     pub fn new(home: &Home) -> Self {
-        Self { folder: home.artifacts(), size: None }
+        Self { folder: home.artifacts(), size: None, verdicts: HashMap::new() }
     }
 
     /// Stores a copy at each of the paths, or none, and returns once they are on disk.
@@ -58,6 +63,21 @@ impl ArtifactStore {
         }
         self.size = Some(total);
         Ok(())
+    }
+
+    /// This is asked often, so a copy is read only the first time and after it has changed.
+    pub fn has_copy(&mut self, path: &Path, artifact: &Artifact) -> bool {
+        let has_size = path.metadata().is_ok_and(|it| it.is_file() && it.len() == u64::from(artifact.size));
+        let Some(changed) = changed_at(path).filter(|_| has_size) else { return false };
+        if let Some(&(_, is_sound)) = self.verdicts.get(path).filter(|(at, _)| *at == changed) {
+            return is_sound;
+        }
+        if self.verdicts.len() >= MOST_VERDICTS {
+            self.verdicts.clear();
+        }
+        let is_sound = fs::read(path).is_ok_and(|bytes| artifact.describes(&bytes));
+        self.verdicts.insert(path.to_owned(), (changed, is_sound));
+        is_sound
     }
 
     /// It writes nothing to find out.

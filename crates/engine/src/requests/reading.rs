@@ -93,7 +93,7 @@ pub struct StoredArtifact {
 
 impl StoredArtifact {
     pub fn is_as_shared(&self, bytes: &[u8]) -> bool {
-        crate::sending::is_copy_of(&self.artifact, bytes)
+        self.artifact.describes(bytes)
     }
 }
 

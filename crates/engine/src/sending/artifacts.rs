@@ -29,7 +29,7 @@ pub fn describe(
         size: bytes.len() as u32,
         form: form_of(bytes),
         left_out: named.iter().map(|file| preview(file, LEFT_OUT_LENGTH)).chain(rest).collect(),
-        digest: Some(digest_of(bytes)),
+        digest: Some(Artifact::digest_of(bytes)),
     })
 }
 
@@ -37,18 +37,10 @@ pub fn describe(
 pub fn carries(first: &Message, attachment: Option<&Attachment>) -> bool {
     match (&first.artifact, attachment) {
         (Some(first), Some(Attachment { name, bytes: Bytes(bytes), .. })) => {
-            first.name == safe_file_name(name) && is_copy_of(first, bytes)
+            first.name == safe_file_name(name) && first.describes(bytes)
         }
         (first, attachment) => first.is_none() && attachment.is_none(),
     }
-}
-
-pub fn is_copy_of(artifact: &Artifact, bytes: &[u8]) -> bool {
-    artifact.size as usize == bytes.len() && artifact.digest.as_ref().is_none_or(|it| *it == digest_of(bytes))
-}
-
-fn digest_of(bytes: &[u8]) -> String {
-    blake3::hash(bytes).to_hex()[..32].to_owned()
 }
 
 /// Stores a copy for each of the messages, or none.
@@ -74,8 +66,8 @@ pub fn check_copies(cx: &mut Context, delivery: &mut Delivery, receiver: Termina
     let mut shares = cx.ledger.on_their_way_to(Party::Terminal(receiver))?;
     shares.retain(|message| message.artifact.is_some());
     let is_lost = |message: &&Message| {
-        let stored = messages::artifact_path(cx, message).and_then(|path| cx.machine.size_of(&path));
-        stored != message.artifact.as_ref().map(|artifact| artifact.size.into())
+        let copy = messages::artifact_path(cx, message).zip(message.artifact.as_ref());
+        !copy.is_some_and(|(path, artifact)| cx.machine.has_copy(&path, artifact))
     };
     let lost = shares.iter().filter(is_lost).map(|message| message.id).collect();
     if cx.terminals.note_shares(receiver, shares.is_empty(), lost) {

@@ -12,7 +12,7 @@ use tieline_core::{
 };
 use tieline_protocol::{Draft, Purpose, Sharing};
 
-pub use self::artifacts::{check_copies, is_copy_of};
+pub use self::artifacts::check_copies;
 pub use self::keys::{key_of_part, repeat_of, sent_with};
 pub use self::notices::*;
 pub use self::rounds::fan_out;

@@ -11,7 +11,7 @@ use std::time::Duration;
 use tieline_agents::{Contract, Contracts, Entry, Role};
 use tieline_core::courier::Time;
 use tieline_core::turn::FailedTurn;
-use tieline_core::{Composer, Refusal, Sight, Stance, TerminalId, Timing};
+use tieline_core::{Artifact, Composer, Refusal, Sight, Stance, TerminalId, Timing};
 use tieline_engine::{Clock, DeviceAddress, Effect, Machine, Paths};
 use tieline_protocol::settings::{self, Phone};
 use tieline_protocol::{Details, Environment, WatchCommand, WatchEvent};
@@ -138,8 +138,8 @@ impl Machine for FakeMachine {
         true
     }
 
-    fn size_of(&self, _: &Path) -> Option<u64> {
-        None
+    fn has_copy(&mut self, _: &Path, _: &Artifact) -> bool {
+        false
     }
 
     fn is_disk_nearly_full(&self) -> bool {

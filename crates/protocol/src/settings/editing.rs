@@ -6,7 +6,7 @@ use std::path::Path;
 use serde_json::Value as Json;
 use tieline_core::text::harmless_line;
 use tieline_core::{Code, Refusal};
-use toml_edit::{Document, DocumentMut, Item, TableLike, Value};
+use toml_edit::{Array, Document, DocumentMut, Item, TableLike, Value};
 
 use super::retention::MOST_HISTORY_LINES;
 use super::{Mistake, Settings};
@@ -39,10 +39,12 @@ fn checked(key: &str, typed: &str) -> Result<Option<Value>, Refusal> {
     }
     let default = Settings::default().get(key)?.value;
     let value = match typed.to_lowercase().as_str() {
-        // An empty list may allow more than any other, so a stray comma is refused.
-        "," => Value::from(typed),
+        "" | "[]" if default.is_array() => Value::Array(Array::new()),
         _ if default.is_array() => {
-            Value::from_iter(typed.split([',', ' ', '[', ']', '"']).filter(|item| !item.is_empty()))
+            let items =
+                Array::from_iter(typed.split([',', ' ', '[', ']', '"']).filter(|item| !item.is_empty()));
+            // An empty list may allow more than any other, so stray marks do not make one.
+            if items.is_empty() { Value::from(typed) } else { Value::Array(items) }
         }
         _ if default.is_string() => Value::from(typed),
         "on" | "yes" | "true" => Value::from(true),
@@ -192,7 +194,9 @@ mod tests {
         assert_eq!(set("delegation.kinds", "claude, pi").delegation.kinds, ["claude", "pi"]);
         assert!(set("roles.review.agent", "").roles.is_empty());
         assert!(set("models.claude", " ").models.is_empty());
-        assert!(checked("delegation.kinds", ",").is_err());
+        for marks in [",", ", ,", "[\"\"]"] {
+            assert!(checked("delegation.kinds", marks).is_err(), "{marks}");
+        }
     }
 
     #[test]

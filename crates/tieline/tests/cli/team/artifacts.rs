@@ -126,14 +126,16 @@ fn a_copy_that_is_lost_while_its_message_waits_is_not_offered() {
     assert!(inbox.contains("For the inbox") && is_told_of_loss(&inbox), "{inbox}");
 
     bob.work();
-    let [deleted, emptied, _] = ["Deleted", "Emptied", "Kept"].map(share);
+    let [deleted, emptied, zeroed, _] = ["Deleted", "Emptied", "Zeroed", "Kept"].map(share);
     fs::remove_file(deleted).unwrap();
     fs::remove_file(&emptied).unwrap();
     fs::write(emptied, "").unwrap();
+    fs::remove_file(&zeroed).unwrap();
+    fs::write(zeroed, [0; 8]).unwrap();
     bob.finish();
     let prompt = bob.wait_for_prompt("Kept");
     let told: Vec<bool> = prompt.split("\n\n").map(is_told_of_loss).collect();
-    assert_eq!(told, [true, true, false], "{prompt}");
+    assert_eq!(told, [true, true, true, false], "{prompt}");
 }
 
 #[test]
