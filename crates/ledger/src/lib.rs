@@ -11,9 +11,11 @@ mod growth;
 mod history;
 mod hosts;
 mod links;
+mod log;
 mod messages;
 mod opening;
 mod projects;
+mod reserve;
 mod runs;
 mod search;
 mod terminals;
@@ -46,7 +48,8 @@ pub struct Ledger {
     runs: Option<runs::Record>,
     /// Of the database file, when the last transaction began.
     length: u64,
-    is_cut_short: bool,
+    log: Option<log::Log>,
+    is_damaged: bool,
 }
 
 #[derive(strum::Display)]
@@ -112,6 +115,14 @@ impl Ledger {
         #[cfg(test)]
         growth::count_steps(sql, &statement);
         outcome
+    }
+}
+
+impl Drop for Ledger {
+    fn drop(&mut self) {
+        // A backup that was made during this run is behind from now on.
+        self.count_run();
+        self.prepare_log_for_closing();
     }
 }
 

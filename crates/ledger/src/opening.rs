@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use rusqlite::config::DbConfig::{SQLITE_DBCONFIG_ENABLE_QPSG, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE};
 use rusqlite::ffi::SQLITE_IOERR_SHMSIZE;
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::{Connection, ErrorCode, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 use tieline_core::{Code, Refusal};
 use tieline_protocol::LEDGER_FORMAT;
@@ -63,12 +63,20 @@ impl Ledger {
     }
 
     fn new(connection: Connection) -> Self {
-        Self { connection, spills: true, now: 0, runs: None, length: 0, is_cut_short: false }
+        let mut ledger =
+            Self { connection, spills: true, now: 0, runs: None, length: 0, log: None, is_damaged: false };
+        // Failing that, SQLite goes on folding the log by itself.
+        ledger.take_over_log().ok();
+        ledger.make_reserve().ok();
+        ledger
     }
 
     pub fn open(path: &Path) -> Result<Self, Refusal> {
         open_file(path).map(|connection| Self::new(connection).with_run_count(path)).map_err(|fault| {
             let next = match fault {
+                Fault::Damaged(_) if is_sound_without_log(path) => {
+                    "It was left as it is. Move its -wal file away, which loses only the latest changes."
+                }
                 Fault::Damaged(_) => {
                     "It was left as it is. Put a backup in its place, or move it and its -wal file away to \
                      start afresh."
@@ -99,6 +107,15 @@ fn open_file(path: &Path) -> Result<Connection, Fault> {
         fs::remove_file(path).ok();
     }
     opened
+}
+
+/// A log that belongs to an earlier time makes a sound database look damaged.
+fn is_sound_without_log(path: &Path) -> bool {
+    let escaped: String =
+        path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)
+        .is_ok_and(|alone| examine(&alone, MIGRATIONS.len()).is_ok_and(|format| format > 0))
 }
 
 #[derive(strum::Display)]
@@ -199,6 +216,25 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let connection = connect(&folder.path().join("ledger.sqlite"), &[FIRST]).unwrap();
         assert_eq!(connection.pragma_query_value(None, "fullfsync", |row| row.get(0)), Ok(true));
+    }
+
+    #[test]
+    fn a_log_from_an_earlier_time_is_named_as_all_that_is_wrong() {
+        let folder = tempfile::tempdir().unwrap();
+        let [path, log] = ["led?ger", "led?ger-wal"].map(|name| folder.path().join(name));
+        let store = |text: &str| {
+            let mut ledger = Ledger::open(&path).unwrap();
+            ledger.keep(crate::Kept::Site, &text).unwrap();
+            fs::read(&log).unwrap()
+        };
+        store(&"long".repeat(9000));
+        let earlier = store("short");
+        store(&"longer".repeat(90_000));
+        Connection::open(&path).unwrap().execute_batch("VACUUM").unwrap();
+        fs::write(&log, earlier).unwrap();
+        assert!(Ledger::open(&path).err().unwrap().next.contains("Move its -wal file away"));
+        fs::remove_file(&log).unwrap();
+        assert!(Ledger::open(&path).unwrap().kept::<String>(crate::Kept::Site).unwrap().is_some());
     }
 
     #[test]

@@ -108,19 +108,12 @@ impl Ledger {
     }
 
     /// A full disk must not keep the hub from starting or ending, so a failure is let pass.
-    fn count_run(&mut self) {
+    pub(super) fn count_run(&mut self) {
         if !self.is_in_transaction()
             && let Ok(Some(count)) = self.count()
         {
             self.record_count(count).ok();
         }
-    }
-}
-
-impl Drop for Ledger {
-    /// A backup that was made during this run is behind from now on.
-    fn drop(&mut self) {
-        self.count_run();
     }
 }
 

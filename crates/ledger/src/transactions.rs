@@ -5,11 +5,8 @@ use std::path::Path;
 
 use rusqlite::TransactionState;
 
+use super::log::{FRAME_HEADER, LOG_HEADER};
 use super::{Ledger, Result};
-
-/// In bytes, by SQLite's file format for its write-ahead log.
-const LOG_HEADER: u64 = 32;
-const FRAME_HEADER: u64 = 24;
 
 impl Ledger {
     /// With `in_memory`, no page is written before the commit, however many change.
@@ -18,13 +15,13 @@ impl Ledger {
             self.connection.pragma_update(None, "cache_spill", !in_memory)?;
         }
         // Files that cannot be measured are in memory or gone, which others notice.
-        self.is_cut_short |= self.has_shrunk().unwrap_or(false);
+        self.is_damaged |= self.has_shrunk().unwrap_or(false) || self.has_log_lost_its_start();
         self.run("BEGIN", [])
     }
 
-    /// The database or its log has lost its end while it was open. SQLite does not notice, and writes on.
-    pub fn is_cut_short(&self) -> bool {
-        self.is_cut_short
+    /// The database or its log has been damaged while it was open. SQLite does not notice, and writes on.
+    pub fn is_damaged(&self) -> bool {
+        self.is_damaged
     }
 
     fn has_shrunk(&mut self) -> std::result::Result<bool, Box<dyn std::error::Error>> {
@@ -36,7 +33,7 @@ impl Ledger {
             return Ok(true);
         }
         let (before, committed) = (fs::metadata(&log)?.len(), self.committed_log_length()?);
-        Ok(before < committed && committed > LOG_HEADER && fs::metadata(&log)?.len() < committed)
+        Ok(before < committed && committed > LOG_HEADER as u64 && fs::metadata(&log)?.len() < committed)
     }
 
     fn size(&self) -> rusqlite::Result<u64> {
@@ -44,12 +41,11 @@ impl Ledger {
     }
 
     fn committed_log_length(&self) -> rusqlite::Result<u64> {
-        // This reads the count of committed frames. It is negative where there is no log.
-        let frames: u32 = self.connection.query_row("PRAGMA wal_checkpoint(NOOP)", [], |row| row.get(1))?;
-        Ok(LOG_HEADER + u64::from(frames) * (FRAME_HEADER + self.pragma("page_size")?))
+        let frame = FRAME_HEADER as u64 + self.pragma("page_size")?;
+        Ok(LOG_HEADER as u64 + u64::from(self.committed_frames()?) * frame)
     }
 
-    fn pragma(&self, name: &str) -> rusqlite::Result<u64> {
+    pub(super) fn pragma(&self, name: &str) -> rusqlite::Result<u64> {
         self.connection.pragma_query_value(None, name, |row| row.get::<_, u32>(0)).map(u64::from)
     }
 
@@ -62,12 +58,15 @@ impl Ledger {
         if let Some(count) = count {
             self.record_count(count).ok();
         }
+        if has_written {
+            self.fold_log_if_due().ok();
+        }
         self.empty_log_if_cramped().ok();
         self.renew_missing_log()
     }
 
     /// SQLite lets the log grow to 4 MiB and never shrinks it, which may be all the room that a disk has left.
-    fn empty_log_if_cramped(&self) -> std::result::Result<(), Box<dyn std::error::Error>> {
+    fn empty_log_if_cramped(&mut self) -> std::result::Result<(), Box<dyn std::error::Error>> {
         let Some(path) = self.connection.path().filter(|path| !path.is_empty()) else { return Ok(()) };
         let disk = rustix::fs::statvfs(path)?;
         let room = disk.f_frsize.saturating_mul(disk.f_bavail);
@@ -80,7 +79,7 @@ impl Ledger {
             // Another program that reads the ledger must not hold up the hub.
             let patience = u32::try_from(self.pragma("busy_timeout")?)?;
             self.connection.pragma_update(None, "busy_timeout", 0)?;
-            let emptied = self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)");
+            let emptied = self.fold_log("TRUNCATE");
             self.connection.pragma_update(None, "busy_timeout", patience)?;
             emptied?;
         }
@@ -89,10 +88,14 @@ impl Ledger {
 
     /// SQLite goes on writing to a log that has been deleted, which a crash would then take with it.
     /// Leaving the mode copies the log into the database, and entering it makes a new one.
-    fn renew_missing_log(&self) -> Result<()> {
+    fn renew_missing_log(&mut self) -> Result<()> {
         let Some(path) = self.connection.path() else { return Ok(()) };
-        if !Path::new(&format!("{path}-wal")).exists() && Path::new(path).is_file() {
+        if !Path::new(&format!("{path}-wal")).exists()
+            && Path::new(path).is_file()
+            && self.is_log_sound().unwrap_or(false)
+        {
             self.connection.execute_batch("PRAGMA journal_mode = DELETE; PRAGMA journal_mode = WAL")?;
+            self.take_over_log().ok();
         }
         Ok(())
     }

@@ -57,6 +57,10 @@ impl Engine {
         self.finish()?;
         if !self.cx.is_disk_full {
             self.cx.ledger.commit()?;
+        } else if self.is_stopping
+            && let Err(error) = self.cx.ledger.commit_with_reserve()
+        {
+            tracing::error!(%error, "the changes since the disk became full are lost");
         }
         self.cx.perform_effects();
         self.transaction.late_answers.drain(..).for_each(|send| send());
@@ -179,8 +183,8 @@ impl Engine {
         if !O::WORKS_ON_A_FULL_DISK && self.cx.machine.is_ledger_missing() {
             return Err(self.ledger_refusal(&"it has been moved or deleted").into());
         }
-        if !O::WORKS_ON_A_FULL_DISK && self.cx.ledger.is_cut_short() {
-            let cause = "The ledger's files have been cut short, so what is written now could be lost.";
+        if !O::WORKS_ON_A_FULL_DISK && self.cx.ledger.is_damaged() {
+            let cause = "The ledger's files have been damaged, so what is written now could be lost.";
             return refuse(Code::Ledger, cause, "Run `tieline down`, and try again.");
         }
         let output = operation.run(self)?;

@@ -110,6 +110,23 @@ fn on_a_full_disk_the_person_still_reaches_their_terminals_and_can_make_room_in_
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn what_happened_on_a_full_disk_outlasts_the_hubs_end() {
+    let script = r#"
+        set -e
+        tieline run --detach --name last -- cat >/dev/null
+        cat /dev/zero >"$TIELINE_HOME/filler" || true
+        tieline ls 2>&1 | grep -q 'is full'
+        tieline close last >/dev/null
+        tieline down >/dev/null
+        cp "$TIELINE_HOME"/ledger.sqlite* ."#;
+    let world = world();
+    on_a_small_disk(&world, script);
+    let ledger = rusqlite::Connection::open(world.home().join("ledger.sqlite")).unwrap();
+    assert_eq!(ledger.query_row("SELECT closed_at > 0 FROM terminals", [], |row| row.get(0)), Ok(true));
+}
+
+#[test]
 fn a_command_that_fails_halfway_changes_nothing_and_the_hub_goes_on() {
     let (world, ann, bob) = pair();
     world.json(&["down"]);
@@ -236,11 +253,18 @@ fn a_link_that_was_cut_after_a_backup_is_not_made_again_unasked() {
 }
 
 #[test]
-fn no_send_is_taken_once_the_ledgers_log_has_been_cut_short() {
-    let (world, _bob) = single();
-    world.reaches(&world.send("bob", "one"), "delivered");
-    fs::write(world.tieline_home().join("ledger.sqlite-wal"), "").unwrap();
-    refused(world.tieline(["link", "send", "bob", "two", "--json"]), "ledger");
+fn no_send_is_taken_once_the_ledgers_log_has_been_damaged_and_the_rest_of_the_ledger_outlasts_it() {
+    for kept in [0, 1] {
+        let (world, _bob) = single();
+        let log = world.tieline_home().join("ledger.sqlite-wal");
+        let first = world.reaches(&world.send("bob", "one"), "delivered");
+        world.json(&["down"]);
+        world.send("bob", "two");
+        fs::write(&log, vec![0; kept * fs::read(&log).unwrap().len()]).unwrap();
+        refused(world.tieline(["link", "send", "bob", "three", "--json"]), "ledger");
+        world.json(&["down"]);
+        assert_eq!(world.status(&first)["state"], "delivered");
+    }
 }
 
 #[test]
