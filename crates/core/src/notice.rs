@@ -78,6 +78,9 @@ pub fn turn_failed(request: MessageId, receiver: &str, reason: &dyn Reason) -> S
 }
 
 /// It does quote the text, which became no message and would otherwise be lost.
+pub const LOST_ON_HOST: &str = "Something that you sent while the host was unreachable has been lost with its file. \
+    See with `link status` what went out, and send again what did not.";
+
 pub fn returned(refusal: &Refusal, text: &str) -> String {
     format!("What you sent while the host was unreachable has been refused. {refusal}\nIts text was:\n{text}")
 }

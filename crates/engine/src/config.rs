@@ -95,8 +95,9 @@ impl Config {
     }
 
     pub fn mistakes(&self) -> Vec<String> {
-        let Settings { delegation, roles, .. } = &self.settings;
-        let named = delegation.kinds.iter().chain(roles.values().map(|role| &role.agent));
+        let Settings { delegation, roles, models, .. } = &self.settings;
+        let named =
+            delegation.kinds.iter().chain(roles.values().map(|role| &role.agent)).chain(models.keys());
         let unknown = named.filter(|kind| self.contracts.get(kind).is_none());
         let unknown = unknown
             .map(|kind| format!("The settings name `{}`, which is no kind of agent.", harmless_line(kind)));
@@ -161,7 +162,8 @@ fn parse_if_changed(cx: &mut Context) -> Option<Result<Settings, String>> {
         }
         Ok(blank) => {
             config.empty_since = Some(empty_since);
-            if now < empty_since + SAVING_TIME {
+            // A new hub did not see it go, so it may have been like this for long.
+            if config.settings_text.is_some() && now < empty_since + SAVING_TIME {
                 return None;
             }
             config.settings_text = None;

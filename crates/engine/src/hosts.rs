@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use tieline_agents::Contract;
 use tieline_core::text::harmless_line;
-use tieline_core::{Code, Refusal};
+use tieline_core::{Code, Refusal, TerminalId};
 use tieline_protocol::{Environment, HostEntry, HostState, Place, Topic, is_host_name};
 
 use crate::ledger::{self, Subject};
@@ -24,6 +24,25 @@ pub struct Host {
     pub state: HostState,
     /// Why it is unreachable.
     pub problem: Option<Refusal>,
+    /// The terminals that run there and that the ledger does not know, as after it was restored.
+    strays: Vec<TerminalId>,
+}
+
+impl Host {
+    fn new(entry: HostEntry, state: HostState) -> Self {
+        Self { entry, state, problem: None, strays: Vec::new() }
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        let ids: Vec<String> = self.strays.iter().map(ToString::to_string).collect();
+        (!ids.is_empty()).then(|| {
+            format!(
+                "Terminals of another ledger still run on the host {}: {}. Put that ledger back, or end them there.",
+                self.entry.name,
+                ids.join(", ")
+            )
+        })
+    }
 }
 
 impl Hosts {
@@ -66,7 +85,7 @@ pub fn load(cx: &mut Context) -> ledger::Result<()> {
     for entry in cx.ledger.hosts()? {
         let name = entry.name.clone();
         cx.after_commit(Effect::ConnectHost(entry.clone()));
-        let host = known.remove(&name).unwrap_or(Host { entry, state: HostState::Connecting, problem: None });
+        let host = known.remove(&name).unwrap_or(Host::new(entry, HostState::Connecting));
         cx.hosts.by_name.insert(name, host);
     }
     Ok(())
@@ -78,13 +97,23 @@ pub fn add(cx: &mut Context, entry: HostEntry) -> Outcome<()> {
     cx.hosts.check_new_name(name)?;
     cx.ledger.save_host(&entry, cx.config.contracts())?;
     log(cx, name, "added", &format!("The host {name} was added, at {target}."))?;
-    cx.hosts.by_name.insert(name.clone(), Host { entry, state: HostState::Connected, problem: None });
+    cx.hosts.by_name.insert(name.clone(), Host::new(entry, HostState::Connected));
     Ok(())
 }
 
-pub fn update(cx: &mut Context, host: Host) -> ledger::Result<()> {
-    let name = host.entry.name.clone();
-    let state = host.state;
+pub fn update(
+    cx: &mut Context,
+    entry: HostEntry,
+    state: HostState,
+    problem: Option<Refusal>,
+) -> ledger::Result<()> {
+    let name = entry.name.clone();
+    let mut host = Host { problem, ..Host::new(entry, state) };
+    for &id in host.entry.survey.running.keys() {
+        if cx.ledger.terminal(id)?.is_none() {
+            host.strays.push(id);
+        }
+    }
     let is_same = |known: &&Host| known.entry.outpost == host.entry.outpost;
     let Some(before) = cx.hosts.by_name.get(&name).filter(is_same).map(|known| known.state) else {
         return Ok(());
@@ -126,8 +155,14 @@ pub fn variable(cx: &Context, host: Option<&str>, name: &str) -> Result<Option<O
 
 /// Completes a path as the person types it: absolute, or from their home on that machine.
 pub fn absolute_path(cx: &Context, Place { host, path }: Place) -> Result<PathBuf, Refusal> {
-    let home = PathBuf::from(variable(cx, host, "HOME")?.unwrap_or("/".into()));
     let typed = Path::new(path);
+    if typed.is_absolute() {
+        return cx.hosts.check(host).map(|()| typed.to_owned());
+    }
+    // Only `tieline up` tells the hub the person's variables.
+    let home = variable(cx, host, "HOME")?.map(PathBuf::from).ok_or_else(|| {
+        Refusal::new(Code::Io, "The home folder is not known.", "Give the folder's whole path.")
+    })?;
     Ok(home.join(typed.strip_prefix("~").unwrap_or(typed)))
 }
 

@@ -1,5 +1,6 @@
 //! All that the engine needs from outside. The hub gives it the real computer, and a test a fake one.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -35,6 +36,8 @@ pub trait Machine {
     fn is_agent(&self, pid: u32) -> bool;
     /// It was started by an agent that reaches this hub by default.
     fn is_under_outside_agent(&self, pid: u32) -> bool;
+    /// The generation in which each local terminal ran when this hub started, whatever the ledger says.
+    fn running_at_start(&self) -> BTreeMap<TerminalId, u32>;
     /// It comes from a terminal of this home that the ledger does not know, since that was lost or restored.
     fn is_in_stray_terminal(&self, pid: u32) -> bool;
     /// It was started by an agent that the terminal's own agent started.

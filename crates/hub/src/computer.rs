@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::io;
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,7 +11,7 @@ use tieline_engine::{DeviceAddress, Effect, Input, Machine, Paths};
 use tieline_ledger::{self as ledger, Ledger};
 use tieline_machine::private::FileIdentity;
 use tieline_machine::stored_files::ArtifactStore;
-use tieline_machine::{launch, log, settings_file};
+use tieline_machine::{keepers, launch, log, settings_file};
 use tieline_protocol::settings::Phone;
 use tieline_protocol::{Environment, TICKET_VARIABLE, Ticket, WatchCommand, WatchSpec, environment};
 use tokio::sync::mpsc::UnboundedSender;
@@ -32,8 +31,9 @@ pub struct Computer {
     /// The contracts' files when they were last loaded, and what was wrong in them.
     contract_files: Option<BTreeMap<String, String>>,
     contract_mistakes: Vec<String>,
-    /// The sockets of the keepers that ran when this hub started, and that its ledger does not know.
-    strays: HashMap<TerminalId, PathBuf>,
+    running_at_start: BTreeMap<TerminalId, u32>,
+    /// The sockets of those of them that the ledger has no place for.
+    strays: BTreeMap<TerminalId, PathBuf>,
     device_server: Option<devices::Server>,
 }
 
@@ -41,9 +41,14 @@ impl Computer {
     pub fn new(hub: Hub, ledger: &Ledger) -> ledger::Result<Self> {
         let home = hub.home();
         let terminals = ledger.terminals()?;
-        let is_open = |id| terminals.iter().any(|it| it.address.id == id && it.closed_at.is_none());
-        let strays =
-            home.keeper_sockets().filter(|(id, socket)| !is_open(*id) && UnixStream::connect(socket).is_ok());
+        let running_at_start = keepers::running(home);
+        let is_known = |id, generation| {
+            terminals
+                .iter()
+                .any(|it| it.address.id == id && (it.closed_at.is_none() || it.generation < generation))
+        };
+        let strays = running_at_start.iter().filter(|&(&id, &generation)| !is_known(id, generation));
+        let strays = strays.map(|(&id, &generation)| (id, home.keeper_socket(id, generation))).collect();
         Ok(Self {
             paths: Paths {
                 settings: home.settings(),
@@ -56,7 +61,8 @@ impl Computer {
             artifacts: ArtifactStore::new(home),
             contract_files: None,
             contract_mistakes: Vec::new(),
-            strays: strays.collect(),
+            running_at_start,
+            strays,
             device_server: None,
             hub,
         })
@@ -132,6 +138,10 @@ impl Machine for Computer {
         process::ancestors(pid).into_iter().any(|pid| self.is_agent(pid) && comes_here(pid))
     }
 
+    fn running_at_start(&self) -> BTreeMap<TerminalId, u32> {
+        self.running_at_start.clone()
+    }
+
     fn is_in_stray_terminal(&self, pid: u32) -> bool {
         let terminal_of = |pid| {
             let ticket = self.environment_of(pid)?.remove(TICKET_VARIABLE)?;
@@ -197,13 +207,20 @@ impl Machine for Computer {
 
     fn ledger_warning(&self) -> Option<String> {
         let path = self.paths.ledger.display();
-        let count = self.strays.values().filter(|it| it.exists()).count();
+        let strays: Vec<_> =
+            self.strays.iter().filter(|(_, it)| it.exists()).map(|(id, _)| id.to_string()).collect();
         let next = "Run `tieline down`, and put it back with its -wal file.";
         if self.is_ledger_missing() {
             return Some(format!("The ledger {path} has been moved or deleted. {next}"));
         }
-        (count > 0)
-            .then(|| format!("Terminals of another ledger than {path} still run: {count}. {next}"))
+        let reach = "Meanwhile, `tieline attach ID` reaches each.";
+        (!strays.is_empty())
+            .then(|| {
+                format!(
+                    "Terminals of another ledger than {path} still run: {}. {next} {reach}",
+                    strays.join(", ")
+                )
+            })
             .or_else(log::warning)
     }
 

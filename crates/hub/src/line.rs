@@ -58,7 +58,7 @@ pub enum ChannelKind {
     /// The host is removed.
     Leave,
 
-    // From an outpost. Neither can hold a verb of the person's.
+    // From an outpost. None can hold a verb of the person's.
     Call {
         terminal: TerminalId,
         is_child_agent: bool,
@@ -68,6 +68,11 @@ pub enum ChannelKind {
     Stored {
         terminal: TerminalId,
         verb: Verb,
+    },
+    /// A stored send whose file has been lost.
+    Lost {
+        terminal: TerminalId,
+        fingerprint: String,
     },
 }
 

@@ -196,9 +196,12 @@ impl Home {
         self.sockets().join("uplink.sock")
     }
 
-    pub fn keeper_sockets(&self) -> impl Iterator<Item = (TerminalId, PathBuf)> + use<> {
+    /// Each with its terminal and generation.
+    pub fn keeper_sockets(&self) -> impl Iterator<Item = (TerminalId, u32, PathBuf)> + use<> {
         self.sockets().read_dir().into_iter().flatten().flatten().filter_map(|entry| {
-            Some((entry.file_name().to_str()?.split('.').next()?.parse().ok()?, entry.path()))
+            let name = entry.file_name();
+            let (terminal, generation) = name.to_str()?.strip_suffix(".sock")?.split_once('.')?;
+            Some((terminal.parse().ok()?, generation.parse().ok()?, entry.path()))
         })
     }
 

@@ -161,7 +161,8 @@ impl Local {
         let agents = installed_agents(&contracts, &variables);
         variables.retain(|name, _| ["HOME", "SHELL"].contains(&name.as_str()));
         let verbs = self.home.verbs().to_string_lossy().into_owned();
-        Ok(Survey { version: env!("CARGO_PKG_VERSION").to_owned(), verbs, variables, agents })
+        let running = crate::keepers::running(&self.home);
+        Ok(Survey { version: env!("CARGO_PKG_VERSION").to_owned(), verbs, variables, agents, running })
     }
 }
 

@@ -1,24 +1,27 @@
 //! Reaching a keeper as a viewer does. One on a host is behind the same socket, which the hub relays.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tieline_agents::process;
 use tieline_core::{Code, Refusal, TerminalId};
-use tieline_protocol::TerminalView;
+use tieline_protocol::{TICKET_VARIABLE, TerminalView, Ticket};
 use tieline_terminal::client::Connection;
 use tieline_terminal::protocol::{Event, Request};
 use tieline_terminal::screen::Screen;
 
 use crate::Home;
 use crate::launch::KEEPER_ARGUMENT;
-use crate::socket::is_absent;
+use crate::socket::{is_absent, is_listening};
 
 /// Only a keeper that is stopped takes this long.
 const DEADLINE: Duration = Duration::from_secs(30);
 /// For a keeper to make its socket again, which one of an earlier version never does.
 const RENEWAL_DEADLINE: Duration = Duration::from_secs(3);
+/// The same wait, where it holds up the start of a hub.
+const DISCOVERY_DEADLINE: Duration = Duration::from_secs(1);
 const RENEWAL_PAUSE: Duration = Duration::from_millis(20);
 
 pub async fn reach(home: &Home, terminal: &TerminalView) -> Result<Connection, Refusal> {
@@ -51,9 +54,37 @@ pub async fn open(
 }
 
 pub fn keeper_of(program: u32) -> Option<u32> {
-    process::parent(program).filter(|&parent| {
-        process::command(parent).is_some_and(|it| it.get(1..).is_some_and(|rest| rest == [KEEPER_ARGUMENT]))
-    })
+    process::parent(program).filter(|&parent| is_keeper(parent))
+}
+
+fn is_keeper(pid: u32) -> bool {
+    process::command(pid).is_some_and(|it| it.get(1..).is_some_and(|rest| rest == [KEEPER_ARGUMENT]))
+}
+
+/// The generation in which each of this home's terminals runs, whatever any ledger says. It blocks for a moment if
+/// their sockets have gone, as with a home that was put back from a copy.
+pub fn running(home: &Home) -> BTreeMap<TerminalId, u32> {
+    let listening = || -> BTreeMap<_, _> {
+        let sockets = home.keeper_sockets().filter(|(.., socket)| is_listening(socket));
+        sockets.map(|(id, generation, _)| (id, generation)).collect::<BTreeSet<_>>().into_iter().collect()
+    };
+    let terminal_of = |program| {
+        let environment = crate::environment_of(program).filter(|it| home.is_reached_from(it))?;
+        Ticket::from_memo(environment.get(TICKET_VARIABLE)?.to_str()?.to_owned()).terminal()
+    };
+    let with_terminal = |keeper| Some((process::children(keeper).into_iter().find_map(terminal_of)?, keeper));
+    let mut silent: Vec<_> =
+        process::all().into_iter().filter(|&it| is_keeper(it)).filter_map(with_terminal).collect();
+    let deadline = Instant::now() + DISCOVERY_DEADLINE;
+    loop {
+        let found = listening();
+        silent.retain(|&(id, keeper)| !found.contains_key(&id) && process::is_alive(keeper));
+        if silent.is_empty() || deadline < Instant::now() {
+            return found;
+        }
+        silent.iter().for_each(|&(_, keeper)| tieline_terminal::keeper::ask_to_listen_again(keeper));
+        std::thread::sleep(RENEWAL_PAUSE);
+    }
 }
 
 /// The screen as it is now. What the hub last heard may be a moment old.

@@ -6,6 +6,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::time::Duration;
 
+use rustix::io::Errno;
+use rustix::net::{AddressFamily, SocketAddrUnix, SocketType};
 use tokio::net::{UnixListener, UnixStream};
 
 /// Keeps a full table of file descriptors from turning the accept loop into a busy one.
@@ -28,6 +30,16 @@ pub async fn accept(listener: &UnixListener) -> UnixStream {
         }
         tokio::time::sleep(ACCEPT_PAUSE).await;
     }
+}
+
+/// It does not wait for a listener that is stopped, and whose queue is full.
+pub fn is_listening(socket: &Path) -> bool {
+    let connect = || {
+        let probe = rustix::net::socket(AddressFamily::UNIX, SocketType::STREAM, None)?;
+        rustix::io::ioctl_fionbio(&probe, true)?;
+        rustix::net::connect(&probe, &SocketAddrUnix::new(socket)?)
+    };
+    matches!(connect(), Ok(()) | Err(Errno::AGAIN))
 }
 
 /// Nothing listens at the socket.

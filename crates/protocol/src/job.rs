@@ -84,6 +84,9 @@ pub struct Survey {
     pub variables: Environment,
     /// The kinds that are installed.
     pub agents: Vec<String>,
+    /// The generation in which each of its terminals ran.
+    #[serde(default)]
+    pub running: BTreeMap<TerminalId, u32>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,5 +1,5 @@
-//! Reaching the terminals that still run when no hub can be started, as in a home that has become read-only.
-//! Their names are in the ledger, so they go by their ids.
+//! Reaching the terminals that still run when no hub can be started, as in a home that has become read-only, or
+//! when the ledger has forgotten them. Their names are in the ledger, so they go by their ids.
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -27,10 +27,12 @@ const GREETING_DEADLINE: Duration = Duration::from_secs(5);
 pub async fn reach(client: &Client, target: Option<&str>, refusal: Refusal) -> Outcome {
     let is_hubless =
         matches!(refusal.code, Code::Io | Code::Ledger | Code::HubUnreachable) && client.home().has_no_hub();
-    if !is_hubless || !is_surely_the_person(client) {
+    let is_stray =
+        refusal.code == Code::UnknownTarget && target.is_some_and(|it| it.parse::<TerminalId>().is_ok());
+    if !(is_hubless || is_stray) || !is_surely_the_person(client) {
         return Err(refusal);
     }
-    let greet = async |(id, socket): (TerminalId, std::path::PathBuf)| {
+    let greet = async |(id, _, socket): (TerminalId, u32, std::path::PathBuf)| {
         Some((id, tokio::time::timeout(GREETING_DEADLINE, Connection::open(&socket)).await.ok()?.ok()?))
     };
     let mut running =
@@ -38,7 +40,7 @@ pub async fn reach(client: &Client, target: Option<&str>, refusal: Refusal) -> O
     if let Some(place) = running.iter().position(|(id, _)| target == Some(&id.to_string())) {
         return attach(running.swap_remove(place).1).await;
     }
-    if running.is_empty() {
+    if running.is_empty() || !is_hubless {
         return Err(refusal);
     }
     let mut rows: Vec<String> = running.iter().map(|(id, keeper)| row(*id, keeper)).collect();

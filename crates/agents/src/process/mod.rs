@@ -9,8 +9,8 @@ mod system;
 use std::collections::VecDeque;
 
 use system::session;
-pub(crate) use system::{all, children, started};
-pub use system::{command, environment, folder, group, open_files, parent};
+pub(crate) use system::started;
+pub use system::{all, children, command, environment, folder, group, open_files, parent};
 
 /// `pid` itself, then its parent, and so on up. Empty if there is no such process.
 pub fn ancestors(pid: u32) -> Vec<u32> {

@@ -142,7 +142,10 @@ impl Engine {
         self.autopilot = Autopilot::load(&self.cx)?;
         self.page_lists.clear_cache();
         hosts::load(&mut self.cx)?;
-        for terminal in terminals::load(&mut self.cx)? {
+        let with_keeper = terminals::load(&mut self.cx)?;
+        let running = self.cx.machine.running_at_start();
+        recovery::adopt_later_runs(&mut self.cx, &mut self.delivery, None, &running)?;
+        for terminal in with_keeper {
             terminals::watch(&mut self.cx, terminal);
         }
         if self.cx.ledger.is_restored_backup()? {

@@ -68,6 +68,7 @@ impl Engine {
             self.cx.config.began_with_backup().then(|| recovery::BACKUP_WARNING.to_owned()),
             self.devices.problem().map(ToString::to_string),
         ];
-        self.cx.config.mistakes().into_iter().chain(others.into_iter().flatten()).collect()
+        let of_hosts = self.cx.hosts.all().map(|host| host.warning());
+        self.cx.config.mistakes().into_iter().chain(others.into_iter().chain(of_hosts).flatten()).collect()
     }
 }

@@ -1,11 +1,13 @@
 //! A ledger that was restored from a backup does not know what has been delivered or revoked since.
 
-use tieline_core::{Clearance, Departure, Link, Message, Mode, Party, State, UnconfirmedReason};
+use std::collections::BTreeMap;
+
+use tieline_core::{Clearance, Departure, Link, Message, Mode, Party, State, TerminalId, UnconfirmedReason};
 
 use crate::delivery::Delivery;
 use crate::devices::Devices;
 use crate::ledger::{self, Kept};
-use crate::{Context, links, messages};
+use crate::{Context, links, messages, terminals};
 
 pub const BACKUP_WARNING: &str = "The ledger is not as it was left: it is new, or a backup, or the disk lost its \
     latest changes. Messages may be missing, and its links are now in confirm mode. Auto-approve is off until \
@@ -36,6 +38,23 @@ pub fn distrust_backup(
     cx.ledger.forget(Kept::Site)?;
     cx.ledger.forget(Kept::Trusted)?;
     cx.ledger.accept_as_current()
+}
+
+/// Takes up the terminals that were restarted after the backup. They would count as closed, and be started twice.
+pub fn adopt_later_runs(
+    cx: &mut Context,
+    delivery: &mut Delivery,
+    host: Option<&str>,
+    running: &BTreeMap<TerminalId, u32>,
+) -> ledger::Result<()> {
+    for (&id, &generation) in running {
+        let known = cx.ledger.terminal(id)?.filter(|it| it.host() == host && !it.is_removed);
+        if let Some(earlier) = known.filter(|it| it.generation < generation) {
+            terminals::reopen(cx, earlier, generation)?;
+            links::quarantine_all_of(cx, delivery, id, Departure::Restored)?;
+        }
+    }
+    Ok(())
 }
 
 /// One that needs approval stays held, since its receiver may read an unconfirmed message.

@@ -3,7 +3,6 @@
 use tieline_core::{Code, Notice, Party, Refusal, TerminalId, notice};
 use tieline_protocol::{HostEntry, HostState, HostView, Survey, Verb, verb};
 
-use crate::hosts::Host;
 use crate::waiters::inbox;
 use crate::{Engine, Handle, Operation, Outcome, hosts, refuse, sending, team, terminals};
 
@@ -60,8 +59,9 @@ impl Operation for UpdateHost {
     type Output = ();
     const WORKS_ON_A_FULL_DISK: bool = true;
 
-    fn run(self, Engine { cx, .. }: &mut Engine) -> Outcome<Self::Output> {
-        Ok(hosts::update(cx, Host { entry: self.entry, state: self.state, problem: self.problem })?)
+    fn run(self, Engine { cx, delivery, .. }: &mut Engine) -> Outcome<Self::Output> {
+        crate::recovery::adopt_later_runs(cx, delivery, Some(&self.entry.name), &self.entry.survey.running)?;
+        Ok(hosts::update(cx, self.entry, self.state, self.problem)?)
     }
 }
 
@@ -102,6 +102,11 @@ impl Handle for verb::RemoveHost {
             let next = "Close its terminals first. With --force they are given up, and may run on there.";
             return refuse(Code::WrongState, format!("{address} is still open."), next);
         }
+        if !self.force
+            && let Some(warning) = engine.cx.hosts.get(&self.name)?.warning()
+        {
+            return refuse(Code::WrongState, warning, "With --force they are given up, and run on there.");
+        }
         for address in there {
             engine.close_without_report(address.id)?;
         }
@@ -111,6 +116,7 @@ impl Handle for verb::RemoveHost {
 }
 
 /// What a host stored while it was cut off. Its caller is long gone, so a refusal goes to its sender as a note.
+#[derive(Clone)]
 pub struct TakeStored {
     pub host: String,
     pub sender: TerminalId,
@@ -156,6 +162,32 @@ impl Operation for TakeStored {
             notice::returned(&refusal, &text),
             Some(Notice::Returned),
         )?)
+    }
+}
+
+/// What a host stored and cannot read any more. Its sender was told not to send it again.
+#[derive(Clone)]
+pub struct ReportLost {
+    pub host: String,
+    pub sender: TerminalId,
+    pub fingerprint: String,
+}
+
+impl Operation for ReportLost {
+    type Output = ();
+
+    fn run(self, Engine { cx, delivery, .. }: &mut Engine) -> Outcome<Self::Output> {
+        let Self { host, sender, fingerprint } = self;
+        let mark = format!("{sender}.lost.{fingerprint:.32}");
+        let terminal = cx.ledger.terminal(sender)?.filter(|it| it.host() == Some(&host) && !it.is_removed);
+        let (Some(terminal), false) = (terminal, cx.ledger.has_action(&mark)?) else { return Ok(()) };
+        cx.ledger.add_action(&mark)?;
+        let event = format!(
+            "Something that {} sent while its host was cut off has been lost there.",
+            terminal.address
+        );
+        terminals::log(cx, sender, "returned", &event)?;
+        Ok(sending::post_note(cx, delivery, sender, notice::LOST_ON_HOST.to_owned(), Some(Notice::Returned))?)
     }
 }
 

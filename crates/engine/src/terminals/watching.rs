@@ -65,6 +65,24 @@ pub fn load(cx: &mut Context) -> ledger::Result<Vec<TerminalId>> {
     Ok(with_keeper)
 }
 
+/// For a keeper that runs in a generation of which the ledger has lost the record.
+pub fn reopen(cx: &mut Context, earlier: Terminal, generation: u32) -> ledger::Result<()> {
+    let id = earlier.address.id;
+    let record = Terminal {
+        generation,
+        agent_pid: None,
+        keeper_pid: None,
+        program_pid: None,
+        closed_at: None,
+        exit_status: None,
+        ..earlier
+    };
+    cx.ledger.save_terminal(&record)?;
+    cx.terminals.open.insert(id, OpenTerminal::new(record, cx.now()));
+    watch(cx, id);
+    mark_saved_mode_stale(cx, id)
+}
+
 /// Starts its watcher, unless it has one.
 pub fn watch(cx: &mut Context, id: TerminalId) {
     let Some(open) = cx.terminals.open.get_mut(&id).filter(|open| !open.is_watched()) else { return };

@@ -35,7 +35,7 @@ impl Views<'_> {
             host: host.map(str::to_owned),
             agent: open.map_or(terminal.last_agent(), OpenTerminal::agent).map(str::to_owned),
             state,
-            reason: reason.map(|reason| ReasonView::new(&reason)),
+            reason: reason.as_ref().map(describe),
             pid: if host.is_none() { pid } else { None },
             host_pid: host.and(pid),
             generation: terminal.generation,
@@ -133,4 +133,12 @@ impl Views<'_> {
             links_out: self.links(&outward)?,
         })
     }
+}
+
+/// Unlike a message, a key does not wait for a host.
+fn describe(reason: &WaitReason) -> ReasonView {
+    let view = ReasonView::new(reason);
+    let text =
+        "The host is unreachable. Messages wait for the connection, and keys that you type are dropped.";
+    if *reason == WaitReason::HostUnreachable { ReasonView { text: text.to_owned(), ..view } } else { view }
 }

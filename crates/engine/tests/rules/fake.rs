@@ -96,6 +96,10 @@ impl Machine for FakeMachine {
         pid != LAUNCHER
     }
 
+    fn running_at_start(&self) -> std::collections::BTreeMap<TerminalId, u32> {
+        Default::default()
+    }
+
     fn is_in_stray_terminal(&self, _: u32) -> bool {
         false
     }

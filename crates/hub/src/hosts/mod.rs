@@ -13,7 +13,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tieline_agents::Contracts;
 use tieline_core::{Code, Refusal, TerminalId};
-use tieline_engine::requests::{TakeStored, UpdateHost};
+use tieline_engine::Operation;
+use tieline_engine::requests::{ReportLost, TakeStored, UpdateHost};
 use tieline_machine::calls::TransferSlot;
 use tieline_protocol::{
     Command, Environment, HostEntry, HostState, Job, Origin, Response, Survey, parse_answer,
@@ -26,6 +27,8 @@ use crate::line::{Channel, ChannelKind, Line, Mode};
 
 /// Between two tries. It doubles while they fail.
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
+/// Between two tries at a ledger that cannot be written.
+const LEDGER_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 /// For what only the person can mend. Servers ban an address whose logins keep failing.
 const PAUSE_AFTER_REFUSAL: Duration = Duration::from_secs(5 * 60);
@@ -274,11 +277,24 @@ impl Host {
                 channel.answer(slot.call(hub, origin, Command::Anyone(verb))).await
             }
             ChannelKind::Stored { terminal, verb } => {
-                // If the hub gives no answer, the host keeps the send and offers it again.
-                let taken = hub.run(TakeStored { host, sender: terminal, verb });
-                channel.answer(async { taken.await.ok().map(|()| Response::of(Ok(Value::Null))) }).await
+                channel.answer(self.record(TakeStored { host, sender: terminal, verb })).await
+            }
+            ChannelKind::Lost { terminal, fingerprint } => {
+                channel.answer(self.record(ReportLost { host, sender: terminal, fingerprint })).await
             }
             _ => Ok(()),
+        }
+    }
+
+    /// With no answer, the host ends the line and offers it again. So a full disk is waited out, and the person can
+    /// reach the host's terminals meanwhile.
+    async fn record(&self, operation: impl Operation<Output = ()> + Clone) -> Option<Response> {
+        loop {
+            match self.0.hub.run(operation.clone()).await {
+                Ok(()) => return Some(Response::of(Ok(Value::Null))),
+                Err(refusal) if refusal.code == Code::Ledger => tokio::time::sleep(LEDGER_PAUSE).await,
+                Err(_) => return None,
+            }
         }
     }
 }

@@ -74,7 +74,7 @@ impl Outpost {
     /// The hub may be out of reach, so it asks the keepers themselves.
     async fn adopt_keepers(&self) {
         let sockets = self.0.local.home.keeper_sockets();
-        let adopt = async |(terminal, socket): (TerminalId, PathBuf)| {
+        let adopt = async |(terminal, _, socket): (TerminalId, u32, PathBuf)| {
             if let Ok(Ok(keeper)) = tokio::time::timeout(ADOPTION_DEADLINE, Connection::open(&socket)).await {
                 let greeting = keeper.greeting();
                 self.admit(terminal, Ticket::from_memo(greeting.memo.clone()), Some(greeting.keeper_pid));

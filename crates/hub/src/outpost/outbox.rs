@@ -94,10 +94,17 @@ impl Outbox {
                 Err(error) => Err(error.to_string()),
             };
             match outcome {
-                Ok(_) => fs::remove_file(&path)?,
+                Ok(_) => drop(fs::remove_file(&path)),
                 // It must not hold up the rest, and somebody may want it yet.
                 Err(cause) => {
                     tracing::error!(file = %path.display(), cause, "a stored send cannot be read, and is set aside");
+                    let lost = ChannelKind::Lost { terminal: stored.sender, fingerprint: stored.fingerprint };
+                    // An earlier hub does not know of this, and closes only its channel.
+                    if let Err(error) = line.call(&lost).await
+                        && line.has_ended()
+                    {
+                        return Err(error);
+                    }
                     fs::rename(&path, path.with_added_extension("unreadable")).ok();
                 }
             }

@@ -1,8 +1,10 @@
 //! What an outpost does for the hub while they are connected.
 
 use std::io;
+use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
+use tieline_agents::process;
 use tieline_core::{Sight, Stance, TerminalId};
 use tieline_protocol::{Job, Response, WatchEvent, WatchSpec, parse_answer};
 use tokio::io::{AsyncBufReadExt, BufReader};
@@ -14,6 +16,7 @@ use crate::line::{Channel, ChannelKind, Line, Mode};
 
 /// How much waiting news is abridged at once.
 const BACKLOG: usize = 1024;
+const ENDING_CHECK: Duration = Duration::from_secs(3);
 
 impl Outpost {
     pub(super) async fn serve_uplink(self, bridge: UnixStream) {
@@ -105,9 +108,23 @@ impl Outpost {
     /// A turn must not seem to have ended without its answer while that is still stored here.
     async fn after_stored_sends(&self, terminal: TerminalId, news: WatchEvent) -> WatchEvent {
         if matches!(news, WatchEvent::Seen { finished: Some(_), .. }) {
-            self.0.outbox.emptied_of(terminal).await;
+            tokio::select! {
+                () = self.0.outbox.emptied_of(terminal) => {}
+                () = self.long_ended(terminal) => {}
+            }
         }
         news
+    }
+
+    /// A hub with a full disk takes no send, and must still learn that a terminal has closed.
+    async fn long_ended(&self, terminal: TerminalId) {
+        loop {
+            tokio::time::sleep(ENDING_CHECK).await;
+            let keeper = self.0.terminals.borrow().get(&terminal).and_then(|(_, keeper)| *keeper);
+            if !keeper.is_some_and(process::is_alive) {
+                return;
+            }
+        }
     }
 }
 

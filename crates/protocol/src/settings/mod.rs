@@ -149,6 +149,8 @@ impl Settings {
             || self.autopilot != defaults.autopilot
             || self.delegation != defaults.delegation
             || self.retention != defaults.retention
+            || self.phone.address != defaults.phone.address
+            || self.phone.behind_proxy
     }
 
     /// As TOML, without the profiles.

@@ -133,3 +133,28 @@ fn a_home_with_an_unexpanded_tilde_is_refused() {
     let listing = world.command(&shop, ["status", "--json"]).env("TIELINE_HOME", "~/tieline").run();
     assert!(refused(listing, "io").contains("whole path"));
 }
+
+#[test]
+fn a_new_hub_takes_an_emptied_file_for_lost_at_once() {
+    let world = world();
+    world.json(&["config", "set", "delegation.allow", "always"]);
+    world.json(&["down"]);
+    fs::write(world.tieline_home().join("settings.toml"), "").unwrap();
+    assert_eq!(world.tieline(["config", "get", "delegation.allow"]).json(), "ask");
+}
+
+#[test]
+fn a_file_that_kept_devices_off_the_network_is_missed() {
+    let world = world();
+    world.json(&["config", "set", "phone.address", "127.0.0.1"]);
+    fs::remove_file(world.tieline_home().join("settings.toml")).unwrap();
+    world.until("the warning", || world.tieline(["ls"]).stderr.contains("moved or deleted").then_some(()));
+    assert_eq!(world.tieline(["config", "get", "phone.address"]).json(), "127.0.0.1");
+}
+
+#[test]
+fn a_setting_that_has_slipped_under_the_models_is_named() {
+    let world = world();
+    fs::write(world.tieline_home().join("settings.toml"), "[models]\nallow = 'never'\n").unwrap();
+    assert!(world.tieline(["ls"]).stderr.contains("`allow`, which is no kind of agent"));
+}

@@ -45,7 +45,8 @@ impl Certificate {
     /// Each host keeps its own, so that a phone is asked about it only once.
     fn generated(path: &Path, host: &str) -> Result<Self> {
         let age = path.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
-        if age.is_none_or(|age| age > RENEWAL_AGE) {
+        let certificate = Self { chain: path.to_owned(), key: path.to_owned(), fingerprint: None };
+        if age.is_none_or(|age| age > RENEWAL_AGE) || certificate.acceptor().is_err() {
             let key = KeyPair::generate()?;
             let mut terms = CertificateParams::new([host.to_owned()])?;
             terms.distinguished_name.push(DnType::CommonName, format!("Tieline at {host}"));
@@ -56,7 +57,7 @@ impl Certificate {
         }
         let digest = ring::digest::digest(&ring::digest::SHA256, &CertificateDer::from_pem_file(path)?);
         let pairs: Vec<String> = digest.as_ref().iter().map(|byte| format!("{byte:02X}")).collect();
-        Ok(Self { chain: path.to_owned(), key: path.to_owned(), fingerprint: Some(pairs.join(":")) })
+        Ok(Self { fingerprint: Some(pairs.join(":")), ..certificate })
     }
 
     /// It is read for each connection, so a renewed one applies at once.
@@ -82,4 +83,20 @@ impl Certificate {
 /// The parser would pass over a first block that follows a byte order mark.
 fn read_pem<T>(path: &Path, parse: impl Fn(&[u8]) -> Result<T, pem::Error>) -> Result<T> {
     Ok(parse(fs::read_to_string(path)?.trim_start_matches('\u{feff}').as_bytes())?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_generated_certificate_is_kept_until_it_is_damaged() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("host.pem");
+        let generated = || Certificate::generated(&path, "host").unwrap();
+        let first = generated().fingerprint;
+        assert_eq!(generated().fingerprint, first);
+        fs::write(&path, [0; 600]).unwrap();
+        assert!(generated().acceptor().is_ok() && generated().fingerprint != first);
+    }
 }

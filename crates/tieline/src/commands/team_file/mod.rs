@@ -87,7 +87,10 @@ fn entries(client: &Client, team: &Found, members: Vec<Member>) -> Result<Vec<En
         let written = member.folder.as_deref().map(Path::new);
         let folder: PathBuf = match (&member.host, written) {
             (Some(_), folder) => folder.unwrap_or("~".as_ref()).into(),
-            (None, Some(folder)) if folder.starts_with("~") => folder.into(),
+            (None, Some(folder)) if folder.starts_with("~") => {
+                let home = std::env::home_dir().filter(|_| file.host.is_none());
+                home.map_or(folder.into(), |home| home.iter().chain(folder.iter().skip(1)).collect())
+            }
             (None, folder) => Path::new(file.path).with_file_name("").join(folder.unwrap_or(".".as_ref())),
         };
         let host = member.host.as_deref().or(file.host);

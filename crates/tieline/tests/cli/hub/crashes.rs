@@ -115,10 +115,12 @@ fn a_keeper_that_talks_nonsense_is_dialled_at_intervals_and_its_messages_wait() 
 
     // Each line stays open, so that only the nonsense can end it.
     let answer_with_nonsense = || {
-        let (mut line, _) = world.until("the hub to dial", || stand_in.accept().ok());
-        let answered_at = Instant::now();
-        line.write_all(&answer).unwrap();
-        (answered_at, line)
+        world.until("the hub to dial", || {
+            let (mut line, _) = stand_in.accept().ok()?;
+            let answered_at = Instant::now();
+            // A new hub first looks whether anything listens, and hangs up.
+            line.write_all(&answer).ok().map(|()| (answered_at, line))
+        })
     };
     let (first, second) = (answer_with_nonsense(), answer_with_nonsense());
     assert!(second.0 - first.0 >= Duration::from_secs(1), "the hub dialled again without a pause");

@@ -164,11 +164,15 @@ fn a_restart_into_a_conversation_that_is_gone_says_that_it_failed() {
 
 #[test]
 fn a_ledger_that_was_moved_away_is_missed_and_so_are_its_terminals() {
-    let (world, _bob) = single();
+    let (world, bob) = single();
+    let terminal = world.terminal("bob").unwrap();
+    bob.print("Only bob shows this");
     let (ledger, aside) = (world.tieline_home().join("ledger.sqlite"), world.home().join("aside"));
     world.json(&["down"]);
     fs::rename(&ledger, &aside).unwrap();
-    assert!(world.tieline(["ls"]).ok().stderr.contains("still run: 1"));
+    assert!(world.tieline(["ls"]).ok().stderr.contains(&format!("still run: {}.", id(&terminal))));
+    let pane = world.command(world.home(), ["attach", id(&terminal)]).pane();
+    pane.wait_for("Only bob shows this");
     fs::remove_file(&ledger).unwrap();
     assert!(world.tieline(["ls"]).ok().stderr.contains("has been moved or deleted"));
     assert!(
@@ -197,5 +201,31 @@ fn agents_answer_and_the_hub_comes_back_after_the_programs_in_the_home_were_dele
         world.until("the agents' program", || home.join("bin/tieline-agent").exists().then_some(()));
         assert_eq!(bob.json(&["whoami"])["name"], "bob");
         assert!(home.join("hub.binary").exists());
+    }
+}
+
+#[test]
+fn an_agent_that_was_restarted_after_a_backup_still_runs_once_that_is_restored() {
+    let restores = ["cp ~/backup/ledger.sqlite .", "rm -r run count ledger.sqlite; cp -R ~/backup/* ."];
+    for (restore, was_closed) in restores.into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        let (world, _bob) = single();
+        let in_home =
+            |script: &str| world.program(world.tieline_home(), "sh").args(["-ec", script]).run().ok();
+        in_conversation(&world, "bob");
+        if was_closed {
+            world.json(&["close", "bob"]);
+        }
+        world.json(&["down"]);
+        in_home("mkdir ~/backup; cp -Rp count ledger.sqlite ~/backup");
+        world.json(&["restart", "bob"]);
+        let pid = world.json(&["restart", "bob"])["pid"].as_u64().unwrap();
+        world.json(&["down"]);
+        in_home(restore);
+
+        world.wait_for_state("bob", "idle");
+        assert_eq!(world.terminal("bob").unwrap()["pid"], pid);
+        world.reaches(&world.send("bob", "Still there?"), "delivered");
+        world.json(&["close", "bob"]);
+        assert!(!tieline_agents::process::is_alive(pid as u32));
     }
 }

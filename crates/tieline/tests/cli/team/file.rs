@@ -197,3 +197,12 @@ mode = "confirm"
     team(&world, &["save"]).ok();
     assert_eq!(fs::read_to_string(&file).unwrap(), saved);
 }
+
+#[test]
+fn a_folder_may_start_at_the_persons_home() {
+    let (world, file) = with_profile();
+    fs::create_dir(world.home().join("notes")).unwrap();
+    fs::write(file, "[agents.ann]\ncommand = 'fake-agent'\nfolder = '~/notes'\n").unwrap();
+    assert_eq!(outcomes(team(&world, &["up", "--yes"])), ["ann started"]);
+    assert_eq!(world.terminal("ann").unwrap()["folder"], world.home().join("notes").to_str().unwrap());
+}
