@@ -37,7 +37,8 @@ impl Running {
         let Unreadable { ignore_files, rules, pattern } = &self.contract.unreadable;
         let found = Seeker::new(self, Path::new("")).within(|scope, _| {
             let mut found = Vec::new();
-            for file in ignore_files.iter().filter_map(|template| scope.fill(template)).map(PathBuf::from) {
+            for file in ignore_files.iter().filter_map(|template| scope.fill(template)) {
+                let file = scope.folder().join(file);
                 let rule =
                     |line: &str| ReadRule { folder: file.with_file_name(""), pattern: line.to_owned() };
                 found.extend(files::as_shown(&committed(&file).unwrap_or_default()).lines().map(rule));

@@ -56,6 +56,10 @@ pub fn is_name(path: &Path) -> bool {
     NAME.is_match(&path) && !HARMLESS_NAME.is_match(&path)
 }
 
+pub fn is_example(path: &Path) -> bool {
+    HARMLESS_NAME.is_match(&path.to_string_lossy())
+}
+
 pub fn is_in(text: &str, path: &Path) -> bool {
     let path = path.to_string_lossy();
     let is_assigned = || ASSIGNMENT.captures_iter(text).any(|found| assigns_a_secret(&found));

@@ -2,13 +2,14 @@
 //! have been private there.
 
 use std::collections::{HashMap, HashSet};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use tieline_core::Refusal;
 
 use super::source_code::is_source;
 use crate::git::{self, Repository};
-use crate::provenance::times::{changed_at, moved_at};
+use crate::provenance::times::{arrived_at, changed_at};
 
 /// Those of the files that were moved or restored, alone or with a folder, unless they are source code or were committed
 /// at another path. `committed` gives each committed file's blob.
@@ -24,12 +25,12 @@ pub(super) fn find<'a>(
     let old: HashSet<&Path> = committed.keys().flat_map(|file| file.ancestors().skip(1)).collect();
     let has_arrived = |file: &Path| {
         let new_places = file.ancestors().take_while(|it| !old.contains(it));
-        new_places.filter_map(moved_at).any(|moved| changed_at(file) <= Some(moved))
+        new_places.filter_map(arrived_at).any(|moved| changed_at(file) <= Some(moved))
     };
     let mut arrived: Vec<&Path> = files
         .iter()
         .copied()
-        .filter(|file| has_arrived(file) && file.is_file() && !is_source(file))
+        .filter(|file| has_arrived(file) && is_plain(file) && !is_source(file))
         .collect();
     if arrived.is_empty() {
         return Ok(arrived);
@@ -46,4 +47,9 @@ pub(super) fn find<'a>(
         );
     }
     Ok(unknown)
+}
+
+/// A symlink shows only a name. Making a hard link stamps a file as a move does, and such a file is refused anyway.
+fn is_plain(file: &Path) -> bool {
+    file.symlink_metadata().is_ok_and(|it| it.is_file() && it.nlink() == 1)
 }

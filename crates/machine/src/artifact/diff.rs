@@ -1,6 +1,7 @@
 //! The working tree's diff, without the files that should not leave unasked.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsStr;
 use std::fs::{File, Metadata};
 use std::os::unix::ffi::OsStrExt;
@@ -11,7 +12,7 @@ use tieline_agents::ReadRule;
 use tieline_core::{ARTIFACT_LIMIT, Code, Refusal};
 use tieline_protocol::Baseline;
 
-use super::screening::{Concern, Screening};
+use super::screening::{Concern, Purpose, Screening};
 use super::{Content, TEMP, find_repository, read_past_limit, too_large};
 use crate::git::{self, Shadow, entries, run, shown};
 
@@ -48,7 +49,7 @@ fn changes_in(project: &Path, baseline: &Baseline, rules: &[ReadRule]) -> Result
         entries(&others).partition(|path| path.as_bytes().ends_with(b"/"));
     let mut withheld: Vec<&OsStr> = entries(&changed).collect();
     let files: Vec<PathBuf> = withheld.iter().chain(&untracked).map(|path| project.join(path)).collect();
-    let screening = Screening::new(project, Some((&repository, &base)), &files, rules)?;
+    let screening = Screening::new(project, Some((&repository, &base)), &files, Purpose::Sharing(rules))?;
     let mut left_out: BTreeMap<&OsStr, Concern> =
         nested.into_iter().map(|it| (it, Concern::Repository)).collect();
     for &path in withheld.iter().chain(&untracked) {
@@ -60,6 +61,16 @@ fn changes_in(project: &Path, baseline: &Baseline, rules: &[ReadRule]) -> Result
     let renames = run(&mut diff(&base, &["--name-status", "-z", "--relative", "-M", "--diff-filter=R"]))?;
     let added =
         run(&mut diff(&base, &["--name-only", "-z", "--relative", "--no-renames", "--diff-filter=A"]))?;
+    // Git pairs a committed file that was edited and renamed with what it was, and that explains its arrival.
+    let renamed: HashSet<&OsStr> = entries(&renames).skip(2).step_by(3).collect();
+    for path in entries(&added).filter(|path| !renamed.contains(path)) {
+        if let (Some(concern), Entry::Vacant(entry)) =
+            (screening.by_arrival(&project.join(path)), left_out.entry(path))
+        {
+            entry.insert(concern);
+            withheld.push(path);
+        }
+    }
     let moved = moved_from(&left_out, project, &renames, &added);
     withheld.extend(&moved);
     left_out.extend(moved.into_iter().map(|path| (path, Concern::Moved)));

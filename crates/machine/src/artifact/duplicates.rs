@@ -10,7 +10,7 @@ use super::source_code::is_source;
 use crate::git::{self, Repository};
 use crate::provenance::Twins;
 use crate::provenance::backup_names::is_mark;
-use crate::provenance::times::changed_at;
+use crate::provenance::times::{born_at, changed_at};
 use crate::worktree;
 
 /// How many entries of each ignored folder are looked at.
@@ -24,24 +24,34 @@ pub(super) fn find(
     new: &[&Path],
     others: impl Iterator<Item = PathBuf>,
 ) -> Result<Vec<PathBuf>, Refusal> {
-    let ignored = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-    let mut private = git::paths(&mut repository.git(&ignored))?;
-    private.extend(git::paths(&mut repository.git(&["ls-files", "-z", "--", ":(exclude,attr:!filter)"]))?);
-    let (folders, private): (Vec<_>, Vec<_>) =
-        private.into_iter().map(|it| repository.root.join(it)).partition(|it| it.is_dir());
+    let mut private = private_in(repository)?;
+    // People fetch from the main tree what a worktree lacks.
+    if repository.own != repository.common
+        && let Ok(Some(main)) = repository.main_tree()
+    {
+        private.extend(private_in(&main).unwrap_or_default());
+    }
+    let (folders, private): (Vec<_>, Vec<_>) = private.into_iter().partition(|it| it.is_dir());
     let private: Twins = private.into_iter().chain(others).collect();
 
+    // Going by the length spares opening each file there, unless one of these is data whose original may have grown.
     let lengths: HashSet<u64> = files.iter().flat_map(|file| file.metadata()).map(|it| it.len()).collect();
-    let may_be_equal = |entry: &DirEntry| entry.metadata().is_ok_and(|it| lengths.contains(&it.len()));
+    let data: HashSet<&Path> = new.iter().copied().filter(|file| !is_source(file)).collect();
+    let may_be_alike =
+        |entry: &DirEntry| !data.is_empty() || entry.metadata().is_ok_and(|it| lengths.contains(&it.len()));
     let in_folders: Twins =
-        folders.into_iter().flat_map(walk).filter(may_be_equal).map(DirEntry::into_path).collect();
+        folders.into_iter().flat_map(walk).filter(may_be_alike).map(DirEntry::into_path).collect();
 
     let new: HashSet<&Path> = new.iter().copied().collect();
     let is_duplicate = |file: &&PathBuf| {
-        let is_original = |other: &Path| !is_editors_backup(other, file);
+        let is_original = |other: &Path| other != *file && !is_editors_backup(other, file);
         // A build copies the project's files into an ignored folder, and those copies are the later ones.
         let came_first = |other: &Path| changed_at(other) <= changed_at(file);
+        let has_grown = |other: &Path| {
+            born_at(other) <= born_at(file) && !in_folders.equal_to(file).any(|it| it == other)
+        };
         in_folders.equal_to(file).any(came_first)
+            || (data.contains(file.as_path()) && in_folders.once_equal_to(file).any(has_grown))
             || if new.contains(file.as_path()) {
                 private.once_equal_to(file).any(is_original)
             } else {
@@ -49,6 +59,14 @@ pub(super) fn find(
             }
     };
     Ok(files.iter().filter(is_duplicate).cloned().collect())
+}
+
+/// The files that git ignores or filters, and the folders that it ignores whole.
+fn private_in(repository: &Repository) -> Result<Vec<PathBuf>, Refusal> {
+    let ignored = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+    let mut paths = git::paths(&mut repository.git(&ignored))?;
+    paths.extend(git::paths(&mut repository.git(&["ls-files", "-z", "--", ":(exclude,attr:!filter)"]))?);
+    Ok(paths.into_iter().map(|it| repository.root.join(it)).collect())
 }
 
 /// What lies in a folder, apart from what tools have installed or cached there.

@@ -19,10 +19,12 @@ use std::process::Command;
 use rustix::fs::{Mode, OFlags};
 use tieline_agents::ReadRule;
 use tieline_core::{ARTIFACT_LIMIT, Code, Refusal};
+use tieline_protocol::Baseline;
 
 pub use self::diff::read_diff;
-use self::screening::{Concern, Screening};
-use crate::git::{self, Repository, shown};
+use self::screening::Concern;
+pub(crate) use self::screening::{Purpose, Screening};
+use crate::git::{self, Repository, Shadow, shown};
 use crate::home::TEMP;
 
 /// Where systems install git. The caller's `PATH` could lead to any program.
@@ -49,6 +51,8 @@ pub struct Reader {
     pub project: PathBuf,
     /// Its own rules on what it may not read.
     pub rules: Vec<ReadRule>,
+    /// What it has committed since then is as new as its edits.
+    pub baseline: Baseline,
 }
 
 /// The system's own, whatever `TMPDIR` says: an agent could set that to any folder.
@@ -97,7 +101,7 @@ pub fn read_file(path: &Path, agent: Option<&Reader>) -> Result<Content, Refusal
 fn concern_over(
     file: &Path,
     bytes: &[u8],
-    Reader { project, rules }: &Reader,
+    Reader { project, rules, baseline }: &Reader,
 ) -> Result<Option<String>, Refusal> {
     let project = project.canonicalize().map_err(|error| crate::launch::unusable(project, &error))?;
     let folder = file.with_file_name("");
@@ -107,11 +111,24 @@ fn concern_over(
     let mut roots = roots.filter(|root| root.starts_with(&project) || Some(*root) == own);
     let files = [file.to_owned()];
     let repository = roots.next().map(find_repository).transpose()?;
-    let screening = Screening::new(&project, repository.as_ref().map(|it| (it, "HEAD")), &files, rules)?;
-    let mut concern = screening.by_path(file).or_else(|| screening.by_content(file, bytes));
+    let base = match repository.as_ref().filter(|it| baseline.start.is_some() && Some(&*it.root) == own) {
+        Some(it) => Shadow::new(it, Path::new(TEMP), it.commit("HEAD")?.as_deref())?.since(baseline)?,
+        None => "HEAD".to_owned(),
+    };
+    let screening = Screening::new(
+        &project,
+        repository.as_ref().map(|it| (it, &*base)),
+        &files,
+        Purpose::Sharing(rules),
+    )?;
+    let mut concern = screening
+        .by_path(file)
+        .or_else(|| screening.by_content(file, bytes))
+        .or_else(|| screening.by_arrival(file));
     for root in roots {
         let outer = find_repository(root)?;
-        let found = Screening::new(&project, Some((&outer, "HEAD")), &files, rules)?.by_path(file);
+        let found =
+            Screening::new(&project, Some((&outer, "HEAD")), &files, Purpose::Sharing(rules))?.by_path(file);
         // To an outer repository every file is new, so only its rules count.
         let is_by_rule = |it: &Concern| {
             matches!(it, Concern::Ignored | Concern::OnceIgnored | Concern::Unfollowed | Concern::Filtered)

@@ -8,7 +8,7 @@ use ignore::gitignore::GitignoreBuilder;
 use tieline_agents::read_text;
 use tieline_core::Refusal;
 
-use crate::git::{self, Repository, entries, run};
+use crate::git::{self, Repository, entries};
 use crate::provenance::backup_names::original_names;
 use crate::provenance::times::{TICK, created, moved_at, written_at};
 
@@ -111,7 +111,14 @@ fn moved_folders(
     // It fails before the first commit, and lists nothing.
     let commits = git::output(&mut repository.git(&["rev-list", MOST_COMMITS, &since, base, "--"]))?.stdout;
     let form = ["-r", "-z", "--no-commit-id", "--no-renames", "--name-only", "--diff-filter=AD"];
-    let listing = run(repository.git(&["diff-tree", "--stdin"]).args(form).stdin(git::input(&commits)?))?;
+    let output =
+        git::output(repository.git(&["diff-tree", "--stdin"]).args(form).stdin(git::input(&commits)?))?;
+    // In a partial clone it stops at the first commit that was never checked out.
+    let listing = if !output.status.success() && repository.is_partial()? {
+        output.stdout
+    } else {
+        git::checked(output)?
+    };
     let came_or_went: HashSet<PathBuf> = entries(&listing).map(|path| repository.root.join(path)).collect();
     let has_arrived =
         |file: PathBuf| (came_or_went.contains(&file) || !committed.contains(&file)) && file.exists();

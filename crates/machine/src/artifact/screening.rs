@@ -18,7 +18,7 @@ const ARCHIVES: &[&str] = &["7z", "bz2", "cpio", "gz", "lz", "rar", "tar", "xz",
 
 /// Each completes "the file …".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-pub(super) enum Concern {
+pub(crate) enum Concern {
     #[strum(to_string = "lies outside the project")]
     Outside,
     #[strum(to_string = "the agent's own rules keep from it")]
@@ -33,10 +33,10 @@ pub(super) enum Concern {
     OnceIgnored,
     #[strum(to_string = "seems to be a private file, copied or moved")]
     Copied,
-    #[strum(to_string = "is not committed, and was copied or moved here from a place that may be private")]
+    #[strum(to_string = "seems to have been copied or moved here, perhaps from a private place")]
     Arrived,
     #[strum(
-        to_string = "is new, while git's index, its core.excludesFile or another file of its rules is missing or damaged"
+        to_string = "is new, while git's index, its core.excludesFile or another file of its rules is missing or damaged, or has been emptied"
     )]
     RulesMissing,
     #[strum(to_string = "is hidden and not committed")]
@@ -57,8 +57,16 @@ pub(super) enum Concern {
     Large,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose<'a> {
+    /// With the agent's own rules on what it may not read.
+    Sharing(&'a [ReadRule]),
+    /// Hidden files, and examples that are named after private ones, are committed every day.
+    Committing,
+}
+
 /// What is known of some files of a project. Every path is a real and absolute one.
-pub(super) struct Screening<'a> {
+pub(crate) struct Screening<'a> {
     project: &'a Path,
     repository: Option<&'a Repository>,
     /// The commit whose files count as committed. What an agent has committed since then is as new as its edits.
@@ -73,8 +81,10 @@ pub(super) struct Screening<'a> {
     copies: HashSet<PathBuf>,
     arrived: HashSet<PathBuf>,
     filtered: HashSet<PathBuf>,
-    lacks_rules: bool,
+    /// New files whose rules have been lost.
+    without_rules: HashSet<PathBuf>,
     is_home: bool,
+    is_shared: bool,
 }
 
 impl<'a> Screening<'a> {
@@ -82,8 +92,12 @@ impl<'a> Screening<'a> {
         project: &'a Path,
         commit: Option<(&'a Repository, &str)>,
         files: &[PathBuf],
-        rules: &[ReadRule],
+        purpose: Purpose,
     ) -> Result<Self, Refusal> {
+        let (rules, is_shared) = match purpose {
+            Purpose::Sharing(rules) => (rules, true),
+            Purpose::Committing => (&[][..], false),
+        };
         let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
         let (repository, base) = commit.unzip();
         let blobs = commit.map(files_of).transpose()?.unwrap_or_default();
@@ -99,7 +113,8 @@ impl<'a> Screening<'a> {
             copies: HashSet::new(),
             arrived: HashSet::new(),
             filtered: HashSet::new(),
-            lacks_rules: false,
+            without_rules: HashSet::new(),
+            is_shared,
             is_home: home.is_some_and(|home| home.starts_with(project)),
         };
         if let Some(repository) = repository {
@@ -108,7 +123,10 @@ impl<'a> Screening<'a> {
         let is_new = |file: &&Path| !screening.tracked.contains(*file) && file.symlink_metadata().is_ok();
         let new: Vec<&Path> = files.iter().map(PathBuf::as_path).filter(is_new).collect();
         let moves = commit.map(|(it, base)| moves::find(it, base, &screening.tracked, &new)).transpose()?;
-        let originals = originals::of(&new, project, &moves.unwrap_or_default());
+        let mut originals = originals::of(&new, project, &moves.unwrap_or_default());
+        originals.retain(|(file, _)| {
+            is_shared || !credentials::is_example(file.file_name().unwrap_or_default().as_ref())
+        });
         let asked: Vec<PathBuf> = files.iter().chain(originals.iter().map(|(_, it)| it)).cloned().collect();
         screening.read_rules_outside_git(&asked);
         if let Some(repository) = repository {
@@ -130,7 +148,9 @@ impl<'a> Screening<'a> {
     /// `git rm --cached`, `--skip-worktree` and `--assume-unchanged` are how people make a committed file private.
     fn read_index(&mut self, repository: &Repository, files: &[PathBuf]) -> Result<(), Refusal> {
         let followed = index_of(repository)?;
-        self.lacks_rules = !self.tracked.is_empty() && !repository.own.join("index").exists();
+        if !self.tracked.is_empty() && !repository.own.join("index").exists() {
+            self.without_rules.extend(files.iter().cloned());
+        }
         for file in files.iter().filter(|file| file.symlink_metadata().is_ok()) {
             if followed.get(file) != Some(&true) && self.tracked.remove(file) {
                 self.unfollowed.insert(file.clone());
@@ -155,7 +175,8 @@ impl<'a> Screening<'a> {
             found.insert(file.to_owned());
         }
         let is_unreadable = |file: &Path| self.tracked.contains(file) && self.committed(file).is_none();
-        self.lacks_rules |= lost_rules::are_lost(repository, new, is_unreadable)?;
+        let without_rules = lost_rules::find(repository, new, is_unreadable)?;
+        self.without_rules.extend(without_rules.into_iter().map(Into::into));
         Ok(())
     }
 
@@ -271,16 +292,34 @@ impl<'a> Screening<'a> {
             Some(Concern::OnceIgnored)
         } else if is_new && credentials::is_name(inside) {
             Some(Concern::Secret)
-        } else if is_new && is_hidden(inside) {
+        } else if is_new && self.is_shared && is_hidden(inside) {
             Some(Concern::Hidden)
         } else if self.copies.contains(file) || (is_new && self.lies_in_copy_of_git_folder(file)) {
             Some(Concern::Copied)
-        } else if is_new && self.lacks_rules {
+        } else if is_new && self.without_rules.contains(file) {
             Some(Concern::RulesMissing)
-        } else if is_new && self.is_home {
-            Some(Concern::Personal)
         } else {
-            self.arrived.contains(file).then_some(Concern::Arrived)
+            (is_new && self.is_home).then_some(Concern::Personal)
+        }
+    }
+
+    /// The weakest sign, which a caller sets aside for a committed file that was edited and then renamed.
+    pub fn by_arrival(&self, file: &Path) -> Option<Concern> {
+        self.arrived.contains(file).then_some(Concern::Arrived)
+    }
+
+    /// For a new file. A filtered one is committed through its filter.
+    pub fn against_committing(&self, file: &Path, bytes: &[u8]) -> Option<Concern> {
+        if self.filtered.contains(file) {
+            None
+        } else if self.once_ignored.contains(file) {
+            Some(Concern::OnceIgnored)
+        } else if self.copies.contains(file) {
+            Some(Concern::Copied)
+        } else if file.strip_prefix(self.project).is_ok_and(credentials::is_name) {
+            Some(Concern::Secret)
+        } else {
+            is_archive(bytes).then_some(Concern::Archive).or_else(|| self.by_arrival(file))
         }
     }
 
@@ -288,7 +327,7 @@ impl<'a> Screening<'a> {
     pub fn by_content(&self, file: &Path, bytes: &[u8]) -> Option<Concern> {
         let inside = file.strip_prefix(self.project).ok()?;
         let has_secret = |text: &str| credentials::is_name(inside) || credentials::is_in(text, inside);
-        if infer::get(bytes).is_some_and(|kind| ARCHIVES.contains(&kind.extension())) {
+        if is_archive(bytes) {
             return (self.committed(file).as_deref() != Some(bytes)).then_some(Concern::Archive);
         }
         let text = as_shown(bytes);
@@ -303,6 +342,10 @@ impl<'a> Screening<'a> {
     fn committed(&self, file: &Path) -> Option<Vec<u8>> {
         committed(self.repository?, &self.base, file)
     }
+}
+
+fn is_archive(bytes: &[u8]) -> bool {
+    infer::get(bytes).is_some_and(|kind| ARCHIVES.contains(&kind.extension()))
 }
 
 pub(super) fn committed(repository: &Repository, commit: &str, file: &Path) -> Option<Vec<u8>> {

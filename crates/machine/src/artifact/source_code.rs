@@ -1,12 +1,15 @@
 //! Tells a program's source from the data, settings and notes in which people keep what is private.
 
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 const ENDINGS: &str = "asm astro bash bat c cc cjs clj cljs cmake cpp cs css cts cu cxx dart elm erl ex exs fish fs gd \
-    glsl go gradle graphql groovy h hpp hs java jl js jsx kt kts less lisp lua m mjs ml mli mm mts nim nix php pl pm \
+    glsl go gradle graphql groovy h hpp hs html java jl js jsx kt kts less lisp lua m mjs ml mli mm mts nim nix php pl pm \
     proto ps1 py pyi r rb rs sass scala scm scss sh sol svelte swift tf ts tsx v vue wgsl zig zsh";
+const NAMES: &str =
+    "Cargo.toml CMakeLists.txt Dockerfile Gemfile go.mod justfile Makefile package.json pyproject.toml";
 
 pub(super) fn is_source(file: &Path) -> bool {
     let is_script = || {
@@ -15,6 +18,8 @@ pub(super) fn is_source(file: &Path) -> bool {
             && File::open(file).and_then(|mut it| it.read_exact(&mut start)).is_ok()
             && start == *b"#!"
     };
-    file.extension().is_some_and(|own| ENDINGS.split(' ').any(|it| own.eq_ignore_ascii_case(it)))
-        || is_script()
+    let is_among = |list: &str, own: Option<&OsStr>| {
+        own.is_some_and(|own| list.split(' ').any(|it| own.eq_ignore_ascii_case(it)))
+    };
+    is_among(ENDINGS, file.extension()) || is_among(NAMES, file.file_name()) || is_script()
 }

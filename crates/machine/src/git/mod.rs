@@ -146,6 +146,11 @@ impl Repository {
         self.commit("HEAD")?.map_or_else(nothing, Ok)
     }
 
+    /// It lacks the objects that it has had no need of.
+    pub fn is_partial(&self) -> Result<bool, Refusal> {
+        Ok(!self.settings(r"^(remote\..+\.promisor|extensions\.partialclone)$")?.is_empty())
+    }
+
     pub fn check_can_merge(&self) -> Result<(), Refusal> {
         require(self.version, OLDEST_TO_MERGE, "Landing")
     }

@@ -4,16 +4,16 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
-use tieline_core::Refusal;
+use tieline_core::{Code, Refusal};
 
 use super::trusted::Trusted;
-use super::{Repository, failed, line};
+use super::{Repository, failed, line, shown};
 
 /// The settings that decide whether a file counts as changed.
 const CARRIED_OVER: &str =
@@ -73,6 +73,7 @@ impl<'a> Shadow<'a> {
         objects: Objects,
     ) -> Result<Self, Refusal> {
         let hash = line(&mut repository.git(&["rev-parse", "--show-object-format"]))?;
+        check_index(repository)?;
         let folder = tempfile::Builder::new().prefix(".tieline-git-").tempdir_in(parent).map_err(failed)?;
         settings.extend(FIXED.map(|(key, value)| (key.into(), value.into())));
         let shadow = Self { repository, folder, settings, protocols: "", withheld_filters: BTreeSet::new() };
@@ -147,4 +148,19 @@ impl<'a> Shadow<'a> {
         }
         symlink(own.join("info/sparse-checkout"), self.path("info/sparse-checkout"))
     }
+}
+
+/// Git would complain of the copy, at a path that means nothing to the person.
+fn check_index(repository: &Repository) -> Result<(), Refusal> {
+    let index = repository.own.join("index");
+    let mut start = Vec::new();
+    if !index.is_file()
+        || File::open(&index).and_then(|it| it.take(4).read_to_end(&mut start)).is_err()
+        || start == b"DIRC"
+    {
+        return Ok(());
+    }
+    let next =
+        format!("Delete it, and run `git reset` in {}, which changes no file.", shown(&repository.root));
+    Err(Refusal::new(Code::Git, format!("Git's index {} is damaged.", shown(&index)), next))
 }

@@ -10,10 +10,14 @@ pub const TICK: Duration = Duration::from_millis(20);
 /// A program that saves by renaming does so sooner than this after it has written.
 const SAVING_TIME: Duration = Duration::from_millis(500);
 
-/// In Unix seconds. A file whose age is unknown may be of any.
+/// A file whose age is unknown may be of any.
+pub fn born_at(file: &Path) -> SystemTime {
+    file.symlink_metadata().and_then(|it| it.created()).unwrap_or(UNIX_EPOCH)
+}
+
+/// The same in Unix seconds, as git gives times.
 pub fn created(file: &Path) -> u64 {
-    let time = file.symlink_metadata().and_then(|it| it.created()).unwrap_or(UNIX_EPOCH);
-    time.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
+    born_at(file).duration_since(UNIX_EPOCH).unwrap_or_default().as_secs()
 }
 
 pub fn written_at(file: &Path) -> Option<SystemTime> {
@@ -35,4 +39,10 @@ pub fn moved_at(path: &Path) -> Option<SystemTime> {
     let metadata = path.symlink_metadata().ok()?;
     let changed = change_time(&metadata);
     (changed.duration_since(metadata.modified().ok()?).ok()? > SAVING_TIME).then_some(changed)
+}
+
+/// The same if its folder was stamped with it, as it is not by a change of mode.
+pub fn arrived_at(path: &Path) -> Option<SystemTime> {
+    moved_at(path)
+        .filter(|&moved| path.parent().and_then(changed_at).is_some_and(|at| moved <= at + SAVING_TIME))
 }

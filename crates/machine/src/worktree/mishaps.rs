@@ -11,10 +11,9 @@ use tieline_core::{ARTIFACT_LIMIT, Code, Refusal};
 
 use super::copies::Copies;
 use super::work::changed;
+use crate::artifact::{Purpose, Screening};
 use crate::credentials;
 use crate::git::{self, Repository, Shadow, line, run, shown};
-use crate::provenance::backup_names::{original_names, original_paths};
-use crate::provenance::former_rules;
 use crate::provenance::times::{changed_at, moved_at, written_at};
 
 /// In bytes.
@@ -37,15 +36,14 @@ impl Files<'_> {
             let next = "Move it back, delete it or change it, and land with --squash.";
             return Err(Refusal::new(Code::WrongState, cause, next));
         }
-        let new = &self.added_since(self.since)? & &self.added_since(self.head)?;
-        let (file, why) = match self.find_private_name(&new, copies)? {
+        let (file, why) = match self.find_private()? {
             Some(found) => found,
             None => match self.find_secret()? {
-                Some(file) => (file, "seems to hold a new secret"),
+                Some(file) => (file, "seems to hold a new secret".to_owned()),
                 None => return Ok(()),
             },
         };
-        let cause = format!("{} {why}, and nobody has committed it.", shown(file));
+        let cause = format!("Nobody has committed {}, which {why}.", shown(file));
         let next = "Undo that, have git ignore it or, if it should land, commit it in the worktree. Then land again.";
         Err(Refusal::new(Code::WrongState, cause, next))
     }
@@ -67,12 +65,26 @@ impl Files<'_> {
             if self.is_older_than_its_commit(&file)? {
                 return refuse(&file, restored);
             }
+            if self.is_emptied(&file) {
+                return refuse(&file, "has been emptied, as by a crash or a full disk");
+            }
         }
         if !self.is_folder_newer_than_its_commits() {
             return Ok(());
         }
         let undone = &changed(self.shadow, start, self.head)? & &changed(self.shadow, self.head, self.tree)?;
         undone.first().map_or(Ok(()), |file| refuse(file, restored))
+    }
+
+    fn is_emptied(&self, file: &Path) -> bool {
+        let name = [self.head.as_ref(), file.as_os_str()].join(OsStr::new(":"));
+        self.shadow
+            .repository
+            .root
+            .join(file)
+            .symlink_metadata()
+            .is_ok_and(|it| it.is_file() && it.len() == 0)
+            && line(self.shadow.git(&["cat-file", "-s"]).arg(name)).is_ok_and(|size| size != "0")
     }
 
     /// A file that is put back from a backup keeps the time at which it was written. So does a folder that lacks it.
@@ -95,29 +107,23 @@ impl Files<'_> {
             .is_some_and(|committed| Some(committed) < changed_at(&root.join(".git")))
     }
 
-    /// One of these new files, with the reason.
-    fn find_private_name(
-        &self,
-        files: &BTreeSet<PathBuf>,
-        copies: &Copies,
-    ) -> Result<Option<(PathBuf, &'static str)>, Refusal> {
-        if let Some(file) = files.iter().find(|file| credentials::is_name(file)) {
-            return Ok(Some((file.clone(), "is named like a secret")));
-        }
+    /// A new file that nobody has committed, and that sharing would hold back for where it came from or what it is.
+    fn find_private(&self) -> Result<Option<(PathBuf, String)>, Refusal> {
         let tree = self.shadow.repository;
-        let absolute: Vec<PathBuf> = files.iter().map(|file| tree.root.join(file)).collect();
-        let unmoved: Vec<(&Path, &Path)> = absolute.iter().map(|file| (&**file, &**file)).collect();
-        let covered = former_rules::covered(tree, self.since, &unmoved)?;
-        if let Some(file) = covered.first().and_then(|(file, _)| file.strip_prefix(&tree.root).ok()) {
-            return Ok(Some((file.to_owned(), "was ignored by an earlier rule")));
+        let loose = ["diff-tree", "-r", "-z", "--name-only", "-M", "--diff-filter=A", self.head, self.tree];
+        let new =
+            &git::paths(&mut self.shadow.git(&loose))? & &self.differing(self.since, "--diff-filter=A")?;
+        if new.is_empty() {
+            return Ok(None);
         }
-        let names: BTreeSet<&OsStr> = copies.files().filter_map(|copy| copy.file_name()).collect();
-        let is_backup = |file: &&PathBuf| {
-            let path = file.to_string_lossy();
-            original_names(&path).iter().any(|name| names.contains(OsStr::new(name)))
-                || original_paths(&path).iter().any(|original| copies.paths.contains(Path::new(original)))
+        let files: Vec<PathBuf> = new.iter().map(|path| tree.root.join(path)).collect();
+        let screening = Screening::new(&tree.root, Some((tree, self.since)), &files, Purpose::Committing)?;
+        let concern = |(path, file): (PathBuf, &PathBuf)| {
+            screening
+                .against_committing(file, &self.content(&path))
+                .map(|concern| (path, concern.to_string()))
         };
-        Ok(files.iter().find(is_backup).map(|file| (file.clone(), "is named like a backup of a copied file")))
+        Ok(new.into_iter().zip(&files).find_map(concern))
     }
 
     /// A file that was only renamed brings no new secret, so git pairs it with what it was.
@@ -132,10 +138,6 @@ impl Files<'_> {
                 && credentials::is_in(&credentials::new_lines(&as_shown(&committed()), &text), file)
         };
         Ok(git::paths(&mut self.shadow.git(&listing))?.into_iter().find(has_new_secret))
-    }
-
-    fn added_since(&self, commit: &str) -> Result<BTreeSet<PathBuf>, Refusal> {
-        self.differing(commit, "--diff-filter=A")
     }
 
     fn written_since(&self, commit: &str) -> Result<BTreeSet<PathBuf>, Refusal> {

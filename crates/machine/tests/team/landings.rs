@@ -195,9 +195,9 @@ fn a_copied_file_lands_in_no_commit_though_its_helper_committed_it() {
     {
         scratch.commit("app", ".gitignore", &format!(".env\n# {name}\n"));
         let tree = scratch.worktree(name);
-        scratch.write(&format!("trees/{name}/.gitignore"), "");
+        scratch.write(&format!("trees/{name}/.gitignore"), "# Nothing\n");
         commands.iter().for_each(|words| drop(scratch.git(&tree.folder, words)));
-        assert_eq!(changed(&scratch, &tree), [".gitignore +0 -2"]);
+        assert_eq!(changed(&scratch, &tree), [".gitignore +1 -2"]);
         scratch.land(&tree).unwrap();
         assert_eq!(scratch.git("app", "log --oneline -- .env"), "");
         assert_eq!(scratch.remove(&tree), Removal::Removed);

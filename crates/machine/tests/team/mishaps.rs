@@ -44,14 +44,14 @@ fn an_edited_copy_lands_under_no_other_name() {
     assert!(cause().starts_with("twin.yml seems to be conf/local.yml"));
     fs::remove_file(twin).unwrap();
     let backup = scratch.write("trees/helper/conf/local.yml.bak", "private\nport: 1\n");
-    assert!(cause().starts_with("conf/local.yml.bak is named like a backup"));
+    assert!(cause().contains("conf/local.yml.bak, which seems to be a private file"));
     fs::rename(backup, tree.folder.join("conf/local.yml.example")).unwrap();
     for (name, text, why) in [
-        ("conf-old/local.yml", "private\n\n", "is named like a backup"),
+        ("conf-old/local.yml", "private\n\n", "seems to be a private file"),
         ("notes", "DB_PASSWORD=hunter2hunter2xyz\n", "seems to hold a new secret"),
     ] {
         let file = scratch.write(&format!("trees/helper/{name}"), text);
-        assert!(cause().starts_with(&format!("{name} {why}")));
+        assert!(cause().contains(&format!("{name}, which {why}")));
         fs::remove_file(file).unwrap();
     }
     scratch.land(&tree).unwrap();
@@ -77,7 +77,8 @@ fn a_committed_file_takes_no_copy_secret_or_older_version_to_the_branch() {
     ] {
         let file = fs::File::open(scratch.write(&format!("trees/helper/{name}"), text)).unwrap();
         file.set_modified(std::time::UNIX_EPOCH).unwrap();
-        assert!(scratch.land(&tree).unwrap_err().cause.starts_with(&format!("{name} {why}")));
+        let cause = scratch.land(&tree).unwrap_err().cause;
+        assert!(cause.contains(name) && cause.contains(why), "{cause}");
         scratch.git(&tree.folder, "restore .");
     }
     scratch.write("trees/helper/fixture", "DB_PASSWORD=hunter2hunter2xyz\nPORT=80\n");
@@ -137,7 +138,7 @@ fn a_folder_that_is_renamed_or_moved_in_is_work_however_old_its_files_are() {
     scratch.repository("app");
     scratch.commit("app", "src/a.rs", "code\n");
     scratch.write("drafts/one.md", "the only copy\n");
-    scratch.write("ignored/two.md", "the only copy\n");
+    scratch.write("ignored/two.md", "another only copy\n");
     let tree = scratch.worktree("helper");
     for (from, to) in [("trees/helper/src", "lib"), ("drafts", "drafts"), ("ignored", "target")] {
         fs::rename(scratch.path(from), tree.folder.join(to)).unwrap();
@@ -179,7 +180,7 @@ fn a_loose_file_that_is_named_like_a_secret_lands_only_once_it_is_committed() {
     let (scratch, tree) = pair();
     scratch.write("trees/helper/.env.example", "KEY=\n");
     scratch.write("trees/helper/.env.local", "KEY=1\n");
-    assert!(scratch.land(&tree).unwrap_err().cause.starts_with(".env.local is named like a secret"));
+    assert!(scratch.land(&tree).unwrap_err().cause.contains(".env.local, which looks like a secret"));
     scratch.commit("trees/helper", ".env.local", "KEY=1\n");
     scratch.land(&tree).unwrap();
     assert_eq!(scratch.read("app/.env.local"), "KEY=1\n");
@@ -193,7 +194,7 @@ fn a_loose_file_does_not_land_because_its_ignore_rule_was_lost() {
     let tree = scratch.worktree("helper");
     scratch.write("trees/helper/data/list.csv", "private\n");
     scratch.write("trees/helper/.gitignore", "");
-    assert!(scratch.land(&tree).unwrap_err().cause.starts_with("data/list.csv was ignored"));
+    assert!(scratch.land(&tree).unwrap_err().cause.contains("data/list.csv, which git ignored"));
 }
 
 #[test]
@@ -201,7 +202,10 @@ fn a_lost_index_deletes_no_file_from_the_branch() {
     let (scratch, tree) = pair();
     tieline_machine::worktree::seal(&tree, &scratch.environment()).unwrap();
     scratch.write("trees/helper/new.txt", "new\n");
-    fs::remove_file(scratch.git(&tree.folder, "rev-parse --git-path index").trim()).unwrap();
+    let index = scratch.git(&tree.folder, "rev-parse --git-path index");
+    fs::write(index.trim(), "").unwrap();
+    assert!(scratch.land(&tree).unwrap_err().cause.contains(index.trim()));
+    fs::remove_file(index.trim()).unwrap();
     assert!(scratch.land(&tree).unwrap_err().next.contains("git reset"));
     scratch.git(&tree.folder, "add new.txt");
     assert_eq!(changed(&scratch, &tree), ["new.txt +1 -0"]);
@@ -222,4 +226,32 @@ fn a_conflict_that_has_no_markers_is_not_resolved_by_putting_the_folder_back_fro
     scratch.git(&tree.folder, "add picture");
     scratch.land(&tree).unwrap();
     assert_eq!(scratch.read("app/picture"), "\0the helper's");
+}
+
+#[test]
+fn a_loose_file_that_sharing_would_hold_back_or_that_was_emptied_stops_the_landing() {
+    let scratch = Scratch::new();
+    scratch.repository("app");
+    scratch.commit("app", ".gitignore", "/data/\n");
+    scratch.write("app/data/list.csv", "private\n");
+    let tree = scratch.worktree("helper");
+    let stops_at = |why: &str| {
+        let cause = scratch.land(&tree).unwrap_err().cause;
+        assert!(cause.contains(why), "{cause}");
+        scratch.git(&tree.folder, "clean -f");
+    };
+    scratch.write("trees/helper/fetched.csv", "private\n");
+    stops_at("fetched.csv, which seems to be a private file");
+    scratch.git(&tree.folder, "archive --output=backup.tgz HEAD");
+    stops_at("backup.tgz, which is an archive");
+    let moved = fs::File::open(scratch.write("trees/helper/moved.json", "{}")).unwrap();
+    moved.set_modified(std::time::UNIX_EPOCH).unwrap();
+    stops_at("moved.json, which seems to have been copied or moved");
+    scratch.write("trees/helper/kept.txt", "");
+    stops_at("kept.txt has been emptied");
+    scratch.git(&tree.folder, "commit -am Meant");
+    for folder in ["a", "b"] {
+        scratch.write(&format!("trees/helper/{folder}/.editorconfig"), "root = true\n");
+    }
+    scratch.land(&tree).unwrap();
 }

@@ -20,7 +20,7 @@ pub fn diff(client: &Client) -> Result<Content, Refusal> {
     let identity = client.call(verb::Whoami {})?;
     let baseline = identity.baseline.clone().unwrap_or_default();
     match reader(client, identity)? {
-        Some(Reader { project, rules }) => {
+        Some(Reader { project, rules, .. }) => {
             check_same_repository(&project)?;
             artifact::read_diff(&project, &baseline, &rules)
         }
@@ -69,14 +69,15 @@ fn reader(client: &Client, identity: Identity) -> Result<Option<Reader>, Refusal
         (None, Some(folder)) => project_around(&folder)?,
         (None, None) => project_here()?,
     };
-    if identity.baseline.is_some_and(|baseline| has_left_its_repository(&project, &baseline)) {
+    let baseline = identity.baseline.unwrap_or_default();
+    if has_left_its_repository(&project, &baseline) {
         return Err(unknown(format!("{} has lost its .git", project.display())));
     }
     let rules = agent
         .map(|agent| agent.read_rules(artifact::as_committed))
         .transpose()
         .map_err(|error| unknown(error.to_string()))?;
-    Ok(Some(Reader { project, rules: rules.unwrap_or_default() }))
+    Ok(Some(Reader { project, rules: rules.unwrap_or_default(), baseline }))
 }
 
 /// A worktree's `.git` is also what leads to its project's rules, and to the list of files that were copied into it.

@@ -242,8 +242,46 @@ fn a_copy_out_of_an_ignored_folder_is_held_and_a_file_that_was_copied_into_one_i
         write(&api, name, name);
     }
     ann.run("cp data/2020/a.csv sample.txt; cp node_modules/a/LICENSE .; cp orders.csv.bak orders.csv").ok();
-    ann.run("mkdir dist; cp logo.svg dist").ok();
+    ann.run("mkdir dist; cp logo.svg dist; seq 50 >data/log; cp data/log part.txt; seq 9 >>data/log").ok();
     let share = |name| ann.json(&["link", "share", "bob", name]);
-    ["sample.txt", "orders.csv"].iter().for_each(|name| assert_is_held(&share(name), "copied or moved"));
+    ["sample.txt", "orders.csv", "part.txt"]
+        .iter()
+        .for_each(|name| assert_is_held(&share(name), "copied or moved"));
     ["logo.svg", "LICENSE"].iter().for_each(|name| drop(world.reaches(&share(name), "delivered")));
+}
+
+#[test]
+fn a_diff_has_both_sides_of_a_committed_file_that_was_edited_and_then_renamed() {
+    let (world, ann, bob) = pair();
+    let api = world.project("api");
+    write(&api, "guide.md", &"A line of the guide\n".repeat(20));
+    committed(&world, "api");
+    ann.run(&format!("{MOVE}; echo More >>guide.md; move guide.md manual.md")).ok();
+    let patch = text(
+        &bob,
+        &["link", "fetch", id(&world.reaches(&ann.json(&["link", "share", "bob", "--diff"]), "delivered"))],
+    );
+    assert!(patch.contains("rename to manual.md") && patch.contains("+More"), "{patch}");
+}
+
+#[test]
+fn a_worktrees_agent_frees_no_private_file_by_committing_it_or_fetching_it_from_the_main_tree() {
+    let (world, _ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, ".gitignore", "local.cfg\n/data/\n");
+    write(&api, ".worktreeinclude", "local.cfg\n");
+    committed(&world, "api");
+    ["local.cfg", "data/list.csv"].iter().for_each(|name| write(&api, name, name));
+    let run = ["run", "--detach", "--name", "cat", "--worktree", "--yes", "--", "fake-agent"];
+    world.command(&api, run).run().ok();
+    let cat = world.find_fake("cat");
+    let commit = "git -c user.name=cat -c user.email=cat@example.com commit -m Work";
+    cat.run(&format!(
+        "echo 1 >a.rs; git add -f a.rs local.cfg; {commit}; cp '{}'/data/list.csv .",
+        api.display()
+    ))
+    .ok();
+    assert_is_held(&cat.json(&["link", "share", "bob", "local.cfg"]), "git ignores");
+    assert_is_held(&cat.json(&["link", "share", "bob", "list.csv"]), "copied or moved");
+    world.reaches(&cat.json(&["link", "share", "bob", "a.rs"]), "delivered");
 }

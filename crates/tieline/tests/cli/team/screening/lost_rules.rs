@@ -142,3 +142,17 @@ fn the_persons_own_ignore_rules_outlast_a_damaged_or_lost_repository() {
     fs::remove_dir_all(api.join(".git")).unwrap();
     assert_is_held(&ann.json(&["link", "share", "bob", "diary.mine"]), "git ignores");
 }
+
+#[test]
+fn a_file_is_held_once_the_persons_own_rules_have_been_emptied_and_a_later_one_is_not() {
+    let (world, ann, _bob) = pair();
+    let api = committed(&world, "api");
+    write(&api, ".git/info/exclude", "notes.txt\n");
+    write(&api, "notes.txt", "private\n");
+    let share = |name| ann.json(&["link", "share", "bob", name]);
+    assert_is_held(&share("notes.txt"), "git ignores");
+    write(&api, ".git/info/exclude", "");
+    assert_is_held(&share("notes.txt"), "emptied");
+    write(&api, "later.txt", "public\n");
+    world.reaches(&share("later.txt"), "delivered");
+}
