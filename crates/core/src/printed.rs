@@ -8,6 +8,8 @@ use crate::{Kind, Message, Party};
 pub enum Withheld {
     #[strum(to_string = "the turn also held words that were not the asker's")]
     OtherWords,
+    #[strum(to_string = "the person wrote to the agent after it, and the whole turn was not watched")]
+    Unwatched,
     #[strum(to_string = "the turn also held another sender's request")]
     AnotherRequest,
     #[strum(to_string = "the agent still awaits an answer of its own")]
@@ -33,6 +35,8 @@ pub fn check(
 
     if turn.has_other_words || others.clone().any(is_from_the_person) {
         Err(Withheld::OtherWords)
+    } else if turn.has_unwatched_keys {
+        Err(Withheld::Unwatched)
     } else if others.any(|message| message.kind == Kind::Request) {
         Err(Withheld::AnotherRequest)
     } else if awaits_peer_for(request, own) {

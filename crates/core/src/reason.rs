@@ -140,6 +140,16 @@ pub enum Departure {
 }
 
 impl WaitReason {
+    /// The text for a terminal that it holds up, where the person may type.
+    pub fn of_terminal(&self) -> String {
+        match self {
+            Self::HostUnreachable => {
+                "The host is unreachable. Messages wait for the connection, and keys that you type are dropped.".into()
+            }
+            _ => self.to_string(),
+        }
+    }
+
     /// No contract fits the receiver's program or its screen.
     pub fn is_mended_by_learning(&self) -> bool {
         match self {

@@ -49,6 +49,8 @@ pub struct Signs {
     pub background_shells: usize,
     /// The error that the agent keeps retrying, or asks the person about.
     pub error: Option<String>,
+    /// When the person last typed there, in Unix milliseconds.
+    pub last_key_at: Option<i64>,
 }
 
 /// A turn that ran to its end.
@@ -61,6 +63,9 @@ pub struct FinishedTurn {
     pub messages: Vec<MessageId>,
     /// The model also got words from outside any envelope.
     pub has_other_words: bool,
+    /// It began before it was watched, and the person has typed since. A transcript that was cut meanwhile would hide that.
+    #[serde(default)]
+    pub has_unwatched_keys: bool,
     pub awaits_background: bool,
     /// Any goes on, whichever turn started it.
     pub has_background: bool,
@@ -90,6 +95,8 @@ pub struct TurnTracker {
 
 #[derive(Debug, Default)]
 struct OpenTurn {
+    /// The time of its first prompt, if it has one.
+    began_at: Option<i64>,
     started_by: Vec<MessageId>,
     messages: Vec<MessageId>,
     has_other_words: bool,
@@ -116,7 +123,7 @@ impl TurnTracker {
         // Background work ends whenever it does, and that is no sign of a turn.
         if step != Step::BackgroundEnded {
             self.failure = None;
-            self.open_turn_for(&step, now);
+            self.open_turn_for(&step, at, now);
             self.last_step_at = at;
         }
         self.background_tasks = match step {
@@ -128,7 +135,7 @@ impl TurnTracker {
         }
     }
 
-    fn open_turn_for(&mut self, step: &Step, now: Time) {
+    fn open_turn_for(&mut self, step: &Step, at: i64, now: Time) {
         // Without the screen, nothing tells a turn that goes on from a new one that has no prompt.
         let was_watched = self.last_step_at >= self.watching_since;
         let may_go_on = |turn: &OpenTurn| match turn.ending {
@@ -141,6 +148,7 @@ impl TurnTracker {
             // If the turn before was not seen to end, nothing shows what it left running, and it is dropped.
             (Step::Prompt(prompt), before) if before.as_ref().is_none_or(|turn| turn.is_over(now)) => {
                 Some(OpenTurn {
+                    began_at: Some(at),
                     started_by: envelope::promising_to_send_printed(prompt),
                     ..OpenTurn::default()
                 })
@@ -188,7 +196,8 @@ impl TurnTracker {
     }
 
     fn finish(&self, turn: OpenTurn, final_message: Option<String>) -> FinishedTurn {
-        let OpenTurn { mut started_by, messages, has_other_words, said, background_tasks, .. } = turn;
+        let OpenTurn { began_at, mut started_by, messages, has_other_words, said, background_tasks, .. } =
+            turn;
         let said: Vec<String> = said.into_iter().map(|(_, text)| text).collect();
         let mut final_message = final_message.unwrap_or_else(|| said.join("\n\n"));
         if check_body(&final_message).is_err() {
@@ -204,6 +213,8 @@ impl TurnTracker {
             started_by,
             messages,
             has_other_words,
+            has_unwatched_keys: began_at
+                .is_some_and(|at| at < self.watching_since && Some(at) < self.signs.last_key_at),
             awaits_background,
             has_background,
             final_message,

@@ -94,6 +94,10 @@ impl Config {
         self.installed = kinds;
     }
 
+    pub fn has_settings_mistake(&self) -> bool {
+        self.settings_mistake.is_some()
+    }
+
     pub fn mistakes(&self) -> Vec<String> {
         let Settings { delegation, roles, models, .. } = &self.settings;
         let named =

@@ -23,6 +23,8 @@ pub struct Context {
     pub machine: Box<dyn Machine>,
     /// Nothing can be committed, so nothing may be done that needs a record.
     pub is_disk_full: bool,
+    /// The transaction in hand is worth the room that is kept for a full disk.
+    pub must_be_stored: bool,
     /// Where the command in hand was run, if that is known.
     pub callers_folder: Option<String>,
     /// The process of the command in hand, if it called by the socket.
@@ -39,6 +41,7 @@ impl Context {
             hosts: Hosts::default(),
             terminals: Terminals::default(),
             is_disk_full: false,
+            must_be_stored: false,
             callers_folder: None,
             callers_pid: None,
             events: VecDeque::new(),

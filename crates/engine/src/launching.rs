@@ -110,6 +110,14 @@ pub fn environment_for_git(cx: &Context, terminal: &Terminal) -> Result<Environm
 
 fn profile<'a>(cx: &'a Context, name: &str) -> Result<&'a Profile, Refusal> {
     cx.settings().profiles.get(name).ok_or_else(|| {
+        // Profiles may hold secrets, so they are not among the last good settings that a new hub starts with.
+        if cx.config.has_settings_mistake() {
+            let cause = format!(
+                "The launch profile `{}` is not known while the settings cannot be read.",
+                harmless_line(name)
+            );
+            return Refusal::new(Code::BadSetting, cause, "Mend them first.");
+        }
         let cause = format!("There is no launch profile `{}`.", harmless_line(name));
         Refusal::new(Code::BadSetting, cause, format!("Add it to {}.", cx.machine.paths().settings.display()))
     })

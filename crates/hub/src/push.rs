@@ -60,11 +60,11 @@ pub async fn send(hub: Hub, message: PushMessage) {
 impl Key {
     pub fn of(home: &Home) -> Result<Self> {
         let path = home.phone_keys().join("push.key");
-        if !path.exists() {
+        let read = || fs::read(&path).map(|bytes| SigningKey::from_slice(&bytes).ok());
+        if !path.exists() || read()?.is_none() {
             write_private(&path, &rand::random::<[u8; 32]>())?;
         }
-        let key = SigningKey::from_slice(&fs::read(&path)?).ok();
-        key.map(Self).with_context(|| format!("{} is damaged", path.display()))
+        read()?.map(Self).with_context(|| format!("{} is damaged", path.display()))
     }
 
     pub fn public(&self) -> String {

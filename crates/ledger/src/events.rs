@@ -67,6 +67,16 @@ impl Ledger {
         self.exists("SELECT 1 FROM events WHERE subject = ? AND event = ?", [&id.to_string(), event])
     }
 
+    /// Whether a message of the person's has reached the terminal since this one did.
+    pub fn has_person_followed(&self, id: MessageId, receiver: TerminalId) -> Result<bool> {
+        self.exists(
+            "SELECT 1 FROM events CROSS JOIN messages ON messages.id = subject
+             WHERE events.position > (SELECT max(position) FROM events WHERE subject = ? AND event = 'delivered')
+             AND event = 'delivered' AND receiver = ? AND sender = 'person' AND notice IS NULL",
+            [id.to_string(), receiver.to_string()],
+        )
+    }
+
     /// Makes a message's first step its entry in Activity, which is found by `text`.
     pub fn index_message(&mut self, id: MessageId, text: &str) -> Result<()> {
         let sql = "UPDATE events SET topic = ?2

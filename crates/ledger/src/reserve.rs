@@ -1,4 +1,4 @@
-//! A file that only holds room. On a full disk changes wait in memory, and it lets the last commit store them.
+//! A file that only holds room. On a full disk changes wait in memory, and it lets one more commit store them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use super::{Ledger, Result};
 const SIZE: u64 = 256 << 10;
 
 impl Ledger {
-    /// For a hub that ends on a full disk.
+    /// For what cannot wait until a full disk has room again.
     pub fn commit_with_reserve(&mut self) -> Result<()> {
         self.reserve().map(fs::remove_file);
         self.commit()

@@ -82,6 +82,7 @@ impl Ledger {
     pub(super) fn record_count(&mut self, count: u64) -> io::Result<()> {
         let Some(record) = &mut self.runs else { return Ok(()) };
         record.counted_at = self.now;
+        record.count = count;
         let file = record.folder.join(count.to_string());
         let former = record.file.replace(file.clone());
         if former.is_some_and(|former| fs::rename(former, &file).is_ok()) {

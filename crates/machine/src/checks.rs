@@ -1,6 +1,7 @@
 //! The checks of a diagnosis that look at an agent's own machine.
 
 use std::io::ErrorKind;
+use std::process::Command;
 
 use tieline_agents::{Contract, Running};
 use tieline_core::TerminalId;
@@ -18,9 +19,10 @@ pub fn examine_reply_path(home: &Home, terminal: TerminalId, agent: &Running, ti
     let environment = environment::from_pairs(agent.environment());
     let held = environment.get(TICKET_VARIABLE).and_then(|ticket| ticket.to_str());
     let found = which::which_in(VERBS_NAME, environment.get("PATH"), "/");
-    let (verdict, text) = if !verbs.exists() {
+    let runs = || Command::new(&verbs).arg("--help").env_clear().output().is_ok_and(|it| it.status.success());
+    let (verdict, text) = if !runs() {
         let next = "`tieline down` and `tieline up` mend that.";
-        (Verdict::Failed, format!("{} leads nowhere. {next}", verbs.display()))
+        (Verdict::Failed, format!("{} leads nowhere, or to a damaged program. {next}", verbs.display()))
     } else if found.is_err() {
         (Verdict::Failed, format!("`{VERBS_NAME}` is not on the agent's PATH."))
     } else if let Err(error) = open_in_temp(&spool) {

@@ -159,6 +159,11 @@ impl Home {
         self.state.join("hub.lock")
     }
 
+    /// Held by the hub that uses this outpost. It is outside the home, since a copy of that names the same outposts.
+    pub fn outpost_lock(&self, outpost: &str) -> PathBuf {
+        self.temp().with_file_name(format!("outpost-{outpost}.lock"))
+    }
+
     pub fn guard_lock(&self) -> PathBuf {
         self.state.join("guard.lock")
     }

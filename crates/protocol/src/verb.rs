@@ -257,7 +257,7 @@ verbs! {
         CancelPairing -> PhoneView;
         Devices -> PhoneView, on_a_full_disk;
         /// The device goes by its id or its name.
-        Revoke { device: String } -> DeviceView;
+        Revoke { device: String } -> DeviceView, on_a_full_disk;
 
         // Hosts.
         /// Nothing is stored unless the host can be reached.

@@ -141,6 +141,7 @@ impl Rules {
             has_background_tasks: self.background.iter().any(|rule| rule.matches(scene)),
             background_shells: self.shells.iter().find(|rule| rule.matches(scene)).map_or(0, count),
             error,
+            last_key_at: None,
         }
     }
 

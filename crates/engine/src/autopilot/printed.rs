@@ -38,7 +38,12 @@ pub fn send_final_message(
         if !request.is_open() || cx.ledger.coming_reply(request.id)?.is_some() {
             continue;
         }
-        let outcome = match printed::check(turn, &request, starter != request.id, &received_in_turn, &own) {
+        let mut verdict = printed::check(turn, &request, starter != request.id, &received_in_turn, &own);
+        // The ledger knows this even if the transcript has lost it.
+        if verdict.is_ok() && request.from != Party::Person && cx.ledger.has_person_followed(starter, id)? {
+            verdict = Err(printed::Withheld::Unwatched);
+        }
+        let outcome = match verdict {
             Err(withheld) => format!("was not sent, since {withheld}."),
             Ok(()) => match catch_refusal(post(cx, delivery, &request, &turn.final_message))? {
                 Ok(reply) => format!("was sent as the reply {reply}."),

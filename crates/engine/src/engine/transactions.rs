@@ -57,6 +57,8 @@ impl Engine {
         self.finish()?;
         if !self.cx.is_disk_full {
             self.cx.ledger.commit()?;
+        } else if std::mem::take(&mut self.cx.must_be_stored) {
+            self.cx.ledger.commit_with_reserve()?;
         } else if self.is_stopping
             && let Err(error) = self.cx.ledger.commit_with_reserve()
         {
@@ -81,6 +83,10 @@ impl Engine {
         }
         if !self.cx.ledger.is_in_transaction() {
             self.cx.ledger.begin(self.cx.is_disk_full)?;
+            // A backup may be copied over the files while they are open.
+            if self.cx.ledger.is_restored_backup()? {
+                self.load()?;
+            }
         }
         if self.cx.is_disk_full != was_full {
             tracing::warn!(is_full = self.cx.is_disk_full, "the room on the ledger's disk has changed");

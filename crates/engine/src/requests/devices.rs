@@ -46,6 +46,7 @@ impl Handle for verb::Revoke {
     fn handle(self, Engine { cx, devices, .. }: &mut Engine, _: Party) -> Outcome<Self::Output> {
         let device = devices::resolve(cx, &self.device)?;
         devices.revoke(cx, &device)?;
+        cx.must_be_stored = cx.is_disk_full;
         Ok(devices.device_view(&device))
     }
 }

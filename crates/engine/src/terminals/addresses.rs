@@ -122,17 +122,9 @@ pub fn check_not_setting_up(Terminal { address, assignment, closed_at, .. }: &Te
 /// Refuses a terminal that is closed, or whose agent has left.
 pub fn check_present(cx: &Context, id: TerminalId) -> Outcome<()> {
     let open = find_open(cx, id)?;
-    let address = &open.record.address;
-    match open.record.last_agent() {
-        _ if !open.agent_has_left() => Ok(()),
-        Some(kind) if cx.contracts().get(kind).is_none() => {
-            let cause =
-                format!("The contract `{kind}` cannot be read, so the agent in {address} is not recognised.");
-            refuse(Code::UnknownAgent, cause, "The person can mend or restore it.")
-        }
-        _ => {
-            let cause = format!("The agent in {address} has exited.");
-            refuse(Code::AgentExited, cause, "`link peers` lists the agents that are open.")
-        }
+    if !open.agent_has_left() {
+        return Ok(());
     }
+    let cause = format!("The agent in {} has exited.", open.record.address);
+    refuse(Code::AgentExited, cause, "`link peers` lists the agents that are open.")
 }

@@ -35,7 +35,7 @@ impl Views<'_> {
             host: host.map(str::to_owned),
             agent: open.map_or(terminal.last_agent(), OpenTerminal::agent).map(str::to_owned),
             state,
-            reason: reason.as_ref().map(describe),
+            reason: reason.map(|it| ReasonView { text: it.of_terminal(), ..ReasonView::new(&it) }),
             pid: if host.is_none() { pid } else { None },
             host_pid: host.and(pid),
             generation: terminal.generation,
@@ -88,6 +88,10 @@ impl Views<'_> {
         let open = self.cx.terminals.get(id)?;
         if open.agent().is_none() {
             open.details.has_job.then_some("is running a command")
+        } else if open.agent().is_some_and(|kind| self.cx.contracts().get(kind).is_none())
+            || self.obstacle(id) == Some(WaitReason::UnknownScreen)
+        {
+            Some("shows a screen that Tieline cannot read, and may be working")
         } else if self.obstacle(id) == Some(WaitReason::Draft) {
             Some("holds a draft")
         } else if self.delivery.courier(id).is_engaged(self.cx.now())
@@ -133,12 +137,4 @@ impl Views<'_> {
             links_out: self.links(&outward)?,
         })
     }
-}
-
-/// Unlike a message, a key does not wait for a host.
-fn describe(reason: &WaitReason) -> ReasonView {
-    let view = ReasonView::new(reason);
-    let text =
-        "The host is unreachable. Messages wait for the connection, and keys that you type are dropped.";
-    if *reason == WaitReason::HostUnreachable { ReasonView { text: text.to_owned(), ..view } } else { view }
 }

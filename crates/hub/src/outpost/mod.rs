@@ -94,6 +94,13 @@ impl Outpost {
     }
 
     async fn run(self, listener: UnixListener) {
+        self.take_uplinks(listener).await;
+        while !self.0.outbox.mark_lost() && self.is_needed() {
+            tokio::time::sleep(SOCKET_CHECK).await;
+        }
+    }
+
+    async fn take_uplinks(&self, listener: UnixListener) {
         let mut uplink: Option<AbortOnDropHandle<()>> = None;
         let socket = || FileIdentity::of(&self.0.local.home.uplink_socket());
         let bound = socket();
@@ -115,6 +122,8 @@ impl Outpost {
                 // Nobody could reach it again, and its lock would keep the next one out.
                 () = tokio::time::sleep(SOCKET_CHECK) => if socket() != bound {
                     return;
+                } else {
+                    self.0.outbox.find_marks();
                 },
                 () = self.0.stopping.cancelled() => return,
             }

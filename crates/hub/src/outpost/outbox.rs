@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use tieline_core::{Code, Refusal, TerminalId, WAITING_LIMIT, check_body};
 use tieline_machine::private::write_private;
@@ -30,14 +30,29 @@ struct StoredSend {
 
 impl Outbox {
     pub fn open(folder: PathBuf) -> io::Result<Self> {
-        let stored = |entry: fs::DirEntry| {
-            let name = entry.file_name().into_string().ok()?;
-            let [number, sender, fingerprint] = name.split('.').collect::<Vec<_>>().try_into().ok()?;
-            let send = StoredSend { sender: sender.parse().ok()?, fingerprint: fingerprint.to_owned() };
-            Some((number.parse().ok()?, send))
+        Ok(Self { sends: watch::Sender::new(stored_in(&folder)?.collect()), folder })
+    }
+
+    /// Leaves an empty file for each send that has gone with its folder, so that the next outpost tells its sender.
+    /// Returns false while there is no folder to leave it in, since the old one may yet be put back.
+    pub fn mark_lost(&self) -> bool {
+        let (sends, has_folder) = (self.sends.borrow(), self.folder.exists());
+        for (&number, stored) in sends.iter() {
+            File::create_new(self.path(number, stored)).ok();
+        }
+        sends.is_empty() || has_folder
+    }
+
+    /// Takes up what an outpost that overlapped with this one has marked as lost.
+    pub fn find_marks(&self) {
+        let is_mark = |(number, stored): &(u64, StoredSend)| {
+            self.path(*number, stored).metadata().is_ok_and(|it| it.len() == 0)
         };
-        let sends = watch::Sender::new(fs::read_dir(&folder)?.flatten().filter_map(stored).collect());
-        Ok(Self { folder, sends })
+        for (number, stored) in stored_in(&self.folder).into_iter().flatten().filter(is_mark) {
+            self.sends.send_if_modified(|sends| {
+                !sends.contains_key(&number) && sends.insert(number, stored).is_none()
+            });
+        }
     }
 
     /// Returns once it is on disk.
@@ -115,4 +130,14 @@ impl Outbox {
     fn path(&self, number: u64, StoredSend { sender, fingerprint }: &StoredSend) -> PathBuf {
         self.folder.join(format!("{number}.{sender}.{fingerprint}"))
     }
+}
+
+fn stored_in(folder: &Path) -> io::Result<impl Iterator<Item = (u64, StoredSend)> + use<>> {
+    let stored = |entry: fs::DirEntry| {
+        let name = entry.file_name().into_string().ok()?;
+        let [number, sender, fingerprint] = name.split('.').collect::<Vec<_>>().try_into().ok()?;
+        let send = StoredSend { sender: sender.parse().ok()?, fingerprint: fingerprint.to_owned() };
+        Some((number.parse().ok()?, send))
+    };
+    Ok(fs::read_dir(folder)?.flatten().filter_map(stored))
 }

@@ -9,7 +9,7 @@ use tieline_agents::screen::Reading;
 use tieline_agents::{Contracts, Doorway, Entry, Offer, Running, SubmitKey, ToolUse, Transcript, process};
 use tieline_core::envelope::{self, MARK};
 use tieline_core::text::harmless_line;
-use tieline_core::turn::FinishedTurn;
+use tieline_core::turn::{FinishedTurn, Signs};
 use tieline_core::{Composer, Door, MessageId, Stance};
 use tieline_protocol::environment::Account;
 use tieline_protocol::{AgentProcess, Details, Recipe, WatchSpec, WorkingFolder, environment};
@@ -64,6 +64,13 @@ impl AgentFinder<'_> {
         let pid = self.spec.agent_pid.filter(|&pid| self.contracts.running(pid).is_some())?;
         let contract = self.contracts.get(self.spec.seen_agent.as_ref()?)?.clone();
         Some(self.settle(Running { contract, pid }, process::group_beside(pid, self.program_pid)?, false))
+    }
+
+    /// The agent that was last seen here, if it is there still and its contract cannot be read.
+    pub fn without_contract(&self) -> Option<AgentProcess> {
+        let kind = self.spec.seen_agent.clone().filter(|kind| self.contracts.get(kind).is_none())?;
+        let pid = self.spec.agent_pid.filter(|&pid| process::ancestors(pid).contains(&self.program_pid))?;
+        process::is_alive(pid).then_some(AgentProcess { kind, pid, presumed: false, recipe: None })
     }
 
     /// Returns whoever has taken the place of `current`, if the answer has changed.
@@ -194,8 +201,11 @@ impl WatchedAgent {
             _ if still_at.is_some() => Stance::Working,
             (stance, _) => stance.clone(),
         };
+        let last_key_at =
+            view.since_last_key.and_then(|since| jiff::Timestamp::now().checked_sub(since).ok());
+        let signs = Signs { last_key_at: last_key_at.map(|at| at.as_millisecond()), ..reading.signs.clone() };
         let (stance, finished) = match &mut self.transcript {
-            Some(transcript) => self.turns.see(transcript, seen, reading.signs.clone(), self.door.is_some()),
+            Some(transcript) => self.turns.see(transcript, seen, signs, self.door.is_some()),
             None => (seen, None),
         };
         if reading.stance != Stance::Unknown || stance == Stance::Working {

@@ -58,6 +58,8 @@ struct Watcher<Tell> {
     /// When the keeper counts as unresponsive, unless it has been heard by then.
     answer_due: Option<Instant>,
     was_engaged: bool,
+    /// Its agent runs on, and is not followed.
+    lacks_contract: bool,
     was_idle: bool,
     /// The keeper has yet to answer a write. What is recorded meanwhile is told after its answer.
     is_writing: bool,
@@ -107,6 +109,7 @@ pub(super) async fn keep_watch(
         exit: None,
         answer_due: None,
         was_engaged: false,
+        lacks_contract: false,
         was_idle: false,
         is_writing: false,
         following: None,
@@ -276,6 +279,10 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
                 None,
             ),
             Some(agent) => agent.read(view, &self.files),
+            None if self.lacks_contract => {
+                let name = "an unknown state, since its contract cannot be read".to_owned();
+                (Reading::of(Stance::OtherView { name }, every_row), None)
+            }
             None if self.spec.seen_agent.is_some() => (Reading::of(Stance::Exited, every_row), None),
             None => (Reading::of(Stance::NoContract, every_row), None),
         };
@@ -303,12 +310,17 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
     async fn follow_agent(&mut self, view: &View) {
         let successor = self.finder().successor(self.agent.as_ref(), view);
         let is_first = self.latest.is_none();
-        if successor.is_none() && !is_first {
+        let unread = self.agent.is_none().then(|| self.finder().without_contract()).flatten();
+        let lacked_contract = std::mem::replace(&mut self.lacks_contract, unread.is_some());
+        if successor.is_none() && !is_first && lacked_contract == self.lacks_contract {
             return;
         }
         let has_left = match &self.agent {
             Some(agent) => successor.is_some() && !agent.presumed,
-            None => is_first && self.spec.agent_pid.is_some_and(|pid| !process::is_alive(pid)),
+            None => {
+                (is_first || lacked_contract)
+                    && self.spec.agent_pid.is_some_and(|pid| !process::is_alive(pid))
+            }
         };
         // A keeper shows its last screen before it says that its program has ended.
         let upset =
@@ -322,7 +334,8 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
             self.conversation = None;
         }
         let is_launched = self.spec.launched_agent.is_some();
-        let occupant = self.agent.as_ref().map(|it| it.describe(is_launched, &self.contracts.borrow()));
+        let occupant =
+            self.agent.as_ref().map(|it| it.describe(is_launched, &self.contracts.borrow())).or(unread);
         if let Some(recognised) = occupant.as_ref().filter(|occupant| !occupant.presumed) {
             self.spec.seen_agent = Some(recognised.kind.clone());
         }

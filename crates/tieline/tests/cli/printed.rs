@@ -251,3 +251,28 @@ fn a_transcript_that_lags_behind_the_screen_is_waited_for() {
     bob.print("a change of the screen");
     assert_eq!(world.reaches(&request, "answered")["reply"]["body"], "8080");
 }
+
+#[test]
+fn a_transcript_that_was_cut_while_no_hub_ran_does_not_hide_the_persons_words() {
+    for is_typed in [false, true] {
+        let (world, _ann, bob, request) = asked();
+        let in_home = |script: &str| world.program(world.home(), "sh").args(["-ec", script]).run().ok();
+        in_home("cp -R .fake-agent backup");
+        bob.interrupt();
+        world.wait_for_state("bob", "idle");
+        bob.work_on_next_prompt();
+        if is_typed {
+            let pane = world.command(world.home(), ["attach", "bob"]).pane();
+            pane.wait_for("Which port?");
+            pane.type_line("A private question");
+            bob.wait_for_prompt("A private question");
+        } else {
+            world.json(&["prompt", "bob", "A private question"]);
+        }
+        world.json(&["down"]);
+        in_home("cp backup/* .fake-agent");
+        bob.say("A private answer");
+        bob.finish();
+        assert_unanswered(&world, &request);
+    }
+}

@@ -158,3 +158,11 @@ fn a_setting_that_has_slipped_under_the_models_is_named() {
     fs::write(world.tieline_home().join("settings.toml"), "[models]\nallow = 'never'\n").unwrap();
     assert!(world.tieline(["ls"]).stderr.contains("`allow`, which is no kind of agent"));
 }
+
+#[test]
+fn a_profile_is_not_said_to_be_missing_from_a_file_that_cannot_be_read() {
+    let world = world();
+    fs::write(world.tieline_home().join("settings.toml"), "[profiles.work]\ncommand = 'cat'\noops").unwrap();
+    let run = world.tieline(["run", "--detach", "--profile", "work", "--json"]);
+    assert!(refused(run, "bad_setting").contains("while the settings cannot be read"));
+}

@@ -149,11 +149,17 @@ fn the_bare_placeholder_is_no_answer() {
 }
 
 #[test]
-fn an_agent_whose_contract_cannot_be_read_is_not_said_to_have_exited() {
-    let (world, _bob) = single();
+fn an_agent_whose_contract_cannot_be_read_is_neither_said_to_have_exited_nor_removed_unasked() {
+    let (world, bob) = single();
+    let contract = world.tieline_home().join("agents/fake-agent.toml");
+    let sound = std::fs::read(&contract).unwrap();
+    world.wait_for_state("bob", "idle");
     world.json(&["down"]);
     extend_contract(&world, "oops");
-    assert!(
-        refused(world.tieline(["link", "send", "bob", "hi", "--json"]), "unknown_agent").contains("contract")
-    );
+    let sent = world.reaches(&world.send("bob", "Still there?"), "other_view");
+    assert!(sent["reason"]["text"].as_str().unwrap().contains("contract"), "{sent}");
+    assert!(refused(world.tieline(["rm", "bob", "--json"]), "wrong_state").contains("may be working"));
+    std::fs::write(contract, sound).unwrap();
+    world.reaches(&sent, "delivered");
+    assert_eq!(bob.count("Still there?"), 1);
 }

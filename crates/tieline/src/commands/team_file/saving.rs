@@ -66,6 +66,10 @@ pub fn save(client: &Client, file: Option<PathBuf>) -> Outcome {
     let before = project_files::read(&file)?.unwrap_or_default();
     // It is not overwritten unless it is a team file. Its agents that are not open now stay, with their links.
     let Team { mut members, mut links, .. } = Team::parse(&name, &before)?;
+    // One that was started by hand does not have the role that the file gives it.
+    for open in team.members.iter_mut().filter(|open| open.role.is_none()) {
+        open.role = members.iter().find(|old| old.name == open.name).and_then(|old| old.role.clone());
+    }
     members.retain(|old| team.members.iter().all(|open| open.name != old.name));
     links.retain(|link| members.iter().any(|absent| [&link.from, &link.to].contains(&&absent.name)));
     team.members.extend(members);

@@ -184,3 +184,32 @@ fn a_host_stays_in_reach_while_the_ledger_cannot_take_what_it_kept() {
     world.until("the note", || world.tieline(["log"]).stdout.contains("The note from").then_some(()));
     assert_eq!(host.wire().connections(), connections);
 }
+
+#[test]
+fn the_sender_is_told_when_the_hosts_whole_state_folder_has_gone() {
+    let (world, host, _ann, bob) = far_pair();
+    host.wire().cut();
+    world.wait_for_state("bob", "unreachable");
+    kept(bob.attempt(&["link", "send", "ann", "doomed", "--no-reply"]));
+    fs::remove_dir_all(host.on_disk(host.outpost())).unwrap();
+    host.reconnect();
+    bob.wait_for_prompt("has been lost");
+}
+
+#[test]
+fn a_copy_of_the_state_folder_leaves_the_host_to_the_hub_that_has_it() {
+    let (world, host, ann, bob) = far_pair();
+    let copy = world.home().join("copy");
+    fs::create_dir(&copy).unwrap();
+    let ledger = rusqlite::Connection::open(world.tieline_home().join("ledger.sqlite")).unwrap();
+    ledger.execute("VACUUM INTO ?", [copy.join("ledger.sqlite").to_str()]).unwrap();
+    let connections = host.wire().connections();
+    let in_copy = |args: &[&str]| world.command(world.home(), args).env("TIELINE_HOME", &copy).run().stdout;
+    let hosts = in_copy(&["host", "ls"]);
+    bob.tell("ann", "to the right hub");
+    in_copy(&["down"]);
+    fs::remove_dir_all(copy.join("temp").canonicalize().unwrap()).unwrap();
+    assert!(hosts.contains("Another hub"), "{hosts}");
+    ann.wait_for_prompt("to the right hub");
+    assert_eq!(host.wire().connections(), connections);
+}

@@ -1,5 +1,7 @@
 //! A ledger that cannot be written, or must not be.
 
+use serde_json::json;
+
 use super::*;
 
 #[test]
@@ -237,6 +239,54 @@ fn a_backup_of_the_whole_state_folder_gives_back_no_access_however_it_is_restore
         assert!(refused(ann.attempt(&["link", "read", "bob", "--screen"]), "quarantined").contains("backup"));
         world.json(&["relink"]);
     }
+}
+
+#[test]
+fn a_backup_that_is_copied_over_the_open_ledger_gives_back_no_access() {
+    let (world, ann, _bob) = pair();
+    let in_home = |script: &str| world.program(world.tieline_home(), "sh").args(["-ec", script]).run().ok();
+    world.json(&["connect", "ann", "bob", "--for", "send,read-screen"]);
+    let hub = json!(hubs(&world)[0]);
+    let while_stopped = |script: &str| {
+        signal(&hub, Signal::STOP);
+        in_home(script);
+        signal(&hub, Signal::CONT);
+    };
+    while_stopped("mkdir ~/backup; cp ledger.sqlite* ~/backup");
+    world.json(&["disconnect", "ann", "bob"]);
+    let count = || in_home("ls count").stdout;
+    let (before, mut minutes) = (count(), 1..);
+    world.until("the ledger to count on", || {
+        world.json(&["config", "set", "loop_guard.minutes", &minutes.next()?.to_string()]);
+        (count() != before).then_some(())
+    });
+    while_stopped("cp ~/backup/* .");
+    assert!(refused(ann.attempt(&["link", "read", "bob", "--screen"]), "quarantined").contains("backup"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_device_can_be_revoked_on_a_full_disk_and_stays_so() {
+    let world = world();
+    let ledger = world.home().join("paired");
+    world.json(&["ls"]);
+    world.json(&["down"]);
+    fs::copy(world.tieline_home().join("ledger.sqlite"), &ledger).unwrap();
+    let pairing = "INSERT INTO devices VALUES ('d-22222222', 'lost', 'control', 0, 'digest', NULL)";
+    rusqlite::Connection::open(&ledger).unwrap().execute(pairing, []).unwrap();
+    fs::remove_file(world.tieline_home().join("temp")).unwrap();
+    let script = r#"
+        set -e
+        tieline down >/dev/null
+        rm -r "$TIELINE_HOME/count"; cp paired "$TIELINE_HOME/ledger.sqlite"
+        tieline devices | grep -q lost
+        cat /dev/zero >"$TIELINE_HOME/filler" || true
+        tieline revoke lost >/dev/null
+        kill -9 $(sed -n 's/.*listening.*=//p' "$TIELINE_HOME/hub.log" | tail -1)
+        rm "$TIELINE_HOME/filler"
+        tieline devices --json
+        tieline down >/dev/null"#;
+    assert_eq!(on_a_small_disk(&world, script).json()["devices"], json!([]));
 }
 
 #[test]

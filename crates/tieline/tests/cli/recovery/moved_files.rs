@@ -229,3 +229,13 @@ fn an_agent_that_was_restarted_after_a_backup_still_runs_once_that_is_restored()
         assert!(!tieline_agents::process::is_alive(pid as u32));
     }
 }
+
+#[test]
+fn doctor_finds_that_the_program_which_agents_call_is_damaged() {
+    let (world, _bob) = single();
+    let kept = world.tieline_home().join("program/tieline");
+    let damaged = kept.with_extension("damaged");
+    fs::write(&damaged, [0; 100]).unwrap();
+    fs::rename(damaged, kept).unwrap();
+    assert!(world.tieline(["doctor"]).exits(1).stdout.contains("damaged program"));
+}

@@ -140,6 +140,8 @@ fn an_agent_that_was_started_by_hand_is_said_to_lack_its_role() {
     fs::write(&file, TEAM).unwrap();
     let said = team(&world, &["up", "--yes"]).ok().json()["agents"][0]["text"].to_string();
     assert!(said.contains("without the file's role"), "{said}");
+    team(&world, &["save"]).ok();
+    assert_eq!(fs::read_to_string(file).unwrap().matches("role =").count(), TEAM.matches("role =").count());
 }
 
 #[test]
