@@ -12,6 +12,8 @@ pub enum Error {
     Missing(String),
     #[error("one of its values is malformed: {0}")]
     Malformed(Box<dyn std::error::Error + Send + Sync>),
+    #[error("it was overwritten while it was open")]
+    Overwritten,
 }
 
 impl Error {

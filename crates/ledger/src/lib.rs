@@ -15,6 +15,7 @@ mod log;
 mod messages;
 mod opening;
 mod projects;
+mod replacement;
 mod reserve;
 mod runs;
 mod search;
@@ -49,6 +50,7 @@ pub struct Ledger {
     /// Of the database file, when the last transaction began.
     length: u64,
     log: Option<log::Log>,
+    stamp: replacement::Stamp,
     is_damaged: bool,
 }
 
@@ -120,9 +122,16 @@ impl Ledger {
 
 impl Drop for Ledger {
     fn drop(&mut self) {
+        if self.is_overwritten() {
+            self.keep_log_at_closing();
+            return self.set_log_aside();
+        }
         // A backup that was made during this run is behind from now on.
         self.count_run();
-        self.prepare_log_for_closing();
+        self.roll_back().ok();
+        if !self.is_log_sound().unwrap_or(false) {
+            self.keep_log_at_closing();
+        }
     }
 }
 

@@ -61,19 +61,18 @@ impl Ledger {
 
     pub(super) fn fold_log(&mut self, mode: &str) -> Result<()> {
         if self.is_log_sound()? {
-            self.connection.execute_batch(&format!("PRAGMA wal_checkpoint({mode})"))?;
+            let folded = self.connection.execute_batch(&format!("PRAGMA wal_checkpoint({mode})"));
+            self.renew_stamp();
+            folded?;
         } else {
             self.is_damaged = true;
         }
         Ok(())
     }
 
-    /// Closing folds the log. One that is left keeps all its commits up to the damage.
-    pub(super) fn prepare_log_for_closing(&mut self) {
-        self.roll_back().ok();
-        if !self.is_log_sound().unwrap_or(false) {
-            self.connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).ok();
-        }
+    /// Closing would fold it. A damaged one that is left still gives all its commits up to the damage.
+    pub(super) fn keep_log_at_closing(&self) {
+        self.connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true).ok();
     }
 
     pub(super) fn is_log_sound(&self) -> Result<bool> {
@@ -138,6 +137,27 @@ mod tests {
         assert!(!ledger.is_damaged() && ledger.committed_frames().unwrap() < 2 * FOLD_EVERY_FRAMES);
         drop(ledger);
         assert!(!folder.path().join("ledger-wal").exists());
+    }
+
+    #[test]
+    fn no_log_is_folded_into_a_backup_that_was_copied_over_the_open_database() {
+        for goes_on in [false, true] {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join("ledger");
+            store(&mut Ledger::open(&path).unwrap(), Kept::Site, "old");
+            let backup = fs::read(&path).unwrap();
+            store(&mut Ledger::open(&path).unwrap(), Kept::Site, "new");
+            let mut ledger = Ledger::open(&path).unwrap();
+            store(&mut ledger, Kept::Positions, "newer");
+            fs::write(&path, backup).unwrap();
+            File::open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+            assert!(!goes_on || matches!(ledger.begin(false), Err(crate::Error::Overwritten)));
+            drop(ledger);
+
+            let ledger = Ledger::open(&path).unwrap();
+            assert!(ledger.is_restored_backup().unwrap());
+            assert_eq!(ledger.kept(Kept::Site).unwrap(), Some("old".to_owned()));
+        }
     }
 
     #[test]

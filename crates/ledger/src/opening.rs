@@ -7,11 +7,12 @@ use std::{fs, io};
 
 use rusqlite::config::DbConfig::{SQLITE_DBCONFIG_ENABLE_QPSG, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE};
 use rusqlite::ffi::SQLITE_IOERR_SHMSIZE;
-use rusqlite::{Connection, ErrorCode, OpenFlags};
+use rusqlite::{Connection, ErrorCode};
 use rusqlite_migration::{M, Migrations};
 use tieline_core::{Code, Refusal};
 use tieline_protocol::LEDGER_FORMAT;
 
+use super::replacement::{Stamp, open_without_log};
 use super::{Ledger, runs};
 
 /// A released migration is never edited: add the next one.
@@ -63,11 +64,20 @@ impl Ledger {
     }
 
     fn new(connection: Connection) -> Self {
-        let mut ledger =
-            Self { connection, spills: true, now: 0, runs: None, length: 0, log: None, is_damaged: false };
+        let mut ledger = Self {
+            connection,
+            spills: true,
+            now: 0,
+            runs: None,
+            length: 0,
+            log: None,
+            stamp: Stamp::default(),
+            is_damaged: false,
+        };
         // Failing that, SQLite goes on folding the log by itself.
         ledger.take_over_log().ok();
         ledger.make_reserve().ok();
+        ledger.renew_stamp();
         ledger
     }
 
@@ -111,11 +121,7 @@ fn open_file(path: &Path) -> Result<Connection, Fault> {
 
 /// A log that belongs to an earlier time makes a sound database look damaged.
 fn is_sound_without_log(path: &Path) -> bool {
-    let escaped: String =
-        path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
-    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-    Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)
-        .is_ok_and(|alone| examine(&alone, MIGRATIONS.len()).is_ok_and(|format| format > 0))
+    open_without_log(path).is_ok_and(|alone| examine(&alone, MIGRATIONS.len()).is_ok_and(|format| format > 0))
 }
 
 #[derive(strum::Display)]

@@ -13,7 +13,10 @@ impl Ledger {
     /// For what cannot wait until a full disk has room again.
     pub fn commit_with_reserve(&mut self) -> Result<()> {
         self.reserve().map(fs::remove_file);
-        self.commit()
+        self.commit()?;
+        // What is left of it is taken back at once, before whatever fills the disk has it.
+        self.fill_reserve().ok();
+        Ok(())
     }
 
     /// It does not take the last of the room.
@@ -25,6 +28,11 @@ impl Ledger {
         if disk.f_frsize.saturating_mul(disk.f_bavail) < 4 * SIZE {
             return Ok(());
         }
+        self.fill_reserve()
+    }
+
+    fn fill_reserve(&self) -> std::io::Result<()> {
+        let Some(file) = self.reserve() else { return Ok(()) };
         private_file(&file)?;
         // Zeros would take no room on a disk that compresses.
         let noise: Vec<u8> = self

@@ -6,13 +6,16 @@ use std::path::Path;
 use rusqlite::TransactionState;
 
 use super::log::{FRAME_HEADER, LOG_HEADER};
-use super::{Ledger, Result};
+use super::{Error, Ledger, Result};
 
 impl Ledger {
     /// With `in_memory`, no page is written before the commit, however many change.
     pub fn begin(&mut self, in_memory: bool) -> Result<()> {
         if std::mem::replace(&mut self.spills, !in_memory) == in_memory {
             self.connection.pragma_update(None, "cache_spill", !in_memory)?;
+        }
+        if self.is_overwritten() {
+            return Err(Error::Overwritten);
         }
         // Files that cannot be measured are in memory or gone, which others notice.
         self.is_damaged |= self.has_shrunk().unwrap_or(false) || self.has_log_lost_its_start();

@@ -29,6 +29,10 @@ pub fn distrust_backup(
     for id in cx.terminals.ids() {
         links::quarantine_all_of(cx, delivery, id, Departure::Restored)?;
     }
+    // The person may have lowered an agent's permission since.
+    for terminal in cx.ledger.terminals()?.into_iter().filter(|it| it.saved.is_some()) {
+        terminals::mark_saved_mode_stale(cx, terminal.address.id)?;
+    }
     for link in cx.ledger.links()? {
         links::save(cx, delivery, Link { mode: Mode::Confirm, ..link })?;
     }

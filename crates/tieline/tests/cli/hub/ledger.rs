@@ -242,6 +242,24 @@ fn a_backup_of_the_whole_state_folder_gives_back_no_access_however_it_is_restore
 }
 
 #[test]
+fn a_backup_without_a_log_that_is_copied_over_the_open_ledger_gives_back_no_access() {
+    let (world, ann, _bob) = pair();
+    let (ledger, backup) = (world.tieline_home().join("ledger.sqlite"), world.home().join("backup"));
+    world.json(&["connect", "ann", "bob", "--for", "send,read-screen"]);
+    world.json(&["down"]);
+    fs::copy(&ledger, &backup).unwrap();
+    world.json(&["disconnect", "ann", "bob"]);
+    world.json(&["down"]);
+    world.json(&["ls"]);
+    let hub = json!(hubs(&world).last());
+    signal(&hub, Signal::STOP);
+    fs::copy(&backup, &ledger).unwrap();
+    signal(&hub, Signal::CONT);
+    world.until("the warning", || world.tieline(["ls"]).stderr.contains("a backup").then_some(()));
+    assert!(refused(ann.attempt(&["link", "read", "bob", "--screen"]), "quarantined").contains("backup"));
+}
+
+#[test]
 fn a_backup_that_is_copied_over_the_open_ledger_gives_back_no_access() {
     let (world, ann, _bob) = pair();
     let in_home = |script: &str| world.program(world.tieline_home(), "sh").args(["-ec", script]).run().ok();

@@ -46,3 +46,17 @@ fn one_that_ended_unwatched_comes_back_in_its_strictest_mode() {
     world.wait_for_state("bob", "closed");
     assert_eq!(restarted_as(&world), ["--model=strictest"]);
 }
+
+#[test]
+fn so_does_one_whose_mode_only_a_backup_tells() {
+    let world = world();
+    let (ledger, backup) = (world.tieline_home().join("ledger.sqlite"), world.home().join("backup"));
+    wild(&world);
+    world.json(&["close", "bob"]);
+    world.json(&["down"]);
+    std::fs::copy(&ledger, &backup).unwrap();
+    world.json(&["ls"]);
+    world.json(&["down"]);
+    std::fs::copy(&backup, &ledger).unwrap();
+    assert_eq!(restarted_as(&world), ["--model=strictest"]);
+}
