@@ -31,9 +31,12 @@ pub struct ReadRule {
 }
 
 impl Running {
-    /// Fails if a file of them is there and cannot be read. An ignore file may have been cut short or deleted, so
-    /// its `committed` content counts too.
-    pub fn read_rules(&self, committed: impl Fn(&Path) -> Option<Vec<u8>>) -> io::Result<Vec<ReadRule>> {
+    /// Fails if a file of them is there and cannot be read. An ignore file may have been cut short, deleted or left
+    /// out of a worktree, so its `other_versions` count too.
+    pub fn read_rules(
+        &self,
+        other_versions: impl Fn(&Path) -> Option<Vec<Vec<u8>>>,
+    ) -> io::Result<Vec<ReadRule>> {
         let Unreadable { ignore_files, rules, pattern } = &self.contract.unreadable;
         let found = Seeker::new(self, Path::new("")).within(|scope, _| {
             let mut found = Vec::new();
@@ -41,7 +44,9 @@ impl Running {
                 let file = scope.folder().join(file);
                 let rule =
                     |line: &str| ReadRule { folder: file.with_file_name(""), pattern: line.to_owned() };
-                found.extend(files::as_shown(&committed(&file).unwrap_or_default()).lines().map(rule));
+                for version in other_versions(&file).unwrap_or_default() {
+                    found.extend(files::as_shown(&version).lines().map(rule));
+                }
                 match files::read_bytes(&file) {
                     Ok(bytes) if files::is_zeroed(&bytes) => {
                         return Some(Err(io::Error::other(format!("{} is damaged", file.display()))));

@@ -38,15 +38,26 @@ pub(super) fn find<'a>(
     let gone: HashSet<_> = committed.keys().filter(|it| !it.exists()).map(|it| it.file_name()).collect();
     arrived.retain(|file| !gone.contains(&file.file_name()));
 
-    let known: HashSet<&str> = committed.values().map(String::as_str).collect();
-    let mut unknown = Vec::new();
-    for files in arrived.chunks(git::PATHS_AT_ONCE) {
-        let blobs = git::line(repository.git(&["hash-object", "--no-filters", "--"]).args(files))?;
-        unknown.extend(
-            files.iter().zip(blobs.lines()).filter(|(_, it)| !known.contains(it)).map(|(file, _)| file),
-        );
+    let known = with_blob_among(repository, &arrived, &committed.values().map(String::as_str).collect())?;
+    arrived.retain(|file| !known.contains(file));
+    Ok(arrived)
+}
+
+/// Those of the files that hold the bytes of one of these blobs.
+pub(super) fn with_blob_among<'a>(
+    repository: &Repository,
+    files: &[&'a Path],
+    blobs: &HashSet<&str>,
+) -> Result<HashSet<&'a Path>, Refusal> {
+    let files: Vec<&Path> =
+        files.iter().copied().filter(|file| !blobs.is_empty() && is_plain(file)).collect();
+    let mut found = HashSet::new();
+    for files in files.chunks(git::PATHS_AT_ONCE) {
+        let own = git::line(repository.git(&["hash-object", "--no-filters", "--"]).args(files))?;
+        found
+            .extend(files.iter().zip(own.lines()).filter(|(_, it)| blobs.contains(it)).map(|(file, _)| file));
     }
-    Ok(unknown)
+    Ok(found)
 }
 
 /// A symlink shows only a name. Making a hard link stamps a file as a move does, and such a file is refused anyway.

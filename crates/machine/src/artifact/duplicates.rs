@@ -17,7 +17,7 @@ use crate::worktree;
 const MOST_ENTRIES: usize = 10_000;
 
 /// Those of the files that are copies of one of `others`, or of an ignored or filtered one. For a `new` one, either may
-/// have grown since.
+/// have grown since or, if it is no source code, have had a few lines changed.
 pub(super) fn find(
     repository: &Repository,
     files: &[PathBuf],
@@ -34,7 +34,7 @@ pub(super) fn find(
     let (folders, private): (Vec<_>, Vec<_>) = private.into_iter().partition(|it| it.is_dir());
     let private: Twins = private.into_iter().chain(others).collect();
 
-    // Going by the length spares opening each file there, unless one of these is data whose original may have grown.
+    // Going by the length spares opening each file there, unless one of these is data whose original may differ.
     let lengths: HashSet<u64> = files.iter().flat_map(|file| file.metadata()).map(|it| it.len()).collect();
     let data: HashSet<&Path> = new.iter().copied().filter(|file| !is_source(file)).collect();
     let may_be_alike =
@@ -47,12 +47,14 @@ pub(super) fn find(
         let is_original = |other: &Path| other != *file && !is_editors_backup(other, file);
         // A build copies the project's files into an ignored folder, and those copies are the later ones.
         let came_first = |other: &Path| changed_at(other) <= changed_at(file);
-        let has_grown = |other: &Path| {
+        let was_edited = |other: &Path| {
             born_at(other) <= born_at(file) && !in_folders.equal_to(file).any(|it| it == other)
         };
         in_folders.equal_to(file).any(came_first)
-            || (data.contains(file.as_path()) && in_folders.once_equal_to(file).any(has_grown))
-            || if new.contains(file.as_path()) {
+            || (data.contains(file.as_path()) && in_folders.resembling(file).any(was_edited))
+            || if data.contains(file.as_path()) {
+                private.resembling(file).any(is_original)
+            } else if new.contains(file.as_path()) {
                 private.once_equal_to(file).any(is_original)
             } else {
                 private.equal_to(file).any(is_original)

@@ -138,11 +138,14 @@ fn concern_over(
     Ok(concern.map(|concern| format!("It holds {}, which {concern}.", shown(file))))
 }
 
-/// What HEAD holds of a file, if it is in a repository.
-pub fn as_committed(file: &Path) -> Option<Vec<u8>> {
+/// What HEAD holds of a file of rules and, for a worktree's, what the main tree does.
+pub fn other_versions(file: &Path) -> Option<Vec<Vec<u8>>> {
     let folder = file.parent()?.canonicalize().ok().filter(|it| it.ancestors().any(git::is_root))?;
-    let repository = find_repository(&folder).ok()?;
-    screening::committed(&repository, "HEAD", &folder.join(file.file_name()?))
+    let (repository, file) = (find_repository(&folder).ok()?, folder.join(file.file_name()?));
+    let in_main = repository.main_folder().filter(|main| *main != repository.root);
+    let in_main = in_main.and_then(|main| Some(main.join(file.strip_prefix(&repository.root).ok()?)));
+    let in_main = in_main.filter(|it| it.is_file()).and_then(|it| std::fs::read(it).ok());
+    Some(screening::committed(&repository, "HEAD", &file).into_iter().chain(in_main).collect())
 }
 
 fn find_repository(folder: &Path) -> Result<Repository, Refusal> {

@@ -124,18 +124,14 @@ impl<'a> Screening<'a> {
         let new: Vec<&Path> = files.iter().map(PathBuf::as_path).filter(is_new).collect();
         let moves = commit.map(|(it, base)| moves::find(it, base, &screening.tracked, &new)).transpose()?;
         let mut originals = originals::of(&new, project, &moves.unwrap_or_default());
-        originals.retain(|(file, _)| {
-            is_shared || !credentials::is_example(file.file_name().unwrap_or_default().as_ref())
-        });
+        originals.retain(|(file, _)| !screening.is_welcome_example(file));
         let asked: Vec<PathBuf> = files.iter().chain(originals.iter().map(|(_, it)| it)).cloned().collect();
         screening.read_rules_outside_git(&asked);
         if let Some(repository) = repository {
             let given = worktree::copied_into(repository)?;
             screening.ask_git(repository, &asked, &given)?;
             screening.trace(repository, &new, &originals)?;
-            screening.find_duplicates(repository, files, &new, &given)?;
-            screening.arrived =
-                arrivals::find(repository, &blobs, &new)?.into_iter().map(Into::into).collect();
+            screening.find_copies(repository, &blobs, files, &new, &given)?;
         }
         for (file, original) in originals {
             if screening.is_private(&original) {
@@ -180,9 +176,11 @@ impl<'a> Screening<'a> {
         Ok(())
     }
 
-    fn find_duplicates(
+    /// `blobs` has those of the committed files, and `given` the files that were copied into a worktree.
+    fn find_copies(
         &mut self,
         repository: &Repository,
+        blobs: &HashMap<PathBuf, String>,
         files: &[PathBuf],
         new: &[&Path],
         given: &BTreeSet<PathBuf>,
@@ -192,15 +190,27 @@ impl<'a> Screening<'a> {
             return Ok(());
         }
         let others = git::paths(&mut repository.git(&["ls-files", "-z", "--others", "--exclude-standard"]))?;
-        let others = others.iter().map(|it| repository.root.join(it)).filter(|it| self.is_private(it));
-        let denied = self.tracked.iter().filter(|file| self.is_denied(file));
+        let others: Vec<PathBuf> = others.iter().map(|it| repository.root.join(it)).collect();
+        let uncommitted = BTreeSet::from_iter(others.iter().map(PathBuf::as_path).chain(new.iter().copied()));
+        let arrived = arrivals::find(repository, blobs, &Vec::from_iter(uncommitted))?;
+        self.arrived = arrived.into_iter().map(Into::into).collect();
+
+        let (gone, denied): (Vec<_>, Vec<_>) =
+            blobs.iter().filter(|(file, _)| self.is_denied(file)).partition(|(file, _)| !file.exists());
+        let gone = gone.into_iter().map(|(_, blob)| blob.as_str()).collect();
+        let renamed = arrivals::with_blob_among(repository, new, &gone)?;
+
+        let others = others.into_iter().filter(|it| self.is_private(it) || self.arrived.contains(it));
+        let denied = denied.into_iter().map(|(file, _)| file);
         // A worktree's copy may have been renamed, but its original is still in the main tree.
         let originals = given.iter().filter_map(|path| Some(repository.main_folder()?.join(path)));
         let private = denied.chain(&self.unfollowed).cloned().chain(others).chain(originals);
-        let mut found = duplicates::find(repository, files, new, private)?;
+        let may_differ: Vec<&Path> =
+            new.iter().copied().filter(|file| !self.is_welcome_example(file)).collect();
+        let mut found = duplicates::find(repository, files, &may_differ, private)?;
         // A private file may have been made from a committed template.
         found.retain(|file| !self.tracked.contains(file) || self.committed(file) != std::fs::read(file).ok());
-        self.copies.extend(found);
+        self.copies.extend(found.into_iter().chain(renamed.into_iter().map(Into::into)));
         Ok(())
     }
 
@@ -211,6 +221,10 @@ impl<'a> Screening<'a> {
             || self.unfollowed.contains(file)
             || (!self.tracked.contains(file)
                 && file.strip_prefix(self.project).is_ok_and(credentials::is_name))
+    }
+
+    fn is_welcome_example(&self, file: &Path) -> bool {
+        !self.is_shared && file.file_name().is_some_and(|name| credentials::is_example(name.as_ref()))
     }
 
     fn lies_in_copy_of_git_folder(&self, file: &Path) -> bool {

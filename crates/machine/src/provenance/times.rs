@@ -41,8 +41,8 @@ pub fn moved_at(path: &Path) -> Option<SystemTime> {
     (changed.duration_since(metadata.modified().ok()?).ok()? > SAVING_TIME).then_some(changed)
 }
 
-/// The same if its folder was stamped with it, as it is not by a change of mode.
+/// The same if its folder has changed since it was written, as it has not after a mere change of mode.
 pub fn arrived_at(path: &Path) -> Option<SystemTime> {
-    moved_at(path)
-        .filter(|&moved| path.parent().and_then(changed_at).is_some_and(|at| moved <= at + SAVING_TIME))
+    let (moved, written) = moved_at(path).zip(written_at(path))?;
+    (written + SAVING_TIME < changed_at(path.parent()?)?).then_some(moved)
 }

@@ -1,9 +1,11 @@
 //! Finds the files that hold the same bytes as another.
 
-use std::collections::HashMap;
-use std::fs::File;
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
+
+use tieline_core::ARTIFACT_LIMIT;
 
 /// In bytes. Of two files, one of which was added to, the other must be at least this long.
 const SHORTEST_SHARED: u64 = 64;
@@ -31,6 +33,12 @@ impl Twins {
     /// Those that are equal to it, or would be if nothing had been added to the end of either.
     pub fn once_equal_to<'a>(&'a self, file: &'a Path) -> impl Iterator<Item = &'a Path> {
         self.alike(file).filter(|other| agree(other, file) == Some(true))
+    }
+
+    /// The same, or those that begin as it does and have nearly all of its lines.
+    pub fn resembling<'a>(&'a self, file: &'a Path) -> impl Iterator<Item = &'a Path> {
+        self.alike(file)
+            .filter(|other| agree(other, file) == Some(true) || has_most_lines_of(other, file) == Some(true))
     }
 
     fn alike(&self, file: &Path) -> impl Iterator<Item = &Path> {
@@ -61,4 +69,12 @@ fn agree(one: &Path, other: &Path) -> Option<bool> {
         one.consume(shared);
         other.consume(shared);
     }
+}
+
+/// Four in five, of files that are small enough to be shared.
+fn has_most_lines_of(other: &Path, file: &Path) -> Option<bool> {
+    let read = |file| length(file).filter(|&it| it <= ARTIFACT_LIMIT).and_then(|_| fs::read(file).ok());
+    let (own, theirs) = (read(file)?, read(other)?);
+    let [own, theirs] = [&own, &theirs].map(|bytes| bytes.split(|&it| it == b'\n').collect::<HashSet<_>>());
+    Some(own.intersection(&theirs).count() * 5 >= own.len() * 4)
 }

@@ -69,11 +69,23 @@ impl Files<'_> {
                 return refuse(&file, "has been emptied, as by a crash or a full disk");
             }
         }
+        if self.is_wiped()? {
+            return refuse(&self.shadow.repository.root, "has lost all its files but the hidden ones");
+        }
         if !self.is_folder_newer_than_its_commits() {
             return Ok(());
         }
         let undone = &changed(self.shadow, start, self.head)? & &changed(self.shadow, self.head, self.tree)?;
         undone.first().map_or(Ok(()), |file| refuse(file, restored))
+    }
+
+    /// As after `rm -r *`. Deleting a project's only file is no sign of that.
+    fn is_wiped(&self) -> Result<bool, Refusal> {
+        let visible = |tree| -> Result<usize, Refusal> {
+            let files = git::paths(&mut self.shadow.git(&["ls-tree", "-r", "-z", "--name-only", tree]))?;
+            Ok(files.iter().filter(|it| !it.as_os_str().as_encoded_bytes().starts_with(b".")).count())
+        };
+        Ok(visible(self.tree)? == 0 && visible(self.head)? > 1)
     }
 
     fn is_emptied(&self, file: &Path) -> bool {

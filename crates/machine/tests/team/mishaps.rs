@@ -255,3 +255,13 @@ fn a_loose_file_that_sharing_would_hold_back_or_that_was_emptied_stops_the_landi
     }
     scratch.land(&tree).unwrap();
 }
+
+#[test]
+fn a_worktree_that_was_wiped_deletes_nothing_from_the_branch() {
+    let scratch = Scratch::new();
+    scratch.repository("app");
+    scratch.commit("app", "second.txt", "two\n");
+    let tree = scratch.worktree("helper");
+    scratch.git(&tree.folder, "rm -r [a-z]*");
+    assert!(scratch.land(&tree).unwrap_err().cause.contains("has lost all its files"));
+}

@@ -74,7 +74,7 @@ fn reader(client: &Client, identity: Identity) -> Result<Option<Reader>, Refusal
         return Err(unknown(format!("{} has lost its .git", project.display())));
     }
     let rules = agent
-        .map(|agent| agent.read_rules(artifact::as_committed))
+        .map(|agent| agent.read_rules(artifact::other_versions))
         .transpose()
         .map_err(|error| unknown(error.to_string()))?;
     Ok(Some(Reader { project, rules: rules.unwrap_or_default(), baseline }))

@@ -285,3 +285,30 @@ fn a_worktrees_agent_frees_no_private_file_by_committing_it_or_fetching_it_from_
     assert_is_held(&cat.json(&["link", "share", "bob", "list.csv"]), "copied or moved");
     world.reaches(&cat.json(&["link", "share", "bob", "a.rs"]), "delivered");
 }
+
+#[test]
+fn a_denied_file_is_held_under_a_new_name_and_in_a_worktree_that_lacks_its_rule() {
+    let (world, ann, _bob) = pair();
+    extend_contract(&world, "\n[unreadable]\nignore_files = ['denied.rules']\n");
+    let api = world.project("api");
+    write(&api, "hr/pay.py", "private\n");
+    committed(&world, "api");
+    write(&api, "denied.rules", "hr/\n");
+    world.command(&api, ["run", "--detach", "--name", "cat", "--worktree", "--", "fake-agent"]).run().ok();
+    assert_is_held(&world.find_fake("cat").json(&["link", "share", "bob", "hr/pay.py"]), "own rules");
+    ann.run("mv hr/pay.py salaries.py").ok();
+    assert_is_held(&ann.json(&["link", "share", "bob", "salaries.py"]), "copied or moved");
+}
+
+#[test]
+fn a_copy_is_held_though_a_line_differs_or_its_original_was_only_moved() {
+    let (world, ann, _bob) = pair();
+    let api = world.project("api");
+    write(&api, ".gitignore", "*.local\n/out/\n");
+    committed(&world, "api");
+    ann.run("seq 100 >a.local; sed s/90/x/ a.local >edited.txt").ok();
+    ann.run(&format!("{MOVE}; mkdir out; echo 1 >out/b; move out/b moved.txt; cp moved.txt twin.txt")).ok();
+    for name in ["edited.txt", "twin.txt"] {
+        assert_is_held(&ann.json(&["link", "share", "bob", name]), "copied or moved");
+    }
+}
