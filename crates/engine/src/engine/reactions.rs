@@ -38,7 +38,10 @@ impl Engine {
                     cx.terminals.ids().into_iter().try_for_each(|id| delivery.sync_all_to(cx, id))?;
                 }
             }
-            Event::TerminalStarted(id) => links::reword_quarantines_of(cx, delivery, id)?,
+            Event::TerminalStarted(id) => {
+                links::reword_quarantines_of(cx, delivery, id)?;
+                team::tell_role(cx, delivery, id)?;
+            }
             Event::WatcherStarted(id) => delivery.start_over(cx, id)?,
             Event::EnvelopesOutdated(id) => delivery.sync_all_to(cx, id)?,
             Event::AgentArrived(id) => links::cancel_requests_of(cx, delivery, id)?,

@@ -5,6 +5,7 @@ mod composing;
 mod delegation;
 mod helpers;
 mod landings;
+mod roles;
 mod saving;
 mod trust;
 
@@ -17,5 +18,6 @@ pub use self::helpers::{
 pub use self::landings::{
     LandingRequest, has_unscreened_diff, landing_asked_by, post_landing_request, settle_landing_request,
 };
+pub use self::roles::tell_role;
 pub use self::saving::describe_team;
 pub use self::trust::{is_trusted, trust};

@@ -10,7 +10,7 @@ use signal_hook::flag;
 use tieline_core::Refusal;
 use tieline_machine::client::Client;
 use tieline_protocol::team_file::TeamLink;
-use tieline_protocol::{LinkView, TerminalState, verb};
+use tieline_protocol::{LinkView, TerminalState, TerminalView, verb};
 
 use super::Entry;
 
@@ -49,9 +49,21 @@ impl Linker {
     pub fn link_open_ends(&mut self, client: &Client) -> Result<(), Refusal> {
         let mut open = client.call(verb::Terminals {})?;
         open.retain(|it| it.state != TerminalState::Closed);
+        self.link(client, &open)
+    }
+
+    /// The link of an agent that has exited is made too, and waits in quarantine for it to come back.
+    pub fn finish(mut self, client: &Client) -> Result<Vec<LinkView>, Refusal> {
+        self.link(client, &client.call(verb::Terminals {})?)?;
+        Ok(self.links.into_iter().filter_map(|(_, made)| made).collect())
+    }
+
+    fn link(&mut self, client: &Client, terminals: &[TerminalView]) -> Result<(), Refusal> {
         let id = |name: &String| {
             let project = self.projects.get(name)?;
-            Some(open.iter().find(|it| it.name == *name && it.project_folder == *project)?.id.to_string())
+            Some(
+                terminals.iter().find(|it| it.name == *name && it.project_folder == *project)?.id.to_string(),
+            )
         };
         for (link, made) in self.links.iter_mut().filter(|(_, made)| made.is_none()) {
             if let Some((from, to)) = id(&link.from).zip(id(&link.to)) {
@@ -66,9 +78,5 @@ impl Linker {
             }
         }
         Ok(())
-    }
-
-    pub fn into_links(self) -> Vec<LinkView> {
-        self.links.into_iter().filter_map(|(_, made)| made).collect()
     }
 }

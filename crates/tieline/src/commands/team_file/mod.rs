@@ -4,6 +4,7 @@ mod linking;
 mod saving;
 
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde_json::json;
@@ -12,14 +13,18 @@ use tieline_core::Refusal;
 use tieline_machine::client::Client;
 use tieline_protocol::team_file::{Found, Member, NAME, Team, mistake};
 use tieline_protocol::{
-    Draft, LinkView, OpenOrder, Place, Purpose, Return, ReturnOutcome, Review, Surroundings, TerminalState,
-    TerminalView, verb,
+    LinkView, OpenOrder, Place, Return, ReturnOutcome, Review, Surroundings, TerminalState, TerminalView,
+    verb,
 };
 
 use self::linking::Linker;
 use super::{Outcome, opening};
 use crate::report::{DONE, FAILED, Report};
 use crate::{cli, render};
+
+/// For all the new agents together. One that is slower is left to start.
+const ARRIVAL_DEADLINE: Duration = Duration::from_secs(10);
+const ARRIVAL_POLL: Duration = Duration::from_millis(50);
 
 pub fn run(client: &Client, command: cli::Team) -> Outcome {
     match command {
@@ -169,7 +174,11 @@ fn up(client: &Client, (found, team): (Found, Team), yes: bool) -> Outcome {
         }
         let was_closed = terminal.as_ref().is_some_and(|it| it.state == TerminalState::Closed);
         let (outcome, text, now) = match &terminal {
-            None => (MemberOutcome::Started, "It has started.", start(client, order)),
+            None => (
+                MemberOutcome::Started,
+                "It has started.",
+                opening::open(client, order).map_err(|it| it.to_string()),
+            ),
             Some(closed) if was_closed => {
                 (MemberOutcome::Resumed, "It is resumed.", bring_back(client, closed, &failures))
             }
@@ -187,7 +196,9 @@ fn up(client: &Client, (found, team): (Found, Team), yes: bool) -> Outcome {
         });
         linker.link_open_ends(client)?;
     }
-    Ok(report(&found.file, &rows, &linker.into_links()))
+    let links = linker.finish(client)?;
+    await_arrivals(client, &mut rows)?;
+    Ok(report(&found.file, &rows, &links))
 }
 
 /// What the file says that a terminal, which was started from the entry with that digest, does not have.
@@ -213,24 +224,29 @@ fn check_holds_the_setup(client: &Client, Found { file, text, .. }: &Found) -> R
     Err(mistake(file, &format!("line {line}: [worktree] belongs in {project}/{NAME}")))
 }
 
-fn start(client: &Client, order: OpenOrder) -> Result<TerminalView, String> {
-    let role = order.role.clone();
-    let terminal = opening::open(client, order).map_err(|refusal| refusal.to_string())?;
-    let (contracts, _) = Contracts::load(&client.home().contracts());
-    let contract = terminal.agent.as_deref().and_then(|kind| contracts.get(kind));
-    if let Some(role) = role
-        && contract.is_some_and(|contract| !contract.takes_briefing())
-    {
-        let note = Draft::new(
-            Purpose::Note { target: terminal.id.into() },
-            format!("Your standing role:\n{role}"),
-            None,
-        );
-        client
-            .call(verb::Send { draft: note })
-            .map_err(|refusal| format!("It was not told its role. {refusal}"))?;
+/// An agent with a mistyped option exits as it starts, which only shows a moment later.
+fn await_arrivals(client: &Client, rows: &mut [Row]) -> Result<(), Refusal> {
+    use TerminalState::{Closed, Running, Starting, Unknown};
+    let deadline = Instant::now() + ARRIVAL_DEADLINE;
+    for row in rows.iter_mut().filter(|row| row.outcome == MemberOutcome::Started) {
+        let Some(TerminalView { id, agent: Some(_), .. }) = row.terminal else { continue };
+        loop {
+            let now = client.call(verb::Terminals {})?.into_iter().find(|it| it.id == id);
+            match now.as_ref().map(|it| it.state) {
+                Some(Starting | Unknown | Running) if Instant::now() < deadline => {
+                    std::thread::sleep(ARRIVAL_POLL)
+                }
+                Some(Closed) => {
+                    let text =
+                        format!("It exited as it started. `tieline screen {id}` shows its last words.");
+                    *row = Row { terminal: now, ..Row::failed(row.name.clone(), text) };
+                    break;
+                }
+                _ => break,
+            }
+        }
     }
-    Ok(terminal)
+    Ok(())
 }
 
 /// Resumes the closed agents of each project together, so that each is caught up once. Returns the failures.

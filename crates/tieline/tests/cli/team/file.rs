@@ -208,3 +208,27 @@ fn a_folder_may_start_at_the_persons_home() {
     assert_eq!(outcomes(team(&world, &["up", "--yes"])), ["ann started"]);
     assert_eq!(world.terminal("ann").unwrap()["folder"], world.home().join("notes").to_str().unwrap());
 }
+
+#[test]
+fn an_agent_that_exits_as_it_starts_has_failed_and_its_link_keeps_its_mode() {
+    let (world, file) = with_profile();
+    let text = "[agents.ann]\ncommand = 'fake-agent'\n[agents.bob]\ncommand = 'fake-agent --resume=typo'\n\
+                [[links]]\nfrom = 'ann'\nto = 'bob'\nmode = 'confirm'\n";
+    fs::write(file, text).unwrap();
+    let agents = &team(&world, &["up", "--yes"]).exits(1).json()["agents"];
+    assert_eq!([&agents[0]["outcome"], &agents[1]["outcome"]], ["started", "failed"]);
+    assert_eq!(world.list(&["links"])[0]["mode"], "confirm");
+}
+
+#[test]
+fn a_role_that_arrives_as_a_note_is_told_again_only_in_a_new_conversation() {
+    let (world, file) = with_profile();
+    fs::write(file, "[agents.ann]\ncommand = 'fake-agent'\nrole = 'Never edit'\n").unwrap();
+    team(&world, &["up", "--yes"]).ok();
+    world.find_fake("ann").wait_for_prompt("Never edit");
+    world.json(&["restart", "ann"]);
+    world.reaches(&world.json(&["link", "send", "ann", "Go on", "--no-reply"]), "delivered");
+    assert_eq!(world.find_fake("ann").count("Never edit"), 0);
+    world.json(&["restart", "ann", "--fresh"]);
+    world.find_fake("ann").wait_for_prompt("Never edit");
+}
