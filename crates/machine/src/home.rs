@@ -159,6 +159,11 @@ impl Home {
         self.state.join("hub.lock")
     }
 
+    /// Holds the id of the host's outpost, so that it is found again if the ledger forgets the host.
+    pub fn outpost_id(&self, host: &str) -> PathBuf {
+        self.state.join("hosts").join(host)
+    }
+
     /// Held by the hub that uses this outpost. It is outside the home, since a copy of that names the same outposts.
     pub fn outpost_lock(&self, outpost: &str) -> PathBuf {
         self.temp().with_file_name(format!("outpost-{outpost}.lock"))

@@ -66,12 +66,11 @@ pub struct Stored {
 }
 
 impl Stored {
-    pub fn new(key: &str) -> Self {
-        Self {
-            id: (),
-            state: StateName::Queued,
-            reason: ReasonView::new(&WaitReason::HostUnreachable),
-            key: key.into(),
+    pub fn new(key: &str, is_connected: bool) -> Self {
+        let mut reason = ReasonView::new(&WaitReason::HostUnreachable);
+        if is_connected {
+            reason.text = WaitReason::NOT_TAKEN_FROM_HOST.to_owned();
         }
+        Self { id: (), state: StateName::Queued, reason, key: key.into() }
     }
 }

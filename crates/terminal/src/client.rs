@@ -21,9 +21,12 @@ pub struct Connection {
 impl Connection {
     pub async fn open(socket: &Path) -> io::Result<Self> {
         let (mut reader, writer) = wire::to_keeper(UnixStream::connect(socket).await?);
-        let greeting: Greeting = wire::receive(&mut reader)
-            .await?
-            .ok_or_else(|| io::Error::new(io::ErrorKind::UnexpectedEof, "the terminal has just ended"))?;
+        let greeting: Greeting = wire::receive(&mut reader).await?.ok_or_else(|| {
+            io::Error::new(
+                io::ErrorKind::UnexpectedEof,
+                "it has just ended, or its host cannot find its socket",
+            )
+        })?;
         if greeting.version != VERSION {
             let cause = format!(
                 "the terminal's keeper speaks protocol {}, and this program {VERSION}: restart the terminal",

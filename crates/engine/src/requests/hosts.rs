@@ -129,8 +129,11 @@ impl Operation for TakeStored {
 
     fn run(self, engine: &mut Engine) -> Outcome<Self::Output> {
         let Self { host, sender, verb } = self;
-        let terminal =
-            engine.cx.ledger.terminal(sender)?.filter(|it| it.host() == Some(&host) && !it.is_removed);
+        let Some(terminal) = engine.cx.ledger.terminal(sender)? else {
+            let next = "It stays on its host, for the ledger that does.";
+            return refuse(Code::UnknownCaller, format!("This ledger does not know {sender}."), next);
+        };
+        let terminal = Some(terminal).filter(|it| it.host() == Some(&host) && !it.is_removed);
         let (Some(terminal), true) = (terminal, verb.is_kept_while_cut_off()) else {
             tracing::warn!(host, %sender, "dropped what was stored for no terminal of that host");
             return Ok(());

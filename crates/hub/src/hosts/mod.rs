@@ -304,6 +304,7 @@ impl Host {
             match self.0.hub.run(operation.clone()).await {
                 Ok(()) => return Some(Response::of(Ok(Value::Null))),
                 Err(refusal) if refusal.code == Code::Ledger => tokio::time::sleep(LEDGER_PAUSE).await,
+                Err(refusal) if refusal.code == Code::UnknownCaller => return Some(refusal.into()),
                 Err(_) => return None,
             }
         }

@@ -78,12 +78,17 @@ impl Outpost {
             Duration::MAX
         };
         let response = tokio::time::timeout(deadline, exchange).await.ok().flatten();
-        response.unwrap_or_else(|| self.answer_alone(terminal, &verb))
+        let Some(mut response) = response else { return self.answer_alone(terminal, &verb) };
+        let stored = self.0.outbox.count_of(terminal);
+        response.warnings.extend(
+            (stored > 0).then(|| format!("The hub has yet to take {stored} of your sends from this host.")),
+        );
+        response
     }
 
     fn answer_alone(&self, terminal: TerminalId, verb: &Verb) -> Response {
         if verb.is_kept_while_cut_off() {
-            let receipt = verb.as_send().map(|(key, _)| Stored::new(key));
+            let receipt = verb.as_send().map(|(key, _)| Stored::new(key, self.line().is_some()));
             return Response::of(self.0.outbox.store(terminal, verb).map(|()| json!(receipt)));
         }
         let cause = "The hub is out of reach from this host.";

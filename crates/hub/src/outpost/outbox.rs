@@ -1,7 +1,7 @@
 //! Sends that wait on a host for the hub, each in a file of its own. One is removed only when the hub
 //! has it on disk, and its key makes a second forwarding harmless.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -97,13 +97,26 @@ impl Outbox {
     /// One at a time, for as long as the line stands.
     pub async fn forward<Never>(&self, line: &Line) -> io::Result<Never> {
         let mut sends = self.sends.subscribe();
+        // The hub's ledger does not know these senders, and the one that does may be put back.
+        let mut strangers = HashSet::new();
         loop {
-            sends.wait_for(|sends| !sends.is_empty()).await.map_err(io::Error::other)?;
-            let (number, stored) = sends.borrow().clone().pop_first().expect("only this removes one");
+            let next = |sends: &BTreeMap<u64, StoredSend>| {
+                sends
+                    .iter()
+                    .find(|(_, it)| !strangers.contains(&it.sender))
+                    .map(|(&number, it)| (number, it.clone()))
+            };
+            let found =
+                next(&*sends.wait_for(|sends| next(sends).is_some()).await.map_err(io::Error::other)?);
+            let (number, stored) = found.expect("it was waited for");
             let path = self.path(number, &stored);
             let outcome = match fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)) {
                 Ok(verb) => {
                     let response = line.call(&ChannelKind::Stored { terminal: stored.sender, verb }).await?;
+                    if response.outcome.as_ref().is_err_and(|it| it.code == Code::UnknownCaller) {
+                        strangers.insert(stored.sender);
+                        continue;
+                    }
                     response.outcome.map_err(|it| it.cause)
                 }
                 Err(error) => Err(error.to_string()),

@@ -1,10 +1,12 @@
 //! Reaching hosts for the verbs that add, list and remove them.
 
+use std::fs;
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use tieline_core::Refusal;
 use tieline_engine::requests::{HostViews, RemovedHost, SaveHost};
+use tieline_machine::private::write_private;
 use tieline_protocol::{HostEntry, HostView, verb};
 
 use crate::calls::Finish;
@@ -15,7 +17,11 @@ use crate::hub::Hub;
 const LISTING_DEADLINE: Duration = Duration::from_secs(12);
 
 impl Finish<HostView> for HostEntry {
-    async fn finish(self, hub: &Hub) -> Result<HostView, Refusal> {
+    async fn finish(mut self, hub: &Hub) -> Result<HostView, Refusal> {
+        let id_file = hub.home().outpost_id(&self.name);
+        if let Some(id) = fs::read_to_string(&id_file).ok().and_then(|it| it.parse::<u32>().ok()) {
+            self.outpost = id.to_string();
+        }
         // It takes its name only once it is saved, so that a try which hangs does not block a corrected one.
         let host = Host::start(self, hub.clone());
         let added = async {
@@ -24,7 +30,10 @@ impl Finish<HostView> for HostEntry {
         };
         let added = added.await;
         match added {
-            Ok(_) => hub.hosts.insert(host),
+            Ok(_) => {
+                write_private(&id_file, host.entry().outpost.as_bytes()).ok();
+                hub.hosts.insert(host);
+            }
             Err(_) => host.dismiss().await,
         }
         added
@@ -47,6 +56,7 @@ impl Finish<Vec<HostView>> for verb::Hosts {
 impl Finish<HostView> for RemovedHost {
     async fn finish(self, hub: &Hub) -> Result<HostView, Refusal> {
         hub.hosts.dismiss(&self.0.name).await;
+        fs::remove_file(hub.home().outpost_id(&self.0.name)).ok();
         Ok(self.0)
     }
 }

@@ -61,10 +61,10 @@ pub fn devices(client: &Client) -> Outcome {
         phone.devices.iter().map(row),
         "No device is paired.",
     );
-    let state =
-        phone.url.as_ref().map_or("Devices are shut out. `tieline pair` lets them in.".to_owned(), |url| {
-            format!("Devices reach Tieline at {url}")
-        });
+    let state = phone
+        .url
+        .as_ref()
+        .map_or("Devices are shut out.".to_owned(), |url| format!("Devices reach Tieline at {url}"));
     let problems =
         phone.devices.iter().filter_map(|it| Some(format!("{}: {}\n", it.name, it.push_problem.as_ref()?)));
     Ok(Report::new(&phone, format!("{table}\n{}{state}", problems.collect::<String>())))

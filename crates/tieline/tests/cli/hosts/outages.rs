@@ -213,3 +213,19 @@ fn a_copy_of_the_state_folder_leaves_the_host_to_the_hub_that_has_it() {
     ann.wait_for_prompt("to the right hub");
     assert_eq!(host.wire().connections(), connections);
 }
+
+#[test]
+fn a_ledger_that_has_forgotten_a_host_finds_its_agents_and_leaves_their_sends_to_the_right_one() {
+    let (world, host, _ann, bob) = far_pair();
+    let (ledger, aside) = (world.tieline_home().join("ledger.sqlite"), world.home().join("aside"));
+    let terminal = world.terminal("bob").unwrap();
+    world.json(&["down"]);
+    world.until("the connection to close", || (host.wire().connections().open == 0).then_some(()));
+    kept(bob.attempt(&["link", "send", "person", "The result", "--no-reply"]));
+    fs::rename(&ledger, &aside).unwrap();
+    host.add().ok();
+    assert!(world.tieline(["ls"]).stderr.contains(&format!("on the host devbox: {}.", id(&terminal))));
+    world.json(&["down"]);
+    fs::rename(&aside, &ledger).unwrap();
+    world.until("the send", || world.tieline(["link", "inbox"]).stdout.contains("The result").then_some(()));
+}
