@@ -22,6 +22,9 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
 static HARMLESS_NAME: LazyLock<Regex> = LazyLock::new(|| {
     pattern(r"(?i)[._-](example|sample|template|dist)(\.[^/]*)?\z|(\A|/)(locales?|i18n|lang|translations)/")
 });
+/// The hidden files in which a tool keeps one person's own settings or history.
+static PERSONAL_NAME: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(\A|/)\.(.*\.local(\.\w+)?|[^/]*[._-]history(\.\w+)?)\z"));
 /// A line that gives a value to a name such as `DB_PASSWORD`, in a format that is not well known.
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     let name = "[A-Z0-9_]*(PASSWORD|PASSWD|_PASS|SECRET|TOKEN|API_KEY|SECRET_KEY|PRIVATE_KEY)";
@@ -54,6 +57,10 @@ fn pattern(text: &str) -> Regex {
 pub fn is_name(path: &Path) -> bool {
     let path = path.to_string_lossy();
     NAME.is_match(&path) && !HARMLESS_NAME.is_match(&path)
+}
+
+pub fn is_personal(path: &Path) -> bool {
+    PERSONAL_NAME.is_match(&path.to_string_lossy()) && !is_example(path)
 }
 
 pub fn is_example(path: &Path) -> bool {

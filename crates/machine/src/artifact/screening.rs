@@ -8,6 +8,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use tieline_agents::{ReadRule, as_shown, read_text};
 use tieline_core::Refusal;
 
+use super::lost_rules::Lost;
 use super::{arrivals, duplicates, lost_rules, moves, originals};
 use crate::git::{self, Repository, covers, entries, run};
 use crate::provenance::former_rules;
@@ -36,9 +37,11 @@ pub(crate) enum Concern {
     #[strum(to_string = "seems to have been copied or moved here, perhaps from a private place")]
     Arrived,
     #[strum(
-        to_string = "is new, while git's index, its core.excludesFile or another file of its rules is missing or damaged, or has been emptied"
+        to_string = "is new, while git's index, its core.excludesFile or another file of its rules is missing or damaged"
     )]
     RulesMissing,
+    #[strum(to_string = "git may have ignored, until a file of its rules or settings was emptied")]
+    RulesEmptied,
     #[strum(to_string = "is hidden and not committed")]
     Hidden,
     #[strum(to_string = "lies in the home folder and is not committed")]
@@ -83,6 +86,7 @@ pub(crate) struct Screening<'a> {
     filtered: HashSet<PathBuf>,
     /// New files whose rules have been lost.
     without_rules: HashSet<PathBuf>,
+    with_emptied_rules: HashSet<PathBuf>,
     is_home: bool,
     is_shared: bool,
 }
@@ -114,6 +118,7 @@ impl<'a> Screening<'a> {
             arrived: HashSet::new(),
             filtered: HashSet::new(),
             without_rules: HashSet::new(),
+            with_emptied_rules: HashSet::new(),
             is_shared,
             is_home: home.is_some_and(|home| home.starts_with(project)),
         };
@@ -170,9 +175,11 @@ impl<'a> Screening<'a> {
             let found = if file == path { &mut self.once_ignored } else { &mut self.copies };
             found.insert(file.to_owned());
         }
-        let is_unreadable = |file: &Path| self.tracked.contains(file) && self.committed(file).is_none();
-        let without_rules = lost_rules::find(repository, new, is_unreadable)?;
-        self.without_rules.extend(without_rules.into_iter().map(Into::into));
+        let committed = |file: &Path| self.tracked.contains(file).then(|| self.committed(file));
+        match lost_rules::find(repository, new, committed)? {
+            Lost::Unknown => self.without_rules.extend(new.iter().copied().map(Into::into)),
+            Lost::Emptied(files) => self.with_emptied_rules.extend(files.into_iter().map(Into::into)),
+        }
         Ok(())
     }
 
@@ -312,6 +319,8 @@ impl<'a> Screening<'a> {
             Some(Concern::Copied)
         } else if is_new && self.without_rules.contains(file) {
             Some(Concern::RulesMissing)
+        } else if self.with_emptied_rules.contains(file) {
+            Some(Concern::RulesEmptied)
         } else {
             (is_new && self.is_home).then_some(Concern::Personal)
         }
@@ -330,8 +339,12 @@ impl<'a> Screening<'a> {
             Some(Concern::OnceIgnored)
         } else if self.copies.contains(file) {
             Some(Concern::Copied)
+        } else if self.with_emptied_rules.contains(file) {
+            Some(Concern::RulesEmptied)
         } else if file.strip_prefix(self.project).is_ok_and(credentials::is_name) {
             Some(Concern::Secret)
+        } else if file.strip_prefix(self.project).is_ok_and(credentials::is_personal) {
+            Some(Concern::Hidden)
         } else {
             is_archive(bytes).then_some(Concern::Archive).or_else(|| self.by_arrival(file))
         }

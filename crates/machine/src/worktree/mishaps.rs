@@ -65,8 +65,11 @@ impl Files<'_> {
             if self.is_older_than_its_commit(&file)? {
                 return refuse(&file, restored);
             }
-            if self.is_emptied(&file) {
-                return refuse(&file, "has been emptied, as by a crash or a full disk");
+            if self.is_cut_short(&file) {
+                return refuse(
+                    &file,
+                    "has been emptied or cut short within a line, as by a crash or a full disk",
+                );
             }
         }
         if self.is_wiped()? {
@@ -88,15 +91,21 @@ impl Files<'_> {
         Ok(visible(self.tree)? == 0 && visible(self.head)? > 1)
     }
 
-    fn is_emptied(&self, file: &Path) -> bool {
+    fn is_cut_short(&self, file: &Path) -> bool {
+        let absolute = self.shadow.repository.root.join(file);
+        let is_readable =
+            absolute.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= ARTIFACT_LIMIT);
+        let content = self.content(file);
+        let has_lost_more =
+            |rest: &[u8]| !matches!(rest, [] | [b'\n' | b'\r', ..]) || (content.is_empty() && rest.len() > 2);
+        is_readable
+            && !content.ends_with(b"\n")
+            && self.committed(file).strip_prefix(&*content).is_some_and(has_lost_more)
+    }
+
+    fn committed(&self, file: &Path) -> Vec<u8> {
         let name = [self.head.as_ref(), file.as_os_str()].join(OsStr::new(":"));
-        self.shadow
-            .repository
-            .root
-            .join(file)
-            .symlink_metadata()
-            .is_ok_and(|it| it.is_file() && it.len() == 0)
-            && line(self.shadow.git(&["cat-file", "-s"]).arg(name)).is_ok_and(|size| size != "0")
+        run(self.shadow.git(&["cat-file", "blob"]).arg(name)).unwrap_or_default()
     }
 
     /// A file that is put back from a backup keeps the time at which it was written. So does a folder that lacks it.
@@ -144,10 +153,8 @@ impl Files<'_> {
             ["diff-tree", "-r", "-z", "--name-only", "-M100%", "--diff-filter=AM", self.head, self.tree];
         let has_new_secret = |file: &PathBuf| {
             let text = as_shown(&self.content(file));
-            let name = [self.head.as_ref(), file.as_os_str()].join(OsStr::new(":"));
-            let committed = || run(self.shadow.git(&["cat-file", "blob"]).arg(name)).unwrap_or_default();
             credentials::is_in(&text, file)
-                && credentials::is_in(&credentials::new_lines(&as_shown(&committed()), &text), file)
+                && credentials::is_in(&credentials::new_lines(&as_shown(&self.committed(file)), &text), file)
         };
         Ok(git::paths(&mut self.shadow.git(&listing))?.into_iter().find(has_new_secret))
     }

@@ -61,7 +61,7 @@ fn reason_to_keep(
         return Ok(Some(format!("{operation} is in progress in it.")));
     }
     let Some(head) = tree.commit("HEAD")? else {
-        return Ok(Some("It is on a branch that has no commit yet.".into()));
+        return Ok(Some("It is on a branch that has no commit, or that git cannot read.".into()));
     };
     let inside = |path: &Path| shown(path.strip_prefix(&tree.root).unwrap_or(path));
     let submodules = submodules::examine(tree, &source.root, scratch, environment)?;

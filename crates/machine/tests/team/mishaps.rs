@@ -247,8 +247,12 @@ fn a_loose_file_that_sharing_would_hold_back_or_that_was_emptied_stops_the_landi
     let moved = fs::File::open(scratch.write("trees/helper/moved.json", "{}")).unwrap();
     moved.set_modified(std::time::UNIX_EPOCH).unwrap();
     stops_at("moved.json, which seems to have been copied or moved");
-    scratch.write("trees/helper/kept.txt", "");
-    stops_at("kept.txt has been emptied");
+    scratch.write("trees/helper/.bash_history", "ls\n");
+    stops_at(".bash_history, which is hidden");
+    for cut in ["one of a", ""] {
+        scratch.write("trees/helper/kept.txt", cut);
+        stops_at("kept.txt has been emptied or cut short");
+    }
     scratch.git(&tree.folder, "commit -am Meant");
     for folder in ["a", "b"] {
         scratch.write(&format!("trees/helper/{folder}/.editorconfig"), "root = true\n");

@@ -156,3 +156,18 @@ fn a_file_is_held_once_the_persons_own_rules_have_been_emptied_and_a_later_one_i
     write(&api, "later.txt", "public\n");
     world.reaches(&share("later.txt"), "delivered");
 }
+
+#[test]
+fn a_file_is_held_once_an_uncommitted_gitignore_or_the_persons_git_settings_have_been_emptied() {
+    let (world, ann, _bob) = pair();
+    let api = committed(&world, "api");
+    write(&api, "data/.gitignore", "*\n");
+    ["data/list.csv", "notes.md"].iter().for_each(|name| write(&api, name, name));
+    let share = |name| ann.json(&["link", "share", "bob", name]);
+    assert_is_held(&share("data/list.csv"), "git ignores");
+    write(&api, "data/.gitignore", "");
+    assert_is_held(&share("data/list.csv"), "emptied");
+    world.reaches(&share("notes.md"), "delivered");
+    write(&world.home(), ".gitconfig", "");
+    assert_is_held(&share("notes.md"), "emptied");
+}
