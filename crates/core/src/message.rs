@@ -13,6 +13,8 @@ use crate::{
 
 pub const BODY_LIMIT: usize = 1024 * 1024;
 
+const DOUBT: &str = "The ledger is a restored backup, and this may have been delivered already.";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {
     pub id: MessageId,
@@ -260,6 +262,19 @@ impl Message {
     pub fn review(&self) -> Option<WaitReason> {
         let concern = self.concern.clone()?;
         (!self.approved).then_some(WaitReason::Review { concern })
+    }
+
+    /// Holds a message that a restored backup has as waiting for the person, who may have approved it since.
+    pub fn doubt(&mut self) {
+        if !self.is_in_doubt() {
+            self.concern =
+                Some(format!("{} {DOUBT}", self.concern.take().unwrap_or_default()).trim().to_owned());
+        }
+        self.approved = false;
+    }
+
+    pub fn is_in_doubt(&self) -> bool {
+        self.concern.as_ref().is_some_and(|concern| concern.ends_with(DOUBT))
     }
 
     pub fn awaits_answer(&self) -> bool {

@@ -142,7 +142,7 @@ pub enum Departure {
 impl WaitReason {
     /// In place of [`Self::HostUnreachable`]'s text, while the connection stands.
     pub const NOT_TAKEN_FROM_HOST: &str =
-        "The hub takes nothing from this terminal now, as when its disk is full.";
+        "The hub takes nothing from this terminal now, as when its disk is full or its ledger was replaced.";
 
     /// The text for a terminal that it holds up, where the person may type.
     pub fn of_terminal(&self) -> String {

@@ -97,8 +97,8 @@ pub fn add(cx: &mut Context, entry: HostEntry) -> Outcome<()> {
     cx.hosts.check_new_name(name)?;
     cx.ledger.save_host(&entry, cx.config.contracts())?;
     log(cx, name, "added", &format!("The host {name} was added, at {target}."))?;
-    cx.hosts.by_name.insert(name.clone(), Host::new(entry.clone(), HostState::Connected));
-    Ok(update(cx, entry, HostState::Connected, None)?)
+    cx.hosts.by_name.insert(name.clone(), Host::new(entry, HostState::Connected));
+    Ok(())
 }
 
 pub fn update(

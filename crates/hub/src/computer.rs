@@ -40,15 +40,16 @@ pub struct Computer {
 impl Computer {
     pub fn new(hub: Hub, ledger: &Ledger) -> ledger::Result<Self> {
         let home = hub.home();
-        let terminals = ledger.terminals()?;
         let running_at_start = keepers::running(home);
-        let is_known = |id, generation| {
-            terminals
-                .iter()
-                .any(|it| it.address.id == id && (it.closed_at.is_none() || it.generation < generation))
-        };
-        let strays = running_at_start.iter().filter(|&(&id, &generation)| !is_known(id, generation));
-        let strays = strays.map(|(&id, &generation)| (id, home.keeper_socket(id, generation))).collect();
+        let mut strays = BTreeMap::new();
+        for (&id, &generation) in &running_at_start {
+            if !ledger
+                .terminal(id)?
+                .is_some_and(|it| it.closed_at.is_none() || it.has_lost_track_of(generation))
+            {
+                strays.insert(id, home.keeper_socket(id, generation));
+            }
+        }
         Ok(Self {
             paths: Paths {
                 settings: home.settings(),

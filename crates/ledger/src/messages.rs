@@ -235,6 +235,11 @@ impl Ledger {
         )
     }
 
+    pub fn save_concern(&mut self, message: &Message) -> Result<()> {
+        let sql = "UPDATE messages SET (concern, approved) = (?, ?) WHERE id = ?";
+        self.run(sql, params![message.concern, message.approved, message.id.to_string()])
+    }
+
     pub fn save_edit(&mut self, message: &Message) -> Result<()> {
         let sql = "UPDATE messages SET (body, original_body) = (?, ?) WHERE id = ?";
         self.run(sql, params![message.body, message.original_body, message.id.to_string()])

@@ -19,8 +19,13 @@ impl Ledger {
         Ok(())
     }
 
+    /// Enough is left of it for a commit, and for a more urgent one after that.
+    pub fn has_reserve(&self) -> bool {
+        self.reserve().is_some_and(|file| file.metadata().is_ok_and(|it| it.len() > SIZE / 2))
+    }
+
     /// It does not take the last of the room.
-    pub(super) fn make_reserve(&self) -> std::io::Result<()> {
+    pub fn make_reserve(&self) -> std::io::Result<()> {
         let Some(file) = self.reserve().filter(|it| !it.metadata().is_ok_and(|it| it.len() == SIZE)) else {
             return Ok(());
         };

@@ -118,6 +118,12 @@ impl Terminal {
         Place::of(&self.project_folder).host
     }
 
+    /// Whether a keeper that runs in this generation is one that it does not know of, or took for gone.
+    pub fn has_lost_track_of(&self, generation: u32) -> bool {
+        let has_vanished = self.closed_at.is_some() && self.exit_status.is_none();
+        !self.is_removed && (self.generation < generation || (self.generation == generation && has_vanished))
+    }
+
     pub fn conversation(&self) -> Option<&str> {
         self.saved.as_ref()?.conversation.as_deref()
     }

@@ -58,7 +58,7 @@ pub struct Parcel {
     pub envelope: Envelope,
     pub state: State,
     pub clearance: Clearance,
-    /// An earlier attempt put keys into the receiver.
+    /// An earlier attempt put keys into the receiver, or may have.
     pub typed: bool,
     /// It may reach a working agent between two tool steps.
     pub is_urgent: bool,

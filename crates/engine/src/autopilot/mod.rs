@@ -8,6 +8,7 @@ use tieline_core::printed::awaits_peer_for;
 use tieline_core::{CancelReason, Message, MessageId, Notice, Party, State, TerminalId};
 use tieline_protocol::Topic;
 
+pub use self::printed::withhold_final_messages;
 use crate::delivery::Delivery;
 use crate::event::Event;
 use crate::ledger::{self, Subject};

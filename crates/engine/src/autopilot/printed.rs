@@ -56,6 +56,18 @@ pub fn send_final_message(
     Ok(())
 }
 
+/// A backup's open requests may have been answered since. A reminder starts a turn that is judged afresh.
+pub fn withhold_final_messages(cx: &mut Context) -> ledger::Result<()> {
+    let text = "The ledger is a restored backup, and this may have been answered already. No final message is sent for it.";
+    let to_agent = |it: Message| Ok((it.kind == Kind::Request && it.to != Party::Person).then_some(it.id));
+    for id in cx.ledger.all_open(to_agent)?.into_iter().flatten() {
+        if !cx.ledger.has_step(id, JUDGED)? {
+            messages::log_step(cx, id, JUDGED, text)?;
+        }
+    }
+    Ok(())
+}
+
 fn post(cx: &mut Context, delivery: &mut Delivery, request: &Message, text: &str) -> Outcome<MessageId> {
     check_body(text)?;
     let reply = sending::new_reply(cx, Kind::Reply, request, text.to_owned())?;

@@ -150,6 +150,7 @@ impl Engine {
         }
         if self.cx.ledger.is_restored_backup()? {
             recovery::distrust_backup(&mut self.cx, &mut self.delivery, &mut self.devices)?;
+            crate::autopilot::withhold_final_messages(&mut self.cx)?;
         }
         self.reload_files()
     }

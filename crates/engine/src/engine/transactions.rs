@@ -80,6 +80,7 @@ impl Engine {
             self.cx.ledger.commit()?;
             self.cx.ledger.try_writing()?;
             self.cx.is_disk_full = false;
+            self.cx.ledger.make_reserve().ok();
         }
         if !self.cx.ledger.is_in_transaction() {
             self.cx.ledger.begin(self.cx.is_disk_full)?;

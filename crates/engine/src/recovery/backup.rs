@@ -21,9 +21,12 @@ pub fn distrust_backup(
 ) -> ledger::Result<()> {
     cx.config.note_backup();
     for id in cx.ledger.all_on_their_way(|message| Ok(message.id))? {
-        let message = cx.ledger.known_message(id)?;
+        let mut message = cx.ledger.known_message(id)?;
         if needs_no_approval(cx, &message)? {
             messages::record(cx, message, State::Unconfirmed(UnconfirmedReason::Restored))?;
+        } else if matches!((&message.state, message.to), (State::Queued(_), Party::Terminal(_))) {
+            message.doubt();
+            cx.ledger.save_concern(&message)?;
         }
     }
     for id in cx.terminals.ids() {
@@ -44,7 +47,8 @@ pub fn distrust_backup(
     cx.ledger.accept_as_current()
 }
 
-/// Takes up the terminals that were restarted after the backup. They would count as closed, and be started twice.
+/// Takes up the terminals that were restarted after a backup, or that were missed on a machine that was not their host.
+/// They would count as closed, and be started twice.
 pub fn adopt_later_runs(
     cx: &mut Context,
     delivery: &mut Delivery,
@@ -52,8 +56,9 @@ pub fn adopt_later_runs(
     running: &BTreeMap<TerminalId, u32>,
 ) -> ledger::Result<()> {
     for (&id, &generation) in running {
-        let known = cx.ledger.terminal(id)?.filter(|it| it.host() == host && !it.is_removed);
-        if let Some(earlier) = known.filter(|it| it.generation < generation) {
+        if let Some(earlier) =
+            cx.ledger.terminal(id)?.filter(|it| it.host() == host && it.has_lost_track_of(generation))
+        {
             terminals::reopen(cx, earlier, generation)?;
             links::quarantine_all_of(cx, delivery, id, Departure::Restored)?;
         }

@@ -4,7 +4,7 @@ use tieline_core::{Code, Notice, Party, Refusal, TerminalId, notice};
 use tieline_protocol::{HostEntry, HostState, HostView, Survey, Verb, verb};
 
 use crate::waiters::inbox;
-use crate::{Engine, Handle, Operation, Outcome, hosts, refuse, sending, team, terminals};
+use crate::{Engine, Handle, Operation, Outcome, hosts, recovery, refuse, sending, team, terminals};
 
 /// The hub connects to it, and reports back with [`SaveHost`].
 impl Handle for verb::AddHost {
@@ -53,6 +53,8 @@ pub struct UpdateHost {
     pub entry: HostEntry,
     pub state: HostState,
     pub problem: Option<Refusal>,
+    /// The entry's survey has only just been made.
+    pub is_surveyed: bool,
 }
 
 impl Operation for UpdateHost {
@@ -60,7 +62,10 @@ impl Operation for UpdateHost {
     const WORKS_ON_A_FULL_DISK: bool = true;
 
     fn run(self, Engine { cx, delivery, .. }: &mut Engine) -> Outcome<Self::Output> {
-        crate::recovery::adopt_later_runs(cx, delivery, Some(&self.entry.name), &self.entry.survey.running)?;
+        // A host that is being added is surveyed before it is known.
+        if self.is_surveyed && cx.hosts.get(&self.entry.name).is_ok() {
+            recovery::adopt_later_runs(cx, delivery, Some(&self.entry.name), &self.entry.survey.running)?;
+        }
         Ok(hosts::update(cx, self.entry, self.state, self.problem)?)
     }
 }
@@ -144,13 +149,21 @@ impl Operation for TakeStored {
         if engine.cx.ledger.has_action(&mark)? {
             return Ok(());
         }
-        let refusal =
-            match engine.atomically(|engine| carry_out_stored(engine, Party::Terminal(sender), verb))? {
-                // It stays on its host, to be forwarded again.
-                Err(refusal) if refusal.code == Code::Ledger => return Err(refusal.into()),
-                Err(refusal) if refusal.code != Code::AlreadyDone => refusal,
-                _ => return Ok(()),
-            };
+        let was_lost = engine.cx.ledger.has_action(&lost_mark(sender, &verb.fingerprint()))?;
+        let carry_out = |engine: &mut Engine| match was_lost {
+            true => refuse(
+                Code::WrongState,
+                "It was reported as lost, and has turned up again.",
+                "Send it again if you have not.",
+            ),
+            false => carry_out_stored(engine, Party::Terminal(sender), verb),
+        };
+        let refusal = match engine.atomically(carry_out)? {
+            // It stays on its host, to be forwarded again.
+            Err(refusal) if refusal.code == Code::Ledger => return Err(refusal.into()),
+            Err(refusal) if refusal.code != Code::AlreadyDone => refusal,
+            _ => return Ok(()),
+        };
         let Engine { cx, delivery, .. } = engine;
         cx.ledger.add_action(&mark)?;
         let event = format!(
@@ -181,7 +194,7 @@ impl Operation for ReportLost {
 
     fn run(self, Engine { cx, delivery, .. }: &mut Engine) -> Outcome<Self::Output> {
         let Self { host, sender, fingerprint } = self;
-        let mark = format!("{sender}.lost.{fingerprint:.32}");
+        let mark = lost_mark(sender, &fingerprint);
         let terminal = cx.ledger.terminal(sender)?.filter(|it| it.host() == Some(&host) && !it.is_removed);
         let (Some(terminal), false) = (terminal, cx.ledger.has_action(&mark)?) else { return Ok(()) };
         cx.ledger.add_action(&mark)?;
@@ -192,6 +205,10 @@ impl Operation for ReportLost {
         terminals::log(cx, sender, "returned", &event)?;
         Ok(sending::post_note(cx, delivery, sender, notice::LOST_ON_HOST.to_owned(), Some(Notice::Returned))?)
     }
+}
+
+fn lost_mark(sender: TerminalId, fingerprint: &str) -> String {
+    format!("{sender}.lost.{fingerprint:.32}")
 }
 
 fn carry_out_stored(Engine { cx, delivery, .. }: &mut Engine, sender: Party, verb: Verb) -> Outcome<()> {

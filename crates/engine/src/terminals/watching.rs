@@ -258,6 +258,8 @@ pub fn note_conversation(cx: &mut Context, id: TerminalId, conversation: String)
             saved.has_moved = false;
         }
     })?;
+    // Without it, a crash would leave no way back to the conversation.
+    cx.must_be_stored |= cx.is_disk_full && cx.ledger.has_reserve();
     cx.emit(Event::ConversationFound(id));
     Ok(())
 }

@@ -98,6 +98,10 @@ impl Views<'_> {
             State::Delivered(_) if message.closed.is_none() => {
                 failure().or(self.obstacle_to_answer(message)?.map(|reason| ReasonView::new(&reason)))
             }
+            State::Queued(reason) if reason.holds_helper() && message.is_in_doubt() => {
+                let doubt = message.concern.as_deref().unwrap_or_default();
+                own.map(|own| ReasonView { text: format!("{} {doubt}", own.text), ..own })
+            }
             // A `--wait` ends before the courier has had its look.
             State::Queued(WaitReason::InLine) if message.kind == Kind::Request => failure().or(own),
             _ => own,

@@ -128,8 +128,12 @@ impl Host {
 
     /// Tells the engine how the connection stands, and what is known of the host.
     pub fn report(&self) {
+        self.tell_engine(false);
+    }
+
+    fn tell_engine(&self, is_surveyed: bool) {
         let (state, problem) = self.state();
-        self.0.hub.tell(UpdateHost { entry: self.entry(), state, problem });
+        self.0.hub.tell(UpdateHost { entry: self.entry(), state, problem, is_surveyed });
     }
 
     fn state(&self) -> (HostState, Option<Refusal>) {
@@ -201,7 +205,7 @@ impl Host {
         let contracts = Contracts::sources_in(&self.0.hub.local.home.contracts());
         let survey: Survey = self.ask_over(line, Job::Survey { contracts }).await?;
         self.0.entry.send_modify(|entry| entry.survey = survey);
-        self.report();
+        self.tell_engine(true);
         Ok(())
     }
 

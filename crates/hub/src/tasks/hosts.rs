@@ -32,7 +32,9 @@ impl Finish<HostView> for HostEntry {
         match added {
             Ok(_) => {
                 write_private(&id_file, host.entry().outpost.as_bytes()).ok();
-                hub.hosts.insert(host);
+                hub.hosts.insert(host.clone());
+                // Terminals of an earlier host of this name may run there still.
+                host.survey_again().await.ok();
             }
             Err(_) => host.dismiss().await,
         }
@@ -56,7 +58,6 @@ impl Finish<Vec<HostView>> for verb::Hosts {
 impl Finish<HostView> for RemovedHost {
     async fn finish(self, hub: &Hub) -> Result<HostView, Refusal> {
         hub.hosts.dismiss(&self.0.name).await;
-        fs::remove_file(hub.home().outpost_id(&self.0.name)).ok();
         Ok(self.0)
     }
 }

@@ -187,13 +187,22 @@ fn a_host_stays_in_reach_while_the_ledger_cannot_take_what_it_kept() {
 
 #[test]
 fn the_sender_is_told_when_the_hosts_whole_state_folder_has_gone() {
-    let (world, host, _ann, bob) = far_pair();
+    let (world, host, ann, bob) = far_pair();
     host.wire().cut();
     world.wait_for_state("bob", "unreachable");
     kept(bob.attempt(&["link", "send", "ann", "doomed", "--no-reply"]));
+    let outbox = host.on_disk(host.outpost().join("outbox"));
+    let file = fs::read_dir(outbox).unwrap().next().unwrap().unwrap().path();
+    let stored = fs::read(&file).unwrap();
     fs::remove_dir_all(host.on_disk(host.outpost())).unwrap();
     host.reconnect();
     bob.wait_for_prompt("has been lost");
+
+    // By now it may have been sent again.
+    fs::write(file, stored).unwrap();
+    host.kill_outpost();
+    bob.wait_for_prompt("has turned up again");
+    assert_eq!(ann.count("doomed"), 0);
 }
 
 #[test]
@@ -228,4 +237,13 @@ fn a_ledger_that_has_forgotten_a_host_finds_its_agents_and_leaves_their_sends_to
     world.json(&["down"]);
     fs::rename(&aside, &ledger).unwrap();
     world.until("the send", || world.tieline(["link", "inbox"]).stdout.contains("The result").then_some(()));
+}
+
+#[test]
+fn a_terminal_that_was_given_up_is_taken_back_if_it_still_runs() {
+    let (world, host, _ann, _bob) = far_pair();
+    let before = world.wait_for_state("bob", "idle");
+    world.json(&["host", "rm", "devbox", "--force"]);
+    host.add().ok();
+    assert_eq!(world.wait_for_state("bob", "idle")["host_pid"], before["host_pid"]);
 }

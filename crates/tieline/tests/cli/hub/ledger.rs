@@ -129,6 +129,28 @@ fn what_happened_on_a_full_disk_outlasts_the_hubs_end() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_conversation_that_began_on_a_full_disk_outlasts_a_crash() {
+    let world = world();
+    fs::rename(world.tieline_home().join("agents"), world.home().join("agents")).unwrap();
+    let script = r#"
+        set -e
+        cp -R agents "$TIELINE_HOME"
+        tieline run --detach --name bob -- fake-agent >/dev/null
+        tieline wait bob >/dev/null
+        cat /dev/zero >"$TIELINE_HOME/filler" || true
+        tieline ls 2>&1 | grep -q 'is full'
+        is_resumable() { until tieline ls --json 2>/dev/null | grep -q '"resumable": *true'; do sleep 0.05; done; }
+        { printf 'hello\r'; is_resumable; tieline close bob >&2; } | tieline attach bob >/dev/null || true
+        kill -9 $(sed -n 's/.*listening.*=//p' "$TIELINE_HOME/hub.log")
+        rm "$TIELINE_HOME/filler"
+        tieline restart bob --json
+        tieline close bob >/dev/null
+        tieline down >/dev/null"#;
+    assert_eq!(on_a_small_disk(&world, script).json()["resumed"], true);
+}
+
+#[test]
 fn a_command_that_fails_halfway_changes_nothing_and_the_hub_goes_on() {
     let (world, ann, bob) = pair();
     world.json(&["down"]);
@@ -209,7 +231,7 @@ fn a_restored_backup_types_nothing_again_and_gives_back_no_access() {
     assert!(refused(read(), "quarantined").contains("backup"));
     world.json(&["relink"]);
     refused(read(), "not_permitted");
-    world.reaches(&held, "approval");
+    world.reaches(&held, "review");
     assert_eq!(devices(), 0);
 
     // It is taken for a backup only once.
@@ -305,6 +327,33 @@ fn a_device_can_be_revoked_on_a_full_disk_and_stays_so() {
         tieline devices --json
         tieline down >/dev/null"#;
     assert_eq!(on_a_small_disk(&world, script).json()["devices"], json!([]));
+}
+
+#[test]
+fn what_was_approved_or_answered_after_a_backup_does_not_go_again() {
+    let (world, ann, bob) = pair();
+    let (ledger, backup) = (world.tieline_home().join("ledger.sqlite"), world.home().join("backup"));
+    bob.work_on_next_prompt();
+    let request = world.reaches(&ann.ask("bob", "Which port?"), "delivered");
+    world.json(&["connect", "bob", "ann", "--mode", "confirm"]);
+    let held = bob.tell("ann", "Held words");
+    let task = ann.json(&["link", "delegate", "fake-agent", "A task", "--new"]);
+    world.json(&["down"]);
+    fs::copy(&ledger, &backup).unwrap();
+    world.json(&["approve", id(&held)]);
+    world.reaches(&held, "delivered");
+    bob.say("8080");
+    bob.finish();
+    world.until("the printed reply", || world.status(&request)["reply"].is_object().then_some(()));
+    world.json(&["down"]);
+    fs::copy(&backup, &ledger).unwrap();
+
+    world.reaches(&held, "delivered");
+    assert_eq!(ann.typed().matches("Held words").count(), 1);
+    assert!(world.status(&task)["reason"]["text"].as_str().unwrap().contains("delivered already"));
+    world.json(&["relink"]);
+    world.reaches(&world.json(&["link", "send", "bob", "Later", "--no-reply"]), "delivered");
+    assert_eq!(world.status(&request)["reply"], Value::Null);
 }
 
 #[test]
