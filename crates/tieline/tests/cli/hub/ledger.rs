@@ -144,6 +144,7 @@ fn a_conversation_that_began_on_a_full_disk_outlasts_a_crash() {
         { printf 'hello\r'; is_resumable; tieline close bob >&2; } | tieline attach bob >/dev/null || true
         kill -9 $(sed -n 's/.*listening.*=//p' "$TIELINE_HOME/hub.log")
         rm "$TIELINE_HOME/filler"
+        tieline ls >/dev/null
         tieline restart bob --json
         tieline close bob >/dev/null
         tieline down >/dev/null"#;
