@@ -41,6 +41,6 @@ pub use permission::{Mode, Permission};
 pub use relocation::Destination;
 pub use running::Running;
 pub use submit::SubmitKey;
-pub use tools::ToolUse;
+pub use tools::{TOOLS_LISTED, ToolUse};
 pub use transcript::{Entry, Excerpt, Role, Transcript, Utterance, Voice};
 pub use unreadable::ReadRule;

@@ -1,6 +1,7 @@
 //! Tells whether an agent has the tools that its launch offered it. A policy may have kept them out.
 
 use std::path::Path;
+use std::time::Duration;
 
 use serde::Deserialize;
 
@@ -10,6 +11,10 @@ use crate::{Running, process};
 
 /// The end of the command line of the tools' MCP server.
 const SERVER: [&str; 2] = ["mcp", "--messaging"];
+/// The server leaves this among a terminal's files once the agent has asked for the tools.
+pub const TOOLS_LISTED: &str = "tools-listed";
+/// After this long a server counts without that file, which a full disk may not have taken.
+const LISTING_TIME: Duration = Duration::from_secs(2);
 
 /// The `[tools]` table of a contract.
 #[derive(Debug, Deserialize)]
@@ -43,11 +48,14 @@ impl Running {
             return ToolUse::Never;
         };
         let found = Seeker::new(self, files).within(|scope, worker| {
+            let holds = |template: &Option<String>| template.iter().any(|it| scope.fill(it).is_some());
+            // An agent that takes prompts before it has started the server also does before it has asked for the tools.
+            let is_ready =
+                |&pid: &u32| !holds(late_when) || files.join(TOOLS_LISTED).exists() || is_long_running(pid);
             let has_them = match when {
                 Some(when) => scope.fill(when).is_some(),
-                None => process::children(worker.pid).into_iter().any(is_server),
+                None => process::children(worker.pid).iter().any(|it| is_server(*it) && is_ready(it)),
             };
-            let holds = |template: &Option<String>| template.iter().any(|it| scope.fill(it).is_some());
             if holds(unless) {
                 return None;
             }
@@ -62,4 +70,8 @@ impl Running {
 
 fn is_server(pid: u32) -> bool {
     process::command(pid).is_some_and(|command| words(&command).ends_with(&SERVER.map(String::from)))
+}
+
+fn is_long_running(pid: u32) -> bool {
+    process::started(pid).is_none_or(|at| at.elapsed().is_ok_and(|age| age > LISTING_TIME))
 }

@@ -1,13 +1,17 @@
 //! The three tools that a launch gives an agent. They are approved beforehand and run outside its sandbox,
 //! so none names a file or starts a program. Their definitions are in every request to the model.
 
+use std::fs::File;
+
+use rmcp::handler::server::router::tool::ToolRouter;
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::CallToolResult;
 use rmcp::{ServerHandler, schemars, tool, tool_handler, tool_router};
 use serde::Deserialize;
+use tieline_agents::TOOLS_LISTED;
 use tieline_core::{Code, MessageId, Refusal};
 use tieline_machine::client::Client;
-use tieline_protocol::{Draft, Owed, Purpose, verb};
+use tieline_protocol::{Draft, Owed, Purpose, Ticket, verb};
 
 use super::{Context, call};
 use crate::commands::link;
@@ -67,7 +71,17 @@ impl Tools {
     }
 }
 
-#[tool_handler(name = "tieline")]
+impl Tools {
+    /// The agent asks for it first as it lists the tools. Until then no message may name them.
+    fn router(&self) -> ToolRouter<Self> {
+        if let Some(terminal) = Ticket::from_environment().as_ref().and_then(Ticket::terminal) {
+            File::create_new(self.0.home().files(terminal).join(TOOLS_LISTED)).ok();
+        }
+        Self::tool_router()
+    }
+}
+
+#[tool_handler(name = "tieline", router = self.router())]
 impl ServerHandler for Tools {}
 
 /// Models garble ids. What is no id at all is taken for the only request that it can mean, if there is one.
