@@ -12,7 +12,8 @@ use tieline_agents::ReadRule;
 use tieline_core::{ARTIFACT_LIMIT, Code, Refusal};
 use tieline_protocol::Baseline;
 
-use super::screening::{Concern, Purpose, Screening};
+use super::concern::Concern;
+use super::screening::{Purpose, Screening};
 use super::{Content, TEMP, find_repository, read_past_limit, too_large};
 use crate::git::{self, Shadow, entries, run, shown};
 

@@ -2,6 +2,7 @@
 //! trusts neither its environment nor the repository.
 
 mod arrivals;
+mod concern;
 mod diff;
 mod duplicates;
 mod lost_rules;
@@ -21,8 +22,8 @@ use tieline_agents::ReadRule;
 use tieline_core::{ARTIFACT_LIMIT, Code, Refusal};
 use tieline_protocol::Baseline;
 
+use self::concern::Concern;
 pub use self::diff::read_diff;
-use self::screening::Concern;
 pub(crate) use self::screening::{Purpose, Screening};
 use crate::git::{self, Repository, Shadow, shown};
 use crate::home::TEMP;

@@ -73,10 +73,25 @@ pub fn unresolved(shadow: &Shadow, onto: &str, since: &str, tree: &str) -> Resul
         run(&mut shadow.git(&["rev-list", "--merges", "--max-count=1", "HEAD", "--not", since, "--"]))?;
     if began.is_some() || handed_back.is_some() || !merges.is_empty() {
         let label = if began.is_some() { ".".to_owned() } else { format!("{}\r?$", regex::escape(onto)) };
-        let search = format!("-G^(<{{7}}|>{{7}}) {label}");
-        let marked = ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=AM", &search, since, tree];
-        let marked = git::paths(&mut shadow.git(&marked))?;
-        files.extend(handed_back.map_or(marked.clone(), |handed_back| &marked & &handed_back));
+        let gained = |marker: &str| {
+            let search = format!("-G^{marker}");
+            git::paths(&mut shadow.git(&[
+                "diff-tree",
+                "-r",
+                "-z",
+                "--name-only",
+                "--diff-filter=AM",
+                &search,
+                since,
+                tree,
+            ]))
+        };
+        let marked = gained(&format!("(<{{7}}|>{{7}}) {label}"))?;
+        files.extend(handed_back.as_ref().map_or(marked.clone(), |handed_back| &marked & handed_back));
+        // One of them may have been renamed with its markers.
+        if handed_back.iter().flatten().any(|path| !root.join(path).exists()) {
+            files.extend(gained("<{7} HEAD\r?$")?);
+        }
     }
     Ok(files.into_iter().map(shown).collect())
 }

@@ -18,6 +18,7 @@ use crate::provenance::times::{changed_at, moved_at, written_at};
 
 /// In bytes.
 const SHORTEST_LOSS: usize = 16;
+const BLOCK: usize = 4096;
 
 /// A worktree's files as they would land.
 pub struct Files<'a> {
@@ -57,8 +58,12 @@ impl Files<'_> {
         };
         let restored = "seems to have been restored from a backup, and is not as it was last committed";
         for file in self.written_since(self.head)? {
-            if is_zeroed_text(&self.content(&file)) {
+            let content = self.content(&file);
+            if is_zeroed_text(&content) {
                 return refuse(&file, "is filled with zeros, as after a fault of the disk");
+            }
+            if ends_with_a_block(&content) {
+                return refuse(&file, "ends within a line at the end of a disk's block, as after a crash");
             }
         }
         for file in self.differing(self.head, "--diff-filter=MD")? {
@@ -128,23 +133,25 @@ impl Files<'_> {
             .is_some_and(|committed| Some(committed) < changed_at(&root.join(".git")))
     }
 
-    /// A new file that nobody has committed, and that sharing would hold back for where it came from or what it is.
+    /// A change that nobody has committed, and that sharing would hold back for where it came from or what it is.
     fn find_private(&self) -> Result<Option<(PathBuf, String)>, Refusal> {
         let tree = self.shadow.repository;
-        let loose = ["diff-tree", "-r", "-z", "--name-only", "-M", "--diff-filter=A", self.head, self.tree];
-        let new =
-            &git::paths(&mut self.shadow.git(&loose))? & &self.differing(self.since, "--diff-filter=A")?;
-        if new.is_empty() {
+        let mut paths = BTreeSet::new();
+        for filter in ["--diff-filter=A", "--diff-filter=M"] {
+            let loose = ["diff-tree", "-r", "-z", "--name-only", "-M", filter, self.head, self.tree];
+            paths.extend(&git::paths(&mut self.shadow.git(&loose))? & &self.differing(self.since, filter)?);
+        }
+        if paths.is_empty() {
             return Ok(None);
         }
-        let files: Vec<PathBuf> = new.iter().map(|path| tree.root.join(path)).collect();
+        let files: Vec<PathBuf> = paths.iter().map(|path| tree.root.join(path)).collect();
         let screening = Screening::new(&tree.root, Some((tree, self.since)), &files, Purpose::Committing)?;
         let concern = |(path, file): (PathBuf, &PathBuf)| {
             screening
                 .against_committing(file, &self.content(&path))
                 .map(|concern| (path, concern.to_string()))
         };
-        Ok(new.into_iter().zip(&files).find_map(concern))
+        Ok(paths.into_iter().zip(&files).find_map(concern))
     }
 
     /// A file that was only renamed brings no new secret, so git pairs it with what it was.
@@ -179,4 +186,12 @@ impl Files<'_> {
 fn is_zeroed_text(bytes: &[u8]) -> bool {
     let mut zeros = bytes.chunk_by(|a, b| (*a == 0) == (*b == 0)).filter(|run| run[0] == 0).peekable();
     zeros.peek().is_some() && zeros.all(|run| run.len() >= SHORTEST_LOSS.min(bytes.len()))
+}
+
+fn ends_with_a_block(bytes: &[u8]) -> bool {
+    bytes.len().is_multiple_of(BLOCK)
+        && bytes.contains(&b'\n')
+        && !bytes.ends_with(b"\n")
+        && str::from_utf8(bytes).is_ok()
+        && !bytes.contains(&0)
 }

@@ -249,6 +249,10 @@ fn a_loose_file_that_sharing_would_hold_back_or_that_was_emptied_stops_the_landi
     stops_at("moved.json, which seems to have been copied or moved");
     scratch.write("trees/helper/.bash_history", "ls\n");
     stops_at(".bash_history, which is hidden");
+    scratch.write("trees/helper/long.txt", &"A line\n".repeat(600)[..4096]);
+    stops_at("long.txt ends within a line");
+    scratch.write("trees/helper/kept.txt", "private\n");
+    stops_at("kept.txt, which seems to be a private file");
     for cut in ["one of a", ""] {
         scratch.write("trees/helper/kept.txt", cut);
         stops_at("kept.txt has been emptied or cut short");
@@ -268,4 +272,14 @@ fn a_worktree_that_was_wiped_deletes_nothing_from_the_branch() {
     let tree = scratch.worktree("helper");
     scratch.git(&tree.folder, "rm -r [a-z]*");
     assert!(scratch.land(&tree).unwrap_err().cause.contains("has lost all its files"));
+}
+
+#[test]
+fn a_file_that_is_renamed_with_its_conflict_markers_does_not_land() {
+    let (scratch, tree) = pair();
+    scratch.write("trees/helper/kept.txt", "the helper's\n");
+    scratch.commit("app", "kept.txt", "the person's\n");
+    scratch.land_with(&tree, HAND_BACK).unwrap();
+    fs::rename(tree.folder.join("kept.txt"), tree.folder.join("kept.rs")).unwrap();
+    assert!(scratch.land(&tree).unwrap_err().cause.contains("in kept.rs."));
 }
