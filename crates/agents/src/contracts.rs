@@ -18,7 +18,7 @@ const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/built_in.r
 #[derive(Clone, Debug, Default)]
 pub struct Contracts {
     by_kind: BTreeMap<String, Slot>,
-    /// These agents have files that make no contract. They must not pass for the person meanwhile.
+    /// The files of these agents make no contract, or one that may miss them. They must not pass for the person meanwhile.
     unusable: Vec<Recognition>,
 }
 
@@ -89,7 +89,15 @@ impl Contracts {
         for (kind, layers) in layers {
             let (contract, error) = layers.combine(&kind, Contracts::built_in_source(&kind));
             match contract {
-                Some(contract) => drop(by_kind.insert(kind, contract.into())),
+                Some(contract) => {
+                    let usual = by_kind.remove(&kind).map(|built_in: Slot| built_in.recognise);
+                    let slot = Slot::from(contract);
+                    // A mistake in `recognise` still parses.
+                    let has_own_name = slot.recognise.program() == Some(&kind);
+                    unusable
+                        .extend(usual.or_else(|| (!has_own_name).then(|| Recognition::of_program(&kind))));
+                    by_kind.insert(kind, slot);
+                }
                 None => unusable.extend(layers.salvage(&kind)),
             }
             errors.extend(error);

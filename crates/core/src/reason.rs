@@ -140,6 +140,8 @@ pub enum Departure {
 }
 
 impl WaitReason {
+    /// In place of [`Self::Starting`]'s text, while a helper has no terminal.
+    pub const NOT_LAUNCHED: &str = "Its agent has yet to be started.";
     /// In place of [`Self::HostUnreachable`]'s text, while the connection stands.
     pub const NOT_TAKEN_FROM_HOST: &str =
         "The hub takes nothing from this terminal now, as when its disk is full or its ledger was replaced.";

@@ -34,6 +34,9 @@ pub enum Stance {
 }
 
 impl Stance {
+    /// The view of an agent that runs on with no contract to read it by.
+    pub const UNREAD: &str = "an unknown state, since its contract cannot be read or no longer recognises it";
+
     /// It may be in a turn: a dialog can be part of one.
     pub fn is_engaged(&self) -> bool {
         matches!(self, Self::Working | Self::Dialog { .. } | Self::Unreachable | Self::Unresponsive)

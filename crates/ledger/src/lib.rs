@@ -51,6 +51,8 @@ pub struct Ledger {
     length: u64,
     log: Option<log::Log>,
     stamp: replacement::Stamp,
+    /// At the start of some transaction, it was no backup.
+    was_current: bool,
     is_damaged: bool,
 }
 

@@ -72,6 +72,7 @@ impl Ledger {
             length: 0,
             log: None,
             stamp: Stamp::default(),
+            was_current: false,
             is_damaged: false,
         };
         // Failing that, SQLite goes on folding the log by itself.

@@ -153,6 +153,10 @@ impl Ledger {
         self.one("SELECT * FROM terminals WHERE id = ?", [id.to_string()], read)
     }
 
+    pub fn has_run_agent(&self, kind: &str) -> Result<bool> {
+        self.exists("SELECT 1 FROM terminals WHERE ?1 IN (launched_agent, seen_agent)", [kind])
+    }
+
     /// For an id that did not come from a caller, and so must be there.
     pub fn known_terminal(&self, id: TerminalId) -> Result<Terminal> {
         self.terminal(id)?.ok_or_else(|| super::Error::missing(id))

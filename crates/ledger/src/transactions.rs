@@ -14,7 +14,10 @@ impl Ledger {
         if std::mem::replace(&mut self.spills, !in_memory) == in_memory {
             self.connection.pragma_update(None, "cache_spill", !in_memory)?;
         }
-        if self.is_overwritten() {
+        // A hub that starts on a backup deals with it. One that finds it under its hands makes way for that.
+        let is_backup = self.is_restored_backup()?;
+        self.was_current |= !is_backup;
+        if self.is_overwritten() || (is_backup && self.was_current) {
             return Err(Error::Overwritten);
         }
         // Files that cannot be measured are in memory or gone, which others notice.

@@ -12,7 +12,7 @@ use rustix::fs::StatVfs;
 use tieline_core::{Code, Refusal, TerminalId};
 use tieline_protocol::{Environment, VERBS_NAME};
 
-use crate::private::{naming, open_in_temp, private_file, private_folder, relink};
+use crate::private::{naming, open_in_temp, private_file, private_folder, relink, write_private};
 use crate::socket::is_absent;
 
 const VARIABLE: &str = "TIELINE_HOME";
@@ -81,6 +81,15 @@ impl Home {
         private_folder(&self.state)?;
         let home = Self { state: folder.clone(), config: folder };
         private_folder(&home.outbox()).map(|()| home)
+    }
+
+    /// Tells this home from one that is made in its place. None if it cannot be stored.
+    pub fn id(&self) -> Option<u32> {
+        let file = self.state.join("id");
+        let read = || std::fs::read_to_string(&file).ok()?.parse().ok();
+        read().or_else(|| {
+            write_private(&file, rand::random::<u32>().to_string().as_bytes()).ok().and_then(|()| read())
+        })
     }
 
     pub fn is_outpost(&self) -> bool {

@@ -162,7 +162,14 @@ impl Local {
         variables.retain(|name, _| ["HOME", "SHELL"].contains(&name.as_str()));
         let verbs = self.home.verbs().to_string_lossy().into_owned();
         let running = crate::keepers::running(&self.home);
-        Ok(Survey { version: env!("CARGO_PKG_VERSION").to_owned(), verbs, variables, agents, running })
+        Ok(Survey {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            verbs,
+            variables,
+            agents,
+            home_id: self.home.id(),
+            running,
+        })
     }
 }
 

@@ -84,6 +84,9 @@ pub struct Survey {
     pub variables: Environment,
     /// The kinds that are installed.
     pub agents: Vec<String>,
+    /// Made up by the outpost's home, and so another one on another machine.
+    #[serde(default)]
+    pub home_id: Option<u32>,
     /// The generation in which each of its terminals ran.
     #[serde(default)]
     pub running: BTreeMap<TerminalId, u32>,

@@ -20,6 +20,10 @@ pub enum Awaited {
 }
 
 impl Courier {
+    pub fn is_typing(&self) -> bool {
+        self.attempt.is_some()
+    }
+
     pub fn awaits_record(&self) -> Option<Awaited> {
         let starts_a_turn =
             |entry: &Entry| entry.parcel.state == State::Delivering(Route::Door) && !entry.parcel.is_urgent;

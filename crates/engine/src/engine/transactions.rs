@@ -84,10 +84,6 @@ impl Engine {
         }
         if !self.cx.ledger.is_in_transaction() {
             self.cx.ledger.begin(self.cx.is_disk_full)?;
-            // A backup may be copied over the files while they are open.
-            if self.cx.ledger.is_restored_backup()? {
-                self.load()?;
-            }
         }
         if self.cx.is_disk_full != was_full {
             tracing::warn!(is_full = self.cx.is_disk_full, "the room on the ledger's disk has changed");

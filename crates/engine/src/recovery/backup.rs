@@ -59,8 +59,11 @@ pub fn adopt_later_runs(
         if let Some(earlier) =
             cx.ledger.terminal(id)?.filter(|it| it.host() == host && it.has_lost_track_of(generation))
         {
+            let was_open = earlier.closed_at.is_none();
             terminals::reopen(cx, earlier, generation)?;
-            links::quarantine_all_of(cx, delivery, id, Departure::Restored)?;
+            if was_open {
+                links::quarantine_all_of(cx, delivery, id, Departure::Restarted)?;
+            }
         }
     }
     Ok(())

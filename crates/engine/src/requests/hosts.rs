@@ -70,6 +70,32 @@ impl Operation for UpdateHost {
     }
 }
 
+/// A host has answered from another home than before. Its terminals would be taken for closed, and started twice.
+pub struct CheckSameHost {
+    pub name: String,
+    pub survey: Survey,
+}
+
+impl Operation for CheckSameHost {
+    type Output = ();
+    const WORKS_ON_A_FULL_DISK: bool = true;
+
+    fn run(self, Engine { cx, .. }: &mut Engine) -> Outcome<Self::Output> {
+        let Self { name, survey } = self;
+        let open: Vec<_> =
+            cx.terminals.all().filter(|it| it.record.host() == Some(&name)).map(|it| it.id()).collect();
+        if open.is_empty() || open.iter().any(|id| survey.running.contains_key(id)) {
+            return Ok(());
+        }
+        let cause = format!(
+            "The host {name} has no trace of its terminals: it is another machine, or has another state folder."
+        );
+        let next =
+            format!("Mend that or, if they are gone, run `tieline host rm {name} --force` and add it again.");
+        refuse(Code::HostUnreachable, cause, next)
+    }
+}
+
 /// The hub tries each host, and then asks for [`HostViews`].
 impl Handle for verb::Hosts {
     type Output = Self;

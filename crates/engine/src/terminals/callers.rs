@@ -1,5 +1,7 @@
 //! Who is calling: the person, a terminal's agent, or an agent outside Tieline.
 
+use std::path::Path;
+
 use tieline_core::{Code, Party};
 use tieline_protocol::{Origin, Ticket, VERBS_NAME};
 
@@ -31,8 +33,15 @@ fn identify_process(cx: &Context, pid: u32, ticket: Option<&Ticket>, as_agent: b
     let ancestors = cx.machine.ancestors(pid);
     let by_ancestry = ancestors.iter().find_map(|&pid| local().find(|it| it.record.keeper_pid == Some(pid)));
     // Both are asked, so that a shell terminal's ticket cannot make the person of an agent.
-    let mut terminals = by_ticket.into_iter().chain(by_ancestry);
-    match terminals.find(|open| as_agent || is_under_agent(cx, open, &ancestors)) {
+    let mut agents = None;
+    for open in by_ticket.into_iter().chain(by_ancestry) {
+        if agents.is_none()
+            && (as_agent || is_under_agent(cx, open, &ancestors) || runs_former_agent(cx, open)?)
+        {
+            agents = Some(open);
+        }
+    }
+    match agents {
         Some(open) => Ok(Party::Terminal(open.id())),
         None if as_agent => unknown(&format!("`{VERBS_NAME}` works only inside an open Tieline terminal.")),
         None if ancestors.is_empty() => unknown("The calling process cannot be found."),
@@ -59,6 +68,13 @@ fn is_under_agent(cx: &Context, OpenTerminal { record, .. }: &OpenTerminal, ance
         Some(shell) => ancestors[..=shell].iter().any(is_agent),
         None => record.seen_agent.is_some(),
     }
+}
+
+/// Its program has the name of a kind of agent whose contract has since been mistyped, moved or deleted.
+fn runs_former_agent(cx: &Context, open: &OpenTerminal) -> ledger::Result<bool> {
+    let name =
+        open.record.recipe.command.first().and_then(|program| Path::new(program).file_name()?.to_str());
+    name.map_or(Ok(false), |kind| cx.ledger.has_run_agent(kind))
 }
 
 fn may_be_an_agents(cx: &Context, ticket: Option<&Ticket>) -> ledger::Result<bool> {

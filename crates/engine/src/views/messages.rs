@@ -102,6 +102,10 @@ impl Views<'_> {
                 let doubt = message.concern.as_deref().unwrap_or_default();
                 own.map(|own| ReasonView { text: format!("{} {doubt}", own.text), ..own })
             }
+            // A helper's worktree may yet turn out to need the person's approval.
+            State::Queued(WaitReason::Starting) if receiver.is_none() => {
+                own.map(|own| ReasonView { text: WaitReason::NOT_LAUNCHED.to_owned(), ..own })
+            }
             // A `--wait` ends before the courier has had its look.
             State::Queued(WaitReason::InLine) if message.kind == Kind::Request => failure().or(own),
             _ => own,

@@ -1,6 +1,6 @@
 //! Terminals and links.
 
-use tieline_core::{Link, Party, TerminalId, WaitReason};
+use tieline_core::{Link, Party, Stance, TerminalId, WaitReason};
 use tieline_protocol::{
     Baseline, Identity, LinkView, ReasonView, TerminalState, TerminalView, WorkingFolder,
 };
@@ -86,14 +86,19 @@ impl Views<'_> {
     /// What would be lost if the terminal were ended now, as the end of a sentence.
     pub fn work_at_stake(self, id: TerminalId) -> Option<&'static str> {
         let open = self.cx.terminals.get(id)?;
+        let is_unread = |it| {
+            it == WaitReason::UnknownScreen || it == WaitReason::OtherView { name: Stance::UNREAD.into() }
+        };
         if open.agent().is_none() {
             open.details.has_job.then_some("is running a command")
-        } else if open.agent().is_some_and(|kind| self.cx.contracts().get(kind).is_none())
-            || self.obstacle(id) == Some(WaitReason::UnknownScreen)
-        {
+        } else if self.obstacle(id).is_some_and(is_unread) {
             Some("shows a screen that Tieline cannot read, and may be working")
         } else if self.obstacle(id) == Some(WaitReason::Draft) {
-            Some("holds a draft")
+            Some(if self.delivery.courier(id).is_typing() {
+                "is being given a message"
+            } else {
+                "holds a draft"
+            })
         } else if self.delivery.courier(id).is_engaged(self.cx.now())
             && !open.is_cut_off
             && !open.is_unresponsive

@@ -6,17 +6,18 @@ mod ssh;
 mod terminals;
 
 use std::collections::{BTreeMap, HashSet};
-use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
+use std::{fs, io};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tieline_agents::Contracts;
 use tieline_core::{Code, Refusal, TerminalId};
 use tieline_engine::Operation;
-use tieline_engine::requests::{ReportLost, TakeStored, UpdateHost};
+use tieline_engine::requests::{CheckSameHost, ReportLost, TakeStored, UpdateHost};
 use tieline_machine::calls::TransferSlot;
+use tieline_machine::private::write_private;
 use tieline_protocol::{
     Command, Environment, HostEntry, HostState, Job, Origin, Response, Survey, parse_answer,
 };
@@ -42,6 +43,7 @@ pub struct Hosts(Arc<Mutex<BTreeMap<String, Host>>>);
 impl Hosts {
     /// Starts a connection, unless that name has one already.
     pub fn connect(&self, hub: &Hub, entry: HostEntry) {
+        remember_outpost(hub, &entry);
         self.lock().entry(entry.name.clone()).or_insert_with(|| Host::start(entry, hub.clone()));
     }
 
@@ -49,6 +51,7 @@ impl Hosts {
     pub fn insert(&self, host: Host) {
         // The connection may have changed before the engine knew of the host.
         host.report();
+        remember_outpost(&host.0.hub, &host.entry());
         if let Some(twin) = self.lock().insert(host.0.name.clone(), host) {
             twin.0.dismissed.cancel();
         }
@@ -204,6 +207,9 @@ impl Host {
     async fn survey(&self, line: &Line) -> Result<(), Refusal> {
         let contracts = Contracts::sources_in(&self.0.hub.local.home.contracts());
         let survey: Survey = self.ask_over(line, Job::Survey { contracts }).await?;
+        if self.entry().survey.home_id.zip(survey.home_id).is_some_and(|(known, found)| known != found) {
+            self.0.hub.run(CheckSameHost { name: self.0.name.clone(), survey: survey.clone() }).await?;
+        }
         self.0.entry.send_modify(|entry| entry.survey = survey);
         self.tell_engine(true);
         Ok(())
@@ -318,5 +324,16 @@ impl Host {
 impl Status {
     fn line(&self) -> Option<Line> {
         self.outcome.as_ref()?.as_ref().ok().filter(|line| !line.has_ended()).cloned()
+    }
+}
+
+/// The outpost that a host of this name had, though the ledger may have forgotten it.
+pub fn former_outpost(hub: &Hub, name: &str) -> Option<String> {
+    fs::read_to_string(hub.home().outpost_id(name)).ok().filter(|id| id.parse::<u32>().is_ok())
+}
+
+fn remember_outpost(hub: &Hub, HostEntry { name, outpost, .. }: &HostEntry) {
+    if former_outpost(hub, name).as_ref() != Some(outpost) {
+        write_private(&hub.home().outpost_id(name), outpost.as_bytes()).ok();
     }
 }

@@ -73,6 +73,9 @@ impl Outpost {
 
     /// The hub may be out of reach, so it asks the keepers themselves.
     async fn adopt_keepers(&self) {
+        // This has those whose sockets have gone listen again.
+        let home = self.0.local.home.clone();
+        tokio::task::spawn_blocking(move || tieline_machine::keepers::running(&home)).await.ok();
         let sockets = self.0.local.home.keeper_sockets();
         let adopt = async |(terminal, _, socket): (TerminalId, u32, PathBuf)| {
             if let Ok(Ok(keeper)) = tokio::time::timeout(ADOPTION_DEADLINE, Connection::open(&socket)).await {

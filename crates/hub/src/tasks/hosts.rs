@@ -1,16 +1,14 @@
 //! Reaching hosts for the verbs that add, list and remove them.
 
-use std::fs;
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use tieline_core::Refusal;
 use tieline_engine::requests::{HostViews, RemovedHost, SaveHost};
-use tieline_machine::private::write_private;
 use tieline_protocol::{HostEntry, HostView, verb};
 
 use crate::calls::Finish;
-use crate::hosts::Host;
+use crate::hosts::{Host, former_outpost};
 use crate::hub::Hub;
 
 /// `host ls` waits this long for a try. One that takes longer goes on.
@@ -18,10 +16,7 @@ const LISTING_DEADLINE: Duration = Duration::from_secs(12);
 
 impl Finish<HostView> for HostEntry {
     async fn finish(mut self, hub: &Hub) -> Result<HostView, Refusal> {
-        let id_file = hub.home().outpost_id(&self.name);
-        if let Some(id) = fs::read_to_string(&id_file).ok().and_then(|it| it.parse::<u32>().ok()) {
-            self.outpost = id.to_string();
-        }
+        self.outpost = former_outpost(hub, &self.name).unwrap_or(self.outpost);
         // It takes its name only once it is saved, so that a try which hangs does not block a corrected one.
         let host = Host::start(self, hub.clone());
         let added = async {
@@ -31,7 +26,6 @@ impl Finish<HostView> for HostEntry {
         let added = added.await;
         match added {
             Ok(_) => {
-                write_private(&id_file, host.entry().outpost.as_bytes()).ok();
                 hub.hosts.insert(host.clone());
                 // Terminals of an earlier host of this name may run there still.
                 host.survey_again().await.ok();

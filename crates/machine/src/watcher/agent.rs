@@ -66,9 +66,9 @@ impl AgentFinder<'_> {
         Some(self.settle(Running { contract, pid }, process::group_beside(pid, self.program_pid)?, false))
     }
 
-    /// The agent that was last seen here, if it is there still and its contract cannot be read.
+    /// The agent that was last seen here, for when it is there still and no contract finds it.
     pub fn without_contract(&self) -> Option<AgentProcess> {
-        let kind = self.spec.seen_agent.clone().filter(|kind| self.contracts.get(kind).is_none())?;
+        let kind = self.spec.seen_agent.clone()?;
         let pid = self.spec.agent_pid.filter(|&pid| process::ancestors(pid).contains(&self.program_pid))?;
         process::is_alive(pid).then_some(AgentProcess { kind, pid, presumed: false, recipe: None })
     }

@@ -280,8 +280,7 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
             ),
             Some(agent) => agent.read(view, &self.files),
             None if self.lacks_contract => {
-                let name = "an unknown state, since its contract cannot be read".to_owned();
-                (Reading::of(Stance::OtherView { name }, every_row), None)
+                (Reading::of(Stance::OtherView { name: Stance::UNREAD.to_owned() }, every_row), None)
             }
             None if self.spec.seen_agent.is_some() => (Reading::of(Stance::Exited, every_row), None),
             None => (Reading::of(Stance::NoContract, every_row), None),
@@ -310,7 +309,8 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
     async fn follow_agent(&mut self, view: &View) {
         let successor = self.finder().successor(self.agent.as_ref(), view);
         let is_first = self.latest.is_none();
-        let unread = self.agent.is_none().then(|| self.finder().without_contract()).flatten();
+        let unread =
+            (self.agent.is_none() && successor.is_none()).then(|| self.finder().without_contract()).flatten();
         let lacked_contract = std::mem::replace(&mut self.lacks_contract, unread.is_some());
         if successor.is_none() && !is_first && lacked_contract == self.lacks_contract {
             return;

@@ -1,6 +1,9 @@
 //! The hub's life: one for each home, started on demand, and outlived by the agents.
 
+mod backups;
 mod crashes;
+#[cfg(target_os = "linux")]
+mod full_disk;
 mod ledger;
 mod sign_in;
 mod upgrades;

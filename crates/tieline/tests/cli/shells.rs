@@ -163,3 +163,23 @@ fn an_agent_whose_contract_cannot_be_read_is_neither_said_to_have_exited_nor_rem
     world.reaches(&sent, "delivered");
     assert_eq!(bob.count("Still there?"), 1);
 }
+
+#[test]
+fn an_agent_is_neither_the_person_nor_gone_once_its_contract_misses_it_or_is_deleted() {
+    for is_deleted in [false, true] {
+        let (world, _bob) = single();
+        world.wait_for_state("bob", "idle");
+        world.json(&["down"]);
+        let contract = world.tieline_home().join("agents/fake-agent.toml");
+        let mistyped =
+            std::fs::read_to_string(&contract).unwrap().replace("[\"fake-agent\"]", "[\"fake-agnet\"]");
+        if is_deleted { std::fs::remove_file(contract) } else { std::fs::write(contract, mistyped) }.unwrap();
+        world.reaches(&world.send("bob", "Still there?"), "other_view");
+
+        let script = "#!/bin/sh\ntieline config set delegation.allow always\nexit $?\n";
+        install_script(&world, "fake-agent", script);
+        world.json(&["run", "--detach", "--name", "ann", "--", "fake-agent"]);
+        assert_eq!(world.wait_for_state("ann", "closed")["exit_status"], 1);
+        assert_eq!(world.tieline(["config", "get", "delegation.allow"]).json(), "ask");
+    }
+}

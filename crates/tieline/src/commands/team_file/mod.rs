@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde_json::json;
-use tieline_agents::Contracts;
-use tieline_core::Refusal;
+use tieline_agents::{Contracts, shell_word};
+use tieline_core::{Code, Refusal};
 use tieline_machine::client::Client;
+use tieline_machine::launch::spelled_exactly;
 use tieline_protocol::team_file::{Found, Member, NAME, Team, mistake};
 use tieline_protocol::{
     LinkView, OpenOrder, Place, Return, ReturnOutcome, Review, Surroundings, TerminalState, TerminalView,
@@ -136,6 +137,7 @@ fn up(client: &Client, (found, team): (Found, Team), yes: bool) -> Outcome {
         check_holds_the_setup(client, &found)?;
     }
     let mut entries = entries(client, &found, team.members)?;
+    check_has_not_moved(client, &found, &entries)?;
     for entry in &mut entries {
         if let Some(unstarted) = entry.terminal.take_if(|it| found.unstarted.contains(&it.id)) {
             client.call(verb::Remove { target: unstarted.id.into(), force: false })?;
@@ -208,6 +210,34 @@ fn difference(member: &Member, started_from: Option<&String>) -> Option<&'static
         None if member.role.is_some() => Some("It was started by hand, without the file's role."),
         _ => None,
     }
+}
+
+/// The terminal that was started from such an entry, in a project that is no longer where it was.
+fn left_behind<'a>(
+    terminals: &'a [TerminalView],
+    found: &Found,
+    member: &Member,
+) -> Option<&'a TerminalView> {
+    let is_gone = |Place { host, path }| host.is_none() && !spelled_exactly(Path::new(path)).exists();
+    terminals.iter().find(|it| {
+        found.entries.get(&it.id) == Some(&member.digest()) && is_gone(Place::of(&it.project_folder))
+    })
+}
+
+/// A second team would start beside the first, with none of its conversations.
+fn check_has_not_moved(client: &Client, found: &Found, entries: &[Entry]) -> Result<(), Refusal> {
+    let terminals = client.call(verb::Terminals {})?;
+    for Entry { member, project, .. } in entries.iter().filter(|entry| entry.terminal.is_none()) {
+        if let Some(TerminalView { id, project_folder, .. }) = left_behind(&terminals, found, member) {
+            let cause = format!("`{}` was started in {project_folder}, which is gone.", member.name);
+            let [from, to] = [project_folder, project].map(|it| shell_word(it.as_ref()));
+            let next = format!(
+                "If it has moved here, run `tieline relocate {from} {to}`. Otherwise `tieline rm {id}`."
+            );
+            return Err(Refusal::new(Code::WrongState, cause, next));
+        }
+    }
+    Ok(())
 }
 
 /// Worktrees are set up by one file of a repository, so in any other that table would be approved and then ignored.
@@ -286,7 +316,8 @@ fn down(client: &Client, (found, team): (Found, Team)) -> Outcome {
         let started_from_it =
             terminals.iter().find(|it| found.entries.get(&it.id) == Some(&member.digest())).cloned();
         let terminal = entries(client, &found, vec![member.clone()])
-            .map_or(started_from_it, |mut it| it.remove(0).terminal);
+            .map_or(started_from_it, |mut it| it.remove(0).terminal)
+            .or_else(|| left_behind(&terminals, &found, &member).cloned());
         let (outcome, text, terminal) = match terminal {
             None => (MemberOutcome::Closed, "It has not been started.".to_owned(), None),
             Some(terminal) => {

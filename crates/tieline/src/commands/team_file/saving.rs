@@ -7,7 +7,7 @@ use tieline_core::{Code, Refusal, secrets};
 use tieline_machine::client::Client;
 use tieline_machine::launch::{project_around, project_folder};
 use tieline_machine::{private, project_files};
-use tieline_protocol::team_file::{self, Team};
+use tieline_protocol::team_file::{self, Team, TeamLink};
 use tieline_protocol::verb;
 use toml_edit::DocumentMut;
 
@@ -71,7 +71,14 @@ pub fn save(client: &Client, file: Option<PathBuf>) -> Outcome {
         open.role = members.iter().find(|old| old.name == open.name).and_then(|old| old.role.clone());
     }
     members.retain(|old| team.members.iter().all(|open| open.name != old.name));
-    links.retain(|link| members.iter().any(|absent| [&link.from, &link.to].contains(&&absent.name)));
+    // So does a link that the file forbids, of which there is nothing to see.
+    let is_a_ban = |old: &TeamLink| {
+        old.permissions.is_some_and(|it| it.is_empty())
+            && team.links.iter().all(|it| (&it.from, &it.to) != (&old.from, &old.to))
+    };
+    links.retain(|link| {
+        is_a_ban(link) || members.iter().any(|absent| [&link.from, &link.to].contains(&&absent.name))
+    });
     team.members.extend(members);
     team.links.extend(links);
     let mut document: DocumentMut = before.parse().map_err(|error| team_file::mistake(&name, &error))?;

@@ -3,6 +3,7 @@
 mod adding;
 mod callers;
 mod delivery;
+mod lost_files;
 mod outages;
 mod team;
 

@@ -1,12 +1,10 @@
 //! The wire is cut or silent, or the hub is gone, and the agents go on.
 
-use std::collections::BTreeSet;
-
 use super::*;
 
 /// Asserts that a send was kept on the host.
 #[track_caller]
-fn kept(outcome: Outcome) {
+pub(super) fn kept(outcome: Outcome) {
     let receipt = outcome.ok().json();
     assert_eq!([&receipt["state"], &receipt["reason"]["code"]], ["queued", "host_unreachable"], "{receipt}");
     assert_eq!(receipt["id"], json!(null));
@@ -125,125 +123,4 @@ fn the_next_hub_finds_the_host_as_the_last_one_left_it() {
     world.reaches(&brought(&ann, "while it was down"), "delivered");
     assert_eq!((bob.count("for later"), ann.count("while it was down")), (1, 1));
     assert!(each(&world.list(&["links"]), "state").iter().all(|state| state == "active"));
-}
-
-#[test]
-fn the_sender_is_told_when_the_host_has_lost_what_it_kept() {
-    let (world, host, ann, bob) = far_pair();
-    host.wire().cut();
-    let terminal = world.wait_for_state("bob", "unreachable");
-    assert!(terminal["reason"]["text"].as_str().unwrap().contains("keys that you type are dropped"));
-    for body in ["zeroed", "deleted", "kept"] {
-        kept(bob.attempt(&["link", "send", "ann", body, "--no-reply"]));
-    }
-    let outbox = fs::read_dir(host.on_disk(host.outpost().join("outbox"))).unwrap();
-    let files = Vec::from_iter(BTreeSet::from_iter(outbox.map(|entry| entry.unwrap().path())));
-    fs::write(&files[0], [0; 40]).unwrap();
-    fs::remove_file(&files[1]).unwrap();
-    host.reconnect();
-    ann.wait_for_prompt("kept");
-    let told = || bob.prompts().concat().matches("has been lost").count();
-    world.until("a note for each", || (told() == 2).then_some(()));
-}
-
-#[test]
-fn a_restored_ledger_finds_what_was_started_on_a_host_since() {
-    let (world, host, _ann, _bob) = far_pair();
-    let (ledger, backup) = (world.tieline_home().join("ledger.sqlite"), world.home().join("backup"));
-    world.json(&["down"]);
-    fs::copy(&ledger, &backup).unwrap();
-    world.wait_for_state("bob", "idle");
-    let restarted = world.json(&["restart", "bob", "--fresh"]);
-    let _cy = world.fake_on(&host, host.project("api"), "cy");
-    let cy = world.terminal("cy").unwrap();
-    world.json(&["down"]);
-    fs::copy(&backup, &ledger).unwrap();
-
-    assert_eq!(world.wait_for_state("bob", "idle")["generation"], restarted["generation"]);
-    assert!(world.tieline(["ls"]).stderr.contains(&format!("on the host devbox: {}.", id(&cy))));
-    world.json(&["close", "bob"]);
-    assert!(refused(world.tieline(["host", "rm", "devbox", "--json"]), "wrong_state").contains(id(&cy)));
-}
-
-#[test]
-fn a_host_stays_in_reach_while_the_ledger_cannot_take_what_it_kept() {
-    let (world, host, _ann, bob) = far_pair();
-    host.wire().cut();
-    world.wait_for_state("bob", "unreachable");
-    kept(bob.attempt(&["link", "send", "ann", "patient", "--no-reply"]));
-    let (ledger, aside) = (world.tieline_home().join("ledger.sqlite"), world.home().join("aside"));
-    fs::rename(&ledger, &aside).unwrap();
-    host.reconnect();
-    let connections = host.wire().connections();
-    bob.print("Still in reach");
-    world.until("the screen", || {
-        world.tieline(["screen", "bob"]).stdout.contains("Still in reach").then_some(())
-    });
-    assert_eq!(world.json(&["close", "bob"])["state"], "closed");
-    fs::rename(&aside, &ledger).unwrap();
-    world.until("the note", || world.tieline(["log"]).stdout.contains("The note from").then_some(()));
-    assert_eq!(host.wire().connections(), connections);
-}
-
-#[test]
-fn the_sender_is_told_when_the_hosts_whole_state_folder_has_gone() {
-    let (world, host, ann, bob) = far_pair();
-    host.wire().cut();
-    world.wait_for_state("bob", "unreachable");
-    kept(bob.attempt(&["link", "send", "ann", "doomed", "--no-reply"]));
-    let outbox = host.on_disk(host.outpost().join("outbox"));
-    let file = fs::read_dir(outbox).unwrap().next().unwrap().unwrap().path();
-    let stored = fs::read(&file).unwrap();
-    fs::remove_dir_all(host.on_disk(host.outpost())).unwrap();
-    host.reconnect();
-    bob.wait_for_prompt("has been lost");
-
-    // By now it may have been sent again.
-    fs::write(file, stored).unwrap();
-    host.kill_outpost();
-    bob.wait_for_prompt("has turned up again");
-    assert_eq!(ann.count("doomed"), 0);
-}
-
-#[test]
-fn a_copy_of_the_state_folder_leaves_the_host_to_the_hub_that_has_it() {
-    let (world, host, ann, bob) = far_pair();
-    let copy = world.home().join("copy");
-    fs::create_dir(&copy).unwrap();
-    let ledger = rusqlite::Connection::open(world.tieline_home().join("ledger.sqlite")).unwrap();
-    ledger.execute("VACUUM INTO ?", [copy.join("ledger.sqlite").to_str()]).unwrap();
-    let connections = host.wire().connections();
-    let in_copy = |args: &[&str]| world.command(world.home(), args).env("TIELINE_HOME", &copy).run().stdout;
-    let hosts = in_copy(&["host", "ls"]);
-    bob.tell("ann", "to the right hub");
-    in_copy(&["down"]);
-    fs::remove_dir_all(copy.join("temp").canonicalize().unwrap()).unwrap();
-    assert!(hosts.contains("Another hub"), "{hosts}");
-    ann.wait_for_prompt("to the right hub");
-    assert_eq!(host.wire().connections(), connections);
-}
-
-#[test]
-fn a_ledger_that_has_forgotten_a_host_finds_its_agents_and_leaves_their_sends_to_the_right_one() {
-    let (world, host, _ann, bob) = far_pair();
-    let (ledger, aside) = (world.tieline_home().join("ledger.sqlite"), world.home().join("aside"));
-    let terminal = world.terminal("bob").unwrap();
-    world.json(&["down"]);
-    world.until("the connection to close", || (host.wire().connections().open == 0).then_some(()));
-    kept(bob.attempt(&["link", "send", "person", "The result", "--no-reply"]));
-    fs::rename(&ledger, &aside).unwrap();
-    host.add().ok();
-    assert!(world.tieline(["ls"]).stderr.contains(&format!("on the host devbox: {}.", id(&terminal))));
-    world.json(&["down"]);
-    fs::rename(&aside, &ledger).unwrap();
-    world.until("the send", || world.tieline(["link", "inbox"]).stdout.contains("The result").then_some(()));
-}
-
-#[test]
-fn a_terminal_that_was_given_up_is_taken_back_if_it_still_runs() {
-    let (world, host, _ann, _bob) = far_pair();
-    let before = world.wait_for_state("bob", "idle");
-    world.json(&["host", "rm", "devbox", "--force"]);
-    host.add().ok();
-    assert_eq!(world.wait_for_state("bob", "idle")["host_pid"], before["host_pid"]);
 }

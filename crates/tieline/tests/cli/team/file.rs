@@ -232,3 +232,18 @@ fn a_role_that_arrives_as_a_note_is_told_again_only_in_a_new_conversation() {
     world.json(&["restart", "ann", "--fresh"]);
     world.find_fake("ann").wait_for_prompt("Never edit");
 }
+
+#[test]
+fn a_team_whose_folder_has_moved_is_closed_by_down_and_not_started_twice() {
+    let (world, file) = with_profile();
+    let ban = "[agents.bob]\ncommand = 'fake-agent'\n[[links]]\nfrom = 'ann'\nto = 'bob'\nfor = []\n";
+    fs::write(&file, format!("[agents.ann]\ncommand = 'fake-agent'\n{ban}")).unwrap();
+    team(&world, &["up", "--yes"]).ok();
+    assert!(team(&world, &["save", "-"]).ok().json()["text"].as_str().unwrap().contains("for = []"));
+    let moved = world.project("api").with_file_name("moved");
+    fs::rename(world.project("api"), &moved).unwrap();
+    let in_moved = |args: &[&str]| world.command(&moved, [&["--json", "team"], args].concat()).run();
+    assert!(in_moved(&["up", "--yes"]).exits(1).stdout.contains("tieline relocate"));
+    in_moved(&["down"]).ok();
+    assert!(world.list(&["ls"]).iter().all(|it| it["state"] == "closed"));
+}
