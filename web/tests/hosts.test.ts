@@ -61,11 +61,10 @@ test.runIf(process.platform === "linux")(
     await host.cut();
     await ui.reads(bob.name, "Unreachable");
     await input.send("has which port?");
-    const { reason } = await world.terminal(bob.id);
-    const why = reason?.text ?? expect.unreachable();
+    const why = "this waits until the connection is back";
     await shows(input.receipts, why);
     await ui.row(bob.name).click();
-    await ui.pane(bob.name).getByText(why).waitFor();
+    await ui.pane(bob.name).getByText("keys that you type are dropped").waitFor();
     await screen.is("lost");
 
     const control = await openControl(page);
