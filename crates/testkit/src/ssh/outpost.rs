@@ -47,14 +47,17 @@ impl Host {
         self.outposts().join(self.site.until("an outpost's home", find).file_name())
     }
 
-    /// Where the test reaches the outpost's socket and the keepers', by a path that is short enough.
+    /// Where the test reaches the outpost's socket and the keepers', by a path that is short enough. The length of
+    /// the checkout's path decides which folder that is.
     #[track_caller]
     pub fn sockets(&self) -> PathBuf {
         let folder = self.sockets.get_or_init(|| {
             let home = self.on_disk(self.outpost());
-            let temp = fs::read_link(home.join("temp")).map(|temp| self.on_disk(temp));
-            let folder = temp.into_iter().find(|temp| temp.join("hub.sock").exists());
-            self.site.expect(File::open(folder.unwrap_or(home.join("run"))), "find the outpost's sockets")
+            self.site.until("the outpost's sockets", || {
+                let temp = fs::read_link(home.join("temp")).map(|temp| self.on_disk(temp));
+                let mut folders = temp.into_iter().chain([home.join("run")]);
+                File::open(folders.find(|folder| folder.join("hub.sock").exists())?).ok()
+            })
         });
         format!("/proc/self/fd/{}", folder.as_raw_fd()).into()
     }
