@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{File, TryLockError};
+use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -92,6 +93,12 @@ impl Home {
         })
     }
 
+    /// Unlike [`Self::id`], it differs in a copy of the folder.
+    pub fn instance(&self) -> String {
+        let inode = self.state.metadata().map_or(0, |it| it.ino());
+        format!("{inode}.{}", crate::provenance::times::created(&self.real_state()))
+    }
+
     pub fn is_outpost(&self) -> bool {
         self.outbox().exists()
     }
@@ -116,6 +123,10 @@ impl Home {
 
     pub fn contracts(&self) -> PathBuf {
         self.config.join("agents")
+    }
+
+    pub fn agent_programs(&self) -> PathBuf {
+        self.state.join("agent-programs.json")
     }
 
     pub fn ledger(&self) -> PathBuf {
@@ -173,9 +184,9 @@ impl Home {
         self.state.join("hosts").join(host)
     }
 
-    /// Held by the hub that uses this outpost. It is outside the home, since a copy of that names the same outposts.
-    pub fn outpost_lock(&self, outpost: &str) -> PathBuf {
-        self.temp().with_file_name(format!("outpost-{outpost}.lock"))
+    /// Names the hub that uses this outpost.
+    pub fn claim(&self) -> PathBuf {
+        self.state.join("claim")
     }
 
     pub fn guard_lock(&self) -> PathBuf {

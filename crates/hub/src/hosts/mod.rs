@@ -1,7 +1,6 @@
 //! The hub's end of another machine: one SSH connection to its outpost, made again whenever it drops.
 //! Nothing that comes from there is trusted beyond that host's own terminals.
 
-mod claim;
 mod ssh;
 mod terminals;
 
@@ -24,7 +23,6 @@ use tieline_protocol::{
 use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
-use self::claim::Claim;
 use crate::hub::Hub;
 use crate::line::{Channel, ChannelKind, Line, Mode};
 
@@ -220,20 +218,11 @@ impl Host {
         Refusal::new(Code::HostUnreachable, cause, "Its terminals keep running, and Tieline keeps trying.")
     }
 
-    fn used_by_another(&self) -> Refusal {
-        let cause = format!(
-            "Another hub, whose state folder is a copy of this one or its original, uses the host {}.",
-            self.0.name
-        );
-        Refusal::new(Code::HostUnreachable, cause, "Stop one of them with `tieline down`.")
-    }
-
     async fn stay_connected(self) {
         let mut pause = FIRST_PAUSE;
-        let mut claim = Claim::new(self.0.hub.home().outpost_lock(&self.entry().outpost));
         loop {
             self.0.status.send_modify(|status| status.tries_begun += 1);
-            let problem = if claim.take() { self.connect().await } else { self.used_by_another() };
+            let problem = self.connect().await;
             let was_connected = self.state().0 == HostState::Connected;
             pause = match problem.code {
                 Code::HostUnreachable if was_connected => FIRST_PAUSE,
@@ -247,7 +236,7 @@ impl Host {
 
     /// Returns once there is no connection, with the reason.
     async fn connect(&self) -> Refusal {
-        let (_ssh, pipes) = match ssh::connect(&self.entry()).await {
+        let (_ssh, pipes) = match ssh::connect(&self.entry(), &self.0.hub.home().instance()).await {
             Ok(connected) => connected,
             Err(refusal) => return refusal,
         };

@@ -15,7 +15,7 @@ use tokio::sync::watch;
 use tokio::time::timeout;
 
 use crate::line::{GREETING, PROTOCOL};
-use crate::outpost::OUTPOST_ARGUMENT;
+use crate::outpost::{HUB_VARIABLE, IN_USE, OUTPOST_ARGUMENT};
 
 /// Nothing here concerns host keys, so the person's settings for those hold. The hub has nobody to ask,
 /// so `BatchMode` makes an unknown key or a password an error. The rest undoes what their
@@ -35,7 +35,7 @@ const OPTIONS: &[&str] = &[
     "ServerAliveInterval=15",
 ];
 /// `ssh` runs a command without the login's start-up files, which are what put these on `PATH`.
-const SCRIPT: &str = r#"'PATH="$PATH:$HOME/.local/bin:$HOME/.cargo/bin"; exec "$0" "$@"'"#;
+const SCRIPT: &str = r#"PATH="$PATH:$HOME/.local/bin:$HOME/.cargo/bin"; exec "$0" "$@""#;
 /// For the connection, the login shell and the outpost to start.
 const GREETING_DEADLINE: Duration = Duration::from_secs(40);
 /// A shared connection's master keeps `ssh`'s error output open after `ssh` has ended.
@@ -50,9 +50,12 @@ const SSH_FAILED: i32 = 255;
 const NOT_RUNNABLE: [i32; 2] = [126, 127];
 const USAGE: i32 = 2;
 
-/// Dropping the child ends it.
-pub async fn connect(entry: &HostEntry) -> Result<(Child, (BufReader<ChildStdout>, ChildStdin)), Refusal> {
-    let mut ssh = command(entry).spawn().map_err(|error| {
+/// Dropping the child ends it. `hub` tells this hub from that of a copy of its state folder.
+pub async fn connect(
+    entry: &HostEntry,
+    hub: &str,
+) -> Result<(Child, (BufReader<ChildStdout>, ChildStdin)), Refusal> {
+    let mut ssh = command(entry, hub).spawn().map_err(|error| {
         Refusal::new(Code::Io, format!("`ssh` cannot be started: {error}."), "Install OpenSSH's client.")
     })?;
     let mut words = collect(ssh.stderr.take().expect("a piped output"));
@@ -69,11 +72,13 @@ pub async fn connect(entry: &HostEntry) -> Result<(Child, (BufReader<ChildStdout
     Err(explain(entry, status, &words))
 }
 
-fn command(HostEntry { target, program, outpost, environment, .. }: &HostEntry) -> Command {
+fn command(HostEntry { target, program, outpost, environment, .. }: &HostEntry, hub: &str) -> Command {
     // The command starts in the home there.
     let program = program.as_deref().unwrap_or("tieline");
     let program = program.strip_prefix("~/").map_or(program.to_owned(), |rest| format!("./{rest}"));
-    let remote = format!("sh -c {SCRIPT} {} {OUTPOST_ARGUMENT} {outpost}", shell_word(Path::new(&program)));
+    let program = shell_word(Path::new(&program));
+    let remote =
+        format!("sh -c 'export {HUB_VARIABLE}={hub}; {SCRIPT}' {program} {OUTPOST_ARGUMENT} {outpost}");
     let mut ssh = Command::new("ssh");
     ssh.args(OPTIONS.iter().flat_map(|option| ["-o", option])).args(["--", target, &remote]);
     ssh.env_clear().envs(environment).kill_on_drop(true);
@@ -133,6 +138,11 @@ fn explain(HostEntry { name, target, program, .. }: &HostEntry, status: Option<i
             Code::HostProgram,
             format!("has no `{}` that runs", program.as_deref().unwrap_or("tieline")),
             "Install Tieline there, on PATH or in ~/.local/bin, or give its path with --program.".to_owned(),
+        ),
+        Some(status) if status == i32::from(IN_USE) => (
+            Code::WrongState,
+            "is used by another hub, whose state folder is a copy of this one or its original".to_owned(),
+            "Stop one of them with `tieline down`, and run `tieline host ls`.".to_owned(),
         ),
         Some(USAGE) => (
             Code::HostIncompatible,

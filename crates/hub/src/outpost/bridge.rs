@@ -15,23 +15,35 @@ use tieline_machine::client::Client;
 use tieline_machine::{Home, own_binary};
 use tieline_protocol::{Environment, environment, verb};
 
+use super::claim::Claim;
 use crate::line::{GREETING, PROTOCOL};
 
 /// What makes the binary a bridge or, with no id after it, print its environment.
 pub const OUTPOST_ARGUMENT: &str = "outpost";
+/// Tells the hub that connects from any other. It is no argument, since an older Tieline would refuse that.
+pub const HUB_VARIABLE: &str = "TIELINE_HUB";
+/// The exit status of a bridge whose outpost another hub uses.
+pub const IN_USE: u8 = 3;
 const BINARY_VARIABLE: &str = "TIELINE_BINARY";
 /// Start-up files that take longer are waiting for something, such as a key.
 const LOGIN_DEADLINE: Duration = Duration::from_secs(10);
 
-/// Returns when either end has gone.
-pub fn bridge(home: &Home, id: u64) -> Result<(), Refusal> {
+/// Returns its exit status, when either end has gone.
+pub fn bridge(home: &Home, id: u64) -> Result<u8, Refusal> {
     let failed = |error: io::Error| {
         Refusal::new(Code::Io, format!("The outpost cannot be reached: {error}."), "Mend that on the host.")
     };
     let home = home.for_outpost(&id.to_string()).map_err(failed)?;
+    // A claim that cannot be written, as on a full disk, is no reason to give up a host.
+    let claim = Claim::take(&home.claim(), &std::env::var(HUB_VARIABLE).unwrap_or_default());
+    if matches!(claim, Ok(None)) {
+        return Ok(IN_USE);
+    }
     Client::new(home.clone(), false, |_| ()).call(verb::Mistakes {})?;
-    let environment = login_environment().unwrap_or_else(environment::current);
-    join(UnixStream::connect(home.uplink_socket()).map_err(failed)?, &environment).map_err(failed)
+    let mut environment = login_environment().unwrap_or_else(environment::current);
+    environment.remove(HUB_VARIABLE);
+    join(UnixStream::connect(home.uplink_socket()).map_err(failed)?, &environment).map_err(failed)?;
+    Ok(0)
 }
 
 fn join(mut outpost: UnixStream, environment: &Environment) -> io::Result<()> {

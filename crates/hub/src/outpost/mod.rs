@@ -4,6 +4,7 @@
 
 mod bridge;
 mod calls;
+mod claim;
 mod outbox;
 mod uplink;
 
@@ -28,7 +29,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
-pub use self::bridge::{OUTPOST_ARGUMENT, bridge, print_environment};
+pub use self::bridge::{HUB_VARIABLE, IN_USE, OUTPOST_ARGUMENT, bridge, print_environment};
 use self::outbox::Outbox;
 use crate::line::Line;
 

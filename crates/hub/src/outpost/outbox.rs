@@ -15,6 +15,8 @@ use crate::line::{ChannelKind, Line};
 
 /// Of all the files together, which may be artifacts.
 const SIZE_LIMIT: u64 = 256 << 20;
+/// Begins the name of what only marks messages as read. Nobody need be told if that is lost.
+const NO_SEND: &str = "read-";
 
 pub struct Outbox {
     folder: PathBuf,
@@ -59,7 +61,8 @@ impl Outbox {
     pub fn store(&self, sender: TerminalId, send: &Verb) -> Result<(), Refusal> {
         send.as_send().map(|(_, text)| check_body(text)).transpose()?;
         let bytes = serde_json::to_vec(send).expect("a verb is plain data");
-        let stored = StoredSend { sender, fingerprint: send.fingerprint() };
+        let kind = if send.as_send().is_some() { "" } else { NO_SEND };
+        let stored = StoredSend { sender, fingerprint: format!("{kind}{}", send.fingerprint()) };
         let sends = self.sends.borrow().clone();
         if sends.values().any(|earlier| *earlier == stored) {
             return Ok(());
@@ -123,6 +126,7 @@ impl Outbox {
             };
             match outcome {
                 Ok(_) => drop(fs::remove_file(&path)),
+                Err(_) if stored.fingerprint.starts_with(NO_SEND) => drop(fs::remove_file(&path)),
                 // It must not hold up the rest, and somebody may want it yet.
                 Err(cause) => {
                     tracing::error!(file = %path.display(), cause, "a stored send cannot be read, and is set aside");

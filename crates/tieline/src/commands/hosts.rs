@@ -52,11 +52,9 @@ fn agents(host: &HostView) -> String {
 }
 
 pub fn outpost(home: &Home, id: Option<u64>) -> Outcome {
-    match id {
-        Some(id) => tieline_hub::bridge(home, id)?,
-        None => {
-            tieline_hub::print_environment().map_err(|error| Refusal::io("It cannot be printed", error))?
-        }
-    }
-    Ok(Report::silent(DONE))
+    let Some(id) = id else {
+        tieline_hub::print_environment().map_err(|error| Refusal::io("It cannot be printed", error))?;
+        return Ok(Report::silent(DONE));
+    };
+    Ok(Report::silent(tieline_hub::bridge(home, id)?))
 }

@@ -90,15 +90,15 @@ fn a_copy_of_the_state_folder_leaves_the_host_to_the_hub_that_has_it() {
     fs::create_dir(&copy).unwrap();
     let ledger = rusqlite::Connection::open(world.tieline_home().join("ledger.sqlite")).unwrap();
     ledger.execute("VACUUM INTO ?", [copy.join("ledger.sqlite").to_str()]).unwrap();
-    let connections = host.wire().connections();
     let in_copy = |args: &[&str]| world.command(world.home(), args).env("TIELINE_HOME", &copy).run().stdout;
     let hosts = in_copy(&["host", "ls"]);
     bob.tell("ann", "to the right hub");
     in_copy(&["down"]);
     fs::remove_dir_all(copy.join("temp").canonicalize().unwrap()).unwrap();
-    assert!(hosts.contains("Another hub"), "{hosts}");
+    assert!(hosts.contains("another hub"), "{hosts}");
     ann.wait_for_prompt("to the right hub");
-    assert_eq!(host.wire().connections(), connections);
+    let log = fs::read_to_string(host.on_disk(host.outpost().join("hub.log"))).unwrap();
+    assert_eq!(log.matches("the hub has connected").count(), 1, "{log}");
 }
 
 #[test]
