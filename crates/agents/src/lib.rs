@@ -38,6 +38,7 @@ pub use interpreters::runs_input;
 pub use launch::{LaunchError, Prepared, Setup, shell_word};
 pub use layers::learned_name;
 pub use permission::{Mode, Permission};
+pub use recognition::has_run_since;
 pub use relocation::Destination;
 pub use running::Running;
 pub use submit::SubmitKey;

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use serde::Deserialize;
 
@@ -54,6 +55,12 @@ impl Contracts {
         let running = |pid| Some(Running { contract: Arc::clone(self.running(pid)?), pid });
         process::reached_from(group).find_map(running)
     }
+}
+
+/// The process is that program, run by itself or by an interpreter, and had started by that time.
+pub fn has_run_since(pid: u32, program: &str, time: SystemTime) -> bool {
+    process::command(pid).is_some_and(|command| Recognition::of_program(program).is_process(&command))
+        && process::started(pid) <= Some(time)
 }
 
 impl Contract {

@@ -9,6 +9,7 @@ use tieline_agents::{Contract, Contracts, process};
 use tieline_core::{Artifact, BODY_LIMIT, Refusal, TerminalId};
 use tieline_engine::{DeviceAddress, Effect, Input, Machine, Paths};
 use tieline_ledger::{self as ledger, Ledger};
+use tieline_machine::FormerAgents;
 use tieline_machine::private::FileIdentity;
 use tieline_machine::stored_files::ArtifactStore;
 use tieline_machine::{keepers, launch, log, settings_file};
@@ -31,6 +32,7 @@ pub struct Computer {
     /// The contracts' files when they were last loaded, and what was wrong in them.
     contract_files: Option<BTreeMap<String, String>>,
     contract_mistakes: Vec<String>,
+    former_agents: FormerAgents,
     running_at_start: BTreeMap<TerminalId, u32>,
     /// The sockets of those of them that the ledger has no place for.
     strays: BTreeMap<TerminalId, PathBuf>,
@@ -62,6 +64,7 @@ impl Computer {
             artifacts: ArtifactStore::new(home),
             contract_files: None,
             contract_mistakes: Vec::new(),
+            former_agents: FormerAgents::load(home),
             running_at_start,
             strays,
             device_server: None,
@@ -127,7 +130,7 @@ impl Machine for Computer {
     }
 
     fn is_agent(&self, pid: u32) -> bool {
-        self.hub.local.contracts().is_agent(pid)
+        self.hub.local.contracts().is_agent(pid) || self.former_agents.contains(pid)
     }
 
     /// A test suite that an agent runs has a home of its own, and is the person there.
@@ -182,6 +185,7 @@ impl Machine for Computer {
             self.contract_files = files;
             self.contract_mistakes =
                 self.hub.local.reload_contracts().iter().map(ToString::to_string).collect();
+            self.former_agents.update(&self.hub.local.contracts());
         }
         (self.hub.local.contracts(), self.contract_mistakes.clone())
     }

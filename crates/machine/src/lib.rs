@@ -10,6 +10,7 @@ mod checks;
 pub mod client;
 mod credentials;
 mod folders;
+mod former_agents;
 mod git;
 mod home;
 mod jobs;
@@ -31,5 +32,6 @@ mod watcher;
 pub mod worktree;
 
 pub use blocking::blocking;
+pub use former_agents::FormerAgents;
 pub use home::{Home, own_binary};
 pub use local::{Local, environment_of, installed_agents, is_installed};

@@ -42,3 +42,19 @@ fn a_test_suite_that_it_runs_is_the_person_in_a_home_of_its_own() {
     outsider.run(&format!("TIELINE_HOME='{}' tieline config set loop_guard.minutes 5", home.display())).ok();
     assert_eq!(suites.tieline(["config", "get", "loop_guard.minutes"]).ok().stdout, "5\n");
 }
+
+#[test]
+fn it_stays_an_agent_when_its_contract_is_deleted_though_a_later_process_is_none() {
+    let world = world();
+    let (outsider, _pane) = world.fake_with(world.project("api"), "outsider").bare();
+    let configure = "tieline --json config set loop_guard.minutes 5";
+    refused(outsider.run(configure), "person_only");
+    world.json(&["down"]);
+    std::fs::remove_file(world.tieline_home().join("agents/fake-agent.toml")).unwrap();
+    world.json(&["ls"]);
+    refused(outsider.run(configure), "person_only");
+    // A process's start is known only to a tick of the clock.
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    let (later, _pane) = world.fake_with(world.project("api"), "later").bare();
+    later.run(configure).ok();
+}
