@@ -29,6 +29,8 @@ pub(crate) enum Concern {
     Hidden,
     #[strum(to_string = "lies in the home folder and is not committed")]
     Personal,
+    #[strum(to_string = "the worktree's set-up wrote")]
+    FromSetup,
     #[strum(to_string = "looks like a secret")]
     Secret,
     #[strum(to_string = "is an archive or a database, and may hold anything")]

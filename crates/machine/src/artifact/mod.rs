@@ -24,7 +24,7 @@ use tieline_protocol::Baseline;
 
 use self::concern::Concern;
 pub use self::diff::read_diff;
-pub(crate) use self::screening::{Purpose, Screening};
+pub(crate) use self::screening::{Purpose, Screening, committed};
 use crate::git::{self, Repository, Shadow, shown};
 use crate::home::TEMP;
 
@@ -146,7 +146,7 @@ pub fn other_versions(file: &Path) -> Option<Vec<Vec<u8>>> {
     let in_main = repository.main_folder().filter(|main| *main != repository.root);
     let in_main = in_main.and_then(|main| Some(main.join(file.strip_prefix(&repository.root).ok()?)));
     let in_main = in_main.filter(|it| it.is_file()).and_then(|it| std::fs::read(it).ok());
-    Some(screening::committed(&repository, "HEAD", &file).into_iter().chain(in_main).collect())
+    Some(committed(&repository, "HEAD", &file).into_iter().chain(in_main).collect())
 }
 
 fn find_repository(folder: &Path) -> Result<Repository, Refusal> {

@@ -1,7 +1,6 @@
 //! Guesses where new files lay before they were moved. A wrong guess costs nothing unless that place is private.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::GitignoreBuilder;
@@ -9,6 +8,7 @@ use tieline_agents::read_text;
 use tieline_core::Refusal;
 
 use crate::git::{self, Repository, entries};
+use crate::provenance::are_twins;
 use crate::provenance::backup_names::original_names;
 use crate::provenance::times::{TICK, created, moved_at, written_at};
 
@@ -147,14 +147,11 @@ fn copied_folders(root: &Path, committed: &HashSet<PathBuf>, files: &[&Path]) ->
     let folders: HashSet<&Path> = above.filter(|it| it.starts_with(root) && !old.contains(it)).collect();
     let mut by_name = HashMap::<_, Vec<&Path>>::new();
     committed.iter().for_each(|file| by_name.entry(file.file_name()).or_default().push(file));
-    let size = |file: &Path| file.symlink_metadata().ok().filter(|it| it.is_file()).map(|it| it.len());
 
     let mut moves = Vec::new();
     for file in folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten().map(|it| it.path()) {
-        let Some(length) = size(&file).filter(|&length| length > 0) else { continue };
         let namesakes = by_name.get(&file.file_name()).into_iter().flatten();
-        let twins =
-            namesakes.filter(|it| size(it) == Some(length) && fs::read(it).ok() == fs::read(&file).ok());
+        let twins = namesakes.filter(|it| are_twins(it, &file));
         moves.extend(twins.map(|twin| Move { from: twin.with_file_name(""), to: file.with_file_name("") }));
     }
     moves

@@ -121,6 +121,10 @@ impl Repository {
 
     /// The commit that a branch is at, if there is such a branch.
     pub fn tip(&self, branch: &str) -> Result<Option<String>, Refusal> {
+        // No branch has these in its name, and git would take `main~1` for a commit.
+        if branch.contains(['~', '^', ':']) || branch.contains("@{") {
+            return Ok(None);
+        }
         self.commit(&format!("refs/heads/{branch}"))
     }
 

@@ -6,4 +6,4 @@ pub mod former_rules;
 pub mod times;
 mod twins;
 
-pub use twins::Twins;
+pub use twins::{Twins, are_twins};

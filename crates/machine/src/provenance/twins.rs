@@ -27,7 +27,7 @@ impl FromIterator<PathBuf> for Twins {
 
 impl Twins {
     pub fn equal_to<'a>(&'a self, file: &'a Path) -> impl Iterator<Item = &'a Path> {
-        self.alike(file).filter(|other| length(other) == length(file) && agree(other, file) == Some(true))
+        self.alike(file).filter(|other| are_twins(other, file))
     }
 
     /// Those that are equal to it, or would be if nothing had been added to the end of either.
@@ -44,6 +44,11 @@ impl Twins {
     fn alike(&self, file: &Path) -> impl Iterator<Item = &Path> {
         start_of(file).and_then(|start| self.by_start.get(&start)).into_iter().flatten().map(PathBuf::as_path)
     }
+}
+
+/// Two files hold the same bytes, and are not empty.
+pub fn are_twins(one: &Path, other: &Path) -> bool {
+    length(one).is_some_and(|it| Some(it) == length(other)) && agree(one, other) == Some(true)
 }
 
 fn length(file: &Path) -> Option<u64> {

@@ -16,6 +16,17 @@ use crate::provenance::times::{TICK, changed_at};
 
 /// It lists the files in conflict. It is in the worktree's git folder from before the first marker is written until the work is committed.
 const HANDED_BACK: &str = "TIELINE_HANDED_BACK";
+/// It holds the arguments of a hand-back, until all of that has been written.
+const UNFINISHED: &str = "TIELINE_HANDING_BACK";
+
+/// One that was cut short has left files that would pass for the agent's work, and missing ones for its deletions.
+pub fn finish_hand_back(pair: &Pair, head: &str) -> Result<(), Refusal> {
+    let arguments = fs::read_to_string(pair.tree.own.join(UNFINISHED)).unwrap_or_default();
+    match arguments.split(' ').collect::<Vec<_>>()[..] {
+        [tip, onto, target, stand_in] if tip == head => hand_back(pair, tip, onto, (target, stand_in)),
+        _ => Ok(()),
+    }
+}
 
 /// Leaves the worktree, which is at `tip`, as `git merge` would. `stand_in` is merged in place of `target`.
 pub fn hand_back(
@@ -29,11 +40,13 @@ pub fn hand_back(
     run(&mut shadow.git(&["update-ref", &format!("refs/heads/{onto}"), stand_in]))?;
     let merge = Merge::of(&shadow, "HEAD", onto)?;
     let checkout = Checkout::plan(pair.shadow(Objects::Kept)?, tip, &merge.tree)?;
+    write_whole(&own.join(UNFINISHED), [tip, onto, target, stand_in].join(" ").as_bytes()).map_err(failed)?;
     write_whole(&own.join(HANDED_BACK), &git::listing(merge.conflicts())).map_err(failed)?;
     checkout.carry_out()?;
     // Only now, or a commit of the merge would undo all that the files lack of it.
     fs::write(own.join("MERGE_MSG"), format!("Merge branch '{onto}'\n")).map_err(failed)?;
     write_whole(&own.join("MERGE_HEAD"), format!("{target}\n").as_bytes()).map_err(failed)?;
+    fs::remove_file(own.join(UNFINISHED)).map_err(failed)?;
     let removal =
         |path: &OsStr| [format!("0 {}", "0".repeat(tip.len())).as_ref(), path].join(OsStr::new("\t"));
     let stages: Vec<OsString> =
@@ -45,7 +58,7 @@ pub fn hand_back(
 }
 
 pub fn end_merge(tree: &Repository) {
-    for name in ["MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", HANDED_BACK] {
+    for name in ["MERGE_HEAD", "MERGE_MSG", "MERGE_MODE", HANDED_BACK, UNFINISHED] {
         fs::remove_file(tree.own.join(name)).ok();
     }
 }

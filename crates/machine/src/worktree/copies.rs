@@ -7,13 +7,12 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 
 use tieline_core::Refusal;
-use tieline_protocol::Worktree;
 
 use super::record::Record;
 use super::setup::include_patterns;
 use crate::git::{self, Repository, entries, shown};
-use crate::provenance::Twins;
 use crate::provenance::times::written_at;
+use crate::provenance::{Twins, are_twins};
 
 /// Ignored folders that a tool makes again. Others say so themselves, with a `CACHEDIR.TAG`.
 const CACHES: &[&str] = &["node_modules", "__pycache__"];
@@ -25,20 +24,30 @@ pub(super) struct Copies {
     record: Record,
 }
 
-/// The files that were copied into this tree, if it is a worktree.
-pub(crate) fn copied_into(tree: &Repository) -> Result<BTreeSet<PathBuf>, Refusal> {
+/// What a tree was given, if it is a worktree.
+#[derive(Default)]
+pub(crate) struct Given {
+    pub copied: BTreeSet<PathBuf>,
+    /// Those of the files that were asked about which its set-up left, and nobody has touched since. They are absolute.
+    pub made: BTreeSet<PathBuf>,
+}
+
+pub(crate) fn given_to(tree: &Repository, files: &[PathBuf]) -> Result<Given, Refusal> {
     if tree.own == tree.common {
-        return Ok(BTreeSet::new());
+        return Ok(Given::default());
     }
-    let record = match Record::read(&tree.root)? {
+    let record = match Record::read(tree)? {
         Some(record) => Some(record),
         None => tree.main_tree()?.map(|source| rebuild_record(tree, &source)).transpose()?,
     };
-    Ok(record.iter().flat_map(Record::copied).collect())
+    let Some(record) = record else { return Ok(Given::default()) };
+    let is_made =
+        |file: &&PathBuf| file.strip_prefix(&tree.root).is_ok_and(|it| record.is_from_setup(&tree.root, it));
+    Ok(Given { copied: record.copied(), made: files.iter().filter(is_made).cloned().collect() })
 }
 
 pub(super) fn record_of(tree: &Repository, source: &Repository) -> Result<Record, Refusal> {
-    Record::read(&tree.root)?.map_or_else(|| rebuild_record(tree, source), Ok)
+    Record::read(tree)?.map_or_else(|| rebuild_record(tree, source), Ok)
 }
 
 /// Without its record, all that would be copied today counts as a copy, and all else as work.
@@ -69,7 +78,7 @@ fn included(
 
 /// Copies each file that git ignores and one of `patterns` names.
 pub(super) fn copy_included(
-    worktree: &Worktree,
+    tree: &Repository,
     source: &Repository,
     patterns: &[String],
 ) -> Result<(), Refusal> {
@@ -77,10 +86,10 @@ pub(super) fn copy_included(
     for path in &paths {
         let unusable =
             |error| Refusal::io(format!("{} cannot be copied", shown(source.root.join(path))), error);
-        copy(&source.root, &worktree.folder, path).map_err(unusable)?;
+        copy(&source.root, &tree.root, path).map_err(unusable)?;
     }
     // One that was there already was committed by an earlier agent, and must not land either.
-    Record::new(&paths).write(&worktree.folder)
+    Record::new(&paths).write(tree)
 }
 
 /// It passes over what is no file or link, and what would replace one of the worktree's or be put through its link.
@@ -117,9 +126,8 @@ impl Copies {
         self.paths.iter().filter(|path| !is_in_cache(path))
     }
 
-    /// The set-up left this file of the worktree, and nobody has touched it since.
     pub fn is_from_setup(&self, path: &Path) -> bool {
-        self.folder.join(path).symlink_metadata().is_ok_and(|it| self.record.has_made(path, &it))
+        self.record.is_from_setup(&self.folder, path)
     }
 
     /// One of these files that is a copy under another name, as after a careless `cp` or `mv`, and that copy.
@@ -183,13 +191,10 @@ impl Copies {
 
     fn is_as_given(&self, file: &Path, metadata: &Metadata) -> bool {
         let Ok(path) = file.strip_prefix(&self.folder) else { return false };
-        let equals_original = || {
-            let original = self.source.join(path);
-            let has_same_size =
-                original.metadata().is_ok_and(|it| it.is_file() && it.len() == metadata.len());
-            Some(metadata.is_file() && has_same_size && fs::read(original).ok()? == fs::read(file).ok()?)
-        };
-        self.record.has_made(path, metadata) || equals_original() == Some(true)
+        let original = self.source.join(path);
+        let are_empty =
+            || metadata.len() == 0 && original.metadata().is_ok_and(|it| it.is_file() && it.len() == 0);
+        self.is_from_setup(path) || (metadata.is_file() && (are_twins(&original, file) || are_empty()))
     }
 }
 

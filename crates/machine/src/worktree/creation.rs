@@ -57,7 +57,7 @@ pub fn seal(worktree: &Worktree, environment: &Environment) -> Result<(), Refusa
     let unchanged = &git::paths(&mut shadow.git(&["ls-files", "-z"]))? - &edited(&shadow)?;
     let mut record = copies::record_of(&pair.tree, &pair.source)?;
     record.list_made(&pair.tree.root, &unchanged);
-    record.write(&pair.tree.root)?;
+    record.write(&pair.tree)?;
     std::thread::sleep(TICK);
     Ok(())
 }
@@ -92,7 +92,7 @@ fn fill(worktree: &Worktree, source: &Repository, new: &NewWorktree) -> Result<(
     let tree = Repository::find_for_person(&worktree.folder, &new.environment)?;
     let scratch = worktree.folder.with_file_name("");
     check_out(&tree, source, &scratch, &new.setup.commit, &new.environment)?;
-    copies::copy_included(worktree, source, &new.setup.include)?;
+    copies::copy_included(&tree, source, &new.setup.include)?;
     if new.setup.command.is_none() { seal(worktree, &new.environment) } else { Ok(()) }
 }
 

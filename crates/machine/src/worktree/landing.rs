@@ -76,6 +76,7 @@ impl Landing<'_> {
         let Some(head) = heads.first() else {
             return Err(failed("the worktree is on a branch with no commit"));
         };
+        conflicts::finish_hand_back(self.pair, head)?;
         let baseline =
             Baseline { start: Some(self.worktree.base.clone()), origin: Some(self.onto.to_owned()) };
         let since = shadow.since(&baseline)?;

@@ -1,7 +1,6 @@
 //! Stops a landing at a change that nobody is likely to have meant. Committing a loose change says that it is meant.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
@@ -11,9 +10,9 @@ use tieline_core::{ARTIFACT_LIMIT, Code, Refusal};
 
 use super::copies::Copies;
 use super::work::changed;
-use crate::artifact::{Purpose, Screening};
+use crate::artifact::{self, Purpose, Screening};
 use crate::credentials;
-use crate::git::{self, Repository, Shadow, line, run, shown};
+use crate::git::{self, Repository, Shadow, line, shown};
 use crate::provenance::times::{changed_at, moved_at, written_at};
 
 /// In bytes.
@@ -109,8 +108,8 @@ impl Files<'_> {
     }
 
     fn committed(&self, file: &Path) -> Vec<u8> {
-        let name = [self.head.as_ref(), file.as_os_str()].join(OsStr::new(":"));
-        run(self.shadow.git(&["cat-file", "blob"]).arg(name)).unwrap_or_default()
+        let tree = self.shadow.repository;
+        artifact::committed(tree, self.head, &tree.root.join(file)).unwrap_or_default()
     }
 
     /// A file that is put back from a backup keeps the time at which it was written. So does a folder that lacks it.

@@ -20,7 +20,7 @@ use std::path::Path;
 
 use tieline_agents::read_text;
 
-pub(crate) use self::copies::{copied_into, is_cache};
+pub(crate) use self::copies::{given_to, is_cache};
 pub use self::creation::{create, discard, seal};
 pub use self::diff::diff;
 pub use self::landing::land;

@@ -1,4 +1,5 @@
-//! The record beside a worktree's folder, of the files that were copied into it and those that its set-up made.
+//! The record of the files that were copied into a worktree and those that its set-up made. It lies beside the folder,
+//! where no sandboxed agent can write, and a spare lies in the worktree's git folder.
 
 use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, Metadata};
@@ -11,8 +12,11 @@ use serde::{Deserialize, Serialize};
 use tieline_core::Refusal;
 use tieline_protocol::Bytes;
 
-use crate::git::{entries, failed, listing, shown};
+use crate::git::{Repository, entries, failed, listing, shown};
+use crate::private::write_whole;
 use crate::provenance::times::change_time;
+
+const SPARE: &str = "TIELINE_COPIES";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Record {
@@ -27,19 +31,23 @@ impl Record {
         Self { copied: Bytes(listing(copied)), made: HashSet::new() }
     }
 
-    /// There is none if it is missing or damaged.
-    pub fn read(folder: &Path) -> Result<Option<Self>, Refusal> {
-        let file = file_beside(folder);
-        match fs::read(&file) {
+    /// There is none if both are missing or damaged.
+    pub fn read(tree: &Repository) -> Result<Option<Self>, Refusal> {
+        let read = |file: PathBuf| match fs::read(&file) {
             Ok(bytes) => Ok(serde_json::from_slice(&bytes).ok()),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             Err(error) => Err(Refusal::io(shown(file), error)),
+        };
+        match read(file_beside(&tree.root))? {
+            None => read(tree.own.join(SPARE)),
+            found => Ok(found),
         }
     }
 
-    pub fn write(&self, folder: &Path) -> Result<(), Refusal> {
+    pub fn write(&self, tree: &Repository) -> Result<(), Refusal> {
         let bytes = serde_json::to_vec(self).map_err(failed)?;
-        crate::private::write_private(&file_beside(folder), &bytes).map_err(failed)
+        let files = [file_beside(&tree.root), tree.own.join(SPARE)];
+        files.iter().try_for_each(|file| write_whole(file, &bytes)).map_err(failed)
     }
 
     pub fn remove(folder: &Path) {
@@ -61,8 +69,8 @@ impl Record {
     }
 
     /// The set-up left a file at this path of the worktree, and nobody has touched it since.
-    pub fn has_made(&self, path: &Path, metadata: &Metadata) -> bool {
-        self.made.contains(&fingerprint(path, metadata))
+    pub fn is_from_setup(&self, folder: &Path, path: &Path) -> bool {
+        folder.join(path).symlink_metadata().is_ok_and(|it| self.made.contains(&fingerprint(path, &it)))
     }
 }
 

@@ -277,6 +277,26 @@ fn a_checkout_that_ran_out_of_room_within_a_file_says_so_and_is_finished() {
 }
 
 #[test]
+fn a_hand_back_that_ran_out_of_room_is_finished_and_deletes_nothing() {
+    let (scratch, tree) = pair();
+    let long = "meanwhile\n".repeat(10_000);
+    scratch.write("trees/helper/kept.txt", "edited\n");
+    scratch.commit("app", "kept.txt", "meanwhile\n");
+    scratch.commit("app", "long.txt", &long);
+    let limit =
+        r#"case "$1 $2 $GIT_INDEX_FILE" in "read-tree -m"*/helper/index) trap '' XFSZ; ulimit -f 8;; esac"#;
+    scratch.install("git", &format!("{limit}\nexec '{}' \"$@\"", which::which("git").unwrap().display()));
+    assert!(scratch.land_with(&tree, HAND_BACK).unwrap_err().next.starts_with("Only some files"));
+
+    fs::remove_file(scratch.path("bin/git")).unwrap();
+    assert!(matches!(scratch.land_with(&tree, HAND_BACK), Ok(LandingOutcome::HandedBack { .. })));
+    assert_eq!(scratch.read("trees/helper/long.txt"), long);
+    scratch.write("trees/helper/kept.txt", "both\n");
+    scratch.land(&tree).unwrap();
+    assert_eq!([scratch.read("app/kept.txt"), scratch.read("app/long.txt")], ["both\n", &long]);
+}
+
+#[test]
 fn what_the_person_has_dropped_or_amended_since_does_not_come_back() {
     for (commands, conflicts) in [
         (&["reset --hard HEAD~"][..], false),

@@ -45,7 +45,8 @@ fn an_edited_copy_lands_under_no_other_name() {
     fs::remove_file(twin).unwrap();
     let backup = scratch.write("trees/helper/conf/local.yml.bak", "private\nport: 1\n");
     assert!(cause().contains("conf/local.yml.bak, which seems to be a private file"));
-    fs::rename(backup, tree.folder.join("conf/local.yml.example")).unwrap();
+    fs::remove_file(backup).unwrap();
+    scratch.write("trees/helper/conf/local.yml.example", "private\nport: 1\n");
     for (name, text, why) in [
         ("conf-old/local.yml", "private\n\n", "seems to be a private file"),
         ("notes", "DB_PASSWORD=hunter2hunter2xyz\n", "seems to hold a new secret"),
@@ -137,14 +138,14 @@ fn a_folder_that_is_renamed_or_moved_in_is_work_however_old_its_files_are() {
     let scratch = Scratch::new();
     scratch.repository("app");
     scratch.commit("app", "src/a.rs", "code\n");
-    scratch.write("drafts/one.md", "the only copy\n");
+    scratch.write("drafts/one.rs", "the only copy\n");
     scratch.write("ignored/two.md", "another only copy\n");
     let tree = scratch.worktree("helper");
     for (from, to) in [("trees/helper/src", "lib"), ("drafts", "drafts"), ("ignored", "target")] {
         fs::rename(scratch.path(from), tree.folder.join(to)).unwrap();
     }
     scratch.land(&tree).unwrap();
-    assert_eq!(scratch.git("app", "ls-files *.rs *.md"), "drafts/one.md\nlib/a.rs\n");
+    assert_eq!(scratch.git("app", "ls-files *.rs"), "drafts/one.rs\nlib/a.rs\n");
 
     fs::rename(tree.folder.join("lib"), tree.folder.join("src")).unwrap();
     scratch.land(&tree).unwrap();
@@ -169,7 +170,9 @@ fn a_record_that_is_restored_damaged_or_lost_hides_no_work_and_lands_no_copy() {
         let tree = scratch.worktree("helper");
         scratch.write("trees/helper/new.txt", "work\n");
         fs::remove_file(original).unwrap();
-        mishap(&scratch.path("trees/helper.copies")).unwrap();
+        for record in ["trees/helper.copies", "app/.git/worktrees/helper/TIELINE_COPIES"] {
+            mishap(&scratch.path(record)).unwrap();
+        }
         assert_eq!(changed(&scratch, &tree), ["new.txt +1 -0"]);
         assert!(matches!(scratch.remove(&tree), Removal::Kept(why) if why.contains("new.txt")));
     }
@@ -282,4 +285,17 @@ fn a_file_that_is_renamed_with_its_conflict_markers_does_not_land() {
     scratch.land_with(&tree, HAND_BACK).unwrap();
     fs::rename(tree.folder.join("kept.txt"), tree.folder.join("kept.rs")).unwrap();
     assert!(scratch.land(&tree).unwrap_err().cause.contains("in kept.rs."));
+}
+
+#[test]
+fn what_the_set_up_changed_is_neither_shared_nor_landed_though_its_record_is_emptied() {
+    let (scratch, tree) = pair();
+    scratch.write("trees/helper/kept.txt", "private\n");
+    tieline_machine::worktree::seal(&tree, &scratch.environment()).unwrap();
+    scratch.write("trees/helper/new.txt", "work\n");
+    scratch.write("trees/helper.copies", "");
+    let shared = tieline_machine::artifact::read_diff(&tree.folder, &Default::default(), &[]).unwrap();
+    assert_eq!(shared.left_out, ["kept.txt (which the worktree's set-up wrote)"]);
+    scratch.land(&tree).unwrap();
+    assert_eq!([scratch.read("app/kept.txt"), scratch.read("app/new.txt")], ["one of app\n", "work\n"]);
 }

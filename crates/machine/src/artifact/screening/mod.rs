@@ -3,7 +3,7 @@
 mod rules;
 mod tracing;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -44,6 +44,8 @@ pub(crate) struct Screening<'a> {
     copies: HashSet<PathBuf>,
     arrived: HashSet<PathBuf>,
     filtered: HashSet<PathBuf>,
+    /// A set-up runs as the person, and may write what is private into any file.
+    from_setup: BTreeSet<PathBuf>,
     /// New files whose rules have been lost.
     without_rules: HashSet<PathBuf>,
     with_emptied_rules: HashSet<PathBuf>,
@@ -77,6 +79,7 @@ impl<'a> Screening<'a> {
             copies: HashSet::new(),
             arrived: HashSet::new(),
             filtered: HashSet::new(),
+            from_setup: BTreeSet::new(),
             without_rules: HashSet::new(),
             with_emptied_rules: HashSet::new(),
             is_shared,
@@ -93,10 +96,11 @@ impl<'a> Screening<'a> {
         let asked: Vec<PathBuf> = files.iter().chain(originals.iter().map(|(_, it)| it)).cloned().collect();
         screening.read_rules_outside_git(&asked);
         if let Some(repository) = repository {
-            let given = worktree::copied_into(repository)?;
-            screening.ask_git(repository, &asked, &given)?;
+            let given = worktree::given_to(repository, files)?;
+            screening.ask_git(repository, &asked, &given.copied)?;
             screening.trace(repository, &new, &originals)?;
-            screening.find_copies(repository, &blobs, files, &new, &given)?;
+            screening.find_copies(repository, &blobs, files, &new, &given.copied)?;
+            screening.from_setup = given.made;
         }
         for (file, original) in originals {
             if screening.is_private(&original) {
@@ -190,6 +194,11 @@ impl<'a> Screening<'a> {
     pub fn by_content(&self, file: &Path, bytes: &[u8]) -> Option<Concern> {
         let inside = file.strip_prefix(self.project).ok()?;
         let has_secret = |text: &str| credentials::is_name(inside) || credentials::is_in(text, inside);
+        if self.from_setup.contains(file)
+            && committed(self.repository?, "HEAD", file).as_deref() != Some(bytes)
+        {
+            return Some(Concern::FromSetup);
+        }
         if is_archive(bytes) {
             return (self.committed(file).as_deref() != Some(bytes)).then_some(Concern::Archive);
         }
@@ -211,7 +220,7 @@ fn is_archive(bytes: &[u8]) -> bool {
     infer::get(bytes).is_some_and(|kind| ARCHIVES.contains(&kind.extension()))
 }
 
-pub(super) fn committed(repository: &Repository, commit: &str, file: &Path) -> Option<Vec<u8>> {
+pub(crate) fn committed(repository: &Repository, commit: &str, file: &Path) -> Option<Vec<u8>> {
     let name = [commit.as_ref(), file.strip_prefix(&repository.root).ok()?.as_os_str()].join(OsStr::new(":"));
     run(repository.git(&["cat-file", "blob"]).arg(name)).ok()
 }

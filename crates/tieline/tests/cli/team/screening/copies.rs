@@ -75,7 +75,7 @@ fn a_copied_file_is_held_though_its_worktree_lacks_the_rule_that_ignores_it() {
     world.command(&api, run).run().ok();
     let cat = world.find_fake("cat");
     assert_is_held(&cat.json(&["link", "share", "bob", "customers.csv"]), "git ignores");
-    cat.run(r#"rm "$PWD.copies""#).ok();
+    cat.run(r#"rm "$PWD.copies" "$(git rev-parse --git-dir)/TIELINE_COPIES""#).ok();
     assert_is_held(&cat.json(&["link", "share", "bob", "customers.csv"]), "git ignores");
     cat.run("mv customers.csv list.csv").ok();
     assert_is_held(&cat.json(&["link", "share", "bob", "list.csv"]), "copied or moved");
