@@ -37,7 +37,7 @@ pub use message::{
 pub use need::{Decision, Need};
 pub use notice::Notice;
 pub use reason::{
-    CancelReason, CloseReason, Departure, FailReason, LinkRequestReason, Reason, UnconfirmedReason,
+    CancelReason, CloseReason, DOUBT, Departure, FailReason, LinkRequestReason, Reason, UnconfirmedReason,
     ViewReason, WaitReason,
 };
 pub use refusal::{Code, Refusal};

@@ -5,6 +5,7 @@ use strum::{Display, EnumString, IntoStaticStr};
 use ts_rs::TS;
 
 use crate::envelope::{PLACEHOLDER, TURN_LIMIT};
+use crate::reason::DOUBT;
 use crate::text::harmless;
 use crate::{
     Artifact, CancelReason, Clearance, CloseReason, Code, FailReason, MessageId, Notice, Permission,
@@ -12,8 +13,6 @@ use crate::{
 };
 
 pub const BODY_LIMIT: usize = 1024 * 1024;
-
-const DOUBT: &str = "The ledger is a restored backup, and this may have been delivered already.";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Message {
@@ -51,6 +50,8 @@ pub struct Message {
     pub editing: bool,
     /// Its receiver was given only its start.
     pub cut: bool,
+    /// A restored backup has it as held, and it may have been delivered since.
+    pub in_doubt: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -209,6 +210,7 @@ impl Message {
             printed: false,
             concern: None,
             editing: false,
+            in_doubt: false,
             cut: false,
         }
     }
@@ -260,21 +262,9 @@ impl Message {
 
     /// The hold that lasts until the person has approved what is of concern in it.
     pub fn review(&self) -> Option<WaitReason> {
-        let concern = self.concern.clone()?;
-        (!self.approved).then_some(WaitReason::Review { concern })
-    }
-
-    /// Holds a message that a restored backup has as waiting for the person, who may have approved it since.
-    pub fn doubt(&mut self) {
-        if !self.is_in_doubt() {
-            self.concern =
-                Some(format!("{} {DOUBT}", self.concern.take().unwrap_or_default()).trim().to_owned());
-        }
-        self.approved = false;
-    }
-
-    pub fn is_in_doubt(&self) -> bool {
-        self.concern.as_ref().is_some_and(|concern| concern.ends_with(DOUBT))
+        let doubt = self.in_doubt.then_some(DOUBT);
+        let concern = Vec::from_iter(self.concern.as_deref().into_iter().chain(doubt)).join(" ");
+        (!self.approved && !concern.is_empty()).then_some(WaitReason::Review { concern })
     }
 
     pub fn awaits_answer(&self) -> bool {

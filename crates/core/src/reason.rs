@@ -9,6 +9,9 @@ use strum::{Display, IntoStaticStr};
 
 use crate::courier::PATIENCE;
 
+/// Said of a held message that is in doubt.
+pub const DOUBT: &str = "The ledger is a restored backup, and this may have been delivered already.";
+
 /// A sentence for people, and a stable code for scripts.
 pub trait Reason: fmt::Display {
     fn code(&self) -> &'static str;

@@ -22,6 +22,7 @@ mod search;
 mod terminals;
 mod transactions;
 
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use rusqlite::types::FromSql;
@@ -90,6 +91,15 @@ impl Ledger {
 
     pub fn forget(&mut self, name: Kept) -> Result<()> {
         self.run("DELETE FROM kept WHERE name = ?", [name.to_string()])
+    }
+
+    /// None if it is in memory.
+    fn path(&self) -> Option<&Path> {
+        self.connection.path().filter(|path| !path.is_empty()).map(Path::new)
+    }
+
+    fn log_path(&self) -> Option<PathBuf> {
+        self.path().map(|path| PathBuf::from(format!("{}-wal", path.display())))
     }
 
     fn run(&mut self, sql: &str, params: impl Params) -> Result<()> {

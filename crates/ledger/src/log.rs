@@ -28,9 +28,9 @@ pub(super) struct Log {
 impl Ledger {
     /// Call it whenever SQLite has made a new log.
     pub(super) fn take_over_log(&mut self) -> Result<()> {
-        let Some(path) = self.connection.path().filter(|path| !path.is_empty()) else { return Ok(()) };
+        let Some(log) = self.log_path() else { return Ok(()) };
         self.connection.query_row("PRAGMA user_version", [], |_| Ok(()))?;
-        self.log = Some(Log { file: File::open(format!("{path}-wal"))?, frames_at_last_look: 0 });
+        self.log = Some(Log { file: File::open(log)?, frames_at_last_look: 0 });
         Ok(self.connection.pragma_update(None, "wal_autocheckpoint", 0)?)
     }
 

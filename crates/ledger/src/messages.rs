@@ -28,7 +28,7 @@ macro_rules! select {
             "SELECT id, kind, sender, receiver, via, reply_to, round, sent_at, state, approved, typed, now,
                     notice, artifact, closed, ",
             $texts,
-            ", printed, concern, editing, cut FROM messages ",
+            ", printed, concern, editing, cut, in_doubt FROM messages ",
             $rest
         )
     };
@@ -235,9 +235,9 @@ impl Ledger {
         )
     }
 
-    pub fn save_concern(&mut self, message: &Message) -> Result<()> {
-        let sql = "UPDATE messages SET (concern, approved) = (?, ?) WHERE id = ?";
-        self.run(sql, params![message.concern, message.approved, message.id.to_string()])
+    /// Holds a message that a restored backup has as waiting for the person, who may have approved it since.
+    pub fn doubt(&mut self, id: MessageId) -> Result<()> {
+        self.run("UPDATE messages SET (in_doubt, approved) = (1, 0) WHERE id = ?", [id.to_string()])
     }
 
     pub fn save_edit(&mut self, message: &Message) -> Result<()> {
@@ -305,5 +305,6 @@ fn read(row: &Row) -> Result<Message> {
         concern: row.get(18)?,
         editing: row.get(19)?,
         cut: row.get(20)?,
+        in_doubt: row.get(21)?,
     })
 }

@@ -22,6 +22,7 @@ const MIGRATIONS: &[M; LEDGER_FORMAT] = &[
     M::up(include_str!("migrations/3.sql")),
     M::up(include_str!("migrations/4.sql")),
     M::up(include_str!("migrations/5.sql")),
+    M::up(include_str!("migrations/6.sql")),
 ];
 
 /// In pages of 4 KiB. Checking them all would slow the start of a larger ledger. There SQLite reports damage when

@@ -47,14 +47,14 @@ impl Ledger {
 
     /// Call it after writing to the file. Returns whether that had changed.
     pub(super) fn renew_stamp(&mut self) -> bool {
-        let Some(path) = self.connection.path().map(Path::new) else { return false };
-        let Ok(file) = fs::metadata(path) else { return false };
+        let Some(path) = self.path().map(Path::to_owned) else { return false };
+        let Ok(file) = fs::metadata(&path) else { return false };
         let written_at = file.modified().ok();
         if *self.stamp.inode.get_or_insert(file.ino()) != file.ino() || written_at == self.stamp.written_at {
             return false;
         }
         let query = "SELECT coalesce((SELECT CAST(value AS INTEGER) FROM kept WHERE name = ?), 0)";
-        let count = open_without_log(path)
+        let count = open_without_log(&path)
             .and_then(|alone| alone.query_row(query, [Kept::Runs.to_string()], |row| row.get::<_, i64>(0)));
         (self.stamp.written_at, self.stamp.count) = (written_at, count.ok().map(i64::cast_unsigned));
         true
@@ -62,8 +62,8 @@ impl Ledger {
 
     /// The next hub then finds the backup alone, as if it had been restored with no hub running.
     pub(super) fn set_log_aside(&self) {
-        if let Some(path) = self.connection.path() {
-            fs::rename(format!("{path}-wal"), format!("{path}-wal.replaced")).ok();
+        if let Some(log) = self.log_path() {
+            fs::rename(&log, log.with_added_extension("replaced")).ok();
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A file that only holds room. On a full disk changes wait in memory, and it lets one more commit store them.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::opening::private_file;
 use super::{Ledger, Result};
@@ -48,9 +48,6 @@ impl Ledger {
     }
 
     fn reserve(&self) -> Option<PathBuf> {
-        self.connection
-            .path()
-            .filter(|path| !path.is_empty())
-            .map(|path| Path::new(path).with_file_name("reserve"))
+        self.path().map(|path| path.with_file_name("reserve"))
     }
 }

@@ -1,7 +1,6 @@
 //! Transactions, and the savepoints inside them.
 
 use std::fs::{self, File};
-use std::path::Path;
 
 use rusqlite::TransactionState;
 
@@ -31,8 +30,8 @@ impl Ledger {
     }
 
     fn has_shrunk(&mut self) -> std::result::Result<bool, Box<dyn std::error::Error>> {
-        let Some(path) = self.connection.path().filter(|path| !path.is_empty()) else { return Ok(false) };
-        let (log, length) = (format!("{path}-wal"), fs::metadata(path)?.len());
+        let Some((path, log)) = self.path().zip(self.log_path()) else { return Ok(false) };
+        let length = fs::metadata(path)?.len();
         let is_shorter = length < std::mem::replace(&mut self.length, length);
         // Another program may have vacuumed it, or may empty or lengthen the log between two looks.
         if is_shorter && !self.size().is_ok_and(|size| size <= length) {
@@ -73,11 +72,11 @@ impl Ledger {
 
     /// SQLite lets the log grow to 4 MiB and never shrinks it, which may be all the room that a disk has left.
     fn empty_log_if_cramped(&mut self) -> std::result::Result<(), Box<dyn std::error::Error>> {
-        let Some(path) = self.connection.path().filter(|path| !path.is_empty()) else { return Ok(()) };
+        let Some((path, log)) = self.path().zip(self.log_path()) else { return Ok(()) };
         let disk = rustix::fs::statvfs(path)?;
         let room = disk.f_frsize.saturating_mul(disk.f_bavail);
         // A file system that does not know its size reports none.
-        if disk.f_blocks == 0 || fs::metadata(format!("{path}-wal"))?.len() <= room {
+        if disk.f_blocks == 0 || fs::metadata(log)?.len() <= room {
             return Ok(());
         }
         // A checkpoint that fails halfway would take the last of the room.
@@ -95,11 +94,8 @@ impl Ledger {
     /// SQLite goes on writing to a log that has been deleted, which a crash would then take with it.
     /// Leaving the mode copies the log into the database, and entering it makes a new one.
     fn renew_missing_log(&mut self) -> Result<()> {
-        let Some(path) = self.connection.path() else { return Ok(()) };
-        if !Path::new(&format!("{path}-wal")).exists()
-            && Path::new(path).is_file()
-            && self.is_log_sound().unwrap_or(false)
-        {
+        let Some((path, log)) = self.path().zip(self.log_path()) else { return Ok(()) };
+        if !log.exists() && path.is_file() && self.is_log_sound().unwrap_or(false) {
             self.connection.execute_batch("PRAGMA journal_mode = DELETE; PRAGMA journal_mode = WAL")?;
             self.take_over_log().ok();
         }
@@ -123,9 +119,9 @@ impl Ledger {
     /// Cuts the log after its last commit. SQLite keeps the room that a failed transaction took, and its own way
     /// to give that back is a checkpoint, which needs more room first.
     fn trim_log(&self) -> std::result::Result<(), Box<dyn std::error::Error>> {
-        let Some(path) = self.connection.path().filter(|path| !path.is_empty()) else { return Ok(()) };
+        let Some(log) = self.log_path() else { return Ok(()) };
         let committed = self.committed_log_length()?;
-        let log = File::options().write(true).open(format!("{path}-wal"))?;
+        let log = File::options().write(true).open(log)?;
         if log.metadata()?.len() > committed {
             log.set_len(committed)?;
         }

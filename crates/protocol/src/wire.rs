@@ -14,7 +14,7 @@ use crate::Ticket;
 /// An artifact of 25 MiB takes 34 as base64.
 pub const CALL_LIMIT: usize = 36 * 1024 * 1024;
 /// The number of the ledger's migrations. A client has no ledger, and needs it to say which [`Build`] it is.
-pub const LEDGER_FORMAT: usize = 5;
+pub const LEDGER_FORMAT: usize = 6;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Call<Command> {

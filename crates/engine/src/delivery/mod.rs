@@ -93,7 +93,7 @@ impl Delivery {
             };
         };
         let envelope = envelope(cx, &message, receiver)?;
-        let typed = message.typed || message.is_in_doubt();
+        let typed = message.typed || message.in_doubt;
         let Message { state, now: is_urgent, .. } = message;
         let parcel = Parcel { id, envelope, state, clearance, typed, is_urgent };
         self.drive(cx, to, |courier, now| courier.accept(parcel, now))

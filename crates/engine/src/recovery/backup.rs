@@ -21,12 +21,11 @@ pub fn distrust_backup(
 ) -> ledger::Result<()> {
     cx.config.note_backup();
     for id in cx.ledger.all_on_their_way(|message| Ok(message.id))? {
-        let mut message = cx.ledger.known_message(id)?;
+        let message = cx.ledger.known_message(id)?;
         if needs_no_approval(cx, &message)? {
             messages::record(cx, message, State::Unconfirmed(UnconfirmedReason::Restored))?;
         } else if matches!((&message.state, message.to), (State::Queued(_), Party::Terminal(_))) {
-            message.doubt();
-            cx.ledger.save_concern(&message)?;
+            cx.ledger.doubt(id)?;
         }
     }
     for id in cx.terminals.ids() {

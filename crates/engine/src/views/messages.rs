@@ -98,9 +98,8 @@ impl Views<'_> {
             State::Delivered(_) if message.closed.is_none() => {
                 failure().or(self.obstacle_to_answer(message)?.map(|reason| ReasonView::new(&reason)))
             }
-            State::Queued(reason) if reason.holds_helper() && message.is_in_doubt() => {
-                let doubt = message.concern.as_deref().unwrap_or_default();
-                own.map(|own| ReasonView { text: format!("{} {doubt}", own.text), ..own })
+            State::Queued(reason) if reason.holds_helper() && message.in_doubt => {
+                own.map(|own| ReasonView { text: format!("{} {}", own.text, tieline_core::DOUBT), ..own })
             }
             // A helper's worktree may yet turn out to need the person's approval.
             State::Queued(WaitReason::Starting) if receiver.is_none() => {
