@@ -22,7 +22,7 @@ pub enum Need {
     SetupFailed,
     /// An agent asks for a worktree's work to be landed.
     Landing,
-    /// Messages wait on a quarantined link whose ends are both open again.
+    /// Messages wait on a quarantined link whose receiver is there to take them.
     Quarantine,
     /// An agent's turn ended in an error, and messages to it are held.
     TurnFailed,

@@ -73,7 +73,7 @@ verbs! {
         /// One setting, or all.
         Settings { key: Option<String> } -> Vec<Setting>, on_a_full_disk;
         /// A list is comma-separated, and an empty value removes a model or a role.
-        Set { key: String, value: String } -> Setting;
+        Set { key: String, value: String } -> Setting, on_a_full_disk;
         /// What is wrong in the settings and contracts, as sentences.
         Mistakes -> Vec<String>, on_a_full_disk;
         /// Answers with the copies as they are after the action.
@@ -241,7 +241,7 @@ verbs! {
             force: bool,
         } -> Removed;
         /// Follows a project, which goes by its name or its folder, to the folder that it has moved to.
-        Relocate { project: String, folder: String } -> Vec<TerminalView>, not_repeatable;
+        Relocate { project: String, folder: String, merge: bool } -> Vec<TerminalView>, not_repeatable;
         Diagnose(surroundings: Surroundings) -> Diagnosis, slow, on_a_full_disk;
         /// The part of a diagnosis that takes no time.
         Troubles -> Vec<Trouble>, on_a_full_disk;

@@ -233,6 +233,7 @@ impl Operation for LogWorktree {
 pub struct RelocationPlan {
     pub from: String,
     pub to: Folder,
+    pub merge: bool,
 }
 
 impl Handle for verb::Relocate {
@@ -241,7 +242,7 @@ impl Handle for verb::Relocate {
     fn handle(self, Engine { cx, .. }: &mut Engine, _: Party) -> Outcome<Self::Output> {
         let from = recovery::folder_of(&self.project, &cx.ledger.terminals()?)?;
         let to = Folder::typed(cx, Place { path: Place::of(&self.folder).path, ..Place::of(&from) })?;
-        Ok(RelocationPlan { from, to })
+        Ok(RelocationPlan { from, to, merge: self.merge })
     }
 }
 
@@ -250,21 +251,22 @@ pub struct MoveProject {
     pub from: String,
     pub to: String,
     pub is_still_there: bool,
+    pub merge: bool,
 }
 
 impl Operation for MoveProject {
     type Output = Vec<TerminalView>;
 
     fn run(self, engine: &mut Engine) -> Outcome<Self::Output> {
-        let Self { from, to, is_still_there } = self;
+        let Self { from, to, is_still_there, merge } = self;
         let next = "Name the folder that it has moved to.";
         if to == from {
             return refuse(Code::WrongState, format!("The project is in {to} already."), next);
         }
-        // A forgotten FOLDER would otherwise merge the project into whichever is here.
-        if is_still_there && engine.cx.ledger.terminals()?.iter().any(|it| it.project_folder == to) {
-            let cause = format!("{from} is still there, and {to} is a project with terminals of its own.");
-            return refuse(Code::WrongState, cause, next);
+        // A forgotten FOLDER would otherwise merge the project into whichever is here, which cannot be undone.
+        if !merge && engine.cx.ledger.terminals()?.iter().any(|it| it.project_folder == to) {
+            let cause = format!("{to} is a project with terminals of its own.");
+            return refuse(Code::WrongState, cause, format!("{next} If this is it, add --merge."));
         }
         // What its agents may share would move away from under them.
         if is_still_there && engine.cx.terminals.all().any(|open| open.record.project_folder == from) {

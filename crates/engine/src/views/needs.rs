@@ -46,18 +46,21 @@ impl Views<'_> {
         let need = if let Some(reason) = link.waits_because(cx.config.approves_links()) {
             NeedView {
                 terms: links::terms(cx, link, link.requested)?,
+                actions: Need::LinkRequest.actions().iter().map(|&offer| link_action(offer, link)).collect(),
                 ..row(link.id, Need::LinkRequest, &reason)
             }
         } else if let Some(reason) = link.quarantined_because()
-            && links::can_relink(cx, link)
+            && !cx.terminals.has_left(link.to)
             && cx.ledger.has_waiting_for(&reason, from, to)?
         {
-            row(link.id, Need::Quarantine, &reason)
+            let sender = terminals::address_of(cx, link.from)?;
+            let first = format!("To relink it, first run `tieline restart {sender}`.");
+            let terms = Vec::from_iter(cx.terminals.has_left(link.from).then_some(first));
+            NeedView { terms, actions: self.actions_on_link(link), ..row(link.id, Need::Quarantine, &reason) }
         } else {
             return Ok(None);
         };
-        let actions = need.kind.actions().iter().map(|&offer| link_action(offer, link)).collect();
-        Ok(Some(NeedView { link: Some(links::view(cx, link)?), actions, ..need }))
+        Ok(Some(NeedView { link: Some(links::view(cx, link)?), ..need }))
     }
 
     /// The latest requests that await their answer and the latest of what they have not read, oldest first.

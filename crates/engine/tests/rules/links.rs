@@ -184,3 +184,15 @@ fn read_access_cannot_be_granted_into_a_quarantine() {
     rig.person(verb::Relink { target: None });
     assert_eq!(Vec::from_iter(rig.pending().into_iter().map(|need| need.reason.code)), ["read_access"]);
 }
+
+#[test]
+fn an_answer_from_an_agent_that_has_since_left_is_listed_for_the_person() {
+    let (mut rig, ann, bob) = pair();
+    let request = rig.ask(ann, bob, "Which port?").unwrap();
+    rig.work(ann);
+    rig.reply(bob, request, "8080").unwrap();
+    rig.close(bob);
+    let [need] = &rig.pending()[..] else { panic!("{:?}", rig.pending()) };
+    assert!(need.terms[0].contains("tieline restart shop/bob"), "{need:?}");
+    assert_eq!(Vec::from_iter(need.actions.iter().map(|it| &*it.label)), ["Clear"]);
+}

@@ -17,7 +17,8 @@ impl Finish<Vec<TerminalView>> for RelocationPlan {
     async fn finish(self, hub: &Hub) -> Result<Vec<TerminalView>, Refusal> {
         let old = Folder { host: self.to.host.clone(), path: Place::of(&self.from).path.into() };
         let to = find(hub, self.to).await?;
-        hub.run(MoveProject { from: self.from, to, is_still_there: find(hub, old).await.is_ok() }).await
+        let is_still_there = find(hub, old).await.is_ok();
+        hub.run(MoveProject { from: self.from, to, is_still_there, merge: self.merge }).await
     }
 }
 

@@ -203,6 +203,8 @@ mod tests {
     fn a_mistake_does_not_repeat_a_misplaced_value() {
         let mistake = Settings::parse("[profiles.work]\nenvironment = 'KEY=private'").err().unwrap();
         assert_eq!(mistake.cause, "invalid type: string, expected a map");
+        let mistake = Settings::parse("[profiles.work]\nenvironment = { PIN = 4711 }").err().unwrap();
+        assert_eq!(mistake.cause, "invalid type: integer, expected a string");
     }
 
     #[test]

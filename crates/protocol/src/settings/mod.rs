@@ -118,10 +118,13 @@ impl Mistake {
 
 /// A value in the wrong place may be a secret, and agents and the log are told of mistakes too.
 fn without_value(cause: &str) -> String {
-    match cause.strip_prefix("invalid type: string \"").and_then(|rest| rest.rsplit_once("\", expected")) {
-        Some((_, expected)) => format!("invalid type: string, expected{expected}"),
-        None => cause.to_owned(),
-    }
+    let Some((found, expected)) =
+        cause.strip_prefix("invalid type: ").and_then(|it| it.rsplit_once(", expected"))
+    else {
+        return cause.to_owned();
+    };
+    let kind = found.split(['"', '`']).next().unwrap_or_default().trim_end();
+    format!("invalid type: {kind}, expected{expected}")
 }
 
 impl Settings {

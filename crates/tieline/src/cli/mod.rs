@@ -163,6 +163,9 @@ pub enum Command {
         /// Where it is now
         #[arg(default_value = ".")]
         folder: PathBuf,
+        /// Join the terminals that are there already
+        #[arg(long)]
+        merge: bool,
     },
     /// Restore quarantined links: one, a terminal's, or all whose ends are open
     Relink {

@@ -151,3 +151,15 @@ fn a_device_can_be_revoked_on_a_full_disk_and_stays_so() {
         tieline down >/dev/null"#;
     assert_eq!(on_a_small_disk(&world, script).json()["devices"], json!([]));
 }
+
+#[test]
+fn a_setting_can_be_changed_while_the_disk_is_too_full_for_the_ledger() {
+    let script = r#"
+        set -e
+        head -c 20000 /dev/zero >"$TIELINE_HOME/room"
+        cat /dev/zero >"$TIELINE_HOME/filler" || rm "$TIELINE_HOME/room"
+        tieline ls 2>&1 | grep -q 'is full'
+        tieline config set links.auto_approve false --json
+        tieline down >/dev/null"#;
+    assert_eq!(on_a_small_disk(&world(), script).json()["value"], false);
+}
