@@ -7,6 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use strum::{Display, IntoStaticStr};
 
+use crate::Stance;
 use crate::courier::PATIENCE;
 
 /// Said of a held message that is in doubt.
@@ -157,6 +158,11 @@ impl WaitReason {
             }
             _ => self.to_string(),
         }
+    }
+
+    /// The agent runs on with no contract to read it by. A new variant would be refused by an older hub or outpost.
+    pub fn is_unread(&self) -> bool {
+        matches!(self, Self::OtherView { name } if name == Stance::UNREAD)
     }
 
     /// No contract fits the receiver's program or its screen.

@@ -57,7 +57,10 @@ impl ArtifactStore {
         };
         for path in paths {
             write_durably(path, bytes).map_err(|error| {
-                paths.iter().for_each(|path| drop(fs::remove_file(path)));
+                for path in paths {
+                    fs::remove_file(path).ok();
+                    fs::remove_dir(path.with_file_name("")).ok();
+                }
                 Refusal::io(format_args!("The copy cannot be kept at {}", path.display()), error)
             })?;
         }

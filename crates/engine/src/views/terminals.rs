@@ -1,6 +1,6 @@
 //! Terminals and links.
 
-use tieline_core::{Link, Party, Stance, TerminalId, WaitReason};
+use tieline_core::{Link, Party, TerminalId, WaitReason};
 use tieline_protocol::{
     Baseline, Identity, LinkView, ReasonView, TerminalState, TerminalView, WorkingFolder,
 };
@@ -86,9 +86,7 @@ impl Views<'_> {
     /// What would be lost if the terminal were ended now, as the end of a sentence.
     pub fn work_at_stake(self, id: TerminalId) -> Option<&'static str> {
         let open = self.cx.terminals.get(id)?;
-        let is_unread = |it| {
-            it == WaitReason::UnknownScreen || it == WaitReason::OtherView { name: Stance::UNREAD.into() }
-        };
+        let is_unread = |it: WaitReason| it == WaitReason::UnknownScreen || it.is_unread();
         if open.agent().is_none() {
             open.details.has_job.then_some("is running a command")
         } else if self.obstacle(id).is_some_and(is_unread) {

@@ -54,6 +54,8 @@ async fn keys_arrive_when_the_input_is_dev_tty() {
     std::fs::write(rig.path("program"), ECHO).unwrap();
     let mut client = rig.start("$HOST run inner sh program </dev/tty").await;
     client.shows(">").await;
+    let mut inner = rig.connect("inner").await;
+    inner.ends_program = true;
     rig.viewer(SIZE).await.press("typed").await;
     client.shows(">typed").await;
 }

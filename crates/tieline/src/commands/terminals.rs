@@ -85,7 +85,7 @@ fn last_screen(client: &Client, target: String) -> Outcome {
     let LastScreen { terminal, text } = client.call(verb::LastScreen { target })?;
     let Some(text) = text else {
         let cause =
-            format!("{} is closed, and left no last screen, as after a power cut.", terminal.address());
+            format!("{} is closed, and left no last screen, as after a power cut or on a full disk.", terminal.address());
         return Err(Refusal::new(Code::TerminalClosed, cause, "`tieline restart` opens it again."));
     };
     say(&format!("{} is {}. This was its last screen.", terminal.address(), render::state(&terminal)));
