@@ -68,6 +68,9 @@ pub enum ChannelKind {
     Stored {
         terminal: TerminalId,
         verb: Verb,
+        /// It is no time of day, since the two clocks may differ.
+        #[serde(default)]
+        age: Duration,
     },
     /// A stored send whose file has been lost.
     Lost {

@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use jiff::Timestamp;
 use rusqlite::{Row, params};
+use tieline_core::address::Address;
 use tieline_core::{DeviceId, LinkId, MessageId, TerminalId};
 use tieline_protocol::{ActivityEntry, ActivityQuery, LogEntry, Topic};
 
@@ -65,6 +66,28 @@ impl Ledger {
 
     pub fn has_step(&self, id: MessageId, event: &str) -> Result<bool> {
         self.exists("SELECT 1 FROM events WHERE subject = ? AND event = ?", [&id.to_string(), event])
+    }
+
+    /// The terminal was first opened, renamed or relocated after that time.
+    pub fn was_named_since(&self, id: TerminalId, since: i64) -> Result<bool> {
+        self.exists(
+            "SELECT 1 FROM events WHERE subject = ?1 AND event IN ('renamed', 'relocated') AND at > ?2
+             UNION ALL SELECT 1 WHERE (SELECT min(at) FROM events WHERE subject = ?1 AND event = 'opened') > ?2",
+            params![id.to_string(), since],
+        )
+    }
+
+    /// Another terminal that has or had this one's name was closed, removed or renamed after that time.
+    pub fn has_namesake_left_since(&self, Address { id, name, .. }: &Address, since: i64) -> Result<bool> {
+        self.exists(
+            "SELECT 1 FROM events INDEXED BY events_about_no_message CROSS JOIN terminals ON id = subject
+             WHERE NOT about_message AND at > ?3 AND event IN ('closed', 'removed', 'renamed') AND id != ?1 AND (
+                 name = ?2 OR EXISTS (
+                     SELECT 1 FROM former_addresses WHERE terminal = id AND substr(address, -length(?2) - 1) = '/' || ?2
+                 )
+             )",
+            params![id.to_string(), name, since],
+        )
     }
 
     /// Whether a message of the person's has reached the terminal since this one did.

@@ -127,6 +127,8 @@ fn run_every_query(ledger: &mut Ledger) -> Result<()> {
 
     ledger.timeline(id)?;
     ledger.latest_position()?;
+    ledger.was_named_since(ann, i64::MAX)?;
+    ledger.has_namesake_left_since(&ledger.known_terminal(ann)?.address, i64::MAX)?;
     for subject in [None, Some(ann.to_string())] {
         ledger.log_entries(subject.as_deref(), LIMIT)?;
     }

@@ -108,6 +108,10 @@ impl Home {
         self.state.join("outbox")
     }
 
+    pub fn outbox_marks(&self) -> PathBuf {
+        self.temp().join("outbox")
+    }
+
     /// What leads another process to this same home, from any folder.
     pub fn variables(&self) -> Vec<(String, OsString)> {
         if self.state == self.config {

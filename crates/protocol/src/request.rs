@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Command, DeviceRole, Draft, ENDLESS_WAIT, FanOut, PersonVerb, Sharing, Verb, Wait};
+use crate::{Command, DeviceRole, Draft, ENDLESS_WAIT, FanOut, PersonVerb, Purpose, Sharing, Verb, Wait};
 
 /// How long `--wait` lasts for the person unless they say otherwise. An agent's is shorter.
 pub const LONGEST_DEFAULT_WAIT: Duration = Duration::from_secs(10 * 60);
@@ -102,6 +102,19 @@ impl Verb {
             | Self::Share(Sharing { key, title: body, .. }) => Some((key, body)),
             _ => None,
         }
+    }
+
+    /// The words by which a send names its receivers.
+    pub fn targets(&self) -> impl Iterator<Item = &str> {
+        let (whole, list) = match self {
+            Self::Send(Draft {
+                purpose: Purpose::Request { target, .. } | Purpose::Note { target }, ..
+            })
+            | Self::Share(Sharing { target, .. }) => (Some(target), None),
+            Self::FanOut(FanOut { targets, .. }) => (Some(targets), Some(targets.split(','))),
+            _ => (None, None),
+        };
+        whole.map(String::as_str).into_iter().chain(list.into_iter().flatten()).map(str::trim)
     }
 
     /// A host that is cut off keeps it for the hub. Unheard, `Printed` would have its messages typed again.

@@ -152,6 +152,8 @@ pub struct TakeStored {
     pub host: String,
     pub sender: TerminalId,
     pub verb: Verb,
+    /// In Unix milliseconds, by this machine's clock.
+    pub stored_at: i64,
 }
 
 impl Operation for TakeStored {
@@ -159,7 +161,7 @@ impl Operation for TakeStored {
     const READS_FILES: bool = true;
 
     fn run(self, engine: &mut Engine) -> Outcome<Self::Output> {
-        let Self { host, sender, verb } = self;
+        let Self { host, sender, verb, stored_at } = self;
         let Some(terminal) = engine.cx.ledger.terminal(sender)? else {
             let next = "It stays on its host, for the ledger that does.";
             return refuse(Code::UnknownCaller, format!("This ledger does not know {sender}."), next);
@@ -182,7 +184,7 @@ impl Operation for TakeStored {
                 "It was reported as lost, and has turned up again.",
                 "Send it again if you have not.",
             ),
-            false => carry_out_stored(engine, Party::Terminal(sender), verb),
+            false => carry_out_stored(engine, Party::Terminal(sender), verb, stored_at),
         };
         let refusal = match engine.atomically(carry_out)? {
             // It stays on its host, to be forwarded again.
@@ -237,7 +239,13 @@ fn lost_mark(sender: TerminalId, fingerprint: &str) -> String {
     format!("{sender}.lost.{fingerprint:.32}")
 }
 
-fn carry_out_stored(Engine { cx, delivery, .. }: &mut Engine, sender: Party, verb: Verb) -> Outcome<()> {
+fn carry_out_stored(
+    Engine { cx, delivery, .. }: &mut Engine,
+    sender: Party,
+    verb: Verb,
+    stored_at: i64,
+) -> Outcome<()> {
+    sending::check_names_stand(cx, sender, &verb, stored_at)?;
     match verb {
         Verb::Send(draft) => sending::send(cx, delivery, sender, draft).map(drop),
         Verb::FanOut(fan_out) => sending::fan_out(cx, delivery, sender, fan_out).map(drop),

@@ -4,6 +4,7 @@ mod artifacts;
 mod keys;
 mod notices;
 mod rounds;
+mod stored;
 
 use tieline_core::text::preview;
 use tieline_core::{
@@ -16,6 +17,7 @@ pub use self::artifacts::check_copies;
 pub use self::keys::{key_of_part, repeat_of, sent_with};
 pub use self::notices::*;
 pub use self::rounds::fan_out;
+pub use self::stored::check_names_stand;
 use crate::delivery::Delivery;
 use crate::{Context, Outcome, ledger, links, messages, refuse, terminals};
 

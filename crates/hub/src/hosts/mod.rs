@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{fs, io};
 
+use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tieline_agents::Contracts;
@@ -277,6 +278,7 @@ impl Host {
     async fn serve(self, kind: ChannelKind, channel: Channel) -> io::Result<()> {
         let host = self.0.name.clone();
         let hub = &self.0.hub;
+        let now = Timestamp::now();
         if let ChannelKind::Call { terminal, .. } | ChannelKind::Stored { terminal, .. } = kind {
             self.await_sight(terminal).await;
         }
@@ -286,8 +288,9 @@ impl Host {
                 let mut slot = TransferSlot::default();
                 channel.answer(slot.call(hub, origin, Command::Anyone(verb))).await
             }
-            ChannelKind::Stored { terminal, verb } => {
-                channel.answer(self.record(TakeStored { host, sender: terminal, verb })).await
+            ChannelKind::Stored { terminal, verb, age } => {
+                let stored_at = now.checked_sub(age).unwrap_or_default().as_millisecond();
+                channel.answer(self.record(TakeStored { host, sender: terminal, verb, stored_at })).await
             }
             ChannelKind::Lost { terminal, fingerprint } => {
                 channel.answer(self.record(ReportLost { host, sender: terminal, fingerprint })).await

@@ -61,7 +61,7 @@ impl Outpost {
             local: Local::new(home.clone(), spools),
             terminals: watch::Sender::default(),
             uplink: watch::Sender::default(),
-            outbox: Outbox::open(home.outbox())?,
+            outbox: Outbox::open(home)?,
             launching: RwLock::default(),
             stopping: CancellationToken::new(),
         }));
@@ -98,13 +98,6 @@ impl Outpost {
     }
 
     async fn run(self, listener: UnixListener) {
-        self.take_uplinks(listener).await;
-        while !self.0.outbox.mark_lost() && self.is_needed() {
-            tokio::time::sleep(SOCKET_CHECK).await;
-        }
-    }
-
-    async fn take_uplinks(&self, listener: UnixListener) {
         let mut uplink: Option<AbortOnDropHandle<()>> = None;
         let socket = || FileIdentity::of(&self.0.local.home.uplink_socket());
         let bound = socket();
@@ -126,8 +119,6 @@ impl Outpost {
                 // Nobody could reach it again, and its lock would keep the next one out.
                 () = tokio::time::sleep(SOCKET_CHECK) => if socket() != bound {
                     return;
-                } else {
-                    self.0.outbox.find_marks();
                 },
                 () = self.0.stopping.cancelled() => return,
             }

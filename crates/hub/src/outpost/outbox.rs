@@ -1,13 +1,15 @@
 //! Sends that wait on a host for the hub, each in a file of its own. One is removed only when the hub
 //! has it on disk, and its key makes a second forwarding harmless.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tieline_core::{Code, Refusal, TerminalId, WAITING_LIMIT, check_body};
-use tieline_machine::private::write_private;
+use tieline_machine::Home;
+use tieline_machine::private::{open_in_temp, write_private};
 use tieline_protocol::Verb;
 use tokio::sync::watch;
 
@@ -20,41 +22,44 @@ const NO_SEND: &str = "read-";
 
 pub struct Outbox {
     folder: PathBuf,
-    /// By their numbers, which give their order.
-    sends: watch::Sender<BTreeMap<u64, StoredSend>>,
+    /// In the temp folder, with an empty file for each send. A sender is then told if `folder` is lost or restored.
+    marks: PathBuf,
+    sends: watch::Sender<BTreeSet<StoredSend>>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct StoredSend {
+    /// It gives their order.
+    number: u64,
     sender: TerminalId,
     fingerprint: String,
 }
 
+impl StoredSend {
+    fn of_file(entry: fs::DirEntry) -> Option<Self> {
+        let name = entry.file_name().into_string().ok()?;
+        let [number, sender, fingerprint] = name.split('.').collect::<Vec<_>>().try_into().ok()?;
+        Some(Self {
+            number: number.parse().ok()?,
+            sender: sender.parse().ok()?,
+            fingerprint: fingerprint.to_owned(),
+        })
+    }
+
+    fn path_in(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("{}.{}.{}", self.number, self.sender, self.fingerprint))
+    }
+}
+
 impl Outbox {
-    pub fn open(folder: PathBuf) -> io::Result<Self> {
-        Ok(Self { sends: watch::Sender::new(stored_in(&folder)?.collect()), folder })
-    }
-
-    /// Leaves an empty file for each send that has gone with its folder, so that the next outpost tells its sender.
-    /// Returns false while there is no folder to leave it in, since the old one may yet be put back.
-    pub fn mark_lost(&self) -> bool {
-        let (sends, has_folder) = (self.sends.borrow(), self.folder.exists());
-        for (&number, stored) in sends.iter() {
-            File::create_new(self.path(number, stored)).ok();
-        }
-        sends.is_empty() || has_folder
-    }
-
-    /// Takes up what an outpost that overlapped with this one has marked as lost.
-    pub fn find_marks(&self) {
-        let is_mark = |(number, stored): &(u64, StoredSend)| {
-            self.path(*number, stored).metadata().is_ok_and(|it| it.len() == 0)
-        };
-        for (number, stored) in stored_in(&self.folder).into_iter().flatten().filter(is_mark) {
-            self.sends.send_if_modified(|sends| {
-                !sends.contains_key(&number) && sends.insert(number, stored).is_none()
-            });
-        }
+    pub fn open(home: &Home) -> io::Result<Self> {
+        let (folder, marks) = (home.outbox(), home.outbox_marks());
+        let files = fs::read_dir(&folder)?.chain(fs::read_dir(&marks).into_iter().flatten());
+        Ok(Self {
+            sends: watch::Sender::new(files.flatten().filter_map(StoredSend::of_file).collect()),
+            folder,
+            marks,
+        })
     }
 
     /// Returns once it is on disk.
@@ -62,13 +67,12 @@ impl Outbox {
         send.as_send().map(|(_, text)| check_body(text)).transpose()?;
         let bytes = serde_json::to_vec(send).expect("a verb is plain data");
         let kind = if send.as_send().is_some() { "" } else { NO_SEND };
-        let stored = StoredSend { sender, fingerprint: format!("{kind}{}", send.fingerprint()) };
+        let fingerprint = format!("{kind}{}", send.fingerprint());
         let sends = self.sends.borrow().clone();
-        if sends.values().any(|earlier| *earlier == stored) {
+        if sends.iter().any(|earlier| earlier.sender == sender && earlier.fingerprint == fingerprint) {
             return Ok(());
         }
-        let sizes =
-            sends.iter().filter_map(|(&number, it)| Some(self.path(number, it).metadata().ok()?.len()));
+        let sizes = sends.iter().filter_map(|it| Some(it.path_in(&self.folder).metadata().ok()?.len()));
         if self.count_of(sender) >= WAITING_LIMIT as usize
             || sizes.sum::<u64>() + bytes.len() as u64 > SIZE_LIMIT
         {
@@ -78,23 +82,25 @@ impl Outbox {
             );
             return Err(Refusal::new(Code::LinkFull, cause, "Send it when the hub is back."));
         }
-        let number = sends.last_key_value().map_or(0, |(last, _)| last + 1);
-        let written = write_private(&self.path(number, &stored), &bytes);
+        let stored =
+            StoredSend { number: sends.last().map_or(0, |last| last.number + 1), sender, fingerprint };
+        let written = write_private(&stored.path_in(&self.folder), &bytes);
         written.and_then(|()| File::open(&self.folder)?.sync_all()).map_err(|error| {
             let cause = format!("The hub is out of reach, and this cannot be stored here: {error}.");
             Refusal::new(Code::Io, cause, "Send it again later.")
         })?;
-        self.sends.send_modify(|sends| drop(sends.insert(number, stored)));
+        open_in_temp(&self.marks).and_then(|_| File::create_new(stored.path_in(&self.marks))).ok();
+        self.sends.send_modify(|sends| _ = sends.insert(stored));
         Ok(())
     }
 
     pub fn count_of(&self, sender: TerminalId) -> usize {
-        self.sends.borrow().values().filter(|stored| stored.sender == sender).count()
+        self.sends.borrow().iter().filter(|stored| stored.sender == sender).count()
     }
 
     pub async fn emptied_of(&self, sender: TerminalId) {
         let mut sends = self.sends.subscribe();
-        sends.wait_for(|sends| sends.values().all(|stored| stored.sender != sender)).await.ok();
+        sends.wait_for(|sends| sends.iter().all(|stored| stored.sender != sender)).await.ok();
     }
 
     /// One at a time, for as long as the line stands.
@@ -103,19 +109,17 @@ impl Outbox {
         // The hub's ledger does not know these senders, and the one that does may be put back.
         let mut strangers = HashSet::new();
         loop {
-            let next = |sends: &BTreeMap<u64, StoredSend>| {
-                sends
-                    .iter()
-                    .find(|(_, it)| !strangers.contains(&it.sender))
-                    .map(|(&number, it)| (number, it.clone()))
+            let next = |sends: &BTreeSet<StoredSend>| {
+                sends.iter().find(|it| !strangers.contains(&it.sender)).cloned()
             };
             let found =
                 next(&*sends.wait_for(|sends| next(sends).is_some()).await.map_err(io::Error::other)?);
-            let (number, stored) = found.expect("it was waited for");
-            let path = self.path(number, &stored);
-            let outcome = match fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)) {
-                Ok(verb) => {
-                    let response = line.call(&ChannelKind::Stored { terminal: stored.sender, verb }).await?;
+            let stored = found.expect("it was waited for");
+            let path = stored.path_in(&self.folder);
+            let outcome = match read(&path) {
+                Ok((verb, age)) => {
+                    let response =
+                        line.call(&ChannelKind::Stored { terminal: stored.sender, verb, age }).await?;
                     if response.outcome.as_ref().is_err_and(|it| it.code == Code::UnknownCaller) {
                         strangers.insert(stored.sender);
                         continue;
@@ -124,37 +128,31 @@ impl Outbox {
                 }
                 Err(error) => Err(error.to_string()),
             };
-            match outcome {
-                Ok(_) => drop(fs::remove_file(&path)),
-                Err(_) if stored.fingerprint.starts_with(NO_SEND) => drop(fs::remove_file(&path)),
-                // It must not hold up the rest, and somebody may want it yet.
-                Err(cause) => {
-                    tracing::error!(file = %path.display(), cause, "a stored send cannot be read, and is set aside");
-                    let lost = ChannelKind::Lost { terminal: stored.sender, fingerprint: stored.fingerprint };
-                    // An earlier hub does not know of this, and closes only its channel.
-                    if let Err(error) = line.call(&lost).await
-                        && line.has_ended()
-                    {
-                        return Err(error);
-                    }
-                    fs::rename(&path, path.with_added_extension("unreadable")).ok();
+            // It must not hold up the rest, and somebody may want it yet.
+            if let Err(cause) = outcome
+                && !stored.fingerprint.starts_with(NO_SEND)
+            {
+                tracing::error!(file = %path.display(), cause, "a stored send cannot be read, and is set aside");
+                let lost =
+                    ChannelKind::Lost { terminal: stored.sender, fingerprint: stored.fingerprint.clone() };
+                // An earlier hub does not know of this, and closes only its channel.
+                if let Err(error) = line.call(&lost).await
+                    && line.has_ended()
+                {
+                    return Err(error);
                 }
+                fs::rename(&path, path.with_added_extension("unreadable")).ok();
             }
-            self.sends.send_modify(|sends| drop(sends.remove(&number)));
+            // In this order, or a crash between the two would make a lost send of one that arrived.
+            fs::remove_file(stored.path_in(&self.marks)).ok();
+            fs::remove_file(&path).ok();
+            self.sends.send_modify(|sends| _ = sends.remove(&stored));
         }
-    }
-
-    fn path(&self, number: u64, StoredSend { sender, fingerprint }: &StoredSend) -> PathBuf {
-        self.folder.join(format!("{number}.{sender}.{fingerprint}"))
     }
 }
 
-fn stored_in(folder: &Path) -> io::Result<impl Iterator<Item = (u64, StoredSend)> + use<>> {
-    let stored = |entry: fs::DirEntry| {
-        let name = entry.file_name().into_string().ok()?;
-        let [number, sender, fingerprint] = name.split('.').collect::<Vec<_>>().try_into().ok()?;
-        let send = StoredSend { sender: sender.parse().ok()?, fingerprint: fingerprint.to_owned() };
-        Some((number.parse().ok()?, send))
-    };
-    Ok(fs::read_dir(folder)?.flatten().filter_map(stored))
+/// With the time since it was stored.
+fn read(path: &Path) -> io::Result<(Verb, Duration)> {
+    let age = path.metadata()?.modified()?.elapsed().unwrap_or_default();
+    Ok((serde_json::from_slice(&fs::read(path)?)?, age))
 }

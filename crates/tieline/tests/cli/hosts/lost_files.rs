@@ -140,3 +140,16 @@ fn a_host_that_answers_from_another_home_is_not_taken_for_one_whose_terminals_ha
     host.wait_for_state("connected");
     assert_eq!(world.wait_for_state("bob", "idle")["host_pid"], before["host_pid"]);
 }
+
+#[test]
+fn the_sender_is_told_though_the_outpost_that_stored_its_send_has_gone_too() {
+    let (world, host, _ann, bob) = far_pair();
+    host.wire().cut();
+    world.wait_for_state("bob", "unreachable");
+    kept(bob.attempt(&["link", "send", "ann", "doomed", "--no-reply"]));
+    let outbox = fs::read_dir(host.on_disk(host.outpost().join("outbox"))).unwrap();
+    outbox.for_each(|file| fs::remove_file(file.unwrap().path()).unwrap());
+    host.kill_outpost();
+    host.reconnect();
+    bob.wait_for_prompt("has been lost");
+}

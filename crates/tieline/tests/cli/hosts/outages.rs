@@ -124,3 +124,24 @@ fn the_next_hub_finds_the_host_as_the_last_one_left_it() {
     assert_eq!((bob.count("for later"), ann.count("while it was down")), (1, 1));
     assert!(each(&world.list(&["links"]), "state").iter().all(|state| state == "active"));
 }
+
+#[test]
+fn a_kept_send_comes_back_if_its_target_has_come_to_mean_another_terminal() {
+    let (world, host, _ann, bob) = far_pair();
+    let first = world.terminal("ann").unwrap();
+    let elsewhere = world.fake(world.project("docs"), "ann");
+    host.wire().cut();
+    world.wait_for_state("bob", "unreachable");
+    for (target, body) in [("ann", "to the first"), ("cy", "to nobody yet"), ("docs/ann", "as meant")] {
+        kept(bob.attempt(&["link", "send", target, body, "--no-reply"]));
+    }
+    // The age of a send is off by as long as its way to the hub takes.
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    world.json(&["close", id(&first)]);
+    let cy = world.fake(world.project("docs"), "cy");
+    host.reconnect();
+    elsewhere.wait_for_prompt("as meant");
+    bob.wait_for_prompt("`ann` now means docs/ann");
+    bob.wait_for_prompt("`cy` now means docs/cy");
+    assert_eq!((elsewhere.count("to the first"), cy.prompts().len()), (0, 0));
+}
