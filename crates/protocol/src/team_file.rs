@@ -185,6 +185,13 @@ pub fn mistake(file: &str, mistake: &dyn std::fmt::Display) -> Refusal {
     Refusal::new(Code::BadTeamFile, harmless_line(&format!("{file}, {mistake}.")), "Mend that and try again.")
 }
 
+impl Found {
+    /// The terminal was started from an entry just like this one.
+    pub fn started(&self, terminal: &crate::TerminalView, member: &Member) -> bool {
+        self.entries.get(&terminal.id) == Some(&member.digest())
+    }
+}
+
 impl Member {
     fn from_written((name, written): (Spanned<String>, WrittenMember)) -> Result<Self, Fault> {
         let WrittenMember { command, profile, agent, host, folder, worktree, role } = written;

@@ -15,8 +15,8 @@ use tieline_protocol::{LinkView, TerminalState, TerminalView, verb};
 use super::Entry;
 
 pub(super) struct Linker {
-    /// The folder of each agent's project, by its name.
-    projects: BTreeMap<String, String>,
+    /// The folder of each agent's project and the name of its terminal, by its name in the file.
+    places: BTreeMap<String, (String, String)>,
     /// Each link of the file, and what came of it once it is made.
     links: Vec<(TeamLink, Option<LinkView>)>,
     is_repeat: bool,
@@ -33,8 +33,12 @@ impl Linker {
                 .map_err(|error| Refusal::io("Signals cannot be caught", error))?;
         }
         let own = entries.iter().filter(|entry| !entry.is_name_taken);
+        let place = |Entry { member, project, terminal, .. }: &Entry| {
+            let name = terminal.as_ref().map_or(&member.name, |it| &it.name);
+            (member.name.clone(), (project.clone(), name.clone()))
+        };
         Ok(Self {
-            projects: own.map(|entry| (entry.member.name.clone(), entry.project.clone())).collect(),
+            places: own.map(place).collect(),
             links: links.into_iter().map(|link| (link, None)).collect(),
             is_repeat,
             interruption,
@@ -60,7 +64,7 @@ impl Linker {
 
     fn link(&mut self, client: &Client, terminals: &[TerminalView]) -> Result<(), Refusal> {
         let id = |name: &String| {
-            let project = self.projects.get(name)?;
+            let (project, name) = self.places.get(name)?;
             Some(
                 terminals.iter().find(|it| it.name == *name && it.project_folder == *project)?.id.to_string(),
             )

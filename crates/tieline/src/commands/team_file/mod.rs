@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde_json::json;
-use tieline_agents::{Contracts, shell_word};
+use tieline_agents::{Contracts, process, shell_word};
 use tieline_core::{Code, Refusal};
 use tieline_machine::client::Client;
 use tieline_machine::launch::spelled_exactly;
@@ -42,7 +42,7 @@ struct Entry {
     order: OpenOrder,
     /// The folder of its project.
     project: String,
-    /// The terminal of its name in its project, if there is one.
+    /// The terminal in its project that has its name, or had it when the file started it.
     terminal: Option<TerminalView>,
     /// Instead, that name belongs to a terminal with another program, which the file has no say over.
     is_name_taken: bool,
@@ -89,6 +89,7 @@ fn entries(client: &Client, team: &Found, members: Vec<Member>) -> Result<Vec<En
     let terminals = client.call(verb::Terminals {})?;
     let (contracts, _) = Contracts::load(&client.home().contracts());
     let file = Place::of(&team.file);
+    let names: Vec<String> = members.iter().map(|member| member.name.clone()).collect();
     let entry = |member: Member| {
         let written = member.folder.as_deref().map(Path::new);
         let folder: PathBuf = match (&member.host, written) {
@@ -118,8 +119,9 @@ fn entries(client: &Client, team: &Found, members: Vec<Member>) -> Result<Vec<En
             surroundings: Surroundings::here(),
             ..OpenOrder::default()
         };
-        let terminal =
-            terminals.iter().find(|it| it.project_folder == found.project && it.name == member.name);
+        let here = || terminals.iter().filter(|it| it.project_folder == found.project);
+        let renamed = || here().find(|it| team.started(it, &member) && !names.contains(&it.name));
+        let terminal = here().find(|it| it.name == member.name).or_else(renamed);
         let agent = order.agent.clone().or_else(|| Some(contracts.recognise(&order.command)?.kind.clone()));
         let is_name_taken =
             terminal.filter(|it| !team.entries.contains_key(&it.id)).is_some_and(|it| match agent {
@@ -212,24 +214,31 @@ fn difference(member: &Member, started_from: Option<&String>) -> Option<&'static
     }
 }
 
-/// The terminal that was started from such an entry, in a project that is no longer where it was.
-fn left_behind<'a>(
-    terminals: &'a [TerminalView],
-    found: &Found,
-    member: &Member,
-) -> Option<&'a TerminalView> {
-    let is_gone = |Place { host, path }| host.is_none() && !spelled_exactly(Path::new(path)).exists();
-    terminals.iter().find(|it| {
-        found.entries.get(&it.id) == Some(&member.digest()) && is_gone(Place::of(&it.project_folder))
+/// The entry's terminal, if its project is no longer where it was.
+fn left_behind<'a>(terminals: &'a [TerminalView], found: &Found, entry: &Entry) -> Option<&'a TerminalView> {
+    let is_gone =
+        |it: &TerminalView| it.host.is_none() && !spelled_exactly(it.project_folder.as_ref()).exists();
+    // A process moves with its folder, whatever takes the old path.
+    let has_moved_here = |it: &TerminalView| {
+        let is_here =
+            |folder: PathBuf| folder.starts_with(&entry.project) && !folder.starts_with(&it.project_folder);
+        it.agent.is_some() && !it.has_worktree && it.pid.and_then(process::folder).is_some_and(is_here)
+    };
+    terminals.iter().find(|it| match found.started(it, &entry.member) {
+        true => is_gone(it) || has_moved_here(it),
+        false => it.name == entry.member.name && has_moved_here(it),
     })
 }
 
 /// A second team would start beside the first, with none of its conversations.
 fn check_has_not_moved(client: &Client, found: &Found, entries: &[Entry]) -> Result<(), Refusal> {
     let terminals = client.call(verb::Terminals {})?;
-    for Entry { member, project, .. } in entries.iter().filter(|entry| entry.terminal.is_none()) {
-        if let Some(TerminalView { id, project_folder, .. }) = left_behind(&terminals, found, member) {
-            let cause = format!("`{}` was started in {project_folder}, which is gone.", member.name);
+    for entry @ Entry { member, project, .. } in entries.iter().filter(|entry| entry.terminal.is_none()) {
+        if let Some(TerminalView { id, project_folder, .. }) = left_behind(&terminals, found, entry) {
+            let cause = format!(
+                "`{}` was started in {project_folder}, which has been moved or deleted.",
+                member.name
+            );
             let [from, to] = [project_folder, project].map(|it| shell_word(it.as_ref()));
             let next = format!(
                 "If it has moved here, run `tieline relocate {from} {to}`. Otherwise `tieline rm {id}`."
@@ -312,14 +321,15 @@ fn bring_back(client: &Client, closed: &TerminalView, failures: &[Return]) -> Re
 fn down(client: &Client, (found, team): (Found, Team)) -> Outcome {
     let terminals = client.call(verb::Terminals {})?;
     let close = |member: Member| {
-        // Its folder may be gone by now.
-        let started_from_it =
-            terminals.iter().find(|it| found.entries.get(&it.id) == Some(&member.digest())).cloned();
-        let terminal = entries(client, &found, vec![member.clone()])
-            .map_or(started_from_it, |mut it| it.remove(0).terminal)
-            .or_else(|| left_behind(&terminals, &found, &member).cloned());
+        let terminal = match entries(client, &found, vec![member.clone()]).as_deref() {
+            Ok([entry]) => {
+                entry.terminal.as_ref().or_else(|| left_behind(&terminals, &found, entry)).cloned()
+            }
+            // Its folder may be gone by now.
+            _ => terminals.iter().find(|it| found.started(it, &member)).cloned(),
+        };
         let (outcome, text, terminal) = match terminal {
-            None => (MemberOutcome::Closed, "It has not been started.".to_owned(), None),
+            None => (MemberOutcome::Closed, "Its project has no such terminal.".to_owned(), None),
             Some(terminal) => {
                 let closed = client.call(verb::Close { target: terminal.id.into() });
                 match closed.and_then(|closed| closed.check_closed().map(|()| closed)) {

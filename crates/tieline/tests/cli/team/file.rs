@@ -247,3 +247,27 @@ fn a_team_whose_folder_has_moved_is_closed_by_down_and_not_started_twice() {
     in_moved(&["down"]).ok();
     assert!(world.list(&["ls"]).iter().all(|it| it["state"] == "closed"));
 }
+
+#[test]
+fn an_agent_that_was_renamed_or_moved_with_its_folder_is_still_the_files() {
+    let (world, file) = with_profile();
+    let link = "[[links]]\nfrom = 'ann'\nto = 'bob'\n";
+    fs::write(
+        &file,
+        format!("[agents.ann]\ncommand = 'fake-agent'\n[agents.bob]\ncommand = 'fake-agent'\n{link}"),
+    )
+    .unwrap();
+    let _by_hand = world.fake(world.project("api"), "bob");
+    team(&world, &["up", "--yes"]).ok();
+    world.json(&["rename", "ann", "lead"]);
+    assert_eq!(team(&world, &["up"]).ok().json()["links"].as_array().unwrap().len(), 1);
+    assert_eq!(world.list(&["ls"]).len(), 2);
+
+    let (old, aside) = (world.project("api"), world.home().join("aside"));
+    fs::rename(&old, &aside).unwrap();
+    fs::create_dir(old).unwrap();
+    let in_aside = |args: &[&str]| world.command(&aside, [&["--json", "team"], args].concat()).run();
+    assert!(in_aside(&["up", "--yes"]).exits(1).stdout.contains("tieline relocate"));
+    in_aside(&["down"]).ok();
+    assert!(world.list(&["ls"]).iter().all(|it| it["state"] == "closed"));
+}
