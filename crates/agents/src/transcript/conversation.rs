@@ -100,7 +100,10 @@ impl Transcript {
             (Some(Current::File(file)), _) => {
                 let cursor = Cursor::within(file.as_os_str().as_encoded_bytes(), cursor)?;
                 let Records { start, numbered } = record.latest(&file)?;
-                (record.stretch(start, numbered, cursor.position), cursor)
+                // A file that was emptied or restored has no record there, and may have new ones before it.
+                let stands =
+                    cursor.position <= start || numbered.iter().any(|(at, _)| *at == cursor.position);
+                (record.stretch(start, numbered, if stands { cursor.position } else { 0 }), cursor)
             }
             (Some(Current::Rows { database, id }), Some(query)) => {
                 let cursor = Cursor::within(id.as_bytes(), cursor)?;

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File, Metadata};
 use std::io::{self, BufReader, ErrorKind, Read};
+use std::iter::repeat;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, symlink};
 use std::path::{Path, PathBuf};
 
@@ -157,9 +158,10 @@ impl Copies {
         let bytes = |file: &Path| {
             File::open(file).into_iter().flat_map(|file| BufReader::new(file).bytes().map_while(Result::ok))
         };
-        let has_lost_its_end = |original: &Path, copy: &Path| {
-            let kept = bytes(original).zip(bytes(copy)).take_while(|(ours, theirs)| ours == theirs).count();
-            bytes(original).skip(kept).all(|it| it == 0) && bytes(copy).skip(kept).any(|it| it != 0)
+        let is_damaged = |original: &Path, copy: &Path| {
+            let padded = |file| bytes(file).chain(repeat(0));
+            bytes(original).zip(padded(copy)).all(|(ours, theirs)| ours == theirs || ours == 0)
+                && bytes(copy).zip(padded(original)).any(|(ours, theirs)| ours != theirs)
         };
         let has_gone_back = |original: &Path, copy: &Path| {
             written_at(original) < written_at(copy) && bytes(original).ne(bytes(copy))
@@ -167,9 +169,7 @@ impl Copies {
         self.files().find(|path| {
             let (copy, original) = (self.folder.join(path), self.source.join(path));
             copy.symlink_metadata().is_ok_and(|it| it.is_file())
-                && (!original.is_file()
-                    || has_lost_its_end(&original, &copy)
-                    || has_gone_back(&original, &copy))
+                && (!original.is_file() || is_damaged(&original, &copy) || has_gone_back(&original, &copy))
         })
     }
 

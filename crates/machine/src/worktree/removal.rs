@@ -114,7 +114,7 @@ fn reason_to_keep(
     }
     if let Some(path) = copies.find_last_copy() {
         return Ok(Some(format!(
-            "It has a copy of {}, whose original is gone, cut short or older.",
+            "It has a copy of {}, whose original is gone, damaged or older.",
             shown(path)
         )));
     }

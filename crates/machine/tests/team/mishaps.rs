@@ -299,3 +299,16 @@ fn what_the_set_up_changed_is_neither_shared_nor_landed_though_its_record_is_emp
     scratch.land(&tree).unwrap();
     assert_eq!([scratch.read("app/kept.txt"), scratch.read("app/new.txt")], ["one of app\n", "work\n"]);
 }
+
+#[test]
+fn a_copy_is_kept_once_a_block_of_its_original_has_turned_to_zeros() {
+    let scratch = Scratch::new();
+    scratch.repository("app");
+    scratch.commit("app", ".worktreeinclude", ".env\n");
+    scratch.write("app/.env", "A=1\nB=2\nC=3\n");
+    let tree = scratch.worktree("helper");
+    scratch.write("app/.env", "A=1\n\0\0\0\0C=3\n");
+    assert!(matches!(scratch.remove(&tree), Removal::Kept(why) if why.contains("copy of .env")));
+    scratch.write("app/.env", "A=1\nB=4\nC=3\n");
+    assert_eq!(scratch.remove(&tree), Removal::Removed);
+}

@@ -217,11 +217,11 @@ fn included_files_are_copied_and_go_with_the_worktree_unless_they_were_changed()
     is_kept(&scratch, &tree, "a copy of deep/er/a.local, whose original is gone");
     for damaged in ["", "the pers", "\0\0\0"] {
         scratch.write("app/deep/er/a.local", damaged);
-        is_kept(&scratch, &tree, "a copy of deep/er/a.local, whose original is gone, cut short");
+        is_kept(&scratch, &tree, "a copy of deep/er/a.local, whose original is gone, damaged");
     }
     let restored = fs::File::open(scratch.write("app/deep/er/a.local", "an earlier version")).unwrap();
     restored.set_modified(std::time::UNIX_EPOCH).unwrap();
-    is_kept(&scratch, &tree, "a copy of deep/er/a.local, whose original is gone, cut short or older");
+    is_kept(&scratch, &tree, "a copy of deep/er/a.local, whose original is gone, damaged or older");
     scratch.write("app/deep/er/a.local", "changed since");
     assert_eq!(scratch.remove(&tree), Removal::Removed);
     assert_eq!(scratch.read("outside"), "the person's");

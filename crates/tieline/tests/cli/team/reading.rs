@@ -83,6 +83,20 @@ fn a_conversation_whose_file_is_gone_is_not_said_to_have_nothing_new() {
 }
 
 #[test]
+fn a_cursor_hides_nothing_that_was_said_after_the_transcript_was_emptied() {
+    let (world, ann, bob) = pair();
+    allow(&world, "ann", "bob");
+    bob.say("A first answer, which is the longer one.");
+    let first = read(&ann, &[]);
+    let files = std::fs::read_dir(world.home().join(".fake-agent")).unwrap().map(|it| it.unwrap().path());
+    for transcript in files.filter(|file| file.extension().is_some_and(|it| it == "jsonl")) {
+        std::fs::write(transcript, "").unwrap();
+    }
+    bob.say("Done.");
+    assert_eq!(lines(&read(&ann, &["--since", cursor(&first)])), ["assistant: Done."]);
+}
+
+#[test]
 fn secrets_are_masked_in_the_conversation_and_on_the_screen() {
     let (world, ann, bob) = pair();
     allow(&world, "ann", "bob");
