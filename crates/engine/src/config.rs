@@ -41,14 +41,15 @@ pub struct Config {
     has_lost_keys: bool,
     /// The kinds of agent that were found on that environment's `PATH`.
     installed: Vec<String>,
-    began_with_backup: bool,
+    is_restored: bool,
 }
 
 impl Config {
     pub fn new(ledger: &Ledger, contracts: Arc<Contracts>) -> ledger::Result<Self> {
         let stored: String = ledger.kept(Kept::GoodSettings)?.unwrap_or_default();
         let last_good = Settings::parse(&stored).unwrap_or_default();
-        Ok(Self { settings: last_good.clone(), last_good, contracts, ..Self::default() })
+        let is_restored = ledger.kept(Kept::Restored)?.unwrap_or_default();
+        Ok(Self { settings: last_good.clone(), last_good, contracts, is_restored, ..Self::default() })
     }
 
     pub fn settings(&self) -> &Settings {
@@ -57,15 +58,11 @@ impl Config {
 
     /// A restored ledger does not know which links the person has cut since, so none is made unasked.
     pub fn approves_links(&self) -> bool {
-        self.settings.links.auto_approve && !self.began_with_backup
+        self.settings.links.auto_approve && !self.is_restored
     }
 
-    pub fn began_with_backup(&self) -> bool {
-        self.began_with_backup
-    }
-
-    pub fn note_backup(&mut self) {
-        self.began_with_backup = true;
+    pub fn is_restored(&self) -> bool {
+        self.is_restored
     }
 
     pub fn contracts(&self) -> &Contracts {
@@ -135,6 +132,12 @@ pub fn reload(cx: &mut Context) -> ledger::Result<()> {
         }
     };
     if settings == config.settings { Ok(()) } else { apply(cx, settings) }
+}
+
+/// It outlasts the hub, since a crash or a reboot is no word of the person's.
+pub fn set_restored(cx: &mut Context, is_restored: bool) -> ledger::Result<()> {
+    cx.config.is_restored = is_restored;
+    cx.ledger.keep(Kept::Restored, &is_restored)
 }
 
 /// A file that held this one setting would put all others back to their defaults.

@@ -74,6 +74,8 @@ pub enum Kept {
     Worktrees,
     /// Grows as the ledger is used, which tells it from a backup.
     Runs,
+    /// The ledger was found restored, and the person has yet to turn auto-approve on again.
+    Restored,
 }
 
 impl Ledger {

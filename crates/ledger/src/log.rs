@@ -44,6 +44,8 @@ impl Ledger {
         let mut magic = [0; 4];
         self.log.as_ref().is_some_and(|log| log.file.read_exact_at(&mut magic, 0).is_ok())
             && u32::from_be_bytes(magic) & !1 != MAGIC
+            // SQLite passes over one that was so when it was opened, and writes it anew.
+            && self.committed_frames().is_ok_and(|frames| frames > 0)
     }
 
     pub(super) fn fold_log_if_due(&mut self) -> Result<()> {

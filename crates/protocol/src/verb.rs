@@ -254,7 +254,7 @@ verbs! {
         /// It turns `phone.enabled` on.
         Pair { role: DeviceRole } -> Pairing;
         /// The latest code pairs no device any more.
-        CancelPairing -> PhoneView;
+        CancelPairing -> PhoneView, on_a_full_disk;
         Devices -> PhoneView, on_a_full_disk;
         /// The device goes by its id or its name.
         Revoke { device: String } -> DeviceView, on_a_full_disk;

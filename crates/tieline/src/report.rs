@@ -1,7 +1,9 @@
 //! A command's result, for people and for scripts, and the exit status that goes with it.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::Mutex;
 
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -95,7 +97,11 @@ pub fn usage(error: &clap::Error) -> ExitCode {
 }
 
 pub fn warn(warning: &str) {
-    say(&format!("warning: {warning}"));
+    // A command may make several calls, and each answer brings the same ones.
+    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    if SAID.lock().is_ok_and(|mut said| said.insert(warning.to_owned())) {
+        say(&format!("warning: {warning}"));
+    }
 }
 
 /// On standard error, which may have gone with the person's terminal.

@@ -65,7 +65,7 @@ impl Engine {
         let others = [
             self.disk_warning(),
             self.cx.machine.ledger_warning(),
-            self.cx.config.began_with_backup().then(|| recovery::BACKUP_WARNING.to_owned()),
+            self.cx.config.is_restored().then(|| recovery::BACKUP_WARNING.to_owned()),
             self.devices.problem().map(ToString::to_string),
         ];
         let of_hosts = self.cx.hosts.all().map(|host| host.warning());

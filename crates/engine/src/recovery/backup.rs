@@ -7,11 +7,11 @@ use tieline_core::{Clearance, Departure, Link, Message, Mode, Party, State, Term
 use crate::delivery::Delivery;
 use crate::devices::Devices;
 use crate::ledger::{self, Kept};
-use crate::{Context, links, messages, terminals};
+use crate::{Context, config, links, messages, terminals};
 
 pub const BACKUP_WARNING: &str = "The ledger is not as it was left: it is new, or a backup, or the disk lost its \
-    latest changes. Messages may be missing, and its links are now in confirm mode. Auto-approve is off until \
-    `tieline down`, which ends this warning.";
+    latest changes. Messages may be missing, and the links that it has are in confirm mode. New links wait for you \
+    until you run `tieline config set links.auto_approve true`. That ends this warning, as does `false`.";
 
 /// Leaves nothing that would travel or give access without the person's word. No courier may hold a message yet.
 pub fn distrust_backup(
@@ -19,7 +19,7 @@ pub fn distrust_backup(
     delivery: &mut Delivery,
     devices: &mut Devices,
 ) -> ledger::Result<()> {
-    cx.config.note_backup();
+    config::set_restored(cx, true)?;
     for id in cx.ledger.all_on_their_way(|message| Ok(message.id))? {
         let message = cx.ledger.known_message(id)?;
         if needs_no_approval(cx, &message)? {
@@ -44,6 +44,12 @@ pub fn distrust_backup(
     cx.ledger.forget(Kept::Site)?;
     cx.ledger.forget(Kept::Trusted)?;
     cx.ledger.accept_as_current()
+}
+
+/// The person has said anew whether links are approved unasked.
+pub fn trust_again(cx: &mut Context, delivery: &mut Delivery) -> ledger::Result<()> {
+    config::set_restored(cx, false)?;
+    if cx.config.approves_links() { links::approve_waiting(cx, delivery) } else { Ok(()) }
 }
 
 /// Takes up the terminals that were restarted after a backup, or that were missed on a machine that was not their host.

@@ -7,7 +7,7 @@ mod restarting;
 mod resuming;
 mod worktrees;
 
-pub use self::backup::{BACKUP_WARNING, adopt_later_runs, distrust_backup};
+pub use self::backup::{BACKUP_WARNING, adopt_later_runs, distrust_backup, trust_again};
 pub use self::relocation::{folder_of, move_project};
 pub use self::removal::{forget, retire_the_long_closed};
 pub use self::restarting::plan_restart;

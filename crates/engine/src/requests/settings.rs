@@ -10,7 +10,7 @@ use tieline_protocol::environment::without_secrets;
 use tieline_protocol::{Environment, Setting, SkillAction, contract_of, verb};
 
 use crate::ledger::Kept;
-use crate::{Engine, Handle, Operation, Outcome, config, terminals};
+use crate::{Engine, Handle, Operation, Outcome, config, recovery, terminals};
 
 impl Handle for verb::Settings {
     type Output = Vec<Setting>;
@@ -29,6 +29,9 @@ impl Handle for verb::Set {
     fn handle(self, engine: &mut Engine, _: Party) -> Outcome<Self::Output> {
         config::write_setting(&mut engine.cx, &self.key, &self.value)?;
         engine.reload_files()?;
+        if self.key == "links.auto_approve" && engine.cx.config.is_restored() {
+            recovery::trust_again(&mut engine.cx, &mut engine.delivery)?;
+        }
         Ok(engine.cx.settings().get(&self.key)?)
     }
 }

@@ -103,7 +103,9 @@ impl Views<'_> {
             Some(NoContract | GaveUp { .. } | TurnFailed { .. } | NoSubmitKey { .. } | Unresponsive) => {
                 ("It is in Needs you.", open)
             }
-            Some(reason) if reason.is_unread() => ("It goes in once that contract is mended or put back.", open),
+            Some(reason) if reason.is_unread() => {
+                ("It goes in once that contract is mended or put back.", open)
+            }
             Some(_) => ("It goes in once the terminal shows an empty composer.", open),
             None if matches!(message.state, State::Unconfirmed(_)) => {
                 ("Look at the terminal to see whether it went in.", open)

@@ -84,8 +84,10 @@ pub async fn screen(client: &Client, target: String, history: bool, record: bool
 fn last_screen(client: &Client, target: String) -> Outcome {
     let LastScreen { terminal, text } = client.call(verb::LastScreen { target })?;
     let Some(text) = text else {
-        let cause =
-            format!("{} is closed, and left no last screen, as after a power cut or on a full disk.", terminal.address());
+        let cause = format!(
+            "{} is closed, and left no last screen, as after a power cut or on a full disk.",
+            terminal.address()
+        );
         return Err(Refusal::new(Code::TerminalClosed, cause, "`tieline restart` opens it again."));
     };
     say(&format!("{} is {}. This was its last screen.", terminal.address(), render::state(&terminal)));

@@ -120,7 +120,7 @@ fn an_agent_started_by_hand_stays_one_without_its_contract_and_after_its_termina
 fn an_agent_that_only_a_lost_ledger_knew_is_not_the_person() {
     let (world, bob) = single();
     world.json(&["down"]);
-    for file in ["ledger.sqlite", "agents/fake-agent.toml"] {
+    for file in ["ledger.sqlite", "agents/fake-agent.toml", "agent-programs.json"] {
         std::fs::remove_file(world.tieline_home().join(file)).unwrap();
     }
     world.json(&["pending"]);

@@ -41,6 +41,7 @@ fn a_restored_backup_types_nothing_again_and_gives_back_no_access() {
     // It is taken for a backup only once.
     let warns = || world.tieline(["ls"]).ok().stderr.contains("Messages may be missing");
     assert!(warns());
+    world.json(&["config", "set", "links.auto_approve", "true"]);
     world.json(&["down"]);
     assert!(!warns());
     let new = ann.tell("bob", "something new");
@@ -147,4 +148,23 @@ fn a_link_that_was_cut_after_a_backup_is_not_made_again_unasked() {
     world.json(&["down"]);
     fs::copy(&backup, &ledger).unwrap();
     assert_eq!(ann.tell("bob", "hello")["reason"]["code"], "link_requested");
+}
+
+#[test]
+fn a_link_that_was_removed_in_a_lost_log_waits_for_the_person_through_any_restart() {
+    let (world, ann, _bob) = pair();
+    world.json(&["down"]);
+    world.json(&["connect", "ann", "bob"]);
+    world.json(&["disconnect", "ann", "bob"]);
+    fs::write(world.tieline_home().join("ledger.sqlite-wal"), "").unwrap();
+    refused(world.tieline(["link", "send", "bob", "refused", "--json"]), "ledger");
+    world.json(&["down"]);
+    world.reaches(&world.send("bob", "taken"), "delivered");
+    world.json(&["down"]);
+    assert!(world.tieline(["ls"]).stderr.contains("New links wait for you"));
+    let held = ann.tell("bob", "held");
+    world.reaches(&held, "link_requested");
+    world.json(&["config", "set", "links.auto_approve", "true"]);
+    world.reaches(&held, "delivered");
+    assert_eq!(world.tieline(["ls"]).stderr, "");
 }
