@@ -167,9 +167,9 @@ impl Copies {
             written_at(original) < written_at(copy) && bytes(original).ne(bytes(copy))
         };
         self.files().find(|path| {
-            let (copy, original) = (self.folder.join(path), self.source.join(path));
+            let copy = self.folder.join(path);
             copy.symlink_metadata().is_ok_and(|it| it.is_file())
-                && (!original.is_file() || is_damaged(&original, &copy) || has_gone_back(&original, &copy))
+                && self.original(path).is_none_or(|it| is_damaged(&it, &copy) || has_gone_back(&it, &copy))
         })
     }
 
@@ -191,10 +191,20 @@ impl Copies {
 
     fn is_as_given(&self, file: &Path, metadata: &Metadata) -> bool {
         let Ok(path) = file.strip_prefix(&self.folder) else { return false };
-        let original = self.source.join(path);
-        let are_empty =
-            || metadata.len() == 0 && original.metadata().is_ok_and(|it| it.is_file() && it.len() == 0);
-        self.is_from_setup(path) || (metadata.is_file() && (are_twins(&original, file) || are_empty()))
+        let is_alike = |original: PathBuf| {
+            are_twins(&original, file)
+                || (metadata.len() == 0 && original.metadata().is_ok_and(|it| it.len() == 0))
+        };
+        self.is_from_setup(path) || (metadata.is_file() && self.original(path).is_some_and(is_alike))
+    }
+
+    /// The file at that path of the main tree, unless it is only a link into the worktree.
+    fn original(&self, path: &Path) -> Option<PathBuf> {
+        self.source
+            .join(path)
+            .canonicalize()
+            .ok()
+            .filter(|real| real.is_file() && !real.starts_with(&self.folder))
     }
 }
 

@@ -119,7 +119,9 @@ fn check_out(
 
 /// Unforced, git would run `status` there with the repository's settings.
 pub(super) fn remove_folder(source: &Repository, worktree: &Worktree) -> Result<(), Refusal> {
-    let removed = run(source.git(&["worktree", "remove", "--force", "--"]).arg(&worktree.folder));
+    // Through a link, git would empty the folder and then fail.
+    let real = worktree.folder.canonicalize().unwrap_or(worktree.folder.clone());
+    let removed = run(source.git(&["worktree", "remove", "--force", "--"]).arg(real));
     // Git knows nothing of one that was deleted and pruned.
     if worktree.folder.exists() {
         removed?;

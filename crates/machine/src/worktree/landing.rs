@@ -9,13 +9,14 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use tieline_agents::read_text;
 use tieline_core::{Code, Refusal};
 use tieline_protocol::{Baseline, Environment, LandingOptions, LandingOutcome, Worktree, some_of};
 
 use super::checkout::{Checkout, check_filters};
 use super::copies::Copies;
 use super::mishaps::Files;
-use super::work::{self, MERGE, Merge, Pair, changed, tree_of, unfinished_in};
+use super::work::{self, MERGE, Merge, NOT_FOUND, Pair, changed, tree_of, unfinished_in};
 use super::{conflicts, submodules};
 use crate::git::{
     self, Objects, Repository, SQUASH_TRAILER, Shadow, answer, entries, failed, line, run, shown,
@@ -251,7 +252,12 @@ impl Landing<'_> {
         checkout.map(Checkout::carry_out).transpose()?;
         let (name, reason) = (format!("refs/heads/{}", self.onto), format!("land {}", self.worktree.branch));
         let mover = holder.as_ref().unwrap_or(source);
-        run(&mut mover.git(&["update-ref", "-m", &reason, &name, commit, &self.target])).map(drop)
+        let next = format!(
+            "The files of {} may have the work already. Mend that, and land again to finish.",
+            self.onto
+        );
+        let moved = run(&mut mover.git(&["update-ref", "-m", &reason, &name, commit, &self.target]));
+        moved.map(drop).map_err(|refusal| Refusal { next, ..refusal })
     }
 
     /// The tree in which the branch that it lands on is checked out, if any.
@@ -268,7 +274,7 @@ impl Landing<'_> {
             // A rebase or a bisection leaves its branch, and comes back to it.
             let returns_to_it =
                 ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"].iter().any(|file| {
-                    let name = tieline_agents::read_text(&tree.own.join(file)).unwrap_or_default();
+                    let name = read_text(&tree.own.join(file)).unwrap_or_default();
                     name.trim_end().trim_start_matches("refs/heads/") == self.onto
                 });
             if returns_to_it || tree.branch()?.as_deref() == Some(self.onto) {
@@ -276,6 +282,13 @@ impl Landing<'_> {
                     .map(|operation| in_progress(operation, &tree))
                     .map_or(Ok(Some(tree)), Err);
             }
+        }
+        // Files that do not follow their branch would undo the work with the next commit there.
+        let records = source.common.join("worktrees").read_dir().into_iter().flatten().flatten();
+        let is_on_it = |head: String| head.trim_end().strip_prefix("ref: refs/heads/") == Some(self.onto);
+        if records.flat_map(|it| read_text(&it.path().join("HEAD"))).any(is_on_it) {
+            let cause = format!("{} is checked out in a folder that git cannot find.", self.onto);
+            return Err(Refusal::new(Code::Git, cause, NOT_FOUND));
         }
         Ok(None)
     }

@@ -8,15 +8,13 @@ use tieline_protocol::{Environment, Removal, Worktree};
 use super::copies::Copies;
 use super::creation::{remove_branch, remove_folder};
 use super::submodules;
-use super::work::{self, Merge, Pair, STATUS, changed, status_of, tree_of, unfinished_in};
+use super::work::{self, Merge, NOT_FOUND, Pair, STATUS, changed, status_of, tree_of, unfinished_in};
 use crate::git::{Objects, Repository, Shadow, answer, entries, failed, line, run, shown};
 use crate::launch::spelled_exactly;
 
 /// How many commits of a branch are tried as the one that brought the work, and by how many files they are picked.
 const MOST_TRIED: usize = 200;
 const UNMERGED: &str = "It has commits that are on no other branch.";
-const NOT_FOUND: &str = "If the folder was moved, run `git worktree repair` in it. If it was deleted, run \
-                         `git worktree prune`.";
 
 pub fn remove_if_landed(worktree: &Worktree, environment: &Environment) -> Result<Removal, Refusal> {
     let source = Repository::find_for_person(&spelled_exactly(&worktree.repository), environment)?;

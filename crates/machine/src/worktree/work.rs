@@ -33,6 +33,8 @@ const UNFINISHED: &[(&str, &str)] = &[
     ("MERGE_HEAD", MERGE),
 ];
 pub const MERGE: &str = "A merge";
+pub const NOT_FOUND: &str = "If the folder was moved, run `git worktree repair` in it. If it was deleted, run \
+                             `git worktree prune`.";
 
 /// The two letters and the path of one entry of [`STATUS`].
 pub fn status_of(entry: &OsStr) -> (&[u8], &Path) {

@@ -301,7 +301,7 @@ fn what_the_set_up_changed_is_neither_shared_nor_landed_though_its_record_is_emp
 }
 
 #[test]
-fn a_copy_is_kept_once_a_block_of_its_original_has_turned_to_zeros() {
+fn a_copy_is_kept_once_its_original_has_a_block_of_zeros_or_is_a_link_to_it() {
     let scratch = Scratch::new();
     scratch.repository("app");
     scratch.commit("app", ".worktreeinclude", ".env\n");
@@ -309,6 +309,23 @@ fn a_copy_is_kept_once_a_block_of_its_original_has_turned_to_zeros() {
     let tree = scratch.worktree("helper");
     scratch.write("app/.env", "A=1\n\0\0\0\0C=3\n");
     assert!(matches!(scratch.remove(&tree), Removal::Kept(why) if why.contains("copy of .env")));
+    fs::remove_file(scratch.path("app/.env")).unwrap();
+    std::os::unix::fs::symlink(tree.folder.join(".env"), scratch.path("app/.env")).unwrap();
+    assert!(matches!(scratch.remove(&tree), Removal::Kept(why) if why.contains("copy of .env")));
+    fs::remove_file(scratch.path("app/.env")).unwrap();
     scratch.write("app/.env", "A=1\nB=4\nC=3\n");
     assert_eq!(scratch.remove(&tree), Removal::Removed);
+}
+
+#[test]
+fn nothing_lands_on_a_branch_whose_checkout_has_been_moved_until_git_finds_it() {
+    let (scratch, tree) = pair();
+    scratch.write("trees/helper/new.txt", "work\n");
+    scratch.git("app", "switch -c side");
+    scratch.git("app", "worktree add ../second main");
+    fs::rename(scratch.path("second"), scratch.path("third")).unwrap();
+    assert!(scratch.land(&tree).unwrap_err().cause.contains("git cannot find"));
+    scratch.git("third", "worktree repair");
+    scratch.land(&tree).unwrap();
+    assert_eq!(scratch.read("third/new.txt"), "work\n");
 }
