@@ -34,7 +34,12 @@ pub fn folder_of(project: &str, terminals: &[Terminal]) -> Result<String, Refusa
 }
 
 /// A terminal whose name has been taken in the new folder meanwhile gets the next free one.
-pub fn move_project(cx: &mut Context, from: &str, to: &str) -> ledger::Result<Vec<Terminal>> {
+pub fn move_project(
+    cx: &mut Context,
+    from: &str,
+    to: &str,
+    is_still_there: bool,
+) -> ledger::Result<Vec<Terminal>> {
     let mut terminals = [cx.ledger.terminals()?, cx.ledger.pending_helpers()?].concat();
     let others: Vec<_> = terminals.iter().filter(|it| it.project_folder != from).cloned().collect();
     let project = terminals::project_name_among(to, &others);
@@ -58,7 +63,10 @@ pub fn move_project(cx: &mut Context, from: &str, to: &str) -> ledger::Result<Ve
             }
             terminal.saved.iter_mut().for_each(|saved| saved.has_moved = true);
             let by_hand = terminal.saved.as_mut().and_then(|saved| saved.recipe.as_mut());
-            by_hand.into_iter().chain([&mut terminal.recipe]).for_each(|recipe| follow(recipe, from, to));
+            by_hand
+                .into_iter()
+                .chain([&mut terminal.recipe])
+                .for_each(|recipe| follow(recipe, from, to, is_still_there));
         })?;
         let text = format!("{address} is now {}, in {to}.", moved.address);
         terminals::log(cx, address.id, "relocated", &text)?;
@@ -71,11 +79,13 @@ pub fn move_project(cx: &mut Context, from: &str, to: &str) -> ledger::Result<Ve
     Ok(all_moved)
 }
 
-/// Its program and its variables may name paths in the project too, as those of a virtual environment do.
-fn follow(recipe: &mut Recipe, from: &str, to: &str) {
+/// Its program and its variables may name paths in the project too, as those of a virtual environment do. If the old
+/// folder is still there, so is what they name, which may be the home with the agent's settings and conversations.
+fn follow(recipe: &mut Recipe, from: &str, to: &str, is_still_there: bool) {
     let from = Place::of(from).path;
     let to = Path::new(Place::of(to).path);
-    for path in recipe.command.iter_mut().chain(recipe.environment.values_mut()).chain([&mut recipe.folder]) {
+    let named = recipe.command.iter_mut().chain(recipe.environment.values_mut()).filter(|_| !is_still_there);
+    for path in named.chain([&mut recipe.folder]) {
         if let Ok(inside) = Path::new(&*path.to_string_lossy()).strip_prefix(from) {
             *path = to.iter().chain(inside).collect::<std::path::PathBuf>().into();
         }

@@ -273,7 +273,7 @@ impl Operation for MoveProject {
             let cause = format!("{from} is still there, and has open terminals.");
             return refuse(Code::WrongState, cause, "If it has really moved, close them first.");
         }
-        let moved = recovery::move_project(&mut engine.cx, &from, &to)?;
+        let moved = recovery::move_project(&mut engine.cx, &from, &to, is_still_there)?;
         Ok(engine.views().terminals(&moved))
     }
 }

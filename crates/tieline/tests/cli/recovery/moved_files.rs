@@ -128,6 +128,21 @@ fn a_project_is_merged_into_another_only_if_the_person_says_so() {
 }
 
 #[test]
+fn an_agent_that_is_relocated_out_of_the_home_folder_keeps_that_home() {
+    let world = world();
+    world.program(world.home(), "git").args(["init", "--quiet"]).run().ok();
+    let _first = world.fake(world.home(), "bob");
+    let before = in_conversation(&world, "bob");
+    world.json(&["close", "bob"]);
+    let shop = world.project("shop");
+    world.command(&shop, ["relocate", "home"]).run().ok();
+    world.command(&shop, ["resume"]).run().ok();
+    let bob = world.find_fake("shop/bob");
+    assert_eq!(resumed(&bob), first_conversation(&before));
+    assert_eq!(bob.run("echo $HOME").stdout.trim(), world.home().to_str().unwrap());
+}
+
+#[test]
 fn a_project_is_not_moved_away_from_under_its_running_agents() {
     let (world, _bob) = single();
     refused(world.command(world.project("other"), ["relocate", "shop", "--json"]).run(), "wrong_state");
