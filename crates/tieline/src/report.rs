@@ -49,12 +49,13 @@ impl Report {
             Ok(()) => self.acknowledge(client),
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
             Err(error) => {
-                let refusal = Refusal::io("The result cannot be printed", error);
-                if self.delivers.is_empty() {
-                    return Err(refusal);
+                let cause =
+                    format!("The command was carried out, but its result cannot be printed: {error}.");
+                let mut next = "Running it again would repeat anything that it sent or changed.".to_owned();
+                if !self.delivers.is_empty() {
+                    next += " The messages in it stay unread. An agent gets them as a prompt once it ends its turn.";
                 }
-                let next = "Its messages stay unread. An agent gets them as a prompt once it ends its turn.";
-                return Err(Refusal { next: next.to_owned(), ..refusal });
+                return Err(Refusal::new(Code::Io, cause, next));
             }
         }
         Ok(self.status.into())
@@ -72,9 +73,7 @@ impl Report {
 }
 
 pub fn refusal(refusal: &Refusal, json: bool) -> ExitCode {
-    if json {
-        print(&json!({ "error": refusal }).to_string()).ok();
-    } else {
+    if !json || print(&json!({ "error": refusal }).to_string()).is_err() {
         say(&format!("error: {}\n{}", refusal.cause, refusal.next));
     }
     ExitCode::from(if refusal.code == Code::Usage { USAGE } else { FAILED })

@@ -163,3 +163,11 @@ fn a_setting_can_be_changed_while_the_disk_is_too_full_for_the_ledger() {
         tieline down >/dev/null"#;
     assert_eq!(on_a_small_disk(&world(), script).json()["value"], false);
 }
+
+#[test]
+fn a_send_whose_receipt_cannot_be_printed_is_not_to_be_tried_again() {
+    let (world, bob) = single();
+    let send = world.program(world.home(), "sh").args(["-c", "tieline --json link send bob once >/dev/full"]);
+    assert!(send.run().exits(1).stderr.contains("The command was carried out"));
+    bob.wait_for_prompt("once");
+}
