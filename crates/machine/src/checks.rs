@@ -21,7 +21,8 @@ pub fn examine_reply_path(home: &Home, terminal: TerminalId, agent: &Running, ti
     let found = which::which_in(VERBS_NAME, environment.get("PATH"), "/");
     let runs = || Command::new(&verbs).arg("--help").env_clear().output().is_ok_and(|it| it.status.success());
     let (verdict, text) = if !runs() {
-        let next = "`tieline down` and `tieline up` mend that.";
+        let next =
+            "Run `tieline down` and `tieline up`. If that does not mend it, install Tieline again first.";
         (Verdict::Failed, format!("{} leads nowhere, or to a damaged program. {next}", verbs.display()))
     } else if found.is_err() {
         (Verdict::Failed, format!("`{VERBS_NAME}` is not on the agent's PATH."))

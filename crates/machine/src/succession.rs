@@ -67,7 +67,7 @@ pub fn become_hub(home: &Home) -> io::Result<()> {
 /// Leads the links to this program if the copy, or the link that agents call, has been deleted. It makes no
 /// new copy, since that may have been deleted for room.
 pub fn mend_links(home: &Home) -> io::Result<()> {
-    if home.verbs().exists() || !home.ledger().exists() {
+    if home.verbs().exists() || !(home.ledger().exists() || home.is_outpost()) {
         return Ok(());
     }
     let binary = home.hub_binary().canonicalize().or_else(|_| own_binary()?.canonicalize())?;
@@ -100,7 +100,10 @@ fn keep_copy(binary: &Path, copy: PathBuf) -> io::Result<PathBuf> {
 
 /// What a new keeper runs: this program or, once that has been moved or deleted, the hub's copy.
 pub fn keeper_binary(home: &Home) -> io::Result<PathBuf> {
-    own_binary().and_then(Path::canonicalize).or_else(|_| home.kept_binary().canonicalize())
+    own_binary()
+        .and_then(Path::canonicalize)
+        .or_else(|_| home.hub_binary().canonicalize())
+        .or_else(|_| home.kept_binary().canonicalize())
 }
 
 pub fn appoint(home: &Home, binary: &Path) -> io::Result<()> {

@@ -80,7 +80,7 @@ test("the connection's fields are saved, and say why devices cannot be served", 
   await saved(world, "phone.certificate").toBe(file);
 
   await pair.click();
-  await view.getByRole("alert").getByText("each need a full path").waitFor();
+  await view.getByRole("alert").getByText("each to a full path").waitFor();
   await view.getByRole("switch", { name: "Let paired devices in" }).press("Space");
   await view.getByText("They cannot be served.").waitFor();
   await enter(field("Key"), keyFile);

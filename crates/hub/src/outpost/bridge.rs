@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use tieline_core::{Code, Refusal};
 use tieline_machine::client::Client;
-use tieline_machine::{Home, own_binary};
+use tieline_machine::{Home, own_binary, succession};
 use tieline_protocol::{Environment, environment, verb};
 
 use super::claim::Claim;
@@ -40,6 +40,8 @@ pub fn bridge(home: &Home, id: u64) -> Result<u8, Refusal> {
         return Ok(IN_USE);
     }
     Client::new(home.clone(), false, |_| ()).call(verb::Mistakes {})?;
+    // The outpost cannot, if its own program was the copy that has gone.
+    succession::mend_links(&home).ok();
     let mut environment = login_environment().unwrap_or_else(environment::current);
     environment.remove(HUB_VARIABLE);
     join(UnixStream::connect(home.uplink_socket()).map_err(failed)?, &environment).map_err(failed)?;

@@ -119,6 +119,8 @@ impl Outpost {
                 // Nobody could reach it again, and its lock would keep the next one out.
                 () = tokio::time::sleep(SOCKET_CHECK) => if socket() != bound {
                     return;
+                } else {
+                    succession::mend_links(&self.0.local.home).ok();
                 },
                 () = self.0.stopping.cancelled() => return,
             }

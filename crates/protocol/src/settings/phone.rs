@@ -63,7 +63,8 @@ impl TryFrom<String> for PublicUrl {
         let text = text.trim().trim_end_matches('/').to_lowercase();
         let origin = text.strip_suffix(":443").unwrap_or(&text);
         let is_origin = |uri: Uri| {
-            uri.authority().is_some_and(|it| origin == format!("https://{it}") && !origin.contains('@'))
+            let port = uri.port_u16().map(|port| format!(":{port}")).unwrap_or_default();
+            uri.host().is_some_and(|host| origin == format!("https://{host}{port}"))
         };
         match origin.is_empty() || (origin.len() <= LONGEST_ORIGIN && origin.parse().is_ok_and(is_origin)) {
             true => Ok(Self(origin.to_owned())),
@@ -93,6 +94,7 @@ mod tests {
             "box.example",
             "https://box.example/tieline",
             "https://me@box.example",
+            "https://box.example:99999",
         ] {
             assert!(parse(wrong).is_err(), "{wrong}");
         }

@@ -385,7 +385,7 @@ pub enum Host {
     /// Remove a host
     Rm {
         name: String,
-        /// Give up its unsent messages and its open terminals, which may keep running
+        /// Even with open terminals. They may keep running, and their messages wait in case you add it again
         #[arg(long)]
         force: bool,
     },

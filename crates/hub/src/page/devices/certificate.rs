@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
@@ -26,6 +26,7 @@ pub struct Certificate {
     key: PathBuf,
     /// A generated certificate's SHA-256, as browsers show it.
     pub fingerprint: Option<String>,
+    last_good: Mutex<Option<TlsAcceptor>>,
 }
 
 impl Certificate {
@@ -34,7 +35,7 @@ impl Certificate {
         let key = settings.key.clone();
         let chosen = match chain.as_os_str().is_empty() && key.as_os_str().is_empty() {
             true => Self::generated(&home.phone_keys().join(format!("{host}.pem")), host),
-            false => Ok(Self { chain, key, fingerprint: None }),
+            false => Ok(Self::at(chain, key)),
         };
         chosen.and_then(|certificate| certificate.acceptor().map(|_| certificate)).map_err(|error| {
             let next = "Mend `phone.certificate` and `phone.key`, or leave both empty to have one generated.";
@@ -42,10 +43,14 @@ impl Certificate {
         })
     }
 
+    fn at(chain: PathBuf, key: PathBuf) -> Self {
+        Self { chain, key, fingerprint: None, last_good: Mutex::default() }
+    }
+
     /// Each host keeps its own, so that a phone is asked about it only once.
     fn generated(path: &Path, host: &str) -> Result<Self> {
         let age = path.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
-        let certificate = Self { chain: path.to_owned(), key: path.to_owned(), fingerprint: None };
+        let certificate = Self::at(path.to_owned(), path.to_owned());
         if age.is_none_or(|age| age > RENEWAL_AGE) || certificate.acceptor().is_err() {
             let key = KeyPair::generate()?;
             let mut terms = CertificateParams::new([host.to_owned()])?;
@@ -60,11 +65,19 @@ impl Certificate {
         Ok(Self { fingerprint: Some(pairs.join(":")), ..certificate })
     }
 
-    /// It is read for each connection, so a renewed one applies at once.
+    /// It is read for each connection, so a renewed one applies at once. While it cannot be, the last good one serves.
     pub fn acceptor(&self) -> Result<TlsAcceptor> {
+        let mut last_good = self.last_good.lock().unwrap_or_else(PoisonError::into_inner);
+        match self.read() {
+            Ok(acceptor) => Ok(last_good.insert(acceptor).clone()),
+            Err(error) => last_good.clone().ok_or(error),
+        }
+    }
+
+    fn read(&self) -> Result<TlsAcceptor> {
         ensure!(
             self.chain.is_absolute() && self.key.is_absolute(),
-            "the certificate and its key each need a full path"
+            "the certificate and its key must both be set, each to a full path"
         );
         let chain =
             read_pem(&self.chain, |pem| CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>())
@@ -94,9 +107,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("host.pem");
         let generated = || Certificate::generated(&path, "host").unwrap();
-        let first = generated().fingerprint;
-        assert_eq!(generated().fingerprint, first);
+        let (first, in_use) = (generated().fingerprint, generated());
+        assert!(in_use.acceptor().is_ok() && in_use.fingerprint == first);
         fs::write(&path, [0; 600]).unwrap();
+        assert!(in_use.acceptor().is_ok());
         assert!(generated().acceptor().is_ok() && generated().fingerprint != first);
     }
 }

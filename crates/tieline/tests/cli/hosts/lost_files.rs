@@ -153,3 +153,13 @@ fn the_sender_is_told_though_the_outpost_that_stored_its_send_has_gone_too() {
     host.reconnect();
     bob.wait_for_prompt("has been lost");
 }
+
+#[test]
+fn agents_on_a_host_get_their_command_back_after_it_is_deleted() {
+    let (world, host, ann, bob) = far_pair();
+    let outpost = host.on_disk(host.outpost());
+    ["bin", "program"].iter().for_each(|folder| fs::remove_dir_all(outpost.join(folder)).unwrap());
+    world.until("the link", || outpost.join("bin/tieline-agent").is_symlink().then_some(()));
+    bob.tell("ann", "still here");
+    ann.wait_for_prompt("still here");
+}
