@@ -14,7 +14,8 @@ impl Shadow<'_> {
         let is_there =
             |start: &&String| answer(&mut self.git(&["cat-file", "-e", start])).is_ok_and(|it| it.is_some());
         let Some(start) = start.as_ref().filter(is_there) else { return self.repository.head_or_nothing() };
-        let Some(target) = origin.as_ref().map(|it| self.repository.tip(it)).transpose()?.flatten() else {
+        let target = origin.as_ref().map(|it| self.repository.tip(it)).transpose()?.flatten();
+        let Some((origin, target)) = origin.as_ref().zip(target) else {
             return Ok(start.clone());
         };
         let heads = self.repository.heads()?;
@@ -23,8 +24,35 @@ impl Shadow<'_> {
             [head] => head.clone(),
             [head, ..] => self.stand_in(head, &heads)?,
         };
-        let target = self.to_merge_into(&target, &own, Some(start))?;
-        Ok(answer(&mut self.git(&["merge-base", &own, &target]))?.unwrap_or(start.clone()))
+        let start = self.latest_start(start, (origin, &target), &own)?;
+        let target = self.to_merge_into(&target, &own, Some(&start))?;
+        Ok(answer(&mut self.git(&["merge-base", &own, &target]))?.unwrap_or(start))
+    }
+
+    /// `start` or, if the branch has since dropped what `head` last merged from it, that. The branch is at `target`.
+    pub fn latest_start(
+        &self,
+        start: &str,
+        (branch, target): (&str, &str),
+        head: &str,
+    ) -> Result<String, Refusal> {
+        let list = ["rev-list", "--first-parent", "--merges", "--parents", head, "--not", target, "--"];
+        let merges = line(&mut self.git(&list))?;
+        if merges.is_empty() {
+            return Ok(start.to_owned());
+        }
+        // A branch may have no reflog.
+        let mut reflog =
+            self.repository.git(&["rev-list", "--walk-reflogs", &format!("refs/heads/{branch}"), "--"]);
+        let former_tips = line(&mut reflog).unwrap_or_default();
+        let mut parents = merges.lines().filter_map(|merge| merge.split_once(' ')?.1.split_once(' '));
+        let Some((own, merged)) = parents.find(|(_, merged)| former_tips.contains(merged)) else {
+            return Ok(start.to_owned());
+        };
+        // Work that had landed and was dropped along with it must be able to land again.
+        let shared = answer(&mut self.git(&["merge-base", own, merged]))?.unwrap_or(start.to_owned());
+        let is_all_theirs = self.is_ancestor(&shared, start)? || self.is_ancestor(&shared, target)?;
+        Ok(if is_all_theirs && !self.is_ancestor(merged, target)? { merged } else { start }.to_owned())
     }
 
     /// The commit to merge `head` into in place of `target`, so that only what is new in `head` comes along. It also

@@ -84,7 +84,7 @@ impl Landing<'_> {
         let given = Copies::of(&self.pair.tree, &self.pair.source)?;
         let copies = work::untracked(shadow, &given.paths, &since)?;
         self.check_is_whole(head)?;
-        let tree = self.take_files(head, &since, &given)?;
+        let tree = self.take_files(&heads, &since, &given)?;
         let unresolved = conflicts::unresolved(shadow, self.onto, &since, &tree)?;
         if !unresolved.is_empty() {
             let next = "Resolve that in the worktree, and `git add` the files. With --hand-back, its agent is asked to.";
@@ -102,7 +102,8 @@ impl Landing<'_> {
             )?,
         };
 
-        let ours = shadow.to_merge_into(target, &tip, Some(&self.worktree.base))?;
+        let start = shadow.latest_start(&self.worktree.base, (self.onto, target), &tip)?;
+        let ours = shadow.to_merge_into(target, &tip, Some(&start))?;
         let merge = Merge::of(shadow, &ours, &tip)?;
         if !merge.is_clean {
             let outcome = self.check_hand_back(merge.conflicts().into_iter().map(shown).collect())?;
@@ -115,7 +116,7 @@ impl Landing<'_> {
         // A merge would bring along every commit, and one may hold a copied file or have been dropped.
         let squashed = self.options.squash
             || ours != *target
-            || shadow.is_dropped(&self.worktree.base, target, &tip)?
+            || shadow.is_dropped(&start, target, &tip)?
             || self.has_committed(&tip, &copies)?;
         let commit = if squashed {
             self.commit(&merge.tree, std::slice::from_ref(target), &self.squash_message(&tip, &ours)?)?
@@ -152,7 +153,8 @@ impl Landing<'_> {
     }
 
     /// Returns the tree of the worktree's files, once it is clear that all of them can land.
-    fn take_files(&self, head: &str, since: &str, copies: &Copies) -> Result<String, Refusal> {
+    fn take_files(&self, heads: &[String], since: &str, copies: &Copies) -> Result<String, Refusal> {
+        let head = &heads[0];
         let Pair { tree, source, scratch, .. } = self.pair;
         if let Some(operation) = unfinished_in(tree).filter(|operation| *operation != MERGE) {
             return Err(in_progress(operation, tree));
@@ -175,6 +177,7 @@ impl Landing<'_> {
         let to_land = Files { shadow: &self.shadow, since, head, tree: &files.tree };
         to_land.check_nothing_is_private(copies)?;
         to_land.check_nothing_is_lost(&self.worktree.base)?;
+        heads.get(1).map(|merged| to_land.check_keeps_merge(merged)).transpose()?;
         check_filters(&self.shadow, &changed(&self.shadow, head, &files.tree)?)?;
         Ok(files.tree)
     }

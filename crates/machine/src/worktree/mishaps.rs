@@ -5,19 +5,22 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
+use memchr::memmem;
 use tieline_agents::as_shown;
 use tieline_core::{ARTIFACT_LIMIT, Code, Refusal};
 
 use super::copies::Copies;
-use super::work::changed;
+use super::work::{Merge, changed};
 use crate::artifact::{self, Purpose, Screening};
 use crate::credentials;
 use crate::git::{self, Repository, Shadow, line, shown};
-use crate::provenance::times::{changed_at, moved_at, written_at};
+use crate::provenance::times::{born_at, changed_at, moved_at, written_at};
 
 /// In bytes.
 const SHORTEST_LOSS: usize = 16;
 const BLOCK: usize = 4096;
+/// How much of a file's end is looked for in its committed version.
+const TAIL: usize = 48;
 
 /// A worktree's files as they would land.
 pub struct Files<'a> {
@@ -50,11 +53,6 @@ impl Files<'_> {
 
     /// `start` is the commit that the worktree began with.
     pub fn check_nothing_is_lost(&self, start: &str) -> Result<(), Refusal> {
-        let refuse = |file: &Path, why: &str| {
-            let next =
-                "Mend it in the worktree, as with `git restore`, or commit it there if the change is meant.";
-            Err(Refusal::new(Code::WrongState, format!("{} {why}.", shown(file)), next))
-        };
         let restored = "seems to have been restored from a backup, and is not as it was last committed";
         for file in self.written_since(self.head)? {
             let content = self.content(&file);
@@ -79,22 +77,37 @@ impl Files<'_> {
         if self.is_wiped()? {
             return refuse(&self.shadow.repository.root, "has lost all its files but the hidden ones");
         }
-        if !self.is_folder_newer_than_its_commits() {
-            return Ok(());
+        let loose = changed(self.shadow, self.head, self.tree)?;
+        match changed(self.shadow, start, self.head)?.intersection(&loose).next() {
+            Some(undone) if self.is_put_back(&loose)? => refuse(undone, restored),
+            _ => Ok(()),
         }
-        let undone = &changed(self.shadow, start, self.head)? & &changed(self.shadow, self.head, self.tree)?;
-        undone.first().map_or(Ok(()), |file| refuse(file, restored))
+    }
+
+    /// A file that is as it was before `merged` came in would undo that change unseen, inside the merge.
+    pub fn check_keeps_merge(&self, merged: &str) -> Result<(), Refusal> {
+        let merge = Merge::of(self.shadow, self.head, merged)?;
+        let undone =
+            &changed(self.shadow, self.head, &merge.tree)? - &changed(self.shadow, self.head, self.tree)?;
+        let conflicts = merge.conflicts();
+        let lost = undone.iter().find(|file| !conflicts.contains(file.as_os_str()));
+        lost.map_or(Ok(()), |file| {
+            refuse(file, "has lost what the merge in progress brought, as after a restore")
+        })
     }
 
     /// As after `rm -r *`. Deleting a project's only file is no sign of that.
     fn is_wiped(&self) -> Result<bool, Refusal> {
-        let visible = |tree| -> Result<usize, Refusal> {
-            let files = git::paths(&mut self.shadow.git(&["ls-tree", "-r", "-z", "--name-only", tree]))?;
-            Ok(files.iter().filter(|it| !it.as_os_str().as_encoded_bytes().starts_with(b".")).count())
-        };
-        Ok(visible(self.tree)? == 0 && visible(self.head)? > 1)
+        Ok(self.visible(self.tree)?.is_empty() && self.visible(self.head)?.len() > 1)
     }
 
+    fn visible(&self, tree: &str) -> Result<BTreeSet<PathBuf>, Refusal> {
+        let mut files = git::paths(&mut self.shadow.git(&["ls-tree", "-r", "-z", "--name-only", tree]))?;
+        files.retain(|it| !it.as_os_str().as_encoded_bytes().starts_with(b"."));
+        Ok(files)
+    }
+
+    /// It ends where the committed file goes on, whatever was edited before that.
     fn is_cut_short(&self, file: &Path) -> bool {
         let absolute = self.shadow.repository.root.join(file);
         let is_readable =
@@ -102,9 +115,15 @@ impl Files<'_> {
         let content = self.content(file);
         let has_lost_more =
             |rest: &[u8]| !matches!(rest, [] | [b'\n' | b'\r', ..]) || (content.is_empty() && rest.len() > 2);
-        is_readable
-            && !content.ends_with(b"\n")
-            && self.committed(file).strip_prefix(&*content).is_some_and(has_lost_more)
+        if !is_readable || content.ends_with(b"\n") {
+            return false;
+        }
+        let committed = self.committed(file);
+        let rest = content.last_chunk::<TAIL>().and_then(|tail| {
+            let is_text = committed.ends_with(b"\n");
+            Some(&committed[memmem::rfind(&committed, tail).filter(|_| is_text)? + TAIL..])
+        });
+        committed.strip_prefix(&*content).or(rest).is_some_and(has_lost_more)
     }
 
     fn committed(&self, file: &Path) -> Vec<u8> {
@@ -125,11 +144,14 @@ impl Files<'_> {
         Ok(committed_at.is_ok_and(|second| written < UNIX_EPOCH + Duration::from_secs(second + 1)))
     }
 
-    /// The commits are kept with the project, so a folder that is restored whole falls behind them.
-    fn is_folder_newer_than_its_commits(&self) -> bool {
+    /// The commits are kept with the project, so files that are restored fall behind them. Either the whole folder is
+    /// newer than the last commit, or each of its visible files that has not changed.
+    fn is_put_back(&self, loose: &BTreeSet<PathBuf>) -> Result<bool, Refusal> {
         let Repository { root, own, .. } = self.shadow.repository;
-        changed_at(&own.join("logs/HEAD"))
-            .is_some_and(|committed| Some(committed) < changed_at(&root.join(".git")))
+        let Some(committed) = changed_at(&own.join("logs/HEAD")) else { return Ok(false) };
+        let unchanged = &self.visible(self.tree)? - loose;
+        Ok(Some(committed) < changed_at(&root.join(".git"))
+            || (!unchanged.is_empty() && unchanged.iter().all(|file| committed < born_at(&root.join(file)))))
     }
 
     /// A change that nobody has committed, and that sharing would hold back for where it came from or what it is.
@@ -179,6 +201,11 @@ impl Files<'_> {
         let is_fit = file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= ARTIFACT_LIMIT);
         if is_fit { fs::read(file).unwrap_or_default() } else { Vec::new() }
     }
+}
+
+fn refuse(file: &Path, why: &str) -> Result<(), Refusal> {
+    let next = "Mend it in the worktree, as with `git restore`, or commit it there if the change is meant.";
+    Err(Refusal::new(Code::WrongState, format!("{} {why}.", shown(file)), next))
 }
 
 /// Binary formats have short runs of zeros too, and a disk loses only long ones, or a whole small file.

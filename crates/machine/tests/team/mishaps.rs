@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use tieline_protocol::Removal;
+use tieline_protocol::{Removal, Worktree};
 
 use crate::landings::{HAND_BACK, changed, pair};
 use crate::repository::Scratch;
@@ -328,4 +328,59 @@ fn nothing_lands_on_a_branch_whose_checkout_has_been_moved_until_git_finds_it() 
     scratch.git("third", "worktree repair");
     scratch.land(&tree).unwrap();
     assert_eq!(scratch.read("third/new.txt"), "work\n");
+}
+
+/// Leaves the worktree with a conflict in `kept.txt` that is resolved, and with the person's `oops.txt` merged in.
+fn handed_back() -> (Scratch, Worktree) {
+    let (scratch, tree) = pair();
+    scratch.write("trees/helper/kept.txt", "edited\n");
+    scratch.commit("app", "kept.txt", "the person's\n");
+    scratch.commit("app", "oops.txt", "private\n");
+    scratch.land_with(&tree, HAND_BACK).unwrap();
+    scratch.write("trees/helper/kept.txt", "both\n");
+    (scratch, tree)
+}
+
+#[test]
+fn a_commit_that_is_dropped_after_a_hand_back_stays_gone() {
+    for agent_commits in [false, true] {
+        let (scratch, tree) = handed_back();
+        if agent_commits {
+            scratch.git(&tree.folder, "commit -a --no-edit");
+        }
+        scratch.git("app", "reset --hard HEAD~");
+        assert_eq!(changed(&scratch, &tree), ["kept.txt +1 -1"]);
+        scratch.land(&tree).unwrap();
+        assert_eq!(scratch.git("app", "log --oneline --full-history -- oops.txt"), "");
+        assert_eq!((&*scratch.read("app/kept.txt"), scratch.remove(&tree)), ("both\n", Removal::Removed));
+    }
+}
+
+#[test]
+fn files_that_are_put_back_undo_neither_a_merge_nor_a_landing() {
+    let (scratch, tree) = handed_back();
+    fs::remove_file(tree.folder.join("oops.txt")).unwrap();
+    assert!(scratch.land(&tree).unwrap_err().cause.starts_with("oops.txt has lost what the merge"));
+
+    let (scratch, tree) = pair();
+    let landed = scratch.write("trees/helper/new.txt", "work\n");
+    scratch.land(&tree).unwrap();
+    fs::remove_file(landed).unwrap();
+    for name in ["kept.txt", "stored.dat"] {
+        fs::remove_file(tree.folder.join(name)).unwrap();
+        fs::copy(scratch.path("app").join(name), tree.folder.join(name)).unwrap();
+    }
+    assert!(scratch.land(&tree).unwrap_err().cause.starts_with("new.txt seems to have been restored"));
+}
+
+#[test]
+fn a_file_that_was_edited_and_then_cut_within_a_line_does_not_land() {
+    let (scratch, tree) = pair();
+    let text: String = (1..100).map(|line| format!("This is line {line} of the file.\n")).collect();
+    scratch.commit("trees/helper", "long.txt", &text);
+    let edited = text.replacen("This", "That one", 1);
+    scratch.write("trees/helper/long.txt", &edited[..1000]);
+    assert!(scratch.land(&tree).unwrap_err().cause.contains("cut short within a line"));
+    scratch.write("trees/helper/long.txt", edited.trim_end());
+    scratch.land(&tree).unwrap();
 }
