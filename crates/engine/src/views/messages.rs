@@ -41,11 +41,12 @@ impl Views<'_> {
     }
 
     /// It comes with its reply: the first that was delivered, or else the latest. One that the agent sent itself
-    /// takes the place of what it only printed.
+    /// takes the place of what it only printed. An outside agent has no inbox, and so is shown the latest.
     pub fn message(self, message: &Message, reader: Party) -> ledger::Result<MessageView> {
         let replies = self.cx.ledger.replies_to(message.id)?;
         let delivered = replies.iter().filter(|reply| reply.state.evidence().is_some());
-        let reply = delivered.min_by_key(|reply| reply.printed).or(replies.last());
+        let first = delivered.min_by_key(|reply| reply.printed).filter(|_| message.from != Party::Outside);
+        let reply = first.or(replies.last());
         let reply = reply.map(|reply| self.bare_view(reply, reader).map(Box::new)).transpose()?;
         Ok(MessageView { reply, ..self.bare_view(message, reader)? })
     }
@@ -140,11 +141,17 @@ impl Views<'_> {
             views.reverse();
             Ok(views)
         };
-        let waiting = latest(MessageFilter::OpenTo(caller), most)?;
+        let mut waiting = latest(MessageFilter::OpenTo(caller), most)?;
         let open = latest(MessageFilter::OpenFrom(caller), most)?;
         let mut sent = latest(MessageFilter::SettledFrom(caller), settled.min(most - open.len() as u32))?;
         sent.extend(open);
         sent.sort_by_key(|message| message.sent_at);
+        for request in sent.iter().filter(|_| caller == Party::Outside) {
+            let replies = self.cx.ledger.replies_to(request.id)?;
+            for earlier in replies.split_last().map_or(&[][..], |(_, earlier)| earlier) {
+                waiting.push(budget.fit(self.bare_view(earlier, caller)?));
+            }
+        }
         Ok(Board { sent, waiting, more })
     }
 

@@ -13,6 +13,10 @@ fn it_is_named_as_what_it_is_and_gets_its_answer() {
     let asked = asking.wait().ok().json();
     assert_eq!([&asked["from"], &asked["reply"]["body"]], ["outside agent", "8080"]);
     assert!(world.list(&["pending"]).is_empty());
+
+    bob.run(&tieline_testkit::reply_command(&envelope, "No, 9090")).ok();
+    let board = outsider.run("tieline link status --json").ok().json();
+    assert_eq!([&board["waiting"][0]["body"], &board["sent"][0]["reply"]["body"]], ["8080", "No, 9090"]);
 }
 
 #[test]
