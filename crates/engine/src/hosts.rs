@@ -37,7 +37,8 @@ impl Host {
         let ids: Vec<String> = self.strays.iter().map(ToString::to_string).collect();
         (!ids.is_empty()).then(|| {
             format!(
-                "Terminals of another ledger still run on the host {}: {}. Put that ledger back, or end them there.",
+                "Terminals of another ledger still run on the host {}: {}. What they send waits there. Put that ledger \
+                 back, or end them.",
                 self.entry.name,
                 ids.join(", ")
             )

@@ -26,6 +26,8 @@ pub struct Found {
     pub text: String,
     /// `None` if the person has approved this text.
     pub review: Option<Review>,
+    /// They have approved it, here or elsewhere, so it undoes nothing that they have narrowed since.
+    pub is_repeat: bool,
     /// The digest of the entry that each terminal, by its id, was started from.
     pub entries: BTreeMap<tieline_core::TerminalId, String>,
     /// The closed terminals that came no further than their worktrees' set-up.

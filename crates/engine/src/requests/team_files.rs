@@ -42,6 +42,7 @@ impl Operation for ReviewTeam {
             &format!("{file} starts these programs as you, and makes any links that it lists:"),
             &text,
         )];
+        let is_repeat = team::is_familiar(cx, &content)?;
         let review = (!team::is_trusted(cx, &content)?).then_some(Review { terms, content });
         let terminals = cx.ledger.terminals()?;
         let unstarted =
@@ -49,7 +50,7 @@ impl Operation for ReviewTeam {
         let unstarted = unstarted.map(|it| it.address.id).collect();
         let entries =
             terminals.into_iter().filter_map(|it| Some((it.address.id, it.assignment.entry?))).collect();
-        Ok(Found { file, text, review, entries, unstarted })
+        Ok(Found { file, text, review, is_repeat, entries, unstarted })
     }
 }
 

@@ -20,4 +20,4 @@ pub use self::landings::{
 };
 pub use self::roles::tell_role;
 pub use self::saving::describe_team;
-pub use self::trust::{is_trusted, trust};
+pub use self::trust::{is_familiar, is_trusted, trust};

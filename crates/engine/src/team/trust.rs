@@ -15,6 +15,11 @@ pub fn is_trusted(cx: &Context, Content { subject, digest }: &Content) -> ledger
     Ok(digests(cx)?.get(subject) == Some(digest))
 }
 
+/// Under any name, as before a file was moved.
+pub fn is_familiar(cx: &Context, content: &Content) -> ledger::Result<bool> {
+    Ok(digests(cx)?.values().any(|digest| *digest == content.digest))
+}
+
 /// It takes the place of what was approved before, so that no agent can bring that back.
 pub fn trust(cx: &mut Context, Content { subject, digest }: Content) -> ledger::Result<()> {
     let mut digests = digests(cx)?;

@@ -149,6 +149,11 @@ fn explain(HostEntry { name, target, program, .. }: &HostEntry, status: Option<i
             "has a Tieline that this one cannot talk to".to_owned(),
             format!("Install version {} there.", env!("CARGO_PKG_VERSION")),
         ),
+        Some(status) if status != SSH_FAILED => (
+            Code::HostUnreachable,
+            format!("is unreachable, since `{}` ends at once there", program.as_deref().unwrap_or("tieline")),
+            format!("Run {login}, and see whether that is Tieline and works."),
+        ),
         _ => (Code::HostUnreachable, "is unreachable".to_owned(), format!("See whether {login} works.")),
     };
     let lines: Vec<&str> = words.lines().filter(|line| !line.trim().is_empty()).collect();

@@ -145,7 +145,6 @@ fn up(client: &Client, (found, team): (Found, Team), yes: bool) -> Outcome {
             client.call(verb::Remove { target: unstarted.id.into(), force: false })?;
         }
     }
-    let is_repeat = found.review.is_none();
     let mut reviews: Vec<Review> = found.review.into_iter().collect();
     // The team's helpers will need the file's own set-up, so the person is asked once for both.
     let Place { host, path } = Place::of(&found.file);
@@ -164,7 +163,7 @@ fn up(client: &Client, (found, team): (Found, Team), yes: bool) -> Outcome {
     opening::approve(client, reviews, yes)?;
 
     let failures = resume(client, &entries)?;
-    let mut linker = Linker::new(&entries, team.links, is_repeat)?;
+    let mut linker = Linker::new(&entries, team.links, found.is_repeat)?;
     let mut rows = Vec::new();
     for Entry { member, order, terminal, is_name_taken, .. } in entries {
         if is_name_taken {

@@ -63,6 +63,7 @@ pub fn save(client: &Client, file: Option<PathBuf>) -> Outcome {
     }
 
     let name = file.to_string_lossy();
+    let real = file.canonicalize().unwrap_or(folder.join(file.file_name().unwrap_or_default()));
     let before = project_files::read(&file)?.unwrap_or_default();
     // It is not overwritten unless it is a team file. Its agents that are not open now stay, with their links.
     let Team { mut members, mut links, .. } = Team::parse(&name, &before)?;
@@ -70,7 +71,17 @@ pub fn save(client: &Client, file: Option<PathBuf>) -> Outcome {
     for open in team.members.iter_mut().filter(|open| open.role.is_none()) {
         open.role = members.iter().find(|old| old.name == open.name).and_then(|old| old.role.clone());
     }
-    members.retain(|old| team.members.iter().all(|open| open.name != old.name));
+    let is_saved = |name: &String| team.members.iter().any(|open| open.name == *name);
+    members.retain(|old| !is_saved(&old.name));
+    // One that has been renamed is saved under its new name.
+    if !members.is_empty() {
+        let found = client.call(verb::ReadTeam { file: real.to_string_lossy().into_owned() })?;
+        let mut saved = client.call(verb::Terminals {})?;
+        saved.retain(|it| Path::new(&it.project_folder) == project && is_saved(&it.name));
+        let renamed = members.extract_if(.., |old| saved.iter().any(|it| found.started(it, old)));
+        let renamed: Vec<String> = renamed.map(|old| old.name).collect();
+        links.retain(|link| !renamed.contains(&link.from) && !renamed.contains(&link.to));
+    }
     // So does a link that the file forbids, of which there is nothing to see.
     let is_a_ban = |old: &TeamLink| {
         old.permissions.is_some_and(|it| it.is_empty())
@@ -88,7 +99,6 @@ pub fn save(client: &Client, file: Option<PathBuf>) -> Outcome {
     if is_printed {
         return Ok(Report::new(&json!({ "agents": names, "text": text }), &text));
     }
-    let real = file.canonicalize().unwrap_or(folder.join(file.file_name().unwrap_or_default()));
     private::write_whole(&real, text.as_bytes())
         .map_err(|error| Refusal::io(format!("{name} cannot be written"), error))?;
     Ok(Report::new(

@@ -1,5 +1,7 @@
 //! `team up`, `team save` and `team down`, and `run --profile`.
 
+use serde_json::json;
+
 use super::*;
 
 const TEAM: &str = r#"# Our team.
@@ -262,6 +264,10 @@ fn an_agent_that_was_renamed_or_moved_with_its_folder_is_still_the_files() {
     world.json(&["rename", "ann", "lead"]);
     assert_eq!(team(&world, &["up"]).ok().json()["links"].as_array().unwrap().len(), 1);
     assert_eq!(world.list(&["ls"]).len(), 2);
+    assert_eq!(team(&world, &["save", "-"]).ok().json()["agents"], json!(["bob", "lead"]));
+    world.json(&["disconnect", "lead", "bob"]);
+    fs::copy(&file, file.with_file_name("copy.toml")).unwrap();
+    assert_eq!(team(&world, &["up", "copy.toml", "--yes"]).ok().json()["links"][0]["permissions"], json!([]));
 
     let (old, aside) = (world.project("api"), world.home().join("aside"));
     fs::rename(&old, &aside).unwrap();
