@@ -210,8 +210,8 @@ impl Message {
             printed: false,
             concern: None,
             editing: false,
-            in_doubt: false,
             cut: false,
+            in_doubt: false,
         }
     }
 

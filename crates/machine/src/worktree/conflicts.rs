@@ -20,10 +20,12 @@ const HANDED_BACK: &str = "TIELINE_HANDED_BACK";
 const UNFINISHED: &str = "TIELINE_HANDING_BACK";
 
 /// One that was cut short has left files that would pass for the agent's work, and missing ones for its deletions.
-pub fn finish_hand_back(pair: &Pair, head: &str) -> Result<(), Refusal> {
+pub fn finish_hand_back(pair: &Pair) -> Result<(), Refusal> {
     let arguments = fs::read_to_string(pair.tree.own.join(UNFINISHED)).unwrap_or_default();
     match arguments.split(' ').collect::<Vec<_>>()[..] {
-        [tip, onto, target, stand_in] if tip == head => hand_back(pair, tip, onto, (target, stand_in)),
+        [tip, onto, target, stand_in] if pair.tree.commit("HEAD")?.as_deref() == Some(tip) => {
+            hand_back(pair, tip, onto, (target, stand_in))
+        }
         _ => Ok(()),
     }
 }

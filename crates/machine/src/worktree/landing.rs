@@ -5,22 +5,18 @@
 //! short, the work is in the worktree still, and landing again finishes the job.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use tieline_agents::read_text;
 use tieline_core::{Code, Refusal};
 use tieline_protocol::{Baseline, Environment, LandingOptions, LandingOutcome, Worktree, some_of};
 
 use super::checkout::{Checkout, check_filters};
 use super::copies::Copies;
+use super::holder::holder;
 use super::mishaps::Files;
-use super::work::{self, MERGE, Merge, NOT_FOUND, Pair, changed, tree_of, unfinished_in};
+use super::work::{self, MERGE, Merge, Pair, changed, in_progress, tree_of, unfinished_in};
 use super::{conflicts, submodules};
-use crate::git::{
-    self, Objects, Repository, SQUASH_TRAILER, Shadow, answer, entries, failed, line, run, shown,
-};
+use crate::git::{self, Objects, SQUASH_TRAILER, Shadow, answer, failed, line, run, shown};
 
 /// Returns the branch that it lands on, and what came of it. `subject` says what the work is.
 pub fn land(
@@ -33,6 +29,7 @@ pub fn land(
     pair.origin = options.onto.clone().or(pair.origin);
     pair.tree.check_can_merge()?;
     let (onto, target) = target_of(&pair)?;
+    conflicts::finish_hand_back(&pair)?;
     let shadow = pair.shadow(Objects::Kept)?;
     let message = options.message.as_deref().unwrap_or(subject);
     let landing =
@@ -77,7 +74,6 @@ impl Landing<'_> {
         let Some(head) = heads.first() else {
             return Err(failed("the worktree is on a branch with no commit"));
         };
-        conflicts::finish_hand_back(self.pair, head)?;
         let baseline =
             Baseline { start: Some(self.worktree.base.clone()), origin: Some(self.onto.to_owned()) };
         let since = shadow.since(&baseline)?;
@@ -245,7 +241,7 @@ impl Landing<'_> {
 
     fn move_target(&self, head: &str, tip: &str, commit: &str) -> Result<(), Refusal> {
         let Pair { source, scratch, .. } = self.pair;
-        let holder = self.holder()?;
+        let holder = holder(source, self.onto, self.environment)?;
         let plan = |tree| {
             let shadow = Shadow::for_person(tree, scratch, Some(&self.target), Objects::Kept)?;
             Checkout::plan(shadow, &self.target, commit)
@@ -262,42 +258,4 @@ impl Landing<'_> {
         let moved = run(&mut mover.git(&["update-ref", "-m", &reason, &name, commit, &self.target]));
         moved.map(drop).map_err(|refusal| Refusal { next, ..refusal })
     }
-
-    /// The tree in which the branch that it lands on is checked out, if any.
-    fn holder(&self) -> Result<Option<Repository>, Refusal> {
-        let source = &self.pair.source;
-        let listing = run(&mut source.git(&["worktree", "list", "--porcelain", "-z"]))?;
-        let listed = entries(&listing).filter_map(|field| field.as_bytes().strip_prefix(b"worktree "));
-        // A submodule is listed by its git folder.
-        for folder in listed.map(|it| Path::new(OsStr::from_bytes(it))).chain([&*source.root]) {
-            let found = git::is_root(folder).then(|| Repository::find_for_person(folder, self.environment));
-            let Some(tree) = found.and_then(Result::ok).filter(|tree| tree.common == source.common) else {
-                continue;
-            };
-            // A rebase or a bisection leaves its branch, and comes back to it.
-            let returns_to_it =
-                ["rebase-merge/head-name", "rebase-apply/head-name", "BISECT_START"].iter().any(|file| {
-                    let name = read_text(&tree.own.join(file)).unwrap_or_default();
-                    name.trim_end().trim_start_matches("refs/heads/") == self.onto
-                });
-            if returns_to_it || tree.branch()?.as_deref() == Some(self.onto) {
-                return unfinished_in(&tree)
-                    .map(|operation| in_progress(operation, &tree))
-                    .map_or(Ok(Some(tree)), Err);
-            }
-        }
-        // Files that do not follow their branch would undo the work with the next commit there.
-        let records = source.common.join("worktrees").read_dir().into_iter().flatten().flatten();
-        let is_on_it = |head: String| head.trim_end().strip_prefix("ref: refs/heads/") == Some(self.onto);
-        if records.flat_map(|it| read_text(&it.path().join("HEAD"))).any(is_on_it) {
-            let cause = format!("{} is checked out in a folder that git cannot find.", self.onto);
-            return Err(Refusal::new(Code::Git, cause, NOT_FOUND));
-        }
-        Ok(None)
-    }
-}
-
-fn in_progress(operation: &str, tree: &Repository) -> Refusal {
-    let cause = format!("{operation} is in progress in {}.", shown(&tree.root));
-    Refusal::new(Code::WrongState, cause, "Finish or abort it, and land again.")
 }

@@ -8,6 +8,7 @@ mod conflicts;
 mod copies;
 mod creation;
 mod diff;
+mod holder;
 mod landing;
 mod mishaps;
 mod record;

@@ -46,6 +46,11 @@ pub fn unfinished_in(tree: &Repository) -> Option<&'static str> {
     UNFINISHED.iter().find(|(file, _)| tree.own.join(file).exists()).map(|(_, operation)| *operation)
 }
 
+pub fn in_progress(operation: &str, tree: &Repository) -> Refusal {
+    let cause = format!("{operation} is in progress in {}.", shown(&tree.root));
+    Refusal::new(Code::WrongState, cause, "Finish or abort it, and land again.")
+}
+
 /// A worktree's repository, and that of the tree that it was made from.
 pub struct Pair {
     pub tree: Repository,
