@@ -173,7 +173,10 @@ impl Landing<'_> {
         let to_land = Files { shadow: &self.shadow, since, head, tree: &files.tree };
         to_land.check_nothing_is_private(copies)?;
         to_land.check_nothing_is_lost(&self.worktree.base)?;
-        heads.get(1).map(|merged| to_land.check_keeps_merge(merged)).transpose()?;
+        match heads.get(1) {
+            Some(merged) => to_land.check_keeps_merge(merged)?,
+            None => to_land.check_keeps_staged()?,
+        }
         check_filters(&self.shadow, &changed(&self.shadow, head, &files.tree)?)?;
         Ok(files.tree)
     }

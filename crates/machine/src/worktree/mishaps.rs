@@ -1,6 +1,7 @@
 //! Stops a landing at a change that nobody is likely to have meant. Committing a loose change says that it is meant.
 
 use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
@@ -13,7 +14,7 @@ use super::copies::Copies;
 use super::work::{Merge, changed};
 use crate::artifact::{self, Purpose, Screening};
 use crate::credentials;
-use crate::git::{self, Repository, Shadow, line, shown};
+use crate::git::{self, Repository, Shadow, line, run, shown};
 use crate::provenance::times::{born_at, changed_at, moved_at, written_at};
 
 /// In bytes.
@@ -67,7 +68,7 @@ impl Files<'_> {
             if self.is_older_than_its_commit(&file)? {
                 return refuse(&file, restored);
             }
-            if self.is_cut_short(&file) {
+            if self.is_cut_short(&file, || self.committed(&file)) {
                 return refuse(
                     &file,
                     "has been emptied or cut short within a line, as by a crash or a full disk",
@@ -96,6 +97,29 @@ impl Files<'_> {
         })
     }
 
+    /// A file may have been cut short since it was staged, or put back as it was committed.
+    pub fn check_keeps_staged(&self) -> Result<(), Refusal> {
+        let own = &self.shadow.repository.own;
+        // A landing that was cut short leaves the index behind the commit.
+        if changed_at(&own.join("index")) <= changed_at(&own.join("logs/HEAD")) {
+            return Ok(());
+        }
+        let loose = changed(self.shadow, self.head, self.tree)?;
+        let list = |arguments: &[&str]| git::paths(&mut self.shadow.git_on_real_index(arguments));
+        let staged = list(&["diff-index", "--cached", "-z", "--name-only", "--diff-filter=AM", self.head])?;
+        let edited = list(&["diff-files", "-z", "--name-only", "--ignore-submodules"])?;
+        let has_lost = |file: &&PathBuf| {
+            let mut git = self.shadow.git_on_real_index(&["cat-file", "blob"]);
+            let whole =
+                run(git.arg([":0:".as_ref(), file.as_os_str()].join(OsStr::new("")))).unwrap_or_default();
+            whole != self.content(file) && (!loose.contains(*file) || self.is_cut_short(file, || whole))
+        };
+        let lost = staged.intersection(&edited).find(has_lost);
+        lost.map_or(Ok(()), |file| {
+            refuse(file, "has lost what was staged of it, which only git's index still has")
+        })
+    }
+
     /// As after `rm -r *`. Deleting a project's only file is no sign of that.
     fn is_wiped(&self) -> Result<bool, Refusal> {
         Ok(self.visible(self.tree)?.is_empty() && self.visible(self.head)?.len() > 1)
@@ -107,8 +131,8 @@ impl Files<'_> {
         Ok(files)
     }
 
-    /// It ends where the committed file goes on, whatever was edited before that.
-    fn is_cut_short(&self, file: &Path) -> bool {
+    /// It ends where its `whole` version goes on, whatever was edited before that.
+    fn is_cut_short(&self, file: &Path, whole: impl FnOnce() -> Vec<u8>) -> bool {
         let absolute = self.shadow.repository.root.join(file);
         let is_readable =
             absolute.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= ARTIFACT_LIMIT);
@@ -118,12 +142,12 @@ impl Files<'_> {
         if !is_readable || content.ends_with(b"\n") {
             return false;
         }
-        let committed = self.committed(file);
+        let whole = whole();
         let rest = content.last_chunk::<TAIL>().and_then(|tail| {
-            let is_text = committed.ends_with(b"\n");
-            Some(&committed[memmem::rfind(&committed, tail).filter(|_| is_text)? + TAIL..])
+            let is_text = whole.ends_with(b"\n");
+            Some(&whole[memmem::rfind(&whole, tail).filter(|_| is_text)? + TAIL..])
         });
-        committed.strip_prefix(&*content).or(rest).is_some_and(has_lost_more)
+        whole.strip_prefix(&*content).or(rest).is_some_and(has_lost_more)
     }
 
     fn committed(&self, file: &Path) -> Vec<u8> {

@@ -14,7 +14,7 @@ use crate::launch::spelled_exactly;
 
 /// How many commits of a branch are tried as the one that brought the work, and by how many files they are picked.
 const MOST_TRIED: usize = 200;
-const UNMERGED: &str = "It has commits that are on no other branch.";
+const UNMERGED: &str = "It has commits that are on no other branch of yours.";
 
 pub fn remove_if_landed(worktree: &Worktree, environment: &Environment) -> Result<Removal, Refusal> {
     let source = Repository::find_for_person(&spelled_exactly(&worktree.repository), environment)?;
@@ -157,8 +157,23 @@ fn has_own_commits(
     // Even the commit that it started from may by now be on no other branch.
     let mut git =
         tree.git(&["rev-list", "--max-count=1", commit, "--ignore-missing", "--not", "main-worktree/HEAD"]);
-    git.args(own.map(|name| format!("--exclude={name}"))).args(["--branches", "--"]);
+    let mut siblings = branches_beside(worktree, tree)?;
+    siblings.retain(|name| Some(name) != worktree.origin.as_ref());
+    git.args(own.chain(&siblings).map(|name| format!("--exclude={name}"))).args(["--branches", "--"]);
     Ok(!run(&mut git)?.is_empty())
+}
+
+/// Those of Tieline's other worktrees. One that was made from this one has its commits, and would not land them.
+fn branches_beside(worktree: &Worktree, tree: &Repository) -> Result<Vec<String>, Refusal> {
+    let listing = run(&mut tree.git(&["worktree", "list", "--porcelain", "-z"]))?;
+    let (mut is_beside, mut branches) = (false, Vec::new());
+    for field in entries(&listing).map(|it| it.to_string_lossy()) {
+        if let Some(folder) = field.strip_prefix("worktree ").map(Path::new) {
+            is_beside = folder != worktree.folder && folder.parent() == worktree.folder.parent();
+        }
+        branches.extend(field.strip_prefix("branch refs/heads/").filter(|_| is_beside).map(str::to_owned));
+    }
+    Ok(branches)
 }
 
 /// Whether its changes are in a branch of the person's in any form: squashed, rebased, picked or applied.

@@ -384,3 +384,29 @@ fn a_file_that_was_edited_and_then_cut_within_a_line_does_not_land() {
     scratch.write("trees/helper/long.txt", edited.trim_end());
     scratch.land(&tree).unwrap();
 }
+
+#[test]
+fn what_only_the_index_still_has_stops_a_landing() {
+    let (scratch, tree) = pair();
+    for (name, afterwards) in [("new.txt", ""), ("kept.txt", "one of app\n")] {
+        scratch.write(&format!("trees/helper/{name}"), "staged\n");
+        scratch.git(&tree.folder, "add .");
+        scratch.write(&format!("trees/helper/{name}"), afterwards);
+        assert!(
+            scratch.land(&tree).unwrap_err().cause.starts_with(&format!("{name} has lost what was staged"))
+        );
+        scratch.git(&tree.folder, "restore .");
+    }
+    scratch.write("trees/helper/kept.txt", "edited again\n");
+    scratch.land(&tree).unwrap();
+}
+
+#[test]
+fn work_is_not_taken_for_landed_because_another_agents_worktree_was_made_from_it() {
+    let (scratch, tree) = pair();
+    scratch.commit("trees/helper", "feature.txt", "work\n");
+    scratch.git(&tree.folder, "worktree add -b tieline/reviewer ../reviewer");
+    assert!(matches!(scratch.remove(&tree), Removal::Kept(why) if why.contains("no other branch")));
+    scratch.land(&tree).unwrap();
+    assert_eq!(scratch.remove(&tree), Removal::Removed);
+}
