@@ -220,6 +220,12 @@ impl Link {
         (self.granted, self.requested, self.quarantine) = Default::default();
     }
 
+    /// The person clears it, and with it their grant to read, which no team file then brings back unasked.
+    pub fn discard(&mut self) {
+        self.withheld |= (self.granted | self.requested) & READING;
+        self.clear();
+    }
+
     /// The person links two terminals for all but reading.
     pub fn open_for_teamwork(&mut self) {
         self.grant(!READING);
@@ -253,6 +259,13 @@ impl Link {
             None if self.withheld.is_empty() => self.connect(mode, None),
             None => self.mode = mode.unwrap_or(self.mode),
         }
+    }
+
+    /// Read access beyond what was granted `before` waits for the person.
+    pub fn hold_new_reading(&mut self, before: Permissions) {
+        let new = (self.granted - before) & READING;
+        self.granted -= new;
+        self.requested |= new;
     }
 
     /// The person grants or revokes one permission. Whatever else is asked for goes on waiting.

@@ -42,7 +42,14 @@ impl Handle for verb::Connect {
     fn handle(self, Engine { cx, delivery, .. }: &mut Engine, _: Party) -> Outcome<Self::Output> {
         let mut link = links::named(cx, &self.from, &self.to)?;
         if self.is_repeat {
+            let before = link.granted;
             link.connect_without_loosening(self.mode, self.permissions);
+            // A terminal that the file did not start may only happen to have one of its names.
+            for end in [link.from, link.to] {
+                if cx.ledger.known_terminal(end)?.assignment.entry.is_none() {
+                    link.hold_new_reading(before);
+                }
+            }
         } else {
             link.connect(self.mode, self.permissions);
         }
@@ -104,7 +111,7 @@ impl Handle for verb::Clear {
     fn handle(self, Engine { cx, delivery, .. }: &mut Engine, _: Party) -> Outcome<Self::Output> {
         let mut views = Vec::new();
         for mut link in links::quarantined(cx, self.target.as_deref())? {
-            link.clear();
+            link.discard();
             views.push(links::view(cx, &link)?);
             links::save_and_cancel_blocked(cx, delivery, link, CancelReason::LinkRemoved)?;
         }

@@ -277,3 +277,24 @@ fn an_agent_that_was_renamed_or_moved_with_its_folder_is_still_the_files() {
     in_aside(&["down"]).ok();
     assert!(world.list(&["ls"]).iter().all(|it| it["state"] == "closed"));
 }
+
+#[test]
+fn a_file_that_was_approved_earlier_lets_nobody_read_a_namesake_or_over_a_cleared_link() {
+    let (world, file) = with_profile();
+    let link = "[[links]]\nfrom = 'ann'\nto = 'bob'\nfor = ['send', 'read-screen']\n";
+    fs::write(
+        &file,
+        format!("[agents.ann]\ncommand = 'fake-agent'\n[agents.bob]\ncommand = 'fake-agent'\n{link}"),
+    )
+    .unwrap();
+    let link_after = |args: &[&str]| team(&world, args).ok().json()["links"][0].take();
+    assert_eq!(link_after(&["up", "--yes"])["permissions"], json!(["send", "read-screen"]));
+    world.json(&["restart", "bob", "--fresh"]);
+    world.json(&["relink", "--clear"]);
+    assert_eq!(link_after(&["up"])["permissions"], json!(["send"]));
+
+    world.json(&["rm", "--force", "bob"]);
+    let _by_hand = world.fake(world.project("api"), "bob");
+    let link = link_after(&["up"]);
+    assert_eq!([&link["permissions"], &link["requested"]], [&json!(["send"]), &json!(["read-screen"])]);
+}
