@@ -155,6 +155,18 @@ impl Contracts {
         }
     }
 
+    /// The same for a host. A file with a mistake may be no contract at all, and so its text stays here.
+    pub fn sound_sources_in(folder: &Path) -> BTreeMap<String, String> {
+        let mut sources = Self::sources_in(folder);
+        let is_mistaken = |error: &ContractError, name: &str| kind_of(&error.file) == kind_of(name.as_ref());
+        let (_, errors) = Self::load(folder);
+        for (_, text) in sources.iter_mut().filter(|(name, _)| errors.iter().any(|it| is_mistaken(it, name)))
+        {
+            "The person's file has a mistake.".clone_into(text);
+        }
+        sources
+    }
+
     pub fn built_in_source(kind: &str) -> Option<&'static str> {
         BUILT_IN.iter().find(|(built_in, _)| *built_in == kind).map(|(_, source)| *source)
     }

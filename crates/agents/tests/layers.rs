@@ -40,7 +40,7 @@ fn an_agent_is_never_idle_while_its_file_or_their_folder_cannot_be_read() {
         assert!(errors.len() == 1 && !finds_claude_idle(&contracts), "{errors:?}");
 
         let on_a_host = Scratch::new();
-        for (name, text) in Contracts::sources_in(folder) {
+        for (name, text) in Contracts::sound_sources_in(folder) {
             on_a_host.write(&name, &text);
         }
         assert!(!finds_claude_idle(&Contracts::load(&on_a_host.path).0));

@@ -21,8 +21,10 @@ pub fn check_names_stand(cx: &Context, sender: Party, verb: &Verb, stored_at: i6
         if cx.ledger.was_named_since(address.id, stored_at)?
             || (is_bare && cx.ledger.has_namesake_left_since(address, stored_at)?)
         {
-            let cause =
-                format!("`{}` now means {address}, which it may not have meant then.", harmless_line(target));
+            let cause = format!(
+                "`{}` now means {address}, and may have meant another terminal then.",
+                harmless_line(target)
+            );
             return refuse(Code::AmbiguousTarget, cause, "Send it again if it is for that terminal.");
         }
     }

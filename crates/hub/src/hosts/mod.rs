@@ -204,7 +204,7 @@ impl Host {
     }
 
     async fn survey(&self, line: &Line) -> Result<(), Refusal> {
-        let contracts = Contracts::sources_in(&self.0.hub.local.home.contracts());
+        let contracts = Contracts::sound_sources_in(&self.0.hub.local.home.contracts());
         let survey: Survey = self.ask_over(line, Job::Survey { contracts }).await?;
         if self.entry().survey.home_id.zip(survey.home_id).is_some_and(|(known, found)| known != found) {
             self.0.hub.run(CheckSameHost { name: self.0.name.clone(), survey: survey.clone() }).await?;

@@ -9,13 +9,19 @@ use tieline_protocol::{DeviceRole, DeviceView, Pairing, verb};
 
 use super::Outcome;
 use crate::render;
-use crate::report::Report;
+use crate::report::{Report, warn};
 
 /// In modules, as the standard asks.
 const MARGIN: usize = 4;
 
 pub fn pair(client: &Client, role: DeviceRole) -> Outcome {
+    let before = client.call(verb::Devices {})?;
     let pairing = client.call(verb::Pair { role })?;
+    for DeviceView { name, role, id, .. } in before.devices.iter().filter(|_| before.url.is_none()) {
+        warn(&format!(
+            "{name} was shut out, and now has the role {role} again. `tieline revoke {id}` unpairs it."
+        ));
+    }
     let Pairing { url, code, expires_at, fingerprint, .. } = &pairing;
     let warning = fingerprint.as_ref().map(|fingerprint| {
         format!("The phone will warn of the generated certificate. Its SHA-256 is\n{fingerprint}\n")

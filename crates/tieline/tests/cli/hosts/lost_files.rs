@@ -163,3 +163,11 @@ fn agents_on_a_host_get_their_command_back_after_it_is_deleted() {
     bob.tell("ann", "still here");
     ann.wait_for_prompt("still here");
 }
+
+#[test]
+fn a_file_that_lies_among_the_contracts_and_is_none_stays_on_this_machine() {
+    let (world, host, _ann, _bob) = far_pair();
+    fs::write(world.tieline_home().join("agents/creds.toml"), "token = 'private'\n").unwrap();
+    let there = host.on_disk(host.outpost().join("agents/creds.toml"));
+    assert!(!world.until("its stand-in", || fs::read_to_string(&there).ok()).contains("private"));
+}
