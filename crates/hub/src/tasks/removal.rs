@@ -1,7 +1,7 @@
 //! Removing a terminal with its worktree, and the files that have expired.
 
 use tieline_agents::shell_word;
-use tieline_core::{MessageId, Refusal};
+use tieline_core::{Code, MessageId, Refusal};
 use tieline_engine::requests::{ForgetTerminal, HasExpired, LogWorktree, RemovalPlan};
 use tieline_machine::{blocking, stored_files};
 use tieline_protocol::{Job, Removal, Removed, Sweep, verb};
@@ -16,7 +16,11 @@ impl Finish<Removed> for RemovalPlan {
         let user = hub.run(ForgetTerminal { id, host: host.clone(), worktree: worktree.clone() }).await?;
         let Some(worktree) = worktree else { return Ok(Removed { id, terminal: address, worktree: None }) };
         let removal = match (user, environment) {
-            (Some(user), _) => Ok(Removal::Kept(format!("{user} works in it."))),
+            (Some(user), _) => Err(Refusal::new(
+                Code::WrongState,
+                format!("{user} works in it."),
+                "It is that terminal's now.",
+            )),
             (None, Some(environment)) if is_unused => {
                 let job = Job::DiscardWorktree { worktree: worktree.clone(), environment };
                 let removal = match worktree.borrows_branch {

@@ -177,6 +177,10 @@ impl Landing<'_> {
             Some(merged) => to_land.check_keeps_merge(merged)?,
             None => to_land.check_keeps_staged()?,
         }
+        if !work::is_stored_whole(&self.shadow, since, &files.tree) {
+            let next = "`git fsck` names the damaged object. Delete it, `git add --renormalize .` in the worktree, and land again.";
+            return Err(Refusal::new(Code::Git, "Git cannot read its own copy of the work.", next));
+        }
         check_filters(&self.shadow, &changed(&self.shadow, head, &files.tree)?)?;
         Ok(files.tree)
     }

@@ -71,10 +71,7 @@ fn reason_to_keep(
         return Ok(Some(why));
     }
 
-    // Counting their lines makes git read the files that have landed.
-    if run(&mut shadow.git(&["diff-tree", "-r", "--numstat", "--diff-filter=AM", &worktree.base, &head]))
-        .is_err()
-    {
+    if !work::is_stored_whole(&shadow, &worktree.base, &head) {
         return Ok(Some("Git cannot read its own copy of the work.".into()));
     }
 

@@ -119,10 +119,15 @@ pub fn snapshot(shadow: &Shadow, copies: Option<&Copies>, base: &str) -> Result<
     // A repository inside this one is listed as a folder.
     let (nested, files): (Vec<_>, Vec<_>) =
         (&loose - &left_out).into_iter().partition(|path| path.as_os_str().as_bytes().ends_with(b"/"));
+    // Git refuses a path whose folder has become a link.
+    let (behind_links, files): (Vec<_>, Vec<_>) = files.into_iter().partition(|path| {
+        path.ancestors().skip(1).any(|above| root.join(above).components().as_path().is_symlink())
+    });
+    let gone = git::listed(left_out.into_iter().chain(behind_links))?;
+    run(shadow.git(&["update-index", "--force-remove", "-z", "--stdin"]).stdin(gone))?;
     run(shadow
         .git(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"])
         .stdin(git::listed(files)?))?;
-    run(shadow.git(&["update-index", "--force-remove", "-z", "--stdin"]).stdin(git::listed(left_out)?))?;
     Ok(Snapshot { tree: line(&mut shadow.git(&["write-tree", "--missing-ok"]))?, nested })
 }
 
@@ -149,6 +154,13 @@ pub fn tree_of(shadow: &Shadow, commit: &str) -> Result<String, Refusal> {
 
 pub fn changed(shadow: &Shadow, from: &str, to: &str) -> Result<BTreeSet<PathBuf>, Refusal> {
     git::paths(&mut shadow.git(&["diff-tree", "-r", "-z", "--name-only", from, to]))
+}
+
+/// Git can read each file that `to` adds or changes. Counting lines makes it try, and an index would let it read the
+/// working tree's instead.
+pub fn is_stored_whole(shadow: &Shadow, from: &str, to: &str) -> bool {
+    let mut git = shadow.git(&["diff-tree", "-r", "--numstat", "--diff-filter=AM", from, to]);
+    run(git.env("GIT_INDEX_FILE", shadow.path("no-index"))).is_ok()
 }
 
 pub struct Merge {

@@ -410,3 +410,32 @@ fn work_is_not_taken_for_landed_because_another_agents_worktree_was_made_from_it
     scratch.land(&tree).unwrap();
     assert_eq!(scratch.remove(&tree), Removal::Removed);
 }
+
+#[test]
+fn a_commit_whose_object_was_emptied_neither_lands_nor_lets_its_worktree_go() {
+    let (scratch, tree) = pair();
+    scratch.commit("trees/helper", "new.txt", "work\n");
+    let blob = scratch.git(&tree.folder, "rev-parse HEAD:new.txt");
+    let object = scratch.path(&format!("app/.git/objects/{}/{}", &blob[..2], blob[2..].trim_end()));
+    let empty = || fs::remove_file(&object).and_then(|()| fs::write(&object, "")).unwrap();
+    scratch.git("app", "switch -c other");
+    empty();
+    assert!(scratch.land(&tree).unwrap_err().cause.contains("cannot read its own copy"));
+    fs::remove_file(&object).unwrap();
+    scratch.git(&tree.folder, "add --renormalize .");
+    scratch.land(&tree).unwrap();
+    // It makes git trust the working tree's file again.
+    scratch.git(&tree.folder, "status");
+    empty();
+    assert!(matches!(scratch.remove(&tree), Removal::Kept(why) if why.contains("cannot read its own copy")));
+}
+
+#[test]
+fn a_folder_that_was_moved_and_left_a_link_behind_lands() {
+    let (scratch, tree) = pair();
+    scratch.commit("trees/helper", "src/a.rs", "code\n");
+    fs::rename(tree.folder.join("src"), tree.folder.join("lib")).unwrap();
+    std::os::unix::fs::symlink("lib", tree.folder.join("src")).unwrap();
+    scratch.land(&tree).unwrap();
+    assert!(scratch.path("app/src").is_symlink() && scratch.read("app/lib/a.rs") == "code\n");
+}
