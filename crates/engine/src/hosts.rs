@@ -37,8 +37,8 @@ impl Host {
         let ids: Vec<String> = self.strays.iter().map(ToString::to_string).collect();
         (!ids.is_empty()).then(|| {
             format!(
-                "Terminals of another ledger still run on the host {}: {}. What they send waits there. Put that ledger \
-                 back, or end them.",
+                "Terminals that were removed, or are another ledger's, still run on the host {}: {}. What they send does \
+                 not arrive. End them there, or put that ledger back.",
                 self.entry.name,
                 ids.join(", ")
             )
@@ -111,7 +111,8 @@ pub fn update(
     let name = entry.name.clone();
     let mut host = Host { problem, ..Host::new(entry, state) };
     for &id in host.entry.survey.running.keys() {
-        if cx.ledger.terminal(id)?.is_none() {
+        // One that was given up with its host and then removed may run on.
+        if cx.ledger.terminal(id)?.is_none_or(|it| it.is_removed && it.exit_status.is_none()) {
             host.strays.push(id);
         }
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tieline_agents::{Entry, Role};
 use tieline_core::courier::{Courier, Time};
-use tieline_core::{Departure, Link, Party, Sight, Stance, State, TerminalId};
+use tieline_core::{Departure, Link, Notice, Party, Sight, Stance, State, TerminalId};
 use tieline_protocol::WatchEvent;
 
 use super::Engine;
@@ -50,8 +50,10 @@ impl Engine {
                 links::quarantine_all_of(cx, delivery, id, departure)?;
                 delivery.drive(cx, id, |courier, _| courier.close())?;
                 team::cancel_delegations_of(cx, delivery, id)?;
-                // What they say would be out of date by the time another agent read them.
-                delivery.withdraw_notices(cx, cx.ledger.on_their_way_to(Party::Terminal(id))?)?;
+                // What they say would be out of date by the time another agent read them, unless it is that a send failed.
+                let mut waiting = cx.ledger.on_their_way_to(Party::Terminal(id))?;
+                waiting.retain(|it| it.notice != Some(Notice::Returned));
+                delivery.withdraw_notices(cx, waiting)?;
             }
             Event::TerminalClosed(id) => delivery.remove(cx, id)?,
             Event::MessageChanged(ref message) => {

@@ -187,8 +187,7 @@ impl Engine {
             return Err(self.ledger_refusal(&"it has been moved or deleted").into());
         }
         if !O::WORKS_ON_A_FULL_DISK && self.cx.ledger.is_damaged() {
-            let cause = "The ledger's files have been damaged, so what is written now could be lost.";
-            return refuse(Code::Ledger, cause, "Run `tieline down`, and try again.");
+            return Err(damage().into());
         }
         let output = operation.run(self)?;
         if let Some(key) = &key {
@@ -230,10 +229,16 @@ impl Engine {
         let ledger = self.cx.machine.paths().ledger.display();
         let text =
             "no message is sent or typed. Your terminals run on, and you can attach to them and close them.";
-        self.cx.is_disk_full.then(|| format!("The disk of {ledger} is full, so {text}"))
+        let full = self.cx.is_disk_full.then(|| format!("The disk of {ledger} is full, so {text}"));
+        full.or_else(|| self.cx.ledger.is_damaged().then(|| damage().to_string()))
     }
 
     fn ledger_refusal(&self, cause: &dyn std::fmt::Display) -> Refusal {
         ledger_refusal(&self.cx.machine.paths().ledger, cause)
     }
+}
+
+fn damage() -> Refusal {
+    let cause = "The ledger's files have been damaged, so what is written now could be lost.";
+    Refusal::new(Code::Ledger, cause, "Run `tieline down`, and try again.")
 }

@@ -171,7 +171,7 @@ pub enum Command {
     Relink {
         /// A link's id, or a terminal
         id: Option<String>,
-        /// Remove them instead, and cancel what waits on them
+        /// Forget them instead, and cancel what waits on them. Only `disconnect` forbids a new link
         #[arg(long)]
         clear: bool,
     },

@@ -131,5 +131,9 @@ pub fn relink(client: &Client, target: Option<String>, clear: bool) -> Outcome {
     let none = if target.is_some() { "No such link is quarantined." } else { "No link is quarantined." };
     let links =
         if clear { client.call(verb::Clear { target })? } else { client.call(verb::Relink { target })? };
-    Ok(Report::new(&links, render::table("", links.iter().map(render::link), none)))
+    let mut text = render::table("", links.iter().map(render::link), none);
+    if clear && !links.is_empty() {
+        text += "\nAn agent or a team file can link them again, unless you `tieline disconnect` them.";
+    }
+    Ok(Report::new(&links, text))
 }

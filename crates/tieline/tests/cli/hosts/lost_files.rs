@@ -171,3 +171,30 @@ fn a_file_that_lies_among_the_contracts_and_is_none_stays_on_this_machine() {
     let there = host.on_disk(host.outpost().join("agents/creds.toml"));
     assert!(!world.until("its stand-in", || fs::read_to_string(&there).ok()).contains("private"));
 }
+
+#[test]
+fn the_note_of_a_lost_send_outlasts_its_senders_restart() {
+    let (world, host, _ann, bob) = far_pair();
+    host.wire().cut();
+    world.wait_for_state("bob", "unreachable");
+    kept(bob.attempt(&["link", "send", "ann", "doomed", "--no-reply"]));
+    let outbox = fs::read_dir(host.on_disk(host.outpost().join("outbox"))).unwrap();
+    outbox.for_each(|file| fs::write(file.unwrap().path(), "").unwrap());
+    bob.open_dialog("Go on?");
+    host.reconnect();
+    world.until("the note", || world.tieline(["log"]).stdout.contains("has been lost").then_some(()));
+    world.json(&["restart", "bob", "--fresh"]);
+    world.until("the note to wait for the person", || {
+        world.tieline(["pending"]).stdout.contains("has been lost").then_some(())
+    });
+}
+
+#[test]
+fn a_terminal_that_was_given_up_and_removed_is_named_while_it_runs() {
+    let (world, host, _ann, _bob) = far_pair();
+    let bob = world.terminal("bob").unwrap();
+    world.json(&["host", "rm", "devbox", "--force"]);
+    world.json(&["rm", id(&bob)]);
+    host.add().ok();
+    assert!(world.tieline(["ls"]).stderr.contains(&format!("on the host devbox: {}.", id(&bob))));
+}

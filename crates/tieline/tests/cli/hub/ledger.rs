@@ -78,6 +78,7 @@ fn no_send_is_taken_once_the_ledgers_log_has_been_damaged_and_the_rest_of_the_le
         world.send("bob", "two");
         fs::write(&log, vec![0; kept * fs::read(&log).unwrap().len()]).unwrap();
         refused(world.tieline(["link", "send", "bob", "three", "--json"]), "ledger");
+        assert!(world.tieline(["doctor"]).exits(1).stdout.contains("have been damaged"));
         world.json(&["down"]);
         assert_eq!(world.status(&first)["state"], "delivered");
     }
