@@ -13,6 +13,7 @@ use crate::private::write_private;
 
 pub struct FormerAgents {
     file: PathBuf,
+    contracts: PathBuf,
     /// Each program, and when its contract was first missed.
     missed_at: BTreeMap<String, Option<SystemTime>>,
 }
@@ -21,7 +22,7 @@ impl FormerAgents {
     pub fn load(home: &Home) -> Self {
         let file = home.agent_programs();
         let missed_at = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        Self { file, missed_at: missed_at.unwrap_or_default() }
+        Self { file, contracts: home.contracts(), missed_at: missed_at.unwrap_or_default() }
     }
 
     /// Call it whenever the contracts have been loaded.
@@ -39,10 +40,18 @@ impl FormerAgents {
         }
     }
 
-    /// A later process does not count, or deleting a contract that was made for the wrong program would undo nothing.
+    /// A later process counts only while the contract seems to be misnamed. Otherwise deleting one that was made for
+    /// the wrong program would undo nothing.
     pub fn contains(&self, pid: u32) -> bool {
-        self.missed_at
-            .iter()
-            .any(|(program, missed_at)| missed_at.is_some_and(|it| has_run_since(pid, program, it)))
+        let mut missed = self.missed_at.iter().filter_map(|(program, at)| Some((program, (*at)?)));
+        missed.any(|(program, missed_at)| {
+            has_run_since(pid, program, missed_at)
+                || (has_run_since(pid, program, SystemTime::now()) && self.has_file_named_for(program))
+        })
+    }
+
+    fn has_file_named_for(&self, program: &str) -> bool {
+        let mut files = self.contracts.read_dir().into_iter().flatten().flatten();
+        files.any(|file| file.path().file_prefix().is_some_and(|name| name == program))
     }
 }

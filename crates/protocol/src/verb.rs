@@ -241,7 +241,7 @@ verbs! {
             force: bool,
         } -> Removed;
         /// Follows a project, which goes by its name or its folder, to the folder that it has moved to.
-        Relocate { project: String, folder: String, merge: bool } -> Vec<TerminalView>, not_repeatable;
+        Relocate { project: String, folder: String, force: bool } -> Vec<TerminalView>, not_repeatable;
         Diagnose(surroundings: Surroundings) -> Diagnosis, slow, on_a_full_disk;
         /// The part of a diagnosis that takes no time.
         Troubles -> Vec<Trouble>, on_a_full_disk;

@@ -620,7 +620,7 @@ only?: Array<string>,
 /**
  * The colours of the page that will show it.
  */
-palette?: Palette, } } | { "remove": { target: string, force?: boolean, } } | { "relocate": { project: string, folder: string, merge: boolean, } } | { "diagnose": Surroundings } | "troubles" | { "learn": { target: string, } } | { "bug_report": { target: string, 
+palette?: Palette, } } | { "remove": { target: string, force?: boolean, } } | { "relocate": { project: string, folder: string, force: boolean, } } | { "diagnose": Surroundings } | "troubles" | { "learn": { target: string, } } | { "bug_report": { target: string, 
 /**
  * The colours of the page that will show it.
  */

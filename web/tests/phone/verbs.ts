@@ -56,7 +56,7 @@ const COMPUTER: Command[] = [
   { person: { restart: { ...target, fresh: false } } },
   { person: { remove: target } },
   { person: "cancel_pairing" },
-  { person: { relocate: { project: folder, folder, merge: false } } },
+  { person: { relocate: { project: folder, folder, force: false } } },
   { person: { rename: { ...target, name: "somebody" } } },
   { person: { add_project: { folder } } },
   { person: { remove_project: { folder } } },

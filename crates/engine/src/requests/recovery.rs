@@ -1,6 +1,7 @@
 //! Restarting, resuming, removing and relocating. Each returns a plan, and the hub takes its steps.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use tieline_core::{Code, Party, TerminalId, WaitReason};
 use tieline_protocol::{
@@ -233,7 +234,7 @@ impl Operation for LogWorktree {
 pub struct RelocationPlan {
     pub from: String,
     pub to: Folder,
-    pub merge: bool,
+    pub force: bool,
 }
 
 impl Handle for verb::Relocate {
@@ -242,7 +243,7 @@ impl Handle for verb::Relocate {
     fn handle(self, Engine { cx, .. }: &mut Engine, _: Party) -> Outcome<Self::Output> {
         let from = recovery::folder_of(&self.project, &cx.ledger.terminals()?)?;
         let to = Folder::typed(cx, Place { path: Place::of(&self.folder).path, ..Place::of(&from) })?;
-        Ok(RelocationPlan { from, to, merge: self.merge })
+        Ok(RelocationPlan { from, to, force: self.force })
     }
 }
 
@@ -251,22 +252,27 @@ pub struct MoveProject {
     pub from: String,
     pub to: String,
     pub is_still_there: bool,
-    pub merge: bool,
+    pub force: bool,
 }
 
 impl Operation for MoveProject {
     type Output = Vec<TerminalView>;
 
     fn run(self, engine: &mut Engine) -> Outcome<Self::Output> {
-        let Self { from, to, is_still_there, merge } = self;
+        let Self { from, to, is_still_there, force } = self;
         let next = "Name the folder that it has moved to.";
         if to == from {
             return refuse(Code::WrongState, format!("The project is in {to} already."), next);
         }
         // A forgotten FOLDER would otherwise merge the project into whichever is here, which cannot be undone.
-        if !merge && engine.cx.ledger.terminals()?.iter().any(|it| it.project_folder == to) {
+        if !force && engine.cx.ledger.terminals()?.iter().any(|it| it.project_folder == to) {
             let cause = format!("{to} is a project with terminals of its own.");
-            return refuse(Code::WrongState, cause, format!("{next} If this is it, add --merge."));
+            return refuse(Code::WrongState, cause, format!("{next} If this is it, add --force."));
+        }
+        // From the folder above, it would let its agents share all that lies beside it.
+        if !force && Path::new(&from).starts_with(&to) {
+            let cause = format!("{to} is the folder that {from} lay in.");
+            return refuse(Code::WrongState, cause, format!("{next} If this is it, add --force."));
         }
         // What its agents may share would move away from under them.
         if is_still_there && engine.cx.terminals.all().any(|open| open.record.project_folder == from) {

@@ -18,7 +18,7 @@ impl Finish<Vec<TerminalView>> for RelocationPlan {
         let old = Folder { host: self.to.host.clone(), path: Place::of(&self.from).path.into() };
         let to = find(hub, self.to).await?;
         let is_still_there = find(hub, old).await.is_ok();
-        hub.run(MoveProject { from: self.from, to, is_still_there, merge: self.merge }).await
+        hub.run(MoveProject { from: self.from, to, is_still_there, force: self.force }).await
     }
 }
 

@@ -163,9 +163,9 @@ pub enum Command {
         /// Where it is now
         #[arg(default_value = ".")]
         folder: PathBuf,
-        /// Join the terminals that are there already
+        /// Even if that has terminals, or held the old folder
         #[arg(long)]
-        merge: bool,
+        force: bool,
     },
     /// Restore quarantined links: one, a terminal's, or all whose ends are open
     Relink {

@@ -70,7 +70,7 @@ pub fn run(client: &Client, command: Command, json: bool) -> Outcome {
         Command::Resume { project, only, pick, environment } => {
             block_on(recovery::resume(client, project, only, pick, &environment))
         }
-        Command::Relocate { project, folder, merge } => recovery::relocate(client, project, &folder, merge),
+        Command::Relocate { project, folder, force } => recovery::relocate(client, project, &folder, force),
         Command::Relink { id, clear } => {
             recovery::relink(client, id.map(|id| ids::whole_or_name(client, id)).transpose()?, clear)
         }

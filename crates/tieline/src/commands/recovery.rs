@@ -31,7 +31,7 @@ fn surroundings(environment: &WhichEnvironment) -> Surroundings {
     Surroundings { overrides: environment.current_env, ..Surroundings::here() }
 }
 
-pub fn relocate(client: &Client, project: String, folder: &Path, merge: bool) -> Outcome {
+pub fn relocate(client: &Client, project: String, folder: &Path, force: bool) -> Outcome {
     let absolute = |path: &Path| {
         let path = std::path::absolute(path).map_err(|error| Refusal::io(path.display(), error))?;
         // The old folder is gone, but the one above it may be reached through a link or `..`.
@@ -46,7 +46,7 @@ pub fn relocate(client: &Client, project: String, folder: &Path, merge: bool) ->
         path if path.contains('/') => (absolute(path.as_ref())?, absolute(folder)?),
         name => (name, absolute(folder)?),
     };
-    let moved = client.call(verb::Relocate { project, folder, merge })?;
+    let moved = client.call(verb::Relocate { project, folder, force })?;
     Ok(Report::new(
         &moved,
         render::terminals(&moved, "") + "\n`tieline resume` there brings back the closed agents.",

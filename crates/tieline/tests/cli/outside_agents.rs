@@ -61,4 +61,6 @@ fn it_stays_an_agent_when_its_contract_is_deleted_though_a_later_process_is_none
     std::thread::sleep(std::time::Duration::from_millis(50));
     let (later, _pane) = world.fake_with(world.project("api"), "later").bare();
     later.run(configure).ok();
+    std::fs::write(world.tieline_home().join("agents/fake-agent.tml"), "").unwrap();
+    refused(later.run(configure), "person_only");
 }

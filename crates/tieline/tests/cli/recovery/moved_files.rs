@@ -118,12 +118,14 @@ fn a_folder_whose_name_is_not_utf8_is_restarted_and_resumed() {
 }
 
 #[test]
-fn a_project_is_merged_into_another_only_if_the_person_says_so() {
+fn a_project_goes_into_another_or_into_the_folder_above_only_if_the_person_says_so() {
     let (world, _ann, _bob) = pair();
     fs::rename(world.project("shop"), world.home().join("store")).unwrap();
-    refused(world.command(world.project("api"), ["relocate", "shop", "--json"]).run(), "wrong_state");
+    for folder in [world.project("api"), world.project("api").with_file_name("")] {
+        refused(world.command(folder, ["relocate", "shop", "--json"]).run(), "wrong_state");
+    }
     assert_eq!(each(world.list(&["ls"]), "/project"), ["api", "shop"]);
-    world.command(world.project("api"), ["relocate", "shop", "--merge"]).run().ok();
+    world.command(world.project("api"), ["relocate", "shop", "--force"]).run().ok();
     assert_eq!(each(world.list(&["ls"]), "/project"), ["api", "api"]);
 }
 
