@@ -77,8 +77,6 @@ pub(super) fn left_behind<'a>(
     found: &Found,
     entry: &Entry,
 ) -> Option<&'a TerminalView> {
-    let is_gone =
-        |it: &TerminalView| it.host.is_none() && !spelled_exactly(it.project_folder.as_ref()).exists();
     // A process moves with its folder, whatever takes the old path.
     let has_moved_here = |it: &TerminalView| {
         let is_here =
@@ -108,4 +106,8 @@ pub(super) fn check_has_not_moved(client: &Client, found: &Found, entries: &[Ent
         }
     }
     Ok(())
+}
+
+pub(super) fn is_gone(terminal: &TerminalView) -> bool {
+    terminal.host.is_none() && !spelled_exactly(terminal.project_folder.as_ref()).exists()
 }

@@ -17,7 +17,7 @@ use tieline_protocol::{
     verb,
 };
 
-use self::entries::{Entry, check_has_not_moved, entries, left_behind};
+use self::entries::{Entry, check_has_not_moved, entries, is_gone, left_behind};
 use self::linking::Linker;
 use super::{Outcome, opening};
 use crate::report::{DONE, FAILED, Report};
@@ -230,6 +230,16 @@ fn down(client: &Client, (found, team): (Found, Team)) -> Outcome {
             // Its folder may be gone by now.
             _ => terminals.iter().find(|it| found.started(it, &member)).cloned(),
         };
+        let is_stray =
+            |it: &&TerminalView| it.name == member.name && it.state != TerminalState::Closed && is_gone(it);
+        if let (None, Some(TerminalView { id, project_folder, .. })) =
+            (&terminal, terminals.iter().find(is_stray))
+        {
+            let text = format!(
+                "One of this name runs in {project_folder}, which is gone. If that is it, run `tieline close {id}`."
+            );
+            return Row::failed(member.name, text);
+        }
         let (outcome, text, terminal) = match terminal {
             None => (MemberOutcome::Closed, "Its project has no such terminal.".to_owned(), None),
             Some(terminal) => {

@@ -298,3 +298,12 @@ fn a_file_that_was_approved_earlier_lets_nobody_read_a_namesake_or_over_a_cleare
     let link = link_after(&["up"]);
     assert_eq!([&link["permissions"], &link["requested"]], [&json!(["send"]), &json!(["read-screen"])]);
 }
+
+#[test]
+fn down_does_not_pass_over_an_agent_that_may_be_the_files_and_whose_folder_has_gone() {
+    let (world, file) = with_profile();
+    fs::write(&file, "[agents.bob]\ncommand = 'fake-agent'\nfolder = '../docs'\n").unwrap();
+    let _by_hand = world.fake(world.project("docs"), "bob");
+    fs::rename(world.project("docs"), world.home().join("aside")).unwrap();
+    assert!(team(&world, &["down"]).exits(1).stdout.contains("tieline close"));
+}
