@@ -82,7 +82,7 @@ pub fn save(client: &Client, file: Option<PathBuf>) -> Outcome {
         let renamed: Vec<String> = renamed.map(|old| old.name).collect();
         links.retain(|link| !renamed.contains(&link.from) && !renamed.contains(&link.to));
     }
-    // So does a link that the file forbids, of which there is nothing to see.
+    // A link that the file forbids stays too, though there is nothing to see of it.
     let is_a_ban = |old: &TeamLink| {
         old.permissions.is_some_and(|it| it.is_empty())
             && team.links.iter().all(|it| (&it.from, &it.to) != (&old.from, &old.to))
