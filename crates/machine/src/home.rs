@@ -133,6 +133,11 @@ impl Home {
         self.state.join("agent-programs.json")
     }
 
+    /// Has a list of the private files of each project.
+    pub fn inventories(&self) -> PathBuf {
+        self.state.join("inventories")
+    }
+
     pub fn ledger(&self) -> PathBuf {
         self.state.join("ledger.sqlite")
     }

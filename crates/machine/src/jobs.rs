@@ -15,6 +15,7 @@ use tieline_protocol::{
 };
 use tieline_terminal::protocol::Request;
 
+use crate::artifact::Inventory;
 use crate::private::{private_folder, write_private};
 use crate::{
     Local, blocking, checks, environment_of, folders, installed_agents, keepers, launch, project_files,
@@ -112,7 +113,11 @@ impl Local {
                     .await
             }
             Job::Land { worktree, subject, options, environment } => {
-                answer(move || worktree::land(&worktree, &subject, &options, &self.under(environment))).await
+                let land = move || {
+                    let inventory = Inventory::load(&self.home);
+                    worktree::land(&worktree, &subject, &options, &self.under(environment), &inventory)
+                };
+                answer(land).await
             }
         }
     }

@@ -11,6 +11,7 @@ use tokio::runtime::Runtime;
 use tokio::sync::{mpsc, watch};
 use tokio::task::JoinHandle;
 
+use crate::artifact::Schedule;
 use crate::spool::Spools;
 use crate::{Home, watcher};
 
@@ -29,6 +30,7 @@ pub struct Local {
     /// What lies under the variables that a job brings: on a host the person's login environment,
     /// and at the hub nothing.
     pub environment: watch::Sender<Environment>,
+    inventories: Schedule,
     watchers: Mutex<HashMap<TerminalId, JoinHandle<()>>>,
 }
 
@@ -36,6 +38,7 @@ impl Local {
     /// It knows no contract until [`Self::reload_contracts`] is called.
     pub fn new(home: Home, spools: Spools) -> Arc<Self> {
         Arc::new(Self {
+            inventories: Schedule::new(home.clone()),
             home,
             spools,
             contracts: watch::Sender::default(),
@@ -63,8 +66,13 @@ impl Local {
     ) -> mpsc::UnboundedSender<WatchCommand> {
         let (sender, orders) = mpsc::unbounded_channel();
         let id = spec.id;
-        let (contracts, learning) = (self.contracts.subscribe(), self.learning.subscribe());
-        let watching = watcher::keep_watch(self.home.clone(), contracts, learning, spec, orders, tell, true);
+        let shared = watcher::Shared {
+            home: self.home.clone(),
+            contracts: self.contracts.subscribe(),
+            learning: self.learning.subscribe(),
+            inventories: self.inventories.clone(),
+        };
+        let watching = watcher::keep_watch(shared, spec, orders, tell, true);
         let mut watchers = self.watchers.lock().expect("nothing panics with the lock");
         watchers.retain(|_, watcher| !watcher.is_finished());
         // It could still leave at the door what this one is about to report as never offered.

@@ -1,4 +1,4 @@
-//! Finds the new files that were not written where they lie. Nothing records where such a file came from, so it may
+//! Finds the files that were not written where they lie. Nothing records where such a file came from, so it may
 //! have been private there.
 
 use std::collections::{HashMap, HashSet};

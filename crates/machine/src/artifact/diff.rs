@@ -8,26 +8,25 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use tieline_agents::ReadRule;
 use tieline_core::{ARTIFACT_LIMIT, Code, Refusal};
 use tieline_protocol::Baseline;
 
 use super::concern::Concern;
 use super::screening::{Purpose, Screening};
-use super::{Content, TEMP, find_repository, read_past_limit, too_large};
+use super::{Content, Reader, TEMP, find_repository, read_past_limit, too_large};
 use crate::git::{self, Shadow, entries, run, shown};
 
 /// All that has changed in the project, untracked files included, as a patch for `git apply`.
-pub fn read_diff(project: &Path, baseline: &Baseline, rules: &[ReadRule]) -> Result<Content, Refusal> {
-    let content = changes_in(project, baseline, rules)?;
+pub fn read_diff(reader: &Reader) -> Result<Content, Refusal> {
+    let content = changes_in(reader)?;
     if content.bytes.is_empty() {
-        Err(nothing_to_show(project, baseline, &content.left_out))
+        Err(nothing_to_show(&reader.project, &reader.baseline, &content.left_out))
     } else {
         Ok(content)
     }
 }
 
-fn changes_in(project: &Path, baseline: &Baseline, rules: &[ReadRule]) -> Result<Content, Refusal> {
+fn changes_in(Reader { project, rules, baseline, inventory }: &Reader) -> Result<Content, Refusal> {
     let project = &project.canonicalize().map_err(|error| crate::launch::unusable(project, &error))?;
     let repository = find_repository(project)?;
     check_own_objects(&repository.common.join("objects"))?;
@@ -50,7 +49,8 @@ fn changes_in(project: &Path, baseline: &Baseline, rules: &[ReadRule]) -> Result
         entries(&others).partition(|path| path.as_bytes().ends_with(b"/"));
     let mut withheld: Vec<&OsStr> = entries(&changed).collect();
     let files: Vec<PathBuf> = withheld.iter().chain(&untracked).map(|path| project.join(path)).collect();
-    let screening = Screening::new(project, Some((&repository, &base)), &files, Purpose::Sharing(rules))?;
+    let screening =
+        Screening::new(project, Some((&repository, &base)), &files, Purpose::Sharing(rules), inventory)?;
     let mut left_out: BTreeMap<&OsStr, Concern> =
         nested.into_iter().map(|it| (it, Concern::Repository)).collect();
     for &path in withheld.iter().chain(&untracked) {
@@ -140,7 +140,7 @@ fn changed_submodules<'a>(project: &Path, staged: &'a [u8]) -> impl Iterator<Ite
         let folder = Some(project.join(path)).filter(|folder| git::is_root(folder))?;
         let head = find_repository(&folder).and_then(|repository| repository.commit("HEAD")).ok().flatten();
         let is_as_recorded = head.is_some_and(|head| commit == head.as_str())
-            && changes_in(&folder, &Baseline::default(), &[])
+            && changes_in(&Reader { project: folder, ..Reader::default() })
                 .is_ok_and(|it| it.bytes.is_empty() && it.left_out.is_empty());
         (!is_as_recorded).then_some(path.as_os_str())
     })

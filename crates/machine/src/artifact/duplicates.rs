@@ -3,18 +3,15 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use ignore::{DirEntry, WalkBuilder};
+use ignore::DirEntry;
 use tieline_core::Refusal;
 
+use super::private_files::{self, walk};
 use super::source_code::is_source;
-use crate::git::{self, Repository};
+use crate::git::Repository;
 use crate::provenance::Twins;
 use crate::provenance::backup_names::is_mark;
 use crate::provenance::times::{born_at, changed_at};
-use crate::worktree;
-
-/// How many entries of each ignored folder are looked at.
-const MOST_ENTRIES: usize = 10_000;
 
 /// Those of the files that are copies of one of `others`, or of an ignored or filtered one. For a `new` one, either may
 /// have grown since or, if it is no source code, have had a few lines changed.
@@ -39,8 +36,12 @@ pub(super) fn find(
     let data: HashSet<&Path> = new.iter().copied().filter(|file| !is_source(file)).collect();
     let may_be_alike =
         |entry: &DirEntry| !data.is_empty() || entry.metadata().is_ok_and(|it| lengths.contains(&it.len()));
-    let in_folders: Twins =
-        folders.into_iter().flat_map(walk).filter(may_be_alike).map(DirEntry::into_path).collect();
+    let in_folders: Twins = folders
+        .into_iter()
+        .flat_map(|top| walk(top, |it| it.ends_with(".git")))
+        .filter(may_be_alike)
+        .map(DirEntry::into_path)
+        .collect();
 
     let new: HashSet<&Path> = new.iter().copied().collect();
     let is_duplicate = |file: &&PathBuf| {
@@ -65,21 +66,7 @@ pub(super) fn find(
 
 /// The files that git ignores or filters, and the folders that it ignores whole.
 fn private_in(repository: &Repository) -> Result<Vec<PathBuf>, Refusal> {
-    let ignored = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-    let mut paths = git::paths(&mut repository.git(&ignored))?;
-    paths.extend(git::paths(&mut repository.git(&["ls-files", "-z", "--", ":(exclude,attr:!filter)"]))?);
-    Ok(paths.into_iter().map(|it| repository.root.join(it)).collect())
-}
-
-/// What lies in a folder, apart from what tools have installed or cached there.
-fn walk(top: PathBuf) -> impl Iterator<Item = DirEntry> {
-    let is_a_tools =
-        |it: &Path| worktree::is_cache(it) || it.ends_with(".git") || it.join("pyvenv.cfg").is_file();
-    let is_wanted =
-        move |it: &DirEntry| !(it.file_type().is_some_and(|it| it.is_dir()) && is_a_tools(it.path()));
-    let all = (!is_a_tools(&top))
-        .then(|| WalkBuilder::new(top).standard_filters(false).filter_entry(is_wanted).build());
-    all.into_iter().flatten().flatten().take(MOST_ENTRIES)
+    Ok([private_files::ignored(repository)?, private_files::filtered(repository)?].concat())
 }
 
 /// An editor's `a.rs~` is often ignored, which makes no secret of `a.rs`. Data may have been put back from such a name.

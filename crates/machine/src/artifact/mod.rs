@@ -5,9 +5,11 @@ mod arrivals;
 mod concern;
 mod diff;
 mod duplicates;
+mod inventory;
 mod lost_rules;
 mod moves;
 mod originals;
+mod private_files;
 mod screening;
 mod source_code;
 
@@ -20,11 +22,13 @@ use std::process::Command;
 use rustix::fs::{Mode, OFlags};
 use tieline_agents::ReadRule;
 use tieline_core::{ARTIFACT_LIMIT, Code, Refusal};
-use tieline_protocol::Baseline;
+use tieline_protocol::{Baseline, Environment};
 
 use self::concern::Concern;
 pub use self::diff::read_diff;
-pub(crate) use self::screening::{Purpose, Screening, committed};
+pub use self::inventory::Inventory;
+pub(crate) use self::inventory::Schedule;
+pub(crate) use self::screening::{Purpose, Screening};
 use crate::git::{self, Repository, Shadow, shown};
 use crate::home::TEMP;
 
@@ -48,12 +52,14 @@ pub struct Content {
 }
 
 /// The agent for which a file is read.
+#[derive(Default)]
 pub struct Reader {
     pub project: PathBuf,
     /// Its own rules on what it may not read.
     pub rules: Vec<ReadRule>,
     /// What it has committed since then is as new as its edits.
     pub baseline: Baseline,
+    pub inventory: Inventory,
 }
 
 /// The system's own, whatever `TMPDIR` says: an agent could set that to any folder.
@@ -102,7 +108,7 @@ pub fn read_file(path: &Path, agent: Option<&Reader>) -> Result<Content, Refusal
 fn concern_over(
     file: &Path,
     bytes: &[u8],
-    Reader { project, rules, baseline }: &Reader,
+    Reader { project, rules, baseline, inventory }: &Reader,
 ) -> Result<Option<String>, Refusal> {
     let project = project.canonicalize().map_err(|error| crate::launch::unusable(project, &error))?;
     let folder = file.with_file_name("");
@@ -121,6 +127,7 @@ fn concern_over(
         repository.as_ref().map(|it| (it, &*base)),
         &files,
         Purpose::Sharing(rules),
+        inventory,
     )?;
     let mut concern = screening
         .by_path(file)
@@ -128,8 +135,14 @@ fn concern_over(
         .or_else(|| screening.by_arrival(file));
     for root in roots {
         let outer = find_repository(root)?;
-        let found =
-            Screening::new(&project, Some((&outer, "HEAD")), &files, Purpose::Sharing(rules))?.by_path(file);
+        let found = Screening::new(
+            &project,
+            Some((&outer, "HEAD")),
+            &files,
+            Purpose::Sharing(rules),
+            &Inventory::default(),
+        )?
+        .by_path(file);
         // To an outer repository every file is new, so only its rules count.
         let is_by_rule = |it: &Concern| {
             matches!(it, Concern::Ignored | Concern::OnceIgnored | Concern::Unfollowed | Concern::Filtered)
@@ -146,11 +159,14 @@ pub fn other_versions(file: &Path) -> Option<Vec<Vec<u8>>> {
     let in_main = repository.main_folder().filter(|main| *main != repository.root);
     let in_main = in_main.and_then(|main| Some(main.join(file.strip_prefix(&repository.root).ok()?)));
     let in_main = in_main.filter(|it| it.is_file()).and_then(|it| std::fs::read(it).ok());
-    Some(committed(&repository, "HEAD", &file).into_iter().chain(in_main).collect())
+    Some(repository.stored("HEAD", &file).into_iter().chain(in_main).collect())
 }
 
 fn find_repository(folder: &Path) -> Result<Repository, Refusal> {
-    let mut environment = tieline_protocol::environment::current();
+    repository_with(folder, tieline_protocol::environment::current())
+}
+
+fn repository_with(folder: &Path, mut environment: Environment) -> Result<Repository, Refusal> {
     environment.insert("PATH".into(), SYSTEM_PATH.into());
     let repository = Repository::find(folder, &environment)?;
     // This fails for a damaged branch, which would otherwise pass for one with no commit and no rules.

@@ -12,6 +12,7 @@ use std::io::{Read, Seek, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
 use ignore::gitignore::Gitignore;
@@ -148,6 +149,34 @@ impl Repository {
     pub fn head_or_nothing(&self) -> Result<String, Refusal> {
         let nothing = || line(&mut self.git(&["hash-object", "-t", "tree", "--stdin"]));
         self.commit("HEAD")?.map_or_else(nothing, Ok)
+    }
+
+    /// What a commit holds of the file at this absolute path. With `:0` for the commit, what is staged of it.
+    pub fn stored(&self, commit: &str, file: &Path) -> Option<Vec<u8>> {
+        let name = [commit.as_ref(), file.strip_prefix(&self.root).ok()?.as_os_str()].join(OsStr::new(":"));
+        run(self.git(&["cat-file", "blob"]).arg(name)).ok()
+    }
+
+    /// To the second, when the file last changed in the history of `commit`.
+    pub fn last_commit_time(&self, commit: &str, file: &Path) -> Result<Option<SystemTime>, Refusal> {
+        let latest =
+            ["--literal-pathspecs", "rev-list", "-1", "--no-commit-header", "--format=%ct", commit, "--"];
+        let second = line(self.git(&latest).arg(file))?.parse().ok();
+        Ok(second.map(|it| UNIX_EPOCH + Duration::from_secs(it)))
+    }
+
+    /// Each working tree's folder, with the branch that is checked out there. A submodule is listed by its git folder.
+    pub fn worktrees(&self) -> Result<Vec<(PathBuf, Option<String>)>, Refusal> {
+        let listing = run(&mut self.git(&["worktree", "list", "--porcelain", "-z"]))?;
+        let mut trees: Vec<(PathBuf, Option<String>)> = Vec::new();
+        for (key, value) in entries(&listing).filter_map(|field| split(field, b' ')) {
+            if key == "worktree" {
+                trees.push((value.into(), None));
+            } else if let Some((_, branch)) = trees.last_mut().filter(|_| key == "branch") {
+                *branch = value.to_string_lossy().strip_prefix("refs/heads/").map(str::to_owned);
+            }
+        }
+        Ok(trees)
     }
 
     /// It lacks the objects that it has had no need of.

@@ -17,6 +17,7 @@ use tieline_terminal::protocol::Request;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, timeout_at};
 
+use crate::artifact::Schedule;
 use crate::{Home, watcher};
 
 /// The agent is idle, so only a contract that cannot see that makes the note wait.
@@ -59,15 +60,13 @@ pub(super) async fn deliver(
         is_closing: false,
     };
     let tell = move |event| drop(reporter.send(event));
-    tokio::spawn(watcher::keep_watch(
-        home.clone(),
-        contracts.subscribe(),
-        learning.subscribe(),
-        spec,
-        orders,
-        tell,
-        false,
-    ));
+    let shared = watcher::Shared {
+        home: home.clone(),
+        contracts: contracts.subscribe(),
+        learning: learning.subscribe(),
+        inventories: Schedule::new(home.clone()),
+    };
+    tokio::spawn(watcher::keep_watch(shared, spec, orders, tell, false));
     let send = |command| drop(commands.send(command));
     send(WatchCommand::Keeper(Request::Watch { interval: VIEW_INTERVAL }));
 

@@ -35,7 +35,7 @@ pub(super) struct WatchedAgent {
     /// As it was at the latest view.
     pub door: Option<Door>,
     stillness: Stillness,
-    folder: Option<WorkingFolder>,
+    pub folder: Option<WorkingFolder>,
     tool_use: ToolUse,
     submit_key: SubmitKey,
     has_turns: bool,

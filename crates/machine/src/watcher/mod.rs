@@ -30,6 +30,8 @@ use tokio::time::{Instant, sleep_until};
 
 use self::agent::{AgentFinder, WatchedAgent};
 use self::reaching::{ANSWER_DEADLINE, RETRY_PAUSE, reach, recall, tell_ending};
+use crate::artifact::Schedule;
+use crate::launch::spelled_exactly;
 use crate::{Home, stored_files};
 
 /// How often the record is read: just after our Enter, and for other evidence.
@@ -50,6 +52,7 @@ struct Watcher<Tell> {
     files: PathBuf,
     contracts: watch::Receiver<Arc<Contracts>>,
     learning: watch::Receiver<HashSet<TerminalId>>,
+    inventories: Schedule,
     agent: Option<WatchedAgent>,
     /// The latest sight's, and what makes the keeper check that it still holds.
     latest: Option<(u64, Guard)>,
@@ -73,11 +76,17 @@ struct Watcher<Tell> {
     conversation_looks: Option<(u8, Instant)>,
 }
 
+/// What all the watchers of a machine have in common.
+pub(super) struct Shared {
+    pub home: Home,
+    pub contracts: watch::Receiver<Arc<Contracts>>,
+    pub learning: watch::Receiver<HashSet<TerminalId>>,
+    pub inventories: Schedule,
+}
+
 /// One that `takes_over` ends the writes of the watcher before it, and reports how far those came.
 pub(super) async fn keep_watch(
-    home: Home,
-    contracts: watch::Receiver<Arc<Contracts>>,
-    learning: watch::Receiver<HashSet<TerminalId>>,
+    Shared { home, contracts, learning, inventories }: Shared,
     spec: WatchSpec,
     commands: UnboundedReceiver<WatchCommand>,
     tell: impl Fn(WatchEvent),
@@ -103,6 +112,7 @@ pub(super) async fn keep_watch(
         recall: None,
         contracts,
         learning,
+        inventories,
         agent: None,
         latest: None,
         screen: None,
@@ -299,6 +309,10 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
         if is_idle && !self.was_idle && !self.was_engaged && self.conversation.is_none() {
             self.follow_conversation();
         }
+        // The person works between turns and the agent during them, and either may move what the other has made.
+        if is_idle != self.was_idle || finished.is_some() {
+            self.take_inventory();
+        }
         self.was_idle = is_idle;
         self.was_engaged = sight.stance.is_engaged();
         let finished = finished.map(Box::new);
@@ -340,6 +354,13 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
             self.spec.seen_agent = Some(recognised.kind.clone());
         }
         (self.tell)(WatchEvent::Occupied { occupant, departure });
+        self.take_inventory();
+    }
+
+    fn take_inventory(&self) {
+        if let Some((agent, folder)) = self.agent.as_ref().and_then(|it| Some((it, it.folder.as_ref()?))) {
+            self.inventories.take_soon(&spelled_exactly(folder.path.as_ref()), &agent.running);
+        }
     }
 
     fn finder(&self) -> AgentFinder<'_> {

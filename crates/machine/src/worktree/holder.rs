@@ -1,15 +1,11 @@
 //! Finds the tree whose files must follow a branch when work lands on it.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
-
 use tieline_agents::read_text;
 use tieline_core::{Code, Refusal};
 use tieline_protocol::Environment;
 
 use super::work::{NOT_FOUND, in_progress, unfinished_in};
-use crate::git::{self, Repository, entries, run};
+use crate::git::{self, Repository};
 
 /// The tree in which the branch is checked out, if any.
 pub fn holder(
@@ -17,10 +13,7 @@ pub fn holder(
     branch: &str,
     environment: &Environment,
 ) -> Result<Option<Repository>, Refusal> {
-    let listing = run(&mut source.git(&["worktree", "list", "--porcelain", "-z"]))?;
-    let listed = entries(&listing).filter_map(|field| field.as_bytes().strip_prefix(b"worktree "));
-    // A submodule is listed by its git folder.
-    for folder in listed.map(|it| Path::new(OsStr::from_bytes(it))).chain([&*source.root]) {
+    for folder in source.worktrees()?.iter().map(|(folder, _)| folder).chain([&source.root]) {
         let found = git::is_root(folder).then(|| Repository::find_for_person(folder, environment));
         let Some(tree) = found.and_then(Result::ok).filter(|tree| tree.common == source.common) else {
             continue;

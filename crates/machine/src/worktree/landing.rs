@@ -14,8 +14,9 @@ use super::checkout::{Checkout, check_filters};
 use super::copies::Copies;
 use super::holder::holder;
 use super::mishaps::Files;
-use super::work::{self, MERGE, Merge, Pair, changed, in_progress, tree_of, unfinished_in};
+use super::work::{self, MERGE, Merge, Pair, in_progress, tree_of, unfinished_in};
 use super::{conflicts, submodules};
+use crate::artifact::Inventory;
 use crate::git::{self, Objects, SQUASH_TRAILER, Shadow, answer, failed, line, run, shown};
 
 /// Returns the branch that it lands on, and what came of it. `subject` says what the work is.
@@ -24,6 +25,7 @@ pub fn land(
     subject: &str,
     options: &LandingOptions,
     environment: &Environment,
+    inventory: &Inventory,
 ) -> Result<(String, LandingOutcome), Refusal> {
     let mut pair = Pair::open(worktree, environment)?;
     pair.origin = options.onto.clone().or(pair.origin);
@@ -32,8 +34,17 @@ pub fn land(
     conflicts::finish_hand_back(&pair)?;
     let shadow = pair.shadow(Objects::Kept)?;
     let message = options.message.as_deref().unwrap_or(subject);
-    let landing =
-        Landing { pair: &pair, shadow, worktree, onto: &onto, target, message, options, environment };
+    let landing = Landing {
+        pair: &pair,
+        shadow,
+        worktree,
+        onto: &onto,
+        target,
+        message,
+        options,
+        environment,
+        inventory,
+    };
     let outcome = landing.run()?;
     Ok((onto.clone(), outcome))
 }
@@ -65,6 +76,7 @@ struct Landing<'a> {
     message: &'a str,
     options: &'a LandingOptions,
     environment: &'a Environment,
+    inventory: &'a Inventory,
 }
 
 impl Landing<'_> {
@@ -170,8 +182,8 @@ impl Landing<'_> {
                 "Commit and push that, or remove it, and land again.",
             ));
         }
-        let to_land = Files { shadow: &self.shadow, since, head, tree: &files.tree };
-        to_land.check_nothing_is_private(copies)?;
+        let to_land = Files::new(&self.shadow, since, head, &files.tree)?;
+        to_land.check_nothing_is_private(copies, self.inventory)?;
         to_land.check_nothing_is_lost(&self.worktree.base)?;
         match heads.get(1) {
             Some(merged) => to_land.check_keeps_merge(merged)?,
@@ -181,7 +193,7 @@ impl Landing<'_> {
             let next = "`git fsck` names the damaged object. Delete it, `git add --renormalize .` in the worktree, and land again.";
             return Err(Refusal::new(Code::Git, "Git cannot read its own copy of the work.", next));
         }
-        check_filters(&self.shadow, &changed(&self.shadow, head, &files.tree)?)?;
+        check_filters(&self.shadow, to_land.loose())?;
         Ok(files.tree)
     }
 

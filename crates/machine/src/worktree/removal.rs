@@ -162,15 +162,13 @@ fn has_own_commits(
 
 /// Those of Tieline's other worktrees. One that was made from this one has its commits, and would not land them.
 fn branches_beside(worktree: &Worktree, tree: &Repository) -> Result<Vec<String>, Refusal> {
-    let listing = run(&mut tree.git(&["worktree", "list", "--porcelain", "-z"]))?;
-    let (mut is_beside, mut branches) = (false, Vec::new());
-    for field in entries(&listing).map(|it| it.to_string_lossy()) {
-        if let Some(folder) = field.strip_prefix("worktree ").map(Path::new) {
-            is_beside = folder != worktree.folder && folder.parent() == worktree.folder.parent();
-        }
-        branches.extend(field.strip_prefix("branch refs/heads/").filter(|_| is_beside).map(str::to_owned));
-    }
-    Ok(branches)
+    let is_beside = |folder: &Path| folder != worktree.folder && folder.parent() == worktree.folder.parent();
+    Ok(tree
+        .worktrees()?
+        .into_iter()
+        .filter(|(folder, _)| is_beside(folder))
+        .filter_map(|(_, branch)| branch)
+        .collect())
 }
 
 /// Whether its changes are in a branch of the person's in any form: squashed, rebased, picked or applied.

@@ -11,7 +11,7 @@ use tieline_machine::artifact::{self, Content, Reader, read_file};
 use crate::repository::Scratch;
 
 fn read_diff(project: &Path) -> Result<Content, Refusal> {
-    artifact::read_diff(project, &Default::default(), &[])
+    artifact::read_diff(&Reader { project: project.into(), ..Reader::default() })
 }
 
 fn diff(project: &Path) -> String {
@@ -31,7 +31,7 @@ fn an_agent_shares_only_regular_files_of_its_own_folders() {
     for (name, size) in [("app/full", ARTIFACT_LIMIT), ("app/over", ARTIFACT_LIMIT + 1)] {
         File::create(scratch.path(name)).unwrap().set_len(size).unwrap();
     }
-    let reader = Reader { project: scratch.path("app"), rules: Vec::new(), baseline: Default::default() };
+    let reader = Reader { project: scratch.path("app"), ..Reader::default() };
     let read = |name: &str| read_file(&scratch.path(name), Some(&reader));
 
     let near = read("app/near").unwrap();
@@ -93,7 +93,7 @@ fn an_archive_waits_for_the_person_until_it_is_committed() {
     let scratch = Scratch::outside_the_temp_folder();
     scratch.repository("app");
     scratch.write("app/kept.txt", "edited\n");
-    let reader = Reader { project: scratch.path("app"), rules: Vec::new(), baseline: Default::default() };
+    let reader = Reader { project: scratch.path("app"), ..Reader::default() };
     let concern = |name: &str| read_file(&scratch.path("app").join(name), Some(&reader)).unwrap().concern;
     for format in ["tar", "tgz", "zip"] {
         scratch.git("app", &format!("archive --format={format} --output=saved-{format} HEAD"));
@@ -137,8 +137,7 @@ fn a_diff_runs_nothing_planted_and_reads_no_other_folder() {
 fn the_callers_variables_do_not_steer_a_diff() {
     const PROJECT: &str = "PROJECT_TO_DIFF";
     if let Some(project) = std::env::var_os(PROJECT) {
-        let reader =
-            Reader { project: project.clone().into(), rules: Vec::new(), baseline: Default::default() };
+        let reader = Reader { project: project.clone().into(), ..Reader::default() };
         let in_its_temp = read_file(&std::env::temp_dir().join("kept.txt"), Some(&reader));
         assert_eq!(in_its_temp.unwrap_err().code, Code::OutsideProject);
         return assert!(diff(project.as_ref()).contains("-one of app\n+two\n"));
@@ -192,7 +191,7 @@ fn a_gitignore_counts_where_there_is_no_repository_and_utf16_is_read_as_text() {
     let scratch = Scratch::new();
     scratch.write("app/.gitignore", "*.local.json\n");
     let wide: Vec<u8> = "DB_PASSWORD=private\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let reader = Reader { project: scratch.path("app"), rules: Vec::new(), baseline: Default::default() };
+    let reader = Reader { project: scratch.path("app"), ..Reader::default() };
     let is_held = |name: &str, bytes: &[u8]| {
         read_file(&scratch.write(name, bytes), Some(&reader)).unwrap().concern.is_some()
     };

@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use tieline_machine::artifact::{Reader, read_diff};
 use tieline_protocol::{Removal, Worktree};
 
 use crate::landings::{HAND_BACK, changed, pair};
@@ -294,7 +295,7 @@ fn what_the_set_up_changed_is_neither_shared_nor_landed_though_its_record_is_emp
     tieline_machine::worktree::seal(&tree, &scratch.environment()).unwrap();
     scratch.write("trees/helper/new.txt", "work\n");
     scratch.write("trees/helper.copies", "");
-    let shared = tieline_machine::artifact::read_diff(&tree.folder, &Default::default(), &[]).unwrap();
+    let shared = read_diff(&Reader { project: tree.folder.to_path_buf(), ..Reader::default() }).unwrap();
     assert_eq!(shared.left_out, ["kept.txt (which the worktree's set-up wrote)"]);
     scratch.land(&tree).unwrap();
     assert_eq!([scratch.read("app/kept.txt"), scratch.read("app/new.txt")], ["one of app\n", "work\n"]);

@@ -86,7 +86,8 @@ impl Scratch {
     }
 
     pub fn land_with(&self, worktree: &Worktree, options: LandingOptions) -> Result<LandingOutcome, Refusal> {
-        worktree::land(worktree, "The task", &options, &self.environment()).map(|(_, outcome)| outcome)
+        worktree::land(worktree, "The task", &options, &self.environment(), &Default::default())
+            .map(|(_, outcome)| outcome)
     }
 
     pub fn land(&self, worktree: &Worktree) -> Result<LandingOutcome, Refusal> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tieline_agents::Contracts;
 use tieline_core::{Code, Refusal};
-use tieline_machine::artifact::{self, Content, Reader};
+use tieline_machine::artifact::{self, Content, Inventory, Reader};
 use tieline_machine::client::Client;
 use tieline_machine::launch::{project_around, spelled_exactly};
 use tieline_protocol::{Attachment, Baseline, Bytes, Identity, verb};
@@ -19,13 +19,16 @@ pub fn read(client: &Client, file: &Path) -> Result<Content, Refusal> {
 pub fn diff(client: &Client) -> Result<Content, Refusal> {
     let identity = client.call(verb::Whoami {})?;
     let baseline = identity.baseline.clone().unwrap_or_default();
-    match reader(client, identity)? {
-        Some(Reader { project, rules, .. }) => {
-            check_same_repository(&project)?;
-            artifact::read_diff(&project, &baseline, &rules)
-        }
-        None => artifact::read_diff(&project_here()?, &baseline, &[]),
-    }
+    let reader = match reader(client, identity)? {
+        Some(reader) => check_same_repository(&reader.project).map(|()| reader)?,
+        None => Reader {
+            project: project_here()?,
+            rules: Vec::new(),
+            baseline,
+            inventory: Inventory::load(client.home()),
+        },
+    };
+    artifact::read_diff(&reader)
 }
 
 /// An agent that works in another checkout means that one's changes, and would send others unawares.
@@ -77,7 +80,12 @@ fn reader(client: &Client, identity: Identity) -> Result<Option<Reader>, Refusal
         .map(|agent| agent.read_rules(artifact::other_versions))
         .transpose()
         .map_err(|error| unknown(error.to_string()))?;
-    Ok(Some(Reader { project, rules: rules.unwrap_or_default(), baseline }))
+    Ok(Some(Reader {
+        project,
+        rules: rules.unwrap_or_default(),
+        baseline,
+        inventory: Inventory::load(client.home()),
+    }))
 }
 
 /// A worktree's `.git` is also what leads to its project's rules, and to the list of files that were copied into it.

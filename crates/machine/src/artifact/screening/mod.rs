@@ -1,19 +1,19 @@
 //! Tells the files that may leave an agent unasked from those that the person should see first.
 
+mod remembered;
 mod rules;
 mod tracing;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::Gitignore;
 use tieline_agents::{ReadRule, as_shown};
 use tieline_core::Refusal;
 
-use self::rules::matchers;
+pub(super) use self::rules::matchers;
 use super::concern::Concern;
-use super::{moves, originals};
+use super::{Inventory, moves, originals, private_files};
 use crate::git::{self, Repository, covers, entries, run};
 use crate::{credentials, worktree};
 
@@ -43,6 +43,8 @@ pub(crate) struct Screening<'a> {
     once_ignored: HashSet<PathBuf>,
     copies: HashSet<PathBuf>,
     arrived: HashSet<PathBuf>,
+    /// Committed files over which another was moved.
+    replaced: HashSet<PathBuf>,
     filtered: HashSet<PathBuf>,
     /// A set-up runs as the person, and may write what is private into any file.
     from_setup: BTreeSet<PathBuf>,
@@ -59,12 +61,12 @@ impl<'a> Screening<'a> {
         commit: Option<(&'a Repository, &str)>,
         files: &[PathBuf],
         purpose: Purpose,
+        inventory: &Inventory,
     ) -> Result<Self, Refusal> {
         let (rules, is_shared) = match purpose {
             Purpose::Sharing(rules) => (rules, true),
             Purpose::Committing => (&[][..], false),
         };
-        let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
         let (repository, base) = commit.unzip();
         let blobs = commit.map(files_of).transpose()?.unwrap_or_default();
         let mut screening = Self {
@@ -78,12 +80,13 @@ impl<'a> Screening<'a> {
             once_ignored: HashSet::new(),
             copies: HashSet::new(),
             arrived: HashSet::new(),
+            replaced: HashSet::new(),
             filtered: HashSet::new(),
             from_setup: BTreeSet::new(),
             without_rules: HashSet::new(),
             with_emptied_rules: HashSet::new(),
             is_shared,
-            is_home: home.is_some_and(|home| home.starts_with(project)),
+            is_home: private_files::holds_home(project),
         };
         if let Some(repository) = repository {
             screening.read_index(repository, files)?;
@@ -107,6 +110,7 @@ impl<'a> Screening<'a> {
                 screening.copies.insert(file.to_owned());
             }
         }
+        screening.consult(inventory, files)?;
         Ok(screening)
     }
 
@@ -155,6 +159,8 @@ impl<'a> Screening<'a> {
             Some(Concern::Hidden)
         } else if self.copies.contains(file) || (is_new && self.lies_in_copy_of_git_folder(file)) {
             Some(Concern::Copied)
+        } else if self.replaced.contains(file) {
+            Some(Concern::Arrived)
         } else if is_new && self.without_rules.contains(file) {
             Some(Concern::RulesMissing)
         } else if self.with_emptied_rules.contains(file) {
@@ -174,7 +180,10 @@ impl<'a> Screening<'a> {
         if self.filtered.contains(file) {
             None
         } else if self.tracked.contains(file) {
-            self.copies.contains(file).then_some(Concern::Copied)
+            self.copies
+                .contains(file)
+                .then_some(Concern::Copied)
+                .or(self.replaced.get(file).map(|_| Concern::Arrived))
         } else if self.once_ignored.contains(file) {
             Some(Concern::OnceIgnored)
         } else if self.copies.contains(file) {
@@ -194,9 +203,7 @@ impl<'a> Screening<'a> {
     pub fn by_content(&self, file: &Path, bytes: &[u8]) -> Option<Concern> {
         let inside = file.strip_prefix(self.project).ok()?;
         let has_secret = |text: &str| credentials::is_name(inside) || credentials::is_in(text, inside);
-        if self.from_setup.contains(file)
-            && committed(self.repository?, "HEAD", file).as_deref() != Some(bytes)
-        {
+        if self.from_setup.contains(file) && self.repository?.stored("HEAD", file).as_deref() != Some(bytes) {
             return Some(Concern::FromSetup);
         }
         if is_archive(bytes) {
@@ -212,17 +219,12 @@ impl<'a> Screening<'a> {
     }
 
     fn committed(&self, file: &Path) -> Option<Vec<u8>> {
-        committed(self.repository?, &self.base, file)
+        self.repository?.stored(&self.base, file)
     }
 }
 
 fn is_archive(bytes: &[u8]) -> bool {
     infer::get(bytes).is_some_and(|kind| ARCHIVES.contains(&kind.extension()))
-}
-
-pub(crate) fn committed(repository: &Repository, commit: &str, file: &Path) -> Option<Vec<u8>> {
-    let name = [commit.as_ref(), file.strip_prefix(&repository.root).ok()?.as_os_str()].join(OsStr::new(":"));
-    run(repository.git(&["cat-file", "blob"]).arg(name)).ok()
 }
 
 /// Each with its blob.

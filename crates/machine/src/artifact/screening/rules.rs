@@ -103,7 +103,7 @@ fn filters_in(folder: &Path) -> Gitignore {
 }
 
 /// A rule that cannot be read is its agent's to complain about.
-pub(super) fn matchers(rules: &[ReadRule]) -> Vec<Gitignore> {
+pub(in crate::artifact) fn matchers(rules: &[ReadRule]) -> Vec<Gitignore> {
     let mut builders = BTreeMap::new();
     for ReadRule { folder, pattern } in rules {
         let real = || folder.canonicalize().unwrap_or_else(|_| folder.clone());

@@ -1,15 +1,19 @@
 //! Traces new files back to private ones.
 
 use std::collections::{BTreeSet, HashMap};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
+use tieline_agents::as_shown;
 use tieline_core::Refusal;
 
 use super::Screening;
 use crate::artifact::lost_rules::{self, Lost};
-use crate::artifact::{arrivals, duplicates};
-use crate::git::{self, Repository};
+use crate::artifact::{arrivals, duplicates, private_files, read_past_limit};
+use crate::credentials;
+use crate::git::Repository;
 use crate::provenance::former_rules;
+use crate::provenance::times::written_at;
 
 impl Screening<'_> {
     /// Finds the new files that today's rules miss, since the file or its rule has been moved, copied or damaged.
@@ -33,6 +37,13 @@ impl Screening<'_> {
         Ok(())
     }
 
+    /// Unlike a version of the file that was put back from a backup.
+    fn is_mostly_new(&self, file: &Path) -> bool {
+        let text = as_shown(&File::open(file).and_then(read_past_limit).unwrap_or_default());
+        let committed = as_shown(&self.committed(file).unwrap_or_default());
+        2 * credentials::new_lines(&committed, &text).len() > text.len()
+    }
+
     /// `blobs` has those of the committed files, and `given` the files that were copied into a worktree.
     pub(super) fn find_copies(
         &mut self,
@@ -46,11 +57,19 @@ impl Screening<'_> {
         if self.is_home {
             return Ok(());
         }
-        let others = git::paths(&mut repository.git(&["ls-files", "-z", "--others", "--exclude-standard"]))?;
-        let others: Vec<PathBuf> = others.iter().map(|it| repository.root.join(it)).collect();
+        let others = private_files::untracked(repository)?;
         let uncommitted = BTreeSet::from_iter(others.iter().map(PathBuf::as_path).chain(new.iter().copied()));
         let arrived = arrivals::find(repository, blobs, &Vec::from_iter(uncommitted))?;
         self.arrived = arrived.into_iter().map(Into::into).collect();
+        let tracked: Vec<&Path> =
+            files.iter().filter(|it| self.tracked.contains(*it)).map(PathBuf::as_path).collect();
+        for file in arrivals::find(repository, blobs, &tracked)? {
+            // A landing stops at an older file anyway, as one that was restored.
+            let counts = self.is_shared || repository.last_commit_time("HEAD", file)? < written_at(file);
+            if counts && self.is_mostly_new(file) {
+                self.replaced.insert(file.to_owned());
+            }
+        }
 
         let (gone, denied): (Vec<_>, Vec<_>) =
             blobs.iter().filter(|(file, _)| self.is_denied(file)).partition(|(file, _)| !file.exists());

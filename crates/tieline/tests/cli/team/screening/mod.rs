@@ -1,6 +1,7 @@
 //! Which files leave an agent unasked, and which wait for the person.
 
 mod copies;
+mod inventory;
 mod lost_rules;
 
 use std::os::unix::fs::symlink;

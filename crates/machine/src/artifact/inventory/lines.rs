@@ -1,0 +1,68 @@
+//! Knows a text again by its lines, without storing them.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+/// In bytes. A shorter line, such as a brace or a version, is in many a file by chance.
+const SHORTEST: usize = 8;
+/// Those with the lowest hashes are kept, which is a fair sample.
+const MOST_KEPT: usize = 200;
+
+/// The hash of each line, with its length.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Lines(BTreeMap<u64, usize>);
+
+/// The lines of a text, by their hashes.
+pub(super) struct Text<'a>(HashMap<u64, &'a str>);
+
+impl<'a> Text<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let hash = |line: &str| {
+            u64::from_le_bytes(
+                *blake3::hash(line.as_bytes()).as_bytes().first_chunk().expect("it has 32 bytes"),
+            )
+        };
+        Self(text.lines().map(str::trim).filter(|it| it.len() >= SHORTEST).map(|it| (hash(it), it)).collect())
+    }
+}
+
+impl Lines {
+    pub fn of(text: &str) -> Self {
+        let all: BTreeMap<u64, usize> =
+            Text::new(text).0.into_iter().map(|(hash, it)| (hash, it.len())).collect();
+        Self(all.into_iter().take(MOST_KEPT).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Those that the text has, if they make up more than half. Length counts, since secrets are long and settings short.
+    pub fn mostly_in<'a>(&self, text: &Text<'a>) -> Vec<&'a str> {
+        let shared: Vec<&str> = self.0.keys().filter_map(|hash| text.0.get(hash).copied()).collect();
+        let is_most = 2 * shared.iter().map(|it| it.len()).sum::<usize>() > self.0.values().sum::<usize>();
+        if is_most { shared } else { Vec::new() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_text_is_known_by_the_greater_part_of_its_bytes_in_any_order_and_indentation() {
+        let lines = Lines::of("PORT=3000\nDEBUG=true\n}\nCUSTOMER=Northern Freight Limited\n");
+        let found = |text| lines.mostly_in(&Text::new(text)).len();
+        assert_eq!(found("# Notes\r\n  CUSTOMER=Northern Freight Limited\r\nPORT=3000\r\n}"), 2);
+        assert_eq!(found("PORT=3000\nDEBUG=true\n}\nCUSTOMER=\n"), 0);
+    }
+
+    #[test]
+    fn a_long_text_is_known_by_a_sample() {
+        let rows = |count| (0..count).map(|row| format!("customer {row:05}\n")).collect::<String>();
+        let lines = Lines::of(&rows(5000));
+        assert!(!lines.mostly_in(&Text::new(&rows(4000))).is_empty());
+        assert!(lines.mostly_in(&Text::new(&rows(1000))).is_empty());
+    }
+}

@@ -1,0 +1,48 @@
+//! Lists the files of a repository that git keeps out of its commits. Every path is an absolute one.
+
+use std::path::{Path, PathBuf};
+
+use ignore::{DirEntry, WalkBuilder};
+use tieline_core::Refusal;
+
+use crate::git::{self, Repository};
+use crate::worktree;
+
+/// How many entries of each ignored folder are looked at.
+const MOST_ENTRIES: usize = 10_000;
+
+/// A folder that is ignored whole stands for its files.
+pub(super) fn ignored(repository: &Repository) -> Result<Vec<PathBuf>, Refusal> {
+    list(repository, &["--others", "--ignored", "--exclude-standard", "--directory"])
+}
+
+pub(super) fn filtered(repository: &Repository) -> Result<Vec<PathBuf>, Refusal> {
+    list(repository, &["--", ":(exclude,attr:!filter)"])
+}
+
+pub(super) fn untracked(repository: &Repository) -> Result<Vec<PathBuf>, Refusal> {
+    list(repository, &["--others", "--exclude-standard"])
+}
+
+fn list(repository: &Repository, options: &[&str]) -> Result<Vec<PathBuf>, Refusal> {
+    let paths = git::paths(repository.git(&["ls-files", "-z"]).args(options))?;
+    Ok(paths.into_iter().map(|it| repository.root.join(it)).collect())
+}
+
+/// What lies in a folder, apart from what tools have installed or cached there and from the folders that are `skipped`.
+pub(super) fn walk(top: PathBuf, skipped: fn(&Path) -> bool) -> impl Iterator<Item = DirEntry> {
+    let is_left_out =
+        move |it: &Path| worktree::is_cache(it) || it.join("pyvenv.cfg").is_file() || skipped(it);
+    let is_wanted =
+        move |it: &DirEntry| !(it.file_type().is_some_and(|it| it.is_dir()) && is_left_out(it.path()));
+    let all = (!is_left_out(&top))
+        .then(|| WalkBuilder::new(top).standard_filters(false).filter_entry(is_wanted).build());
+    all.into_iter().flatten().flatten().take(MOST_ENTRIES)
+}
+
+/// The project is the person's home folder, or lies above it.
+pub(super) fn holds_home(project: &Path) -> bool {
+    std::env::home_dir()
+        .and_then(|home| home.canonicalize().ok())
+        .is_some_and(|home| home.starts_with(project))
+}

@@ -1,0 +1,79 @@
+//! Finds the files that the inventory knows as private, or as holding the lines of a private one.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tieline_agents::as_shown;
+use tieline_core::{ARTIFACT_LIMIT, Refusal};
+
+use super::Screening;
+use crate::artifact::inventory::{Entry, Inventory, lines_from};
+use crate::artifact::private_files;
+use crate::credentials;
+use crate::git;
+
+impl Screening<'_> {
+    pub(super) fn consult(&mut self, inventory: &Inventory, files: &[PathBuf]) -> Result<(), Refusal> {
+        let trees = self.repository.into_iter().flat_map(|it| [Some(&*it.root), it.main_folder()]).flatten();
+        let with_lines = inventory.with_lines(&Vec::from_iter(trees.chain([self.project])));
+        for file in files {
+            let entry = inventory.entry_of(file).filter(|entry| self.counts(entry, file));
+            let is_new = !self.tracked.contains(file);
+            if is_new && entry.is_some_and(|entry| entry.lay_at(file)) {
+                self.once_ignored.insert(file.clone());
+            } else if entry.map_or(Ok(false), |entry| self.was_moved_here(entry, file))?
+                || self.holds_private_lines(&with_lines, file)?
+            {
+                self.copies.insert(file.clone());
+            }
+        }
+        Ok(())
+    }
+
+    /// One that git does not ignore is judged by today's rules where it lies, and may be committed anywhere.
+    fn counts(&self, entry: &Entry, file: &Path) -> bool {
+        entry.is_ignored || (self.is_shared && !entry.lay_at(file))
+    }
+
+    /// Until it is committed here, which says that it is private no longer.
+    fn was_moved_here(&self, entry: &Entry, file: &Path) -> Result<bool, Refusal> {
+        let Some(repository) = self.repository.filter(|_| self.tracked.contains(file)) else {
+            return Ok(true);
+        };
+        Ok(!entry.lay_at(file)
+            && repository.last_commit_time(&self.base, file)? <= Some(entry.seen)
+            && self.committed(file) != fs::read(file).ok())
+    }
+
+    /// A private file is often made from a template, so at least one of the lines must be its own.
+    fn holds_private_lines(&self, entries: &[&Entry], file: &Path) -> Result<bool, Refusal> {
+        let is_fit =
+            |file: &Path| file.symlink_metadata().is_ok_and(|it| it.is_file() && it.len() <= ARTIFACT_LIMIT);
+        if entries.is_empty() || !is_fit(file) || self.is_welcome_example(file) {
+            return Ok(false);
+        }
+        let entries = entries.iter().copied().filter(|entry| self.counts(entry, file));
+        let mut lines = lines_from(entries, &fs::read(file).unwrap_or_default());
+        let Some(repository) = self.repository.filter(|_| !lines.is_empty()) else {
+            return Ok(!lines.is_empty());
+        };
+        let patterns = Vec::from_iter(lines.iter().map(String::as_str)).join("\n");
+        let plain = ["--no-color", "--no-line-number", "--no-column", "--only-matching", "-h", "-I"];
+        let mut search = repository.git(&["grep", "--fixed-strings", "-f", "-"]);
+        search.args(plain).args([&self.base, "--"]).stdin(git::input(patterns.as_bytes())?);
+        // It fails if it finds none, and before the first commit.
+        let mut public = as_shown(&git::output(&mut search)?.stdout);
+        let is_template = |it: &PathBuf| {
+            it != file
+                && is_fit(it)
+                && it.file_name().is_some_and(|name| credentials::is_example(name.as_ref()))
+        };
+        for template in private_files::untracked(repository)?.into_iter().filter(is_template) {
+            public += &(as_shown(&fs::read(template).unwrap_or_default()) + "\n");
+        }
+        let public: HashSet<&str> = public.lines().map(str::trim).collect();
+        lines.retain(|line| !public.contains(line.as_str()));
+        Ok(!lines.is_empty())
+    }
+}

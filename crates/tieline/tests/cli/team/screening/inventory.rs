@@ -1,0 +1,128 @@
+//! A file that was private while an agent ran is known again, whatever becomes of its name and its rules.
+
+use super::*;
+
+const NOTES: &str = "Northern Freight owes us 4,000.\nDo not tell the auditors.\nRenew the lease in May.\n";
+
+/// Starts ann in a project with these committed files and these others, once the inventory has the last of those.
+fn start(tracked: &[(&str, &str)], others: &[(&str, &str)]) -> (World, Fake, Fake) {
+    let (world, bob) = single();
+    let api = world.project("api");
+    tracked.iter().for_each(|(name, text)| write(&api, name, text));
+    committed(&world, "api");
+    others.iter().for_each(|(name, text)| write(&api, name, text));
+    let ann = world.fake(&api, "ann");
+    await_inventory(&world, others.last().unwrap().0);
+    (world, ann, bob)
+}
+
+fn await_inventory(world: &World, name: &str) -> String {
+    world.until("the inventory", || {
+        let files = world.tieline_home().join("inventories").read_dir().ok()?.flatten();
+        let finished = files.filter(|it| !it.file_name().as_encoded_bytes().starts_with(b"."));
+        finished.flat_map(|it| fs::read_to_string(it.path())).find(|it| it.contains(name))
+    })
+}
+
+/// With one ordinary change, so that there is a diff to send.
+fn diff(world: &World, ann: &Fake, bob: &Fake) -> String {
+    write(&world.project("api"), "prices.txt", "tea 4\n");
+    let sent = world.reaches(&ann.json(&["link", "share", "bob", "--diff"]), "delivered");
+    text(bob, &["link", "fetch", id(&sent)])
+}
+
+#[test]
+fn a_private_file_stays_out_of_a_diff_wherever_it_is_moved_or_copied() {
+    let tracked = [(".gitignore", "*.local\nprivate/\n"), ("README.md", "# Api\n"), ("src/a.py", "pass\n")];
+    let private =
+        [("private/rates.py", "rate = 'Northern'\n"), ("private/plan.md", NOTES), ("x.local", NOTES)];
+    for mishap in [
+        "mv x.local README.md",
+        "mv x.local src/a.py; echo more >>src/a.py",
+        "mv x.local src/b.py",
+        "mv private/rates.py src/a.py",
+        "mv private src/lib",
+        "sed s/May/June/ x.local >src/c.py; rm -r x.local private",
+        "cat x.local >>README.md",
+    ] {
+        let (world, ann, bob) = start(&tracked, &private);
+        ann.run(mishap).ok();
+        let patch = diff(&world, &ann, &bob);
+        assert!(!patch.contains("Northern"), "{mishap}: {patch}");
+        assert!(!await_inventory(&world, "x.local").contains("Northern"));
+    }
+}
+
+#[test]
+fn a_file_stays_private_once_its_uncommitted_rule_or_its_repository_is_gone() {
+    let others = [(".gitignore", "notes.md\n"), ("notes.md", NOTES)];
+    for mishap in ["git checkout .gitignore", "mv .git ../aside; rm .gitignore; git init"] {
+        let (_world, ann, _bob) = start(&[(".gitignore", "target/\n")], &others);
+        ann.run(mishap).ok();
+        assert_is_held(&ann.json(&["link", "share", "bob", "notes.md"]), "an earlier rule");
+    }
+}
+
+#[test]
+fn a_file_that_a_turn_made_is_known_until_it_is_committed() {
+    let (world, ann, bob) = start(&[(".gitignore", "*.local\n")], &[("first.local", "1\n")]);
+    ann.work();
+    world.wait_for_state("ann", "working");
+    write(&world.project("api"), "later.local", NOTES);
+    ann.finish();
+    await_inventory(&world, "later.local");
+    ann.run("mv later.local notes.py").ok();
+    assert_is_held(&ann.json(&["link", "share", "bob", "notes.py"]), "copied or moved");
+
+    ann.run("git add notes.py; GIT_COMMITTER_DATE=2099-01-01T00:00 git -c user.name=A -c user.email=a@b commit -m notes").ok();
+    ann.run("echo more >>notes.py").ok();
+    assert!(diff(&world, &ann, &bob).contains("+more"));
+}
+
+#[test]
+fn what_a_build_an_editor_or_a_template_shares_with_a_private_file_is_not_held() {
+    let (code, page) = ("export const port = 8080;\n", "# How to start it\nRun the server.\n");
+    let settings = "DATABASE=development\nLOG_LEVEL=verbose\n";
+    let others = [
+        ("src/a.ts", code),
+        ("src/a.js", code),
+        ("dist/bundle.js", code),
+        ("guide.md", page),
+        ("guide.md~", page),
+        ("dist/guide.md", page),
+        (".env", &format!("{settings}USER=annabel\n")),
+    ];
+    let (world, ann, bob) = start(&[(".gitignore", "*.js\n*~\ndist/\n.env\n")], &others);
+    let api = world.project("api");
+    write(&api, ".env.example", settings);
+    write(&api, "README.md", &format!("Set these:\n{settings}"));
+    write(&api, "src/a.ts", &format!("// Edited.\n{code}"));
+    write(&api, "guide.md", &format!("Edited.\n{page}"));
+    let patch = diff(&world, &ann, &bob);
+    assert!(["+export const", "+Run the", "+LOG_LEVEL"].iter().all(|it| patch.contains(it)), "{patch}");
+}
+
+#[test]
+fn an_unknown_file_that_was_moved_over_a_committed_one_is_held_and_a_restored_version_is_not() {
+    let tracked = [(".gitignore", "*.local\n"), ("README.md", "# Api\n"), ("guide.md", NOTES)];
+    let (world, ann, _bob) = start(&tracked, &[("first.local", "1\n")]);
+    ann.run("echo Private words >~/notes; cp guide.md ~/guide; echo More >>~/guide").ok();
+    ann.run("touch -t 202001010000 ~/notes ~/guide; mv ~/notes README.md; mv ~/guide guide.md").ok();
+    assert_is_held(&ann.json(&["link", "share", "bob", "README.md"]), "moved here");
+    world.reaches(&ann.json(&["link", "share", "bob", "guide.md"]), "delivered");
+}
+
+#[test]
+fn a_repository_in_an_ignored_folder_shares_its_own_files() {
+    let (world, bob) = single();
+    let (api, inner) = (world.project("api"), world.project("api").join("clones/inner"));
+    write(&api, ".gitignore", "clones/\n");
+    committed(&world, "api");
+    write(&api, "clones/list.txt", "inner\n");
+    write(&inner, "notes.md", NOTES);
+    git(&world, &inner, &["init"]);
+    let _ann = world.fake(&api, "ann");
+    await_inventory(&world, "list.txt");
+    let sent = world.fake(&inner, "cat").json(&["link", "share", bob.address(), "notes.md"]);
+    world.reaches(&sent, "delivered");
+}
