@@ -126,6 +126,7 @@ pub enum ViewReason {
     AsksToLand,
     Unread,
     AskerGone { terminal: String },
+    ReceiverGone { terminal: String },
     NoWayBack { from: String, to: String },
 }
 
@@ -223,7 +224,7 @@ impl fmt::Display for WaitReason {
                 &format!("The link is quarantined because {terminal} {upset}.")
             }
             Self::Exited => {
-                "The agent exited before this was typed, so it is kept until the person sends it on."
+                "The terminal lost its agent before this was typed, so it is kept until the person sends it on."
             }
             Self::Delegation => "The person has yet to approve starting a new agent for this.",
             Self::SetupApproval => "The person has yet to approve how this project's worktrees are set up.",
@@ -329,6 +330,9 @@ impl fmt::Display for ViewReason {
             Self::Unread => "The person has yet to read it.",
             Self::AskerGone { terminal } => {
                 &format!("No agent runs in {terminal} now, so an answer is kept until one is back.")
+            }
+            Self::ReceiverGone { terminal } => {
+                &format!("No agent runs in {terminal} now, so no answer comes until one is back.")
             }
             Self::NoWayBack { from, to } => {
                 &format!("No answer can come: the person has closed the link from {from} to {to}.")

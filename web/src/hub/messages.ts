@@ -6,9 +6,8 @@ export function awaitsReply({ open, state }: MessageView): boolean {
 
 /** A request that is open, and whose answer nothing keeps from its asker. */
 export function promisesAnswer(message: MessageView): boolean {
-  return (
-    awaitsReply(message) && !["asker_gone", "no_way_back"].includes(message.reason?.code ?? "")
-  );
+  const obstacles = ["asker_gone", "receiver_gone", "no_way_back"];
+  return awaitsReply(message) && !obstacles.includes(message.reason?.code ?? "");
 }
 
 /** Tieline's own notices travel as the person's. */

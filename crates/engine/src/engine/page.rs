@@ -63,7 +63,7 @@ impl Engine {
     /// What is wrong in the person's files, or with what they ask for there.
     pub(crate) fn warnings(&self) -> Vec<String> {
         let others = [
-            self.disk_warning(),
+            self.ledger_warning(),
             self.cx.machine.ledger_warning(),
             self.cx.config.is_restored().then(|| recovery::BACKUP_WARNING.to_owned()),
             self.devices.problem().map(ToString::to_string),

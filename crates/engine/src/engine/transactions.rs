@@ -225,7 +225,7 @@ impl Engine {
         Ok(Err(refusal))
     }
 
-    pub(super) fn disk_warning(&self) -> Option<String> {
+    pub(super) fn ledger_warning(&self) -> Option<String> {
         let ledger = self.cx.machine.paths().ledger.display();
         let text =
             "no message is sent or typed. Your terminals run on, and you can attach to them and close them.";

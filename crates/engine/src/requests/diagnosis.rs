@@ -72,6 +72,7 @@ fn running_agent(engine: &Engine, open: &OpenTerminal) -> Option<RunningAgent> {
             let actions = [vec![ActionView::learn(open.id())], go_there].concat();
             Check { actions, ..Check::new("Screen", Verdict::Failed, text) }
         }
+        Some(reason) if reason.is_unread() => Check::new("Screen", Verdict::Failed, reason.to_string()),
         Some(reason @ WaitReason::Dialog { .. }) => {
             Check { actions: go_there, ..Check::new("Screen", Verdict::Note, reason.to_string()) }
         }

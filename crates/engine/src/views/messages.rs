@@ -112,21 +112,23 @@ impl Views<'_> {
         })
     }
 
-    /// What stands between an open request's answer and its asker. The person can always be answered.
+    /// What stands between an open request and its answer. The person can always be answered.
     fn obstacle_to_answer(self, request: &Message) -> ledger::Result<Option<ViewReason>> {
-        let (Party::Terminal(asker), Party::Terminal(receiver), true) =
-            (request.from, request.to, request.awaits_answer())
-        else {
+        let Some(receiver) = request.to.terminal().filter(|_| request.awaits_answer()) else {
             return Ok(None);
         };
         let address = |id| terminals::address_of(self.cx, id);
-        Ok(if links::between(self.cx, receiver, asker)?.withheld.contains(Permission::Send) {
-            Some(ViewReason::NoWayBack { from: address(receiver)?, to: address(asker)? })
-        } else if self.cx.terminals.has_left(asker) {
-            Some(ViewReason::AskerGone { terminal: address(asker)? })
-        } else {
-            None
-        })
+        if let Some(asker) = request.from.terminal() {
+            if links::between(self.cx, receiver, asker)?.withheld.contains(Permission::Send) {
+                return Ok(Some(ViewReason::NoWayBack { from: address(receiver)?, to: address(asker)? }));
+            }
+            if self.cx.terminals.has_left(asker) {
+                return Ok(Some(ViewReason::AskerGone { terminal: address(asker)? }));
+            }
+        }
+        let is_gone =
+            self.cx.terminals.has_left(receiver) && self.cx.ledger.coming_reply(request.id)?.is_none();
+        is_gone.then(|| Ok(ViewReason::ReceiverGone { terminal: address(receiver)? })).transpose()
     }
 
     pub fn board(self, caller: Party, most: u32, settled: u32) -> ledger::Result<Board> {

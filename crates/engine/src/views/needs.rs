@@ -50,12 +50,13 @@ impl Views<'_> {
                 ..row(link.id, Need::LinkRequest, &reason)
             }
         } else if let Some(reason) = link.quarantined_because()
-            && !cx.terminals.has_left(link.to)
             && cx.ledger.has_waiting_for(&reason, from, to)?
         {
-            let sender = terminals::address_of(cx, link.from)?;
-            let first = format!("To relink it, first run `tieline restart {sender}`.");
-            let terms = Vec::from_iter(cx.terminals.has_left(link.from).then_some(first));
+            let away = [link.from, link.to].into_iter().filter(|&end| cx.terminals.has_left(end));
+            let advice = |end| {
+                Ok(format!("To relink it, first run `tieline restart {}`.", terminals::address_of(cx, end)?))
+            };
+            let terms = away.map(advice).collect::<ledger::Result<_>>()?;
             NeedView { terms, actions: self.actions_on_link(link), ..row(link.id, Need::Quarantine, &reason) }
         } else {
             return Ok(None);

@@ -196,3 +196,16 @@ fn an_answer_from_an_agent_that_has_since_left_is_listed_for_the_person() {
     assert!(need.terms[0].contains("tieline restart shop/bob"), "{need:?}");
     assert_eq!(Vec::from_iter(need.actions.iter().map(|it| &*it.label)), ["Clear"]);
 }
+
+#[test]
+fn what_waits_for_an_agent_that_has_left_says_so_and_reaches_the_person() {
+    let (mut rig, ann, bob) = pair();
+    let asked = rig.ask(ann, bob, "Which port?").unwrap();
+    rig.work(bob);
+    rig.tell(ann, bob, "Use TLS").unwrap();
+    rig.exit(bob);
+    assert_eq!(rig.status(asked).reason.unwrap().code, "receiver_gone");
+    let rows = rig.pending();
+    assert_eq!(rows.len(), 1);
+    assert_eq!(rows[0].terms, ["To relink it, first run `tieline restart shop/bob`."]);
+}

@@ -47,10 +47,11 @@ pub fn relocate(client: &Client, project: String, folder: &Path, force: bool) ->
         name => (name, absolute(folder)?),
     };
     let moved = client.call(verb::Relocate { project, folder, force })?;
-    Ok(Report::new(
-        &moved,
-        render::terminals(&moved, "") + "\n`tieline resume` there brings back the closed agents.",
-    ))
+    let mut text = render::terminals(&moved, "");
+    if moved.iter().any(|terminal| terminal.state == TerminalState::Closed && terminal.agent.is_some()) {
+        text += "\n`tieline resume` there brings back the closed agents.";
+    }
+    Ok(Report::new(&moved, text))
 }
 
 pub fn remove(client: &Client, target: String, force: bool) -> Outcome {

@@ -175,6 +175,8 @@ fn an_agent_is_neither_the_person_nor_gone_once_its_contract_misses_it_or_is_del
             std::fs::read_to_string(&contract).unwrap().replace("[\"fake-agent\"]", "[\"fake-agnet\"]");
         if is_deleted { std::fs::remove_file(contract) } else { std::fs::write(contract, mistyped) }.unwrap();
         world.reaches(&world.send("bob", "Still there?"), "other_view");
+        let diagnosis = world.tieline(["doctor", "--json"]).exits(1).json();
+        assert_eq!(diagnosis["terminals"][0]["checks"][0]["verdict"], "failed");
 
         let script = "#!/bin/sh\ntieline config set delegation.allow always\nexit $?\n";
         install_script(&world, "fake-agent", script);

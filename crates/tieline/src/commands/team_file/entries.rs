@@ -22,8 +22,13 @@ pub(super) struct Entry {
     pub is_name_taken: bool,
 }
 
-pub(super) fn entries(client: &Client, team: &Found, members: Vec<Member>) -> Result<Vec<Entry>, Refusal> {
-    let terminals = client.call(verb::Terminals {})?;
+/// One for each member, unless its folder cannot be found.
+pub(super) fn entries(
+    client: &Client,
+    terminals: &[TerminalView],
+    team: &Found,
+    members: Vec<Member>,
+) -> Vec<Result<Entry, Refusal>> {
     let (contracts, _) = Contracts::load(&client.home().contracts());
     let file = Place::of(&team.file);
     let names: Vec<String> = members.iter().map(|member| member.name.clone()).collect();
@@ -90,10 +95,13 @@ pub(super) fn left_behind<'a>(
 }
 
 /// A second team would start beside the first, with none of its conversations.
-pub(super) fn check_has_not_moved(client: &Client, found: &Found, entries: &[Entry]) -> Result<(), Refusal> {
-    let terminals = client.call(verb::Terminals {})?;
+pub(super) fn check_has_not_moved(
+    terminals: &[TerminalView],
+    found: &Found,
+    entries: &[Entry],
+) -> Result<(), Refusal> {
     for entry @ Entry { member, project, .. } in entries.iter().filter(|entry| entry.terminal.is_none()) {
-        if let Some(TerminalView { id, project_folder, .. }) = left_behind(&terminals, found, entry) {
+        if let Some(TerminalView { id, project_folder, .. }) = left_behind(terminals, found, entry) {
             let cause = format!(
                 "`{}` was started in {project_folder}, which has been moved or deleted.",
                 member.name

@@ -76,8 +76,10 @@ fn up(client: &Client, (found, team): (Found, Team), yes: bool) -> Outcome {
     if team.setup.is_some() {
         check_holds_the_setup(client, &found)?;
     }
-    let mut entries = entries(client, &found, team.members)?;
-    check_has_not_moved(client, &found, &entries)?;
+    let terminals = client.call(verb::Terminals {})?;
+    let mut entries =
+        entries(client, &terminals, &found, team.members).into_iter().collect::<Result<Vec<_>, _>>()?;
+    check_has_not_moved(&terminals, &found, &entries)?;
     for entry in &mut entries {
         if let Some(unstarted) = entry.terminal.take_if(|it| found.unstarted.contains(&it.id)) {
             client.call(verb::Remove { target: unstarted.id.into(), force: false })?;
@@ -222,13 +224,12 @@ fn bring_back(client: &Client, closed: &TerminalView, failures: &[Return]) -> Re
 
 fn down(client: &Client, (found, team): (Found, Team)) -> Outcome {
     let terminals = client.call(verb::Terminals {})?;
-    let close = |member: Member| {
-        let terminal = match entries(client, &found, vec![member.clone()]).as_deref() {
-            Ok([entry]) => {
-                entry.terminal.as_ref().or_else(|| left_behind(&terminals, &found, entry)).cloned()
-            }
+    let entries = entries(client, &terminals, &found, team.members.clone());
+    let close = |(member, entry): (Member, Result<Entry, Refusal>)| {
+        let terminal = match &entry {
+            Ok(entry) => entry.terminal.as_ref().or_else(|| left_behind(&terminals, &found, entry)).cloned(),
             // Its folder may be gone by now.
-            _ => terminals.iter().find(|it| found.started(it, &member)).cloned(),
+            Err(_) => terminals.iter().find(|it| found.started(it, &member)).cloned(),
         };
         let is_stray =
             |it: &&TerminalView| it.name == member.name && it.state != TerminalState::Closed && is_gone(it);
@@ -252,7 +253,7 @@ fn down(client: &Client, (found, team): (Found, Team)) -> Outcome {
         };
         Row { name: member.name, outcome, text, terminal }
     };
-    let rows: Vec<Row> = team.members.into_iter().map(close).collect();
+    let rows: Vec<Row> = team.members.into_iter().zip(entries).map(close).collect();
     Ok(report(&found.file, &rows, &[]))
 }
 

@@ -18,7 +18,7 @@ fn a_closed_terminals_messages_are_kept_with_the_reason_until_it_is_back_and_rel
     };
     assert_eq!(reasons(), ["The link is quarantined because shop/bob was closed."; 4]);
     assert_eq!(activity(&world, Some("link"), "was closed").len(), 2);
-    assert_eq!(each(world.list(&["pending"]), "/reason/code"), ["exited"]);
+    assert_eq!(each(world.list(&["pending"]), "/reason/code"), ["quarantined", "exited"]);
     assert!(refused(world.tieline(["relink", "--json"]), "terminal_closed").contains("shop/bob"));
     refused(world.tieline(["approve", id(&own), "--json"]), "terminal_closed");
 
