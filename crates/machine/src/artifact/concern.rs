@@ -25,6 +25,8 @@ pub(crate) enum Concern {
     RulesMissing,
     #[strum(to_string = "git may have ignored, until a file of its rules or settings was emptied")]
     RulesEmptied,
+    #[strum(to_string = "is not committed, and was here when Tieline's list of private files was damaged")]
+    Forgotten,
     #[strum(to_string = "is hidden and not committed")]
     Hidden,
     #[strum(to_string = "lies in the home folder and is not committed")]

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use ignore::DirEntry;
 use tieline_core::Refusal;
 
+use super::Inventory;
 use super::private_files::{self, walk};
 use super::source_code::is_source;
 use crate::git::Repository;
 use crate::provenance::Twins;
 use crate::provenance::backup_names::is_mark;
-use crate::provenance::times::{born_at, changed_at};
+use crate::provenance::times::{born_at, changed_at, filled_at};
 
 /// Those of the files that are copies of one of `others`, or of an ignored or filtered one. For a `new` one, either may
 /// have grown since or, if it is no source code, have had a few lines changed.
@@ -20,6 +21,7 @@ pub(super) fn find(
     files: &[PathBuf],
     new: &[&Path],
     others: impl Iterator<Item = PathBuf>,
+    inventory: &Inventory,
 ) -> Result<Vec<PathBuf>, Refusal> {
     let mut private = private_in(repository)?;
     // People fetch from the main tree what a worktree lacks.
@@ -45,11 +47,16 @@ pub(super) fn find(
 
     let new: HashSet<&Path> = new.iter().copied().collect();
     let is_duplicate = |file: &&PathBuf| {
-        let is_original = |other: &Path| other != *file && !is_editors_backup(other, file);
+        let is_copy = |other: &Path| inventory.entry_of(other).is_some_and(|it| it.is_still_a_copy(other));
+        let is_original = |other: &Path| other != *file && !is_editors_backup(other, file) && !is_copy(other);
         // A build copies the project's files into an ignored folder, and those copies are the later ones.
-        let came_first = |other: &Path| changed_at(other) <= changed_at(file);
+        let came_first = |other: &Path| {
+            changed_at(other) <= changed_at(file) && filled_at(other) <= filled_at(file) && !is_copy(other)
+        };
         let was_edited = |other: &Path| {
-            born_at(other) <= born_at(file) && !in_folders.equal_to(file).any(|it| it == other)
+            born_at(other) <= born_at(file)
+                && !is_copy(other)
+                && !in_folders.equal_to(file).any(|it| it == other)
         };
         in_folders.equal_to(file).any(came_first)
             || (data.contains(file.as_path()) && in_folders.resembling(file).any(was_edited))

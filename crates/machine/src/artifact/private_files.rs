@@ -1,4 +1,4 @@
-//! Lists the files of a repository that git keeps out of its commits. Every path is an absolute one.
+//! Lists the files of a repository by what git does with them. Every path is an absolute one.
 
 use std::path::{Path, PathBuf};
 
@@ -16,8 +16,19 @@ pub(super) fn ignored(repository: &Repository) -> Result<Vec<PathBuf>, Refusal> 
     list(repository, &["--others", "--ignored", "--exclude-standard", "--directory"])
 }
 
+/// Those of the folders in which git would ignore any file. It also lists one whose files just happen to be ignored.
+pub(super) fn ignored_whole(repository: &Repository, folders: &[PathBuf]) -> Result<Vec<PathBuf>, Refusal> {
+    let probes = git::listed(folders.iter().map(|folder| folder.join("any-file")))?;
+    let ignored = git::output(repository.git(&["check-ignore", "-z", "--stdin"]).stdin(probes))?.stdout;
+    Ok(git::entries(&ignored).filter_map(|probe| Path::new(probe).parent()).map(Path::to_owned).collect())
+}
+
 pub(super) fn filtered(repository: &Repository) -> Result<Vec<PathBuf>, Refusal> {
     list(repository, &["--", ":(exclude,attr:!filter)"])
+}
+
+pub(super) fn tracked(repository: &Repository) -> Result<Vec<PathBuf>, Refusal> {
+    list(repository, &[])
 }
 
 pub(super) fn untracked(repository: &Repository) -> Result<Vec<PathBuf>, Refusal> {

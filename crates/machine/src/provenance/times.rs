@@ -24,6 +24,11 @@ pub fn written_at(file: &Path) -> Option<SystemTime> {
     file.metadata().and_then(|it| it.modified()).ok()
 }
 
+/// When it got its content. A move leaves this as it was, and a copy that keeps the times does not.
+pub fn filled_at(file: &Path) -> Option<SystemTime> {
+    written_at(file).max(Some(born_at(file)))
+}
+
 /// When it was last written or moved. Unlike the time of its content, no program can set this back.
 pub fn changed_at(file: &Path) -> Option<SystemTime> {
     file.symlink_metadata().ok().map(|it| change_time(&it))

@@ -309,7 +309,7 @@ impl<Tell: Fn(WatchEvent)> Watcher<Tell> {
         if is_idle && !self.was_idle && !self.was_engaged && self.conversation.is_none() {
             self.follow_conversation();
         }
-        // The person works between turns and the agent during them, and either may move what the other has made.
+        // Not every folder is watched for changes.
         if is_idle != self.was_idle || finished.is_some() {
             self.take_inventory();
         }

@@ -11,6 +11,7 @@ use tieline_core::Refusal;
 
 use super::record::Record;
 use super::setup::include_patterns;
+use crate::credentials;
 use crate::git::{self, Repository, entries, shown};
 use crate::provenance::times::written_at;
 use crate::provenance::{Twins, are_twins};
@@ -153,7 +154,8 @@ impl Copies {
         })
     }
 
-    /// A copy whose original has since been moved, deleted, cut short, filled with zeros or replaced by an older one.
+    /// A copy whose original has since been moved, deleted, cut short, filled with zeros or replaced by an older one
+    /// or by its template.
     pub fn find_last_copy(&self) -> Option<&PathBuf> {
         let bytes = |file: &Path| {
             File::open(file).into_iter().flat_map(|file| BufReader::new(file).bytes().map_while(Result::ok))
@@ -164,7 +166,10 @@ impl Copies {
                 && bytes(copy).zip(padded(original)).any(|(ours, theirs)| ours != theirs)
         };
         let has_gone_back = |original: &Path, copy: &Path| {
-            written_at(original) < written_at(copy) && bytes(original).ne(bytes(copy))
+            let beside = original.with_file_name("").read_dir().into_iter().flatten().flatten();
+            let mut templates = beside.filter(|it| credentials::is_example(it.file_name().as_ref()));
+            (written_at(original) < written_at(copy) || templates.any(|it| are_twins(&it.path(), original)))
+                && bytes(original).ne(bytes(copy))
         };
         self.files().find(|path| {
             let copy = self.folder.join(path);

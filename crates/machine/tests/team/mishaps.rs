@@ -302,13 +302,15 @@ fn what_the_set_up_changed_is_neither_shared_nor_landed_though_its_record_is_emp
 }
 
 #[test]
-fn a_copy_is_kept_once_its_original_has_a_block_of_zeros_or_is_a_link_to_it() {
+fn a_copy_is_kept_once_its_original_has_a_block_of_zeros_or_is_its_template_or_a_link_to_it() {
     let scratch = Scratch::new();
     scratch.repository("app");
     scratch.commit("app", ".worktreeinclude", ".env\n");
     scratch.write("app/.env", "A=1\nB=2\nC=3\n");
     let tree = scratch.worktree("helper");
     scratch.write("app/.env", "A=1\n\0\0\0\0C=3\n");
+    assert!(matches!(scratch.remove(&tree), Removal::Kept(why) if why.contains("copy of .env")));
+    fs::copy(scratch.write("app/.env.example", "A=\nB=\nC=\n"), scratch.path("app/.env")).unwrap();
     assert!(matches!(scratch.remove(&tree), Removal::Kept(why) if why.contains("copy of .env")));
     fs::remove_file(scratch.path("app/.env")).unwrap();
     std::os::unix::fs::symlink(tree.folder.join(".env"), scratch.path("app/.env")).unwrap();

@@ -1,58 +1,59 @@
-//! Remembers the private files of each project in which an agent runs. Git's rules go by paths, so they lose a file that
-//! is moved, and they may be lost themselves. The inventory knows it by its inode, and a copy of it by its lines.
+//! Remembers the private files of each repository in which an agent runs. Git's rules go by paths, so they lose a file
+//! that is moved, and they may be lost themselves. The inventory knows it by its inode, and a copy of it by its lines.
 
 mod lines;
+mod list;
 mod schedule;
 mod taking;
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, Metadata};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use serde::{Deserialize, Serialize};
 use tieline_agents::as_shown;
 
-use self::lines::{Lines, Text};
+use self::lines::Text;
+pub(super) use self::list::Entry;
+use self::list::{FileId, List};
 pub(crate) use self::schedule::Schedule;
 use crate::Home;
 
-/// The private files of all of a home's projects, since a file may be moved from one to another.
+/// The private files of all of a home's repositories, since a file may be moved from one to another.
 #[derive(Clone, Debug, Default)]
 pub struct Inventory {
     entries: HashMap<FileId, Entry>,
-}
-
-/// It outlasts a move and an edit in place. A device's number does not outlast a reboot, and an inode's is used again.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-struct FileId(u64, SystemTime);
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Entry {
-    id: FileId,
-    path: String,
-    /// Otherwise it is private for another reason, such as its name.
-    pub is_ignored: bool,
-    /// When it was last seen to be private.
-    pub seen: SystemTime,
-    /// When it had been written, as its lines were taken.
-    written: SystemTime,
-    lines: Lines,
+    ignored_paths: HashSet<String>,
+    /// By the name of each list.
+    damaged_at: HashMap<PathBuf, SystemTime>,
 }
 
 impl Inventory {
-    /// What is missing or damaged is taken again with an agent's next turn.
     pub fn load(home: &Home) -> Self {
-        let files = home.inventories().read_dir().into_iter().flatten().flatten();
-        let mut entries: Vec<Entry> = files.flat_map(|file| read(&file.path())).collect();
-        entries.sort_by_key(|it| it.seen);
-        Self { entries: entries.into_iter().map(|it| (it.id, it)).collect() }
+        let mut inventory = Self::default();
+        for file in home.inventories().read_dir().into_iter().flatten().flatten() {
+            let List { entries, damaged_at } = List::read(&file.path());
+            inventory.damaged_at.extend(damaged_at.map(|time| (file.file_name().into(), time)));
+            inventory
+                .ignored_paths
+                .extend(entries.iter().filter(|it| it.is_ignored).map(|it| it.path.clone()));
+            inventory.entries.extend(entries.into_iter().map(|it| (it.id, it)));
+        }
+        inventory
     }
 
-    /// What is known of this very file, wherever it lay.
-    pub(super) fn entry_of(&self, file: &Path) -> Option<&Entry> {
-        self.entries.get(&FileId::of(&file.symlink_metadata().ok()?)?)
+    /// What is known of this very file or folder, wherever it lay.
+    pub(super) fn entry_of(&self, path: &Path) -> Option<&Entry> {
+        self.entries.get(&FileId::of(&path.symlink_metadata().ok()?)?)
+    }
+
+    /// Git has ignored a file at this path, or all that is in a folder there.
+    pub(super) fn was_ignored(&self, path: &Path) -> bool {
+        self.ignored_paths.contains(&*path.to_string_lossy())
+    }
+
+    /// When the repository's list was lost. What lay there by then may have been private.
+    pub(super) fn damaged_at(&self, root: &Path) -> Option<SystemTime> {
+        self.damaged_at.get(&List::name_for(root)).copied()
     }
 
     /// The files below these folders that can be known by their lines. Other projects have boilerplate in common.
@@ -63,30 +64,9 @@ impl Inventory {
     }
 }
 
-impl FileId {
-    fn of(metadata: &Metadata) -> Option<Self> {
-        let born = metadata.created().or(metadata.modified()).ok().filter(|_| metadata.is_file())?;
-        Some(Self(metadata.ino(), born))
-    }
-}
-
-impl Entry {
-    pub fn lay_at(&self, path: &Path) -> bool {
-        self.path == path.to_string_lossy()
-    }
-}
-
 /// The lines that these bytes share with each of the entries of which they hold the greater part.
 pub(super) fn lines_from<'a>(entries: impl Iterator<Item = &'a Entry>, bytes: &[u8]) -> HashSet<String> {
     let text = as_shown(bytes);
     let text = Text::new(&text);
     entries.flat_map(|entry| entry.lines.mostly_in(&text)).map(str::to_owned).collect()
-}
-
-fn read(file: &Path) -> Vec<Entry> {
-    fs::read(file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default()
-}
-
-fn file_for(home: &Home, project: &Path) -> PathBuf {
-    home.inventories().join(&blake3::hash(project.as_os_str().as_encoded_bytes()).to_hex()[..16])
 }

@@ -1,132 +1,174 @@
-//! Lists the private files of one repository, and adds them to what was known of it.
+//! Finds the private files that a repository has now.
 
-use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use ignore::DirEntry;
 use tieline_agents::{Running, as_shown};
 use tieline_core::Refusal;
 
 use super::lines::Lines;
-use super::{Entry, FileId, file_for, read};
+use super::list::{Entry, FileId, List, MOST_WITH_LINES};
 use crate::artifact::private_files::{self, walk};
 use crate::artifact::screening::matchers;
 use crate::artifact::source_code::is_source;
 use crate::artifact::{other_versions, repository_with};
 use crate::git::{self, Repository, covers, failed};
-use crate::private::write_whole;
+use crate::provenance::are_twins;
 use crate::provenance::backup_names::original_names;
-use crate::provenance::times::written_at;
+use crate::provenance::times::{born_at, changed_at};
 use crate::{Home, credentials, environment_of, worktree};
 
-/// How long a file is remembered after it was last seen to be private.
-const MEMORY: Duration = Duration::from_hours(30 * 24);
-/// Of the files that are no longer seen. A build leaves new ones each time.
-const MOST_REMEMBERED: usize = 10_000;
-/// How many files have their lines taken, and how many bytes each may have.
-const MOST_READ: usize = 1000;
+/// A younger file may be the temporary one through which an editor saves another.
+pub(super) const YOUNGEST: Duration = Duration::from_millis(200);
+/// In bytes, of a file whose lines are taken.
 const LARGEST_READ: u64 = 1 << 20;
+/// The system allows a user only so many watches, and their editor needs most.
+const MOST_WATCHED: usize = 64;
 
-struct Private {
-    file: PathBuf,
-    is_ignored: bool,
-    /// It is not made from one of the project's own files, whose lines would then count as private.
-    has_own_lines: bool,
+#[derive(Clone, Copy, PartialEq)]
+enum Privacy {
+    Ignored,
+    InIgnoredFolder,
+    /// By its name, a filter, a set-up or an agent's own rules.
+    Other,
 }
 
-pub(super) fn take(home: &Home, root: &Path, agent: &Running) -> Result<(), Refusal> {
-    // In a home folder every new file waits anyway, and the search would be long.
-    if private_files::holds_home(root) || home.is_nearly_full() {
-        return Ok(());
-    }
-    let repository = repository_with(root, environment_of(agent.pid).unwrap_or_default())?;
-    let file = file_for(home, &repository.root);
-    let entries = merged(read(&file), list(&repository, agent)?);
-    if entries.is_empty() {
-        return Ok(());
-    }
-    // Not recursively, which would bring back a home that has been deleted.
-    DirBuilder::new().mode(0o700).create(home.inventories()).ok();
-    for other in home.inventories().read_dir().map_err(failed)?.flatten().map(|it| it.path()) {
-        if written_at(&other).is_some_and(is_forgotten) {
-            fs::remove_file(other).ok();
-        }
-    }
-    write_whole(&file, &serde_json::to_vec(&entries).map_err(failed)?).map_err(failed)
+/// The files that are not private, by their names.
+struct OwnFiles<'a> {
+    by_name: HashMap<&'a OsStr, Vec<&'a Path>>,
+    prefixes: HashSet<&'a OsStr>,
 }
 
-/// Those in ignored folders come last, as the least likely to matter.
-fn list(repository: &Repository, agent: &Running) -> Result<Vec<Private>, Refusal> {
-    let untracked = private_files::untracked(repository)?;
-    let tracked = git::paths(&mut repository.git(&["ls-files", "-z"]))?;
-    let visible: Vec<PathBuf> =
-        tracked.iter().map(|it| repository.root.join(it)).chain(untracked.iter().cloned()).collect();
-    let denied = matchers(&agent.read_rules(other_versions).unwrap_or_default());
-    let mut others = worktree::given_to(repository, &visible)?.made;
-    others.extend(private_files::filtered(repository)?);
-    others.extend(visible.iter().filter(|file| denied.iter().any(|rules| covers(rules, file))).cloned());
-    let is_named_so = |path: &Path| credentials::is_name(path) || credentials::is_personal(path);
-    others
-        .extend(untracked.into_iter().filter(|it| it.strip_prefix(&repository.root).is_ok_and(is_named_so)));
-
-    let own = || visible.iter().filter(|file| !others.contains(*file));
-    let names: HashSet<&OsStr> = own().filter_map(|file| file.file_name()).collect();
-    let prefixes: HashSet<&OsStr> = own().filter_map(|file| file.file_prefix()).collect();
-    let is_backup = |file: &Path| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        original_names(&name).iter().any(|original| names.contains(OsStr::new(original)))
-    };
-    // A compiler writes `a.js` beside `a.ts`, and a build fills its folder with copies and bundles.
-    let alone = |file: PathBuf, is_ignored| {
-        let is_compiled = is_source(&file) && file.file_prefix().is_some_and(|it| prefixes.contains(it));
-        Private { has_own_lines: !is_compiled && !is_backup(&file), file, is_ignored }
-    };
-    let in_folder = |file: PathBuf| {
-        let is_built = file.file_name().is_some_and(|it| names.contains(it)) || is_source(&file);
-        Private { has_own_lines: !is_built && !is_backup(&file), file, is_ignored: true }
-    };
+/// Renews the repository's list. Returns the folders in which the next private file is likeliest to appear.
+pub(super) fn take(home: &Home, root: &Path, agents: &[Running]) -> Result<BTreeSet<PathBuf>, Refusal> {
+    let environment = agents.iter().find_map(|agent| environment_of(agent.pid));
+    let repository = repository_with(root, environment.unwrap_or_default())?;
+    let untracked = private_files::untracked(&repository)?;
+    let visible = [private_files::tracked(&repository)?, untracked.clone()].concat();
+    let others = private_among(&repository, &visible, untracked, agents)?;
+    let own = OwnFiles::new(visible.iter().filter(|file| !others.contains(*file)));
     let (folders, ignored): (Vec<_>, Vec<_>) =
-        private_files::ignored(repository)?.into_iter().partition(|it| it.is_dir());
-    let ignored = ignored.into_iter().map(|file| alone(file, true));
+        private_files::ignored(&repository)?.into_iter().partition(|it| it.is_dir());
     // The files of a repository inside this one are private only by its own rules.
-    let in_folders =
-        folders.into_iter().flat_map(|top| walk(top, git::is_root)).map(DirEntry::into_path).map(in_folder);
-    Ok(ignored.chain(others.iter().map(|file| alone(file.clone(), false))).chain(in_folders).collect())
+    let (subfolders, inside): (Vec<_>, Vec<_>) = folders
+        .iter()
+        .flat_map(|top| walk(top.clone(), git::is_root))
+        .map(DirEntry::into_path)
+        .partition(|it| it.is_dir());
+
+    let whole = private_files::ignored_whole(&repository, &folders)?;
+    let found = (whole.iter().chain(&ignored).map(|it| (it, Privacy::Ignored)))
+        .chain(others.iter().map(|it| (it, Privacy::Other)))
+        .chain(inside.iter().map(|it| (it, Privacy::InIgnoredFolder)));
+    let file = home.inventories().join(List::name_for(&repository.root));
+    let list = List::read(&file).renewed(|known| entries_for(found, &own, known));
+    list.write(&file).map_err(failed)?;
+
+    let above = ignored.iter().chain(&visible).filter_map(|file| file.parent());
+    let all: BTreeSet<&Path> =
+        above.chain(subfolders.iter().chain([&repository.root]).map(PathBuf::as_path)).collect();
+    let mut watched = Vec::from_iter(all);
+    watched.sort_by_key(|folder| folder.components().count());
+    Ok(watched.into_iter().take(MOST_WATCHED).map(Path::to_owned).collect())
 }
 
-fn merged(known: Vec<Entry>, files: Vec<Private>) -> Vec<Entry> {
-    let mut known: HashMap<FileId, Entry> = known.into_iter().map(|it| (it.id, it)).collect();
-    let (seen, mut readable) = (SystemTime::now(), 0..MOST_READ);
-    let entry = |Private { file, is_ignored, has_own_lines }| {
-        let metadata = file.symlink_metadata().ok()?;
-        let (id, written) = (FileId::of(&metadata)?, metadata.modified().ok()?);
-        let is_read = has_own_lines && metadata.len() <= LARGEST_READ && readable.next().is_some();
-        // A copy that has appeared under its name since then takes nothing away from them.
-        let kept = known.remove(&id).filter(|it| it.written == written && !it.lines.is_empty());
-        let lines = kept.map(|it| it.lines).or_else(|| lines_of(is_read.then_some(&file)?));
-        let path = file.to_string_lossy().into_owned();
-        Some(Entry { id, path, is_ignored, seen, written, lines: lines.unwrap_or_default() })
+fn private_among(
+    repository: &Repository,
+    visible: &[PathBuf],
+    untracked: Vec<PathBuf>,
+    agents: &[Running],
+) -> Result<BTreeSet<PathBuf>, Refusal> {
+    let mut private = worktree::given_to(repository, visible)?.made;
+    private.extend(private_files::filtered(repository)?);
+    for agent in agents {
+        let denied = matchers(&agent.read_rules(other_versions).unwrap_or_default());
+        private.extend(visible.iter().filter(|file| denied.iter().any(|rules| covers(rules, file))).cloned());
+    }
+    let is_named_so = |path: &Path| credentials::is_name(path) || credentials::is_personal(path);
+    private
+        .extend(untracked.into_iter().filter(|it| it.strip_prefix(&repository.root).is_ok_and(is_named_so)));
+    Ok(private)
+}
+
+fn entries_for<'a>(
+    found: impl Iterator<Item = (&'a PathBuf, Privacy)>,
+    own: &OwnFiles,
+    known: &mut HashMap<FileId, Entry>,
+) -> Vec<Entry> {
+    let mut readable = 0..MOST_WITH_LINES;
+    let entry = |(file, privacy): (&PathBuf, Privacy)| {
+        let metadata = file
+            .symlink_metadata()
+            .ok()
+            .filter(|_| !born_at(file).elapsed().is_ok_and(|age| age < YOUNGEST))?;
+        let (id, written, length) = (FileId::of(&metadata)?, metadata.modified().ok()?, metadata.len());
+        let (path, is_ignored) =
+            (file.components().as_path().to_string_lossy().into_owned(), privacy != Privacy::Other);
+        let is_read = metadata.is_file()
+            && length <= LARGEST_READ
+            && !own.is_derived(file, privacy)
+            && readable.next().is_some();
+        // The project's own files may have come and gone since, as with `git stash`, which changes nothing about this one.
+        if let Some(entry) = known.remove(&id).filter(|it| it.written == written) {
+            return Some(Entry { path, is_ignored, gone_at: None, ..entry });
+        }
+        let text =
+            is_read.then(|| as_shown(&fs::read(file).unwrap_or_default())).filter(|it| !it.contains('\0'));
+        let lines = Lines::of(&text.unwrap_or_default());
+        Some(Entry {
+            id,
+            path,
+            written,
+            lines,
+            length,
+            is_ignored,
+            is_copy: own.is_copy(file),
+            gone_at: None,
+        })
     };
-    let mut entries: Vec<Entry> = files.into_iter().filter_map(entry).collect();
-
-    let mut gone: Vec<Entry> = known.into_values().filter(|it| !is_forgotten(it.seen)).collect();
-    gone.sort_by_key(|it| Reverse((!it.lines.is_empty(), it.seen)));
-    gone.truncate(MOST_REMEMBERED);
-    gone.iter_mut().skip(MOST_READ).for_each(|it| it.lines = Lines::default());
-    entries.extend(gone);
-    entries
+    found.filter_map(entry).collect()
 }
 
-fn lines_of(file: &Path) -> Option<Lines> {
-    let text = as_shown(&fs::read(file).ok()?);
-    (!text.contains('\0')).then(|| Lines::of(&text))
-}
+impl<'a> OwnFiles<'a> {
+    fn new(files: impl Iterator<Item = &'a PathBuf>) -> Self {
+        let mut own = Self { by_name: HashMap::new(), prefixes: HashSet::new() };
+        for file in files {
+            own.by_name.entry(file.file_name().unwrap_or_default()).or_default().push(file);
+            own.prefixes.extend(file.file_prefix());
+        }
+        own
+    }
 
-fn is_forgotten(seen: SystemTime) -> bool {
-    seen.elapsed().is_ok_and(|age| age > MEMORY)
+    fn named(&self, name: &OsStr) -> &[&'a Path] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// Those that it is named as a backup of.
+    fn originals_of(&self, file: &Path) -> Vec<&'a Path> {
+        let names = original_names(&file.file_name().unwrap_or_default().to_string_lossy());
+        names.iter().flat_map(|name| self.named(name.as_ref())).copied().collect()
+    }
+
+    /// Its lines may be one of theirs. A compiler writes `a.js` beside `a.ts`, and a build makes copies and bundles.
+    fn is_derived(&self, file: &Path, privacy: Privacy) -> bool {
+        let is_built = match privacy {
+            Privacy::InIgnoredFolder => {
+                !self.named(file.file_name().unwrap_or_default()).is_empty() || is_source(file)
+            }
+            _ => file.file_prefix().is_some_and(|it| self.prefixes.contains(it)) && is_source(file),
+        };
+        is_built || !self.originals_of(file).is_empty()
+    }
+
+    /// Source code is often put back from its backup, whatever has become of it meanwhile.
+    fn is_copy(&self, file: &Path) -> bool {
+        let was_copied = |own: &&Path| changed_at(own) <= changed_at(file) && are_twins(own, file);
+        let is_backed_up = |own: &&Path| was_copied(own) || (own.parent() == file.parent() && is_source(own));
+        self.named(file.file_name().unwrap_or_default()).iter().any(was_copied)
+            || self.originals_of(file).iter().any(is_backed_up)
+    }
 }

@@ -51,6 +51,8 @@ pub(crate) struct Screening<'a> {
     /// New files whose rules have been lost.
     without_rules: HashSet<PathBuf>,
     with_emptied_rules: HashSet<PathBuf>,
+    /// New files that were there when the inventory was lost.
+    forgotten: HashSet<PathBuf>,
     is_home: bool,
     is_shared: bool,
 }
@@ -85,6 +87,7 @@ impl<'a> Screening<'a> {
             from_setup: BTreeSet::new(),
             without_rules: HashSet::new(),
             with_emptied_rules: HashSet::new(),
+            forgotten: HashSet::new(),
             is_shared,
             is_home: private_files::holds_home(project),
         };
@@ -102,7 +105,7 @@ impl<'a> Screening<'a> {
             let given = worktree::given_to(repository, files)?;
             screening.ask_git(repository, &asked, &given.copied)?;
             screening.trace(repository, &new, &originals)?;
-            screening.find_copies(repository, &blobs, files, &new, &given.copied)?;
+            screening.find_copies(repository, &blobs, files, &new, &given.copied, inventory)?;
             screening.from_setup = given.made;
         }
         for (file, original) in originals {
@@ -165,6 +168,8 @@ impl<'a> Screening<'a> {
             Some(Concern::RulesMissing)
         } else if self.with_emptied_rules.contains(file) {
             Some(Concern::RulesEmptied)
+        } else if self.forgotten.contains(file) {
+            Some(Concern::Forgotten)
         } else {
             (is_new && self.is_home).then_some(Concern::Personal)
         }

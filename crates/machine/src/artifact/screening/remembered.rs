@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use tieline_agents::as_shown;
 use tieline_core::{ARTIFACT_LIMIT, Refusal};
@@ -12,23 +13,43 @@ use crate::artifact::inventory::{Entry, Inventory, lines_from};
 use crate::artifact::private_files;
 use crate::credentials;
 use crate::git;
+use crate::provenance::times::born_at;
 
 impl Screening<'_> {
     pub(super) fn consult(&mut self, inventory: &Inventory, files: &[PathBuf]) -> Result<(), Refusal> {
         let trees = self.repository.into_iter().flat_map(|it| [Some(&*it.root), it.main_folder()]).flatten();
         let with_lines = inventory.with_lines(&Vec::from_iter(trees.chain([self.project])));
-        for file in files {
-            let entry = inventory.entry_of(file).filter(|entry| self.counts(entry, file));
+        let damaged_at = inventory.damaged_at(self.top()).filter(|_| self.is_shared);
+        for file in files.iter().filter(|file| file.symlink_metadata().is_ok()) {
+            let entry =
+                inventory.entry_of(file).filter(|it| self.counts(it, file) && !it.is_still_a_copy(file));
             let is_new = !self.tracked.contains(file);
-            if is_new && entry.is_some_and(|entry| entry.lay_at(file)) {
+            if is_new && self.lies_where_git_ignored(inventory, file) {
                 self.once_ignored.insert(file.clone());
             } else if entry.map_or(Ok(false), |entry| self.was_moved_here(entry, file))?
                 || self.holds_private_lines(&with_lines, file)?
             {
                 self.copies.insert(file.clone());
+            } else if is_new && Some(born_at(file)) <= damaged_at {
+                self.forgotten.insert(file.clone());
             }
         }
         Ok(())
+    }
+
+    fn top(&self) -> &Path {
+        self.repository.map_or(self.project, |repository| &repository.root)
+    }
+
+    /// A folder stays private when it loses its rule or its name, until a file in it is committed.
+    fn lies_where_git_ignored(&self, inventory: &Inventory, file: &Path) -> bool {
+        let mut folders =
+            file.ancestors().skip(1).take_while(|it| it.starts_with(self.top()) && *it != self.top());
+        let is_private = |folder: &Path| {
+            (inventory.was_ignored(folder) || inventory.entry_of(folder).is_some())
+                && !self.tracked.iter().any(|it| it.starts_with(folder))
+        };
+        inventory.was_ignored(file) || folders.any(is_private)
     }
 
     /// One that git does not ignore is judged by today's rules where it lies, and may be committed anywhere.
@@ -41,9 +62,12 @@ impl Screening<'_> {
         let Some(repository) = self.repository.filter(|_| self.tracked.contains(file)) else {
             return Ok(true);
         };
-        Ok(!entry.lay_at(file)
-            && repository.last_commit_time(&self.base, file)? <= Some(entry.seen)
-            && self.committed(file) != fs::read(file).ok())
+        let committed = self.committed(file).unwrap_or_default();
+        let gone_at = entry.gone_at.unwrap_or_else(SystemTime::now);
+        // It may have been moved and committed while no agent ran, and so before it was missed.
+        let is_committed = committed.len() as u64 == entry.length
+            || Some(gone_at) < repository.last_commit_time(&self.base, file)?;
+        Ok(!entry.lay_at(file) && !is_committed && committed != fs::read(file).unwrap_or_default())
     }
 
     /// A private file is often made from a template, so at least one of the lines must be its own.

@@ -9,7 +9,7 @@ use tieline_core::Refusal;
 
 use super::Screening;
 use crate::artifact::lost_rules::{self, Lost};
-use crate::artifact::{arrivals, duplicates, private_files, read_past_limit};
+use crate::artifact::{Inventory, arrivals, duplicates, private_files, read_past_limit};
 use crate::credentials;
 use crate::git::Repository;
 use crate::provenance::former_rules;
@@ -52,6 +52,7 @@ impl Screening<'_> {
         files: &[PathBuf],
         new: &[&Path],
         given: &BTreeSet<PathBuf>,
+        inventory: &Inventory,
     ) -> Result<(), Refusal> {
         // In a home folder every new file waits anyway, and the search would be long.
         if self.is_home {
@@ -83,7 +84,7 @@ impl Screening<'_> {
         let private = denied.chain(&self.unfollowed).cloned().chain(others).chain(originals);
         let may_differ: Vec<&Path> =
             new.iter().copied().filter(|file| !self.is_welcome_example(file)).collect();
-        let mut found = duplicates::find(repository, files, &may_differ, private)?;
+        let mut found = duplicates::find(repository, files, &may_differ, private, inventory)?;
         // A private file may have been made from a committed template.
         found.retain(|file| !self.tracked.contains(file) || self.committed(file) != std::fs::read(file).ok());
         self.copies.extend(found.into_iter().chain(renamed.into_iter().map(Into::into)));

@@ -64,12 +64,9 @@ fn a_file_stays_private_once_its_uncommitted_rule_or_its_repository_is_gone() {
 }
 
 #[test]
-fn a_file_that_a_turn_made_is_known_until_it_is_committed() {
+fn a_file_that_was_made_between_turns_is_known_until_it_is_committed() {
     let (world, ann, bob) = start(&[(".gitignore", "*.local\n")], &[("first.local", "1\n")]);
-    ann.work();
-    world.wait_for_state("ann", "working");
     write(&world.project("api"), "later.local", NOTES);
-    ann.finish();
     await_inventory(&world, "later.local");
     ann.run("mv later.local notes.py").ok();
     assert_is_held(&ann.json(&["link", "share", "bob", "notes.py"]), "copied or moved");
@@ -125,4 +122,62 @@ fn a_repository_in_an_ignored_folder_shares_its_own_files() {
     await_inventory(&world, "list.txt");
     let sent = world.fake(&inner, "cat").json(&["link", "share", bob.address(), "notes.md"]);
     world.reaches(&sent, "delivered");
+}
+
+#[test]
+fn a_later_file_is_held_where_git_once_ignored_it_until_its_folder_is_committed() {
+    let others = [
+        (".git/info/exclude", "report.csv\nmine/\nhr/\n*.log\n"),
+        ("logs/a.log", "1\n"),
+        ("mine/a", "1\n"),
+        ("hr/a", "1\n"),
+        ("report.csv", "1\n"),
+    ];
+    let (world, ann, _bob) = start(&[("README.md", "# Api\n")], &others);
+    await_inventory(&world, "hr/a");
+    ann.run("echo '#' >.git/info/exclude; mv hr staff; mv report.csv ~").ok();
+    let share = |name| {
+        write(&world.project("api"), name, name);
+        ann.json(&["link", "share", "bob", name])
+    };
+    for name in ["report.csv", "mine/b.py", "staff/b.py"] {
+        assert_is_held(&share(name), "an earlier rule");
+    }
+    world.reaches(&share("logs/rotate.py"), "delivered");
+    git(&world, &world.project("api"), &["add", "staff/b.py"]);
+    git(&world, &world.project("api"), &["commit", "-m", "Staff"]);
+    world.reaches(&share("staff/c.py"), "delivered");
+}
+
+#[test]
+fn source_code_is_not_taken_for_a_copy_of_its_own_build_or_backup() {
+    let tracked = [
+        (".gitignore", "dist/\n*.bak\n"),
+        ("src/a.js", "let a;\n"),
+        ("src/b.js", "let basket;\n"),
+        ("src/c.js", "let c;\n"),
+    ];
+    let others =
+        [("src/a.js", "let added;\n"), ("dist/a.js", "let added;\n"), ("src/c.js.bak", "let changed;\n")];
+    let (world, ann, bob) = start(&tracked, &others);
+    ann.run("git -c user.name=A -c user.email=a@b stash; git stash pop; mv src/c.js.bak src/c.js").ok();
+    ann.run("cp src/b.js dist; git mv src/b.js src/basket.js").ok();
+    let patch = diff(&world, &ann, &bob);
+    assert!(
+        ["+let added", "+let changed", "to src/basket.js"].iter().all(|it| patch.contains(it)),
+        "{patch}"
+    );
+}
+
+#[test]
+fn what_was_not_committed_when_the_inventory_was_damaged_is_held() {
+    let (world, ann, _bob) = start(&[(".gitignore", "*.local\n")], &[("x.local", NOTES)]);
+    world.json(&["down"]);
+    ann.run("cp x.local notes.py; rm x.local").ok();
+    for list in world.tieline_home().join("inventories").read_dir().unwrap() {
+        fs::write(list.unwrap().path(), "{").unwrap();
+    }
+    assert_is_held(&ann.json(&["link", "share", "bob", "notes.py"]), "was damaged");
+    await_inventory(&world, "damaged_at");
+    assert_is_held(&ann.json(&["link", "share", "bob", "notes.py"]), "was damaged");
 }
