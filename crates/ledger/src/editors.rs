@@ -11,10 +11,16 @@ const HISTORY_LENGTH: u32 = 100;
 
 impl Ledger {
     pub fn editor(&self, terminal: TerminalId) -> Result<Editor> {
-        let id = terminal.to_string();
-        let draft = self.one("SELECT text FROM drafts WHERE terminal = ?", [&id], first_column)?;
         let sql = "SELECT text FROM prompts WHERE terminal = ? ORDER BY position DESC";
-        Ok(Editor { draft: draft.unwrap_or_default(), history: self.all(sql, [&id], first_column)? })
+        Ok(Editor {
+            draft: self.draft(terminal)?,
+            history: self.all(sql, [terminal.to_string()], first_column)?,
+        })
+    }
+
+    pub fn draft(&self, terminal: TerminalId) -> Result<String> {
+        let sql = "SELECT text FROM drafts WHERE terminal = ?";
+        Ok(self.one(sql, [terminal.to_string()], first_column)?.unwrap_or_default())
     }
 
     pub fn drafts(&self) -> Result<Vec<String>> {

@@ -131,7 +131,14 @@ verbs! {
             positions: Option<Positions>,
         } -> ();
         Editor { id: TerminalId } -> crate::Editor, on_a_full_disk;
-        SaveDraft { id: TerminalId, text: String } -> ();
+        SaveDraft {
+            id: TerminalId,
+            text: String,
+            /// The draft as this page last knew it. Another is another window's, and is kept in the history.
+            #[serde(default)]
+            #[ts(optional)]
+            replaces: Option<String>,
+        } -> ();
         Compose(composition: Composition) -> Vec<MessageView>, control_device;
 
         // Links.

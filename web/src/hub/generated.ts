@@ -600,7 +600,11 @@ only: string | null,
 /**
  * A conflict is put into the worktree, and its agent is asked to resolve it.
  */
-hand_back: boolean, } } | { "add_project": { folder: string, } } | { "remove_project": { folder: string, } } | { "set_layout": { folder: string, layout: Layout, } } | { "place": { positions: Record<TerminalId, [number, number]> | null, } } | { "editor": { id: Id, } } | { "save_draft": { id: Id, text: string, } } | { "compose": Composition } | "links" | { "connect": { from: string, to: string, mode: Mode | null, permissions: Array<Permission> | null, 
+hand_back: boolean, } } | { "add_project": { folder: string, } } | { "remove_project": { folder: string, } } | { "set_layout": { folder: string, layout: Layout, } } | { "place": { positions: Record<TerminalId, [number, number]> | null, } } | { "editor": { id: Id, } } | { "save_draft": { id: Id, text: string, 
+/**
+ * The draft as this page last knew it. Another is another window's, and is kept in the history.
+ */
+replaces?: string, } } | { "compose": Composition } | "links" | { "connect": { from: string, to: string, mode: Mode | null, permissions: Array<Permission> | null, 
 /**
  * It repeats an earlier choice, and must not undo a stricter one that the person has made since.
  */

@@ -13,6 +13,8 @@ export class Draft {
   readonly #unsaved;
   /** The last send that the hub has not confirmed. It may have arrived all the same. */
   readonly #attempt;
+  /** The hub's draft, as this page last saw or saved it. */
+  #known: string | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -28,7 +30,11 @@ export class Draft {
 
   load(): Promise<Editor> {
     this.#saveNow();
-    return this.#inTurn(() => call({ person: { editor: { id: this.#id } } }));
+    return this.#inTurn(async () => {
+      const editor = await call({ person: { editor: { id: this.#id } } });
+      this.#known = editor.draft;
+      return editor;
+    });
   }
 
   save(source: string): void {
@@ -51,7 +57,8 @@ export class Draft {
     const saving = this.#inTurn(async () => {
       const text = this.unsaved;
       if (text === null) return;
-      await call({ person: { save_draft: { id: this.#id, text } } });
+      await call({ person: { save_draft: { id: this.#id, text, replaces: this.#known } } });
+      this.#known = text;
       if (this.unsaved === text) this.#unsaved.set(null);
     });
     // It is still in the browser's storage, and goes with the next key or load.

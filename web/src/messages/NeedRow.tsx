@@ -12,6 +12,7 @@ import { NEED_LABELS } from "./labels";
 import { MessageCard } from "./MessageCard";
 import styles from "./messages.module.css";
 import { Party, Route } from "./Route";
+import { Terms } from "./Terms";
 
 interface Props {
   need: NeedView;
@@ -54,6 +55,7 @@ export const NeedRow = memo(function NeedRow({ need, compact = false }: Props) {
         </div>
       )}
       <p data-reason>{reason.text}</p>
+      {kind === "quarantine" && <Terms terms={terms} />}
       <Actions actions={actions} terminal={terminal?.id} onApprove={consented} />
     </article>
   );

@@ -2,6 +2,7 @@ import { readFile, stat } from "node:fs/promises";
 
 import type { Route } from "playwright-core";
 
+import type { Editor } from "../../src/hub/generated";
 import { expect } from "../support";
 import { intercept } from "../support/calls";
 import { shows } from "../support/looking";
@@ -96,6 +97,21 @@ test("each terminal's draft survives a switch or a reload right after the last k
   const elsewhere = inputOn(await openPage());
   await elsewhere.openFor("ann");
   await expect.poll(elsewhere.text).toBe("for ann");
+});
+
+test("a draft that another window writes over is kept in the history", async ({
+  world,
+  ann,
+  input,
+}) => {
+  await input.type("mine");
+  await expect.poll(() => savedDraft(world, ann.id)).toBe("mine");
+  await world.call({ person: { save_draft: { id: ann.id, text: "from another window" } } });
+  await input.send(" alone");
+  await expect.poll(() => savedDraft(world, ann.id)).toBe("");
+
+  const { history } = await world.call<Editor>({ person: { editor: { id: ann.id } } });
+  expect(history.toSorted()).toEqual(["from another window", "mine alone"]);
 });
 
 test.for(["paste", "drop"] as const)(

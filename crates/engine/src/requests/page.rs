@@ -108,6 +108,10 @@ impl Handle for verb::SaveDraft {
             return Err(body_too_large().into());
         }
         terminals::find(cx, self.id)?;
+        let stored = cx.ledger.draft(self.id)?;
+        if self.replaces.is_some_and(|known| known != stored) && !self.text.starts_with(&stored) {
+            cx.ledger.add_to_history(self.id, &stored)?;
+        }
         Ok(cx.ledger.save_draft(self.id, &self.text)?)
     }
 }

@@ -60,7 +60,8 @@ pub fn compose(
         sent.push(helpers::post_and_start(cx, delivery, &task, &key, &spec.workplace)?);
     }
     cx.ledger.add_to_history(here, &source)?;
-    if !keeps_draft {
+    // Any other draft may be another window's.
+    if !keeps_draft && source.starts_with(&cx.ledger.draft(here)?) {
         cx.ledger.save_draft(here, "")?;
     }
     Ok(sent)
