@@ -68,8 +68,9 @@ pub struct Facts {
     pub asker_has_agent: bool,
     /// The asker's own `--wait` is still running.
     pub asker_is_waiting: bool,
-    /// The receiver is still away, or has come back as somebody whom the person has not relinked.
-    pub receiver_is_cut_off: bool,
+    pub receiver_has_left: bool,
+    /// The link has been quarantined for the receiver's sake, and the person has not relinked it.
+    pub is_quarantined: bool,
     /// The receiver has asked somebody else since, and may need that answer for its own.
     pub receiver_awaits_peer: bool,
     /// The request is delivered, and nothing keeps the receiver from answering it.
@@ -112,12 +113,13 @@ fn nudge_idle_receiver(settings: &Settings, trigger: &Trigger, facts: &Facts) ->
 }
 
 fn report_departure(settings: &Settings, trigger: &Trigger, facts: &Facts) -> Option<Action> {
+    let is_cut_off = facts.receiver_has_left || facts.is_quarantined;
     let is_stranded = matches!(facts.reply, None | Some(State::Queued(WaitReason::Quarantined { .. })));
-    if !(settings.tell_asker && *trigger == Trigger::ReceiverLeft && facts.receiver_is_cut_off && is_stranded)
-    {
+    if !(settings.tell_asker && *trigger == Trigger::ReceiverLeft && is_cut_off && is_stranded) {
         return None;
     }
-    facts.tell_asker_once(Notice::Unanswered, notice::receiver_left(facts.request.id, &facts.receiver))
+    let words = if facts.receiver_has_left { notice::receiver_left } else { notice::not_relinked };
+    facts.tell_asker_once(Notice::Unanswered, words(facts.request.id, &facts.receiver))
 }
 
 fn report_failed_turn(settings: &Settings, trigger: &Trigger, facts: &Facts) -> Option<Action> {

@@ -46,7 +46,8 @@ impl Limits {
         }
         if !self.kinds.is_empty() && !self.kinds.iter().any(|allowed| allowed == kind) {
             let cause = format!("The person does not let agents start `{kind}`.");
-            return refused(&cause, &format!("Use one of: {}.", self.kinds.join(", ")));
+            let others = format!("Use one of: {}.", self.kinds.join(", "));
+            return refused(&cause, if self.kinds.concat().is_empty() { instead } else { &others });
         }
         if depth >= self.depth.get() {
             let most = self.depth;

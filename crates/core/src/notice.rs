@@ -34,6 +34,11 @@ impl Notice {
         }
     }
 
+    /// It is still owed once its agent has left, to whoever comes back there.
+    pub fn outlasts_agent(self) -> bool {
+        self == Self::Returned
+    }
+
     /// It is still true once its request has been answered or given up. Any other is then taken back.
     pub fn outlasts_request(self) -> bool {
         matches!(self, Self::Unanswered(_))
@@ -63,6 +68,13 @@ pub fn receiver_left(request: MessageId, receiver: &str) -> String {
     format!(
         "The agent in {receiver} has exited, so your request {request} cannot be answered unless the \
          person resumes it. Do not wait for it, and do not send it again."
+    )
+}
+
+pub fn not_relinked(request: MessageId, receiver: &str) -> String {
+    format!(
+        "Your link to {receiver} is quarantined, so no answer to your request {request} can come unless the \
+         person relinks it. Do not wait for it, and do not send it again."
     )
 }
 

@@ -138,6 +138,8 @@ pub enum Departure {
     Closed,
     #[strum(to_string = "was restarted")]
     Restarted,
+    #[strum(to_string = "was taken for closed, and has been found again")]
+    Found,
     #[strum(to_string = "lost its agent")]
     AgentLeft,
     #[strum(to_string = "may have changed since the backup that was restored")]
@@ -150,6 +152,9 @@ impl WaitReason {
     /// In place of [`Self::HostUnreachable`]'s text, while the connection stands.
     pub const NOT_TAKEN_FROM_HOST: &str =
         "The hub takes nothing from this terminal now, as when its disk is full or its ledger was replaced.";
+    /// The same, if the connection failed in the middle of the call.
+    pub const UNANSWERED_ON_HOST: &str =
+        "The hub went out of reach before it answered, so this may have been delivered already.";
 
     /// The text for a terminal that it holds up, where the person may type.
     pub fn of_terminal(&self) -> String {

@@ -127,7 +127,8 @@ pub fn reload(cx: &mut Context) -> ledger::Result<()> {
         }
         Err(cause) => {
             let path = cx.machine.paths().settings.display();
-            config.settings_mistake = Some(format!("{path}, {}. {MEANWHILE}", secrets::mask(&cause)));
+            let comma = if cause.starts_with("line ") { ',' } else { ':' };
+            config.settings_mistake = Some(format!("{path}{comma} {}. {MEANWHILE}", secrets::mask(&cause)));
             config.last_good.clone().strict()
         }
     };

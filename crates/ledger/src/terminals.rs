@@ -1,5 +1,6 @@
 //! Terminals: open, closed and removed.
 
+use std::cmp::Ordering;
 use std::path::Path;
 
 use rusqlite::{Row, params};
@@ -121,7 +122,13 @@ impl Terminal {
     /// Whether a keeper that runs in this generation is one that it does not know of, or took for gone.
     pub fn has_lost_track_of(&self, generation: u32) -> bool {
         let has_vanished = self.closed_at.is_some() && self.exit_status.is_none();
-        !self.is_removed && (self.generation < generation || (self.generation == generation && has_vanished))
+        // An earlier one lives on if the terminal was restarted on the wrong machine.
+        let is_lost = match generation.cmp(&self.generation) {
+            Ordering::Less => self.closed_at.is_some(),
+            Ordering::Equal => has_vanished,
+            Ordering::Greater => true,
+        };
+        is_lost && !self.is_removed
     }
 
     pub fn conversation(&self) -> Option<&str> {

@@ -66,9 +66,12 @@ pub struct Stored {
 }
 
 impl Stored {
-    pub fn new(key: &str, is_connected: bool) -> Self {
+    /// If it `was_passed_on`, the hub may have taken it before the connection failed.
+    pub fn new(key: &str, is_connected: bool, was_passed_on: bool) -> Self {
         let mut reason = ReasonView::new(&WaitReason::HostUnreachable);
-        if is_connected {
+        if was_passed_on {
+            reason.text = WaitReason::UNANSWERED_ON_HOST.to_owned();
+        } else if is_connected {
             reason.text = WaitReason::NOT_TAKEN_FROM_HOST.to_owned();
         }
         Self { id: (), state: StateName::Queued, reason, key: key.into() }

@@ -223,7 +223,16 @@ impl Member {
     }
 
     pub fn digest(&self) -> String {
-        Content::new(String::new(), self).digest
+        self.digest_without_name() + &Content::new(String::new(), &self.name).digest
+    }
+
+    /// Apart from its name, it is the entry with that digest.
+    pub fn is_alike(&self, digest: &str) -> bool {
+        digest.starts_with(&self.digest_without_name())
+    }
+
+    fn digest_without_name(&self) -> String {
+        Content::new(String::new(), &Self { name: String::new(), ..self.clone() }).digest
     }
 
     /// A value that stays the same keeps its form and its comment.

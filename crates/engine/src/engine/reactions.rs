@@ -52,7 +52,7 @@ impl Engine {
                 team::cancel_delegations_of(cx, delivery, id)?;
                 // What they say would be out of date by the time another agent read them, unless it is that a send failed.
                 let mut waiting = cx.ledger.on_their_way_to(Party::Terminal(id))?;
-                waiting.retain(|it| it.notice != Some(Notice::Returned));
+                waiting.retain(|it| !it.notice.is_some_and(Notice::outlasts_agent));
                 delivery.withdraw_notices(cx, waiting)?;
             }
             Event::TerminalClosed(id) => delivery.remove(cx, id)?,

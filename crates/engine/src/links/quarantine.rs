@@ -98,6 +98,7 @@ fn departure_of(cx: &Context, end: TerminalId) -> Departure {
     match cx.terminals.get(end) {
         None => Departure::Closed,
         Some(open) if open.agent_has_left() => Departure::AgentLeft,
+        Some(open) if open.was_found_again => Departure::Found,
         Some(_) => Departure::Restarted,
     }
 }

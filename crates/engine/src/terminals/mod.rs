@@ -45,6 +45,8 @@ pub struct OpenTerminal {
     pub shares: Shares,
     /// Its host is unreachable.
     pub is_cut_off: bool,
+    /// It was taken for closed while it ran on.
+    pub was_found_again: bool,
     pub is_unresponsive: bool,
     /// All that it was opened with, if this hub opened it or could read that from its keeper.
     pub environment: Option<Environment>,
@@ -119,6 +121,7 @@ impl OpenTerminal {
             attention: Attention::default(),
             shares: Shares::default(),
             is_cut_off: false,
+            was_found_again: false,
             is_unresponsive: false,
             environment: None,
             conversation: None,

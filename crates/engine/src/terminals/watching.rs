@@ -67,7 +67,7 @@ pub fn load(cx: &mut Context) -> ledger::Result<Vec<TerminalId>> {
 
 /// For a keeper that runs in a generation of which the ledger has lost the record.
 pub fn reopen(cx: &mut Context, earlier: Terminal, generation: u32) -> ledger::Result<()> {
-    let id = earlier.address.id;
+    let (id, was_found_again) = (earlier.address.id, generation <= earlier.generation);
     let record = Terminal {
         generation,
         agent_pid: None,
@@ -78,7 +78,7 @@ pub fn reopen(cx: &mut Context, earlier: Terminal, generation: u32) -> ledger::R
         ..earlier
     };
     cx.ledger.save_terminal(&record)?;
-    cx.terminals.open.insert(id, OpenTerminal::new(record, cx.now()));
+    cx.terminals.open.insert(id, OpenTerminal { was_found_again, ..OpenTerminal::new(record, cx.now()) });
     watch(cx, id);
     mark_saved_mode_stale(cx, id)
 }

@@ -50,7 +50,7 @@ impl Views<'_> {
                 ..row(link.id, Need::LinkRequest, &reason)
             }
         } else if let Some(reason) = link.quarantined_because()
-            && cx.ledger.has_waiting_for(&reason, from, to)?
+            && (cx.ledger.has_waiting_for(&reason, from, to)? || self.holds_up_an_answer(link)?)
         {
             let away = [link.from, link.to].into_iter().filter(|&end| cx.terminals.has_left(end));
             let advice = |end| {
@@ -62,6 +62,22 @@ impl Views<'_> {
             return Ok(None);
         };
         Ok(Some(NeedView { link: Some(links::view(cx, link)?), ..need }))
+    }
+
+    /// Both ends are back, and only the quarantine keeps the receiver from being reminded of a request.
+    fn holds_up_an_answer(self, link: &Link) -> ledger::Result<bool> {
+        if !links::can_relink(self.cx, link) {
+            return Ok(false);
+        }
+        for request in self.cx.ledger.open_requests_to(link.to)? {
+            // A reply that is on its way has a row of its own.
+            if request.from == Party::Terminal(link.from)
+                && self.cx.ledger.coming_reply(request.id)?.is_none()
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The latest requests that await their answer and the latest of what they have not read, oldest first.

@@ -209,3 +209,14 @@ fn what_waits_for_an_agent_that_has_left_says_so_and_reaches_the_person() {
     assert_eq!(rows.len(), 1);
     assert_eq!(rows[0].terms, ["To relink it, first run `tieline restart shop/bob`."]);
 }
+
+#[test]
+fn an_asker_is_not_told_that_an_agent_has_exited_once_it_is_back() {
+    let (mut rig, ann, bob) = pair();
+    rig.ask(ann, bob, "Which port?").unwrap();
+    rig.close(bob);
+    rig.open("shop", "bob");
+    rig.pass(2 * MINUTE);
+    assert_eq!(["has exited", "is quarantined"].map(|words| rig.count(ann, words)), [0, 1]);
+    assert_eq!(rig.pending()[0].reason.code, "quarantined");
+}

@@ -61,6 +61,7 @@ impl Outpost {
 
     async fn pass_on(&self, terminal: TerminalId, is_child_agent: bool, verb: Verb) -> Response {
         let is_kept_while_cut_off = verb.is_kept_while_cut_off();
+        let mut was_passed_on = false;
         let exchange = async {
             let line = self.line()?;
             if is_kept_while_cut_off {
@@ -70,6 +71,7 @@ impl Outpost {
                     () = line.ended() => return None,
                 }
             }
+            was_passed_on = true;
             line.call(&ChannelKind::Call { terminal, is_child_agent, verb: verb.clone() }).await.ok()
         };
         let deadline = if is_kept_while_cut_off {
@@ -78,7 +80,7 @@ impl Outpost {
             Duration::MAX
         };
         let response = tokio::time::timeout(deadline, exchange).await.ok().flatten();
-        let Some(mut response) = response else { return self.answer_alone(terminal, &verb) };
+        let Some(mut response) = response else { return self.answer_alone(terminal, &verb, was_passed_on) };
         let stored = self.0.outbox.count_of(terminal);
         response.warnings.extend(
             (stored > 0).then(|| format!("The hub has yet to take {stored} of your sends from this host.")),
@@ -86,9 +88,10 @@ impl Outpost {
         response
     }
 
-    fn answer_alone(&self, terminal: TerminalId, verb: &Verb) -> Response {
+    fn answer_alone(&self, terminal: TerminalId, verb: &Verb, was_passed_on: bool) -> Response {
         if verb.is_kept_while_cut_off() {
-            let receipt = verb.as_send().map(|(key, _)| Stored::new(key, self.line().is_some()));
+            let receipt =
+                verb.as_send().map(|(key, _)| Stored::new(key, self.line().is_some(), was_passed_on));
             return Response::of(self.0.outbox.store(terminal, verb).map(|()| json!(receipt)));
         }
         let cause = "The hub is out of reach from this host.";

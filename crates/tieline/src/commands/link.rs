@@ -142,7 +142,7 @@ pub fn post<R: Request>(
         Taken::ByHub(view) => report(&view, waited),
         Taken::Stored(stored) => {
             let text = format!(
-                "queued. {}\nIt is stored here and goes out once. Do not send it again: any answer arrives as a new prompt.",
+                "queued. {}\nIt is stored here, and arrives only once. Do not send it again: any answer arrives as a new prompt.",
                 stored.reason.text
             );
             Report { status: if waited { STILL_WAITING } else { DONE }, ..Report::new(&stored, text) }

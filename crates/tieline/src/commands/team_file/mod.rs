@@ -147,7 +147,7 @@ fn up(client: &Client, (found, team): (Found, Team), yes: bool) -> Outcome {
 /// What the file says that a terminal, which was started from the entry with that digest, does not have.
 fn difference(member: &Member, started_from: Option<&String>) -> Option<&'static str> {
     match started_from {
-        Some(digest) if *digest != member.digest() => Some("Its entry has changed since it was started."),
+        Some(digest) if !member.is_alike(digest) => Some("Its entry has changed since it was started."),
         None if member.role.is_some() => Some("It was started by hand, without the file's role."),
         _ => None,
     }

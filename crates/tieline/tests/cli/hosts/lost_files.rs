@@ -119,10 +119,28 @@ fn a_ledger_that_has_forgotten_a_host_finds_its_agents_and_leaves_their_sends_to
 
 #[test]
 fn a_terminal_that_was_given_up_is_taken_back_if_it_still_runs() {
-    let (world, host, _ann, _bob) = far_pair();
+    let (world, host, ann, _bob) = far_pair();
+    world.reaches(&ann.tell("bob", "Hello"), "delivered");
     let before = world.wait_for_state("bob", "idle");
     world.json(&["host", "rm", "devbox", "--force"]);
     host.add().ok();
+    assert_eq!(world.wait_for_state("bob", "idle")["host_pid"], before["host_pid"]);
+    assert!(world.json(&["links"]).to_string().contains("found again"));
+}
+
+#[test]
+fn a_terminal_is_taken_back_though_it_was_restarted_on_the_wrong_machine_meanwhile() {
+    let (world, host, _ann, _bob) = far_pair();
+    let before = world.wait_for_state("bob", "idle");
+    let add_with_home = |folder: &str| {
+        world.json(&["host", "rm", "devbox", "--force"]);
+        host.add_line(".bashrc", &format!("TIELINE_HOME=$HOME/{folder}"));
+        host.add().ok();
+    };
+    add_with_home("elsewhere");
+    world.json(&["restart", "bob", "--fresh", "--current-env"]);
+    assert_ne!(world.wait_for_state("bob", "idle")["host_pid"], before["host_pid"]);
+    add_with_home("tieline");
     assert_eq!(world.wait_for_state("bob", "idle")["host_pid"], before["host_pid"]);
 }
 

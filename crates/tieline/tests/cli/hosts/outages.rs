@@ -145,3 +145,12 @@ fn a_kept_send_comes_back_if_its_target_has_come_to_mean_another_terminal() {
     bob.wait_for_prompt("`cy` now means docs/cy");
     assert_eq!((elsewhere.count("to the first"), cy.prompts().len()), (0, 0));
 }
+
+#[test]
+fn a_wait_that_is_cut_off_does_not_say_that_its_request_has_yet_to_go_out() {
+    let (_world, host, ann, bob) = far_pair();
+    let waiting = bob.tool("tieline-agent link send ann 'Which port?' --wait").spawn();
+    ann.wait_for_prompt("Which port?");
+    host.wire().cut();
+    assert!(waiting.wait().stdout.contains("may have been delivered already"));
+}

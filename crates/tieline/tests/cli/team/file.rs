@@ -251,6 +251,16 @@ fn a_team_whose_folder_has_moved_is_closed_by_down_and_not_started_twice() {
 }
 
 #[test]
+fn an_entry_that_was_only_renamed_has_not_changed() {
+    let (world, file) = with_profile();
+    fs::write(&file, "[agents.ann]\ncommand = 'fake-agent'\n").unwrap();
+    team(&world, &["up", "--yes"]).ok();
+    world.json(&["rename", "ann", "lead"]);
+    team(&world, &["save"]).ok();
+    assert_eq!(team(&world, &["up", "--yes"]).ok().json()["agents"][0]["text"], "It runs already.");
+}
+
+#[test]
 fn an_agent_that_was_renamed_or_moved_with_its_folder_is_still_the_files() {
     let (world, file) = with_profile();
     let link = "[[links]]\nfrom = 'ann'\nto = 'bob'\n";
