@@ -111,7 +111,7 @@ fn concern_over(file: &Path, screening: &Screening<'_>) -> Result<Option<Concern
             let bytes = File::open(file)
                 .and_then(read_past_limit)
                 .map_err(|error| Refusal::io(shown(file), error))?;
-            screening.by_content(file, &bytes)
+            screening.by_content(file, &bytes).or(screening.by_memory(file))
         }
         (concern, _) => concern,
     })

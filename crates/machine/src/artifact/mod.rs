@@ -149,7 +149,9 @@ fn concern_over(
         };
         concern = concern.or(found.filter(is_by_rule));
     }
-    Ok(concern.map(|concern| format!("It holds {}, which {concern}.", shown(file))))
+    Ok(concern
+        .or(screening.by_memory(file))
+        .map(|concern| format!("It holds {}, which {concern}.", shown(file))))
 }
 
 /// What HEAD holds of a file of rules and, for a worktree's, what the main tree does.

@@ -18,8 +18,12 @@ pub(super) fn is_source(file: &Path) -> bool {
             && File::open(file).and_then(|mut it| it.read_exact(&mut start)).is_ok()
             && start == *b"#!"
     };
+    has_source_name(file) || is_script()
+}
+
+pub(super) fn has_source_name(file: &Path) -> bool {
     let is_among = |list: &str, own: Option<&OsStr>| {
         own.is_some_and(|own| list.split(' ').any(|it| own.eq_ignore_ascii_case(it)))
     };
-    is_among(ENDINGS, file.extension()) || is_among(NAMES, file.file_name()) || is_script()
+    is_among(ENDINGS, file.extension()) || is_among(NAMES, file.file_name())
 }

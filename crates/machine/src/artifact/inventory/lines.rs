@@ -13,6 +13,12 @@ const MOST_KEPT: usize = 200;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Lines(BTreeMap<u64, usize>);
 
+#[derive(Clone, Copy)]
+pub(in crate::artifact) enum Share {
+    Most,
+    All,
+}
+
 /// The lines of a text, by their hashes.
 pub(super) struct Text<'a>(HashMap<u64, &'a str>);
 
@@ -38,11 +44,16 @@ impl Lines {
         self.0.is_empty()
     }
 
-    /// Those that the text has, if they make up more than half. Length counts, since secrets are long and settings short.
-    pub fn mostly_in<'a>(&self, text: &Text<'a>) -> Vec<&'a str> {
+    /// Those that the text has, if they make up that share. Length counts, since secrets are long and settings short.
+    pub fn found_in<'a>(&self, text: &Text<'a>, share: Share) -> Vec<&'a str> {
         let shared: Vec<&str> = self.0.keys().filter_map(|hash| text.0.get(hash).copied()).collect();
-        let is_most = 2 * shared.iter().map(|it| it.len()).sum::<usize>() > self.0.values().sum::<usize>();
-        if is_most { shared } else { Vec::new() }
+        let is_enough = match share {
+            Share::Most => {
+                2 * shared.iter().map(|it| it.len()).sum::<usize>() > self.0.values().sum::<usize>()
+            }
+            Share::All => shared.len() == self.0.len(),
+        };
+        if is_enough { shared } else { Vec::new() }
     }
 }
 
@@ -53,7 +64,7 @@ mod tests {
     #[test]
     fn a_text_is_known_by_the_greater_part_of_its_bytes_in_any_order_and_indentation() {
         let lines = Lines::of("PORT=3000\nDEBUG=true\n}\nCUSTOMER=Northern Freight Limited\n");
-        let found = |text| lines.mostly_in(&Text::new(text)).len();
+        let found = |text| lines.found_in(&Text::new(text), Share::Most).len();
         assert_eq!(found("# Notes\r\n  CUSTOMER=Northern Freight Limited\r\nPORT=3000\r\n}"), 2);
         assert_eq!(found("PORT=3000\nDEBUG=true\n}\nCUSTOMER=\n"), 0);
     }
@@ -62,7 +73,7 @@ mod tests {
     fn a_long_text_is_known_by_a_sample() {
         let rows = |count| (0..count).map(|row| format!("customer {row:05}\n")).collect::<String>();
         let lines = Lines::of(&rows(5000));
-        assert!(!lines.mostly_in(&Text::new(&rows(4000))).is_empty());
-        assert!(lines.mostly_in(&Text::new(&rows(1000))).is_empty());
+        assert!(!lines.found_in(&Text::new(&rows(4000)), Share::Most).is_empty());
+        assert!(lines.found_in(&Text::new(&rows(1000)), Share::Most).is_empty());
     }
 }

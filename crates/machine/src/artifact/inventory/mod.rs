@@ -12,6 +12,7 @@ use std::time::SystemTime;
 
 use tieline_agents::as_shown;
 
+pub(super) use self::lines::Share;
 use self::lines::Text;
 pub(super) use self::list::Entry;
 use self::list::{FileId, List};
@@ -64,9 +65,13 @@ impl Inventory {
     }
 }
 
-/// The lines that these bytes share with each of the entries of which they hold the greater part.
-pub(super) fn lines_from<'a>(entries: impl Iterator<Item = &'a Entry>, bytes: &[u8]) -> HashSet<String> {
+/// The lines that these bytes share with each of the entries of which they hold enough.
+pub(super) fn lines_from<'a>(
+    entries: impl Iterator<Item = &'a Entry>,
+    bytes: &[u8],
+    share: Share,
+) -> HashSet<String> {
     let text = as_shown(bytes);
     let text = Text::new(&text);
-    entries.flat_map(|entry| entry.lines.mostly_in(&text)).map(str::to_owned).collect()
+    entries.flat_map(|entry| entry.lines.found_in(&text, share)).map(str::to_owned).collect()
 }

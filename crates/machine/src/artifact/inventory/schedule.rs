@@ -15,10 +15,11 @@ use super::taking::{YOUNGEST, take};
 use crate::artifact::private_files::holds_home;
 use crate::{Home, blocking, git};
 
-const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
 const FULL_DISK_PAUSE: Duration = Duration::from_secs(2);
-/// The pause is this many times as long as the work was, so that a large repository takes little of a core.
-const PAUSE_FACTOR: u32 = 30;
+/// The work earns a rest that is this many times as long, so that a large repository takes little of a core.
+const REST_FACTOR: u32 = 30;
+/// So much rest may be owed before any is taken. Changes come in bursts, and a file may be private only for moments.
+const REST_OWED: Duration = Duration::from_secs(120);
 
 /// Each repository's task, with the agents that work there.
 type Tasks = Mutex<HashMap<PathBuf, watch::Sender<Vec<Running>>>>;
@@ -54,7 +55,7 @@ impl Schedule {
     }
 
     async fn keep_taking(self, root: PathBuf, mut asked: watch::Receiver<Vec<Running>>) {
-        let mut watched = BTreeSet::new();
+        let (mut watched, mut rested_at) = (BTreeSet::new(), Instant::now());
         while asked.changed().await.is_ok() {
             sleep(YOUNGEST).await;
             while self.home.is_nearly_full() {
@@ -64,7 +65,8 @@ impl Schedule {
             agents.retain(|it| process::is_alive(it.pid));
             let (schedule, root, began) = (self.clone(), root.clone(), Instant::now());
             watched = blocking(move || schedule.take_and_watch(&root, &agents, watched)).await;
-            sleep(SHORTEST_PAUSE.max(began.elapsed() * PAUSE_FACTOR)).await;
+            rested_at = rested_at.max(began) + began.elapsed() * REST_FACTOR;
+            sleep(rested_at.saturating_duration_since(Instant::now()).saturating_sub(REST_OWED)).await;
         }
     }
 

@@ -14,7 +14,7 @@ use super::lines::Lines;
 use super::list::{Entry, FileId, List, MOST_WITH_LINES};
 use crate::artifact::private_files::{self, walk};
 use crate::artifact::screening::matchers;
-use crate::artifact::source_code::is_source;
+use crate::artifact::source_code::{has_source_name, is_source};
 use crate::artifact::{other_versions, repository_with};
 use crate::git::{self, Repository, covers, failed};
 use crate::provenance::are_twins;
@@ -126,7 +126,7 @@ fn entries_for<'a>(
             lines,
             length,
             is_ignored,
-            is_copy: own.is_copy(file),
+            is_copy: own.is_copy(file, privacy),
             gone_at: None,
         })
     };
@@ -161,14 +161,20 @@ impl<'a> OwnFiles<'a> {
             }
             _ => file.file_prefix().is_some_and(|it| self.prefixes.contains(it)) && is_source(file),
         };
-        is_built || !self.originals_of(file).is_empty()
+        is_built || !self.originals_of(file).is_empty() || is_backup_of_source(file, privacy)
     }
 
-    /// Source code is often put back from its backup, whatever has become of it meanwhile.
-    fn is_copy(&self, file: &Path) -> bool {
+    fn is_copy(&self, file: &Path, privacy: Privacy) -> bool {
         let was_copied = |own: &&Path| changed_at(own) <= changed_at(file) && are_twins(own, file);
-        let is_backed_up = |own: &&Path| was_copied(own) || (own.parent() == file.parent() && is_source(own));
-        self.named(file.file_name().unwrap_or_default()).iter().any(was_copied)
-            || self.originals_of(file).iter().any(is_backed_up)
+        let namesakes = self.named(file.file_name().unwrap_or_default());
+        is_backup_of_source(file, privacy) || namesakes.iter().chain(&self.originals_of(file)).any(was_copied)
     }
+}
+
+/// It lies beside its original, which is listed itself if it is private, and which may have been edited or renamed since.
+fn is_backup_of_source(file: &Path, privacy: Privacy) -> bool {
+    let originals = || original_names(&file.file_name().unwrap_or_default().to_string_lossy());
+    privacy == Privacy::Ignored
+        && originals().iter().any(|it| has_source_name(it.as_ref()))
+        && !has_source_name(file)
 }

@@ -51,8 +51,8 @@ pub(crate) struct Screening<'a> {
     /// New files whose rules have been lost.
     without_rules: HashSet<PathBuf>,
     with_emptied_rules: HashSet<PathBuf>,
-    /// New files that were there when the inventory was lost.
-    forgotten: HashSet<PathBuf>,
+    /// What the inventory says.
+    remembered: HashMap<PathBuf, Concern>,
     is_home: bool,
     is_shared: bool,
 }
@@ -87,7 +87,7 @@ impl<'a> Screening<'a> {
             from_setup: BTreeSet::new(),
             without_rules: HashSet::new(),
             with_emptied_rules: HashSet::new(),
-            forgotten: HashSet::new(),
+            remembered: HashMap::new(),
             is_shared,
             is_home: private_files::holds_home(project),
         };
@@ -127,7 +127,7 @@ impl<'a> Screening<'a> {
     }
 
     fn is_welcome_example(&self, file: &Path) -> bool {
-        !self.is_shared && file.file_name().is_some_and(|name| credentials::is_example(name.as_ref()))
+        !self.is_shared && is_template(file)
     }
 
     fn lies_in_copy_of_git_folder(&self, file: &Path) -> bool {
@@ -168,8 +168,6 @@ impl<'a> Screening<'a> {
             Some(Concern::RulesMissing)
         } else if self.with_emptied_rules.contains(file) {
             Some(Concern::RulesEmptied)
-        } else if self.forgotten.contains(file) {
-            Some(Concern::Forgotten)
         } else {
             (is_new && self.is_home).then_some(Concern::Personal)
         }
@@ -180,11 +178,17 @@ impl<'a> Screening<'a> {
         self.arrived.contains(file).then_some(Concern::Arrived)
     }
 
+    /// It is asked last, so that a file's reason does not depend on when the inventory was taken.
+    pub fn by_memory(&self, file: &Path) -> Option<Concern> {
+        self.remembered.get(file).copied()
+    }
+
     /// A filtered file is committed through its filter.
     pub fn against_committing(&self, file: &Path, bytes: &[u8]) -> Option<Concern> {
         if self.filtered.contains(file) {
-            None
-        } else if self.tracked.contains(file) {
+            return None;
+        }
+        let concern = if self.tracked.contains(file) {
             self.copies
                 .contains(file)
                 .then_some(Concern::Copied)
@@ -201,7 +205,8 @@ impl<'a> Screening<'a> {
             Some(Concern::Hidden)
         } else {
             is_archive(bytes).then_some(Concern::Archive).or_else(|| self.by_arrival(file))
-        }
+        };
+        concern.or(self.by_memory(file))
     }
 
     /// Only what is new counts, since many a repository holds a key for its tests or a password for its examples.
@@ -226,6 +231,10 @@ impl<'a> Screening<'a> {
     fn committed(&self, file: &Path) -> Option<Vec<u8>> {
         self.repository?.stored(&self.base, file)
     }
+}
+
+fn is_template(file: &Path) -> bool {
+    file.file_name().is_some_and(|name| credentials::is_example(name.as_ref()))
 }
 
 fn is_archive(bytes: &[u8]) -> bool {

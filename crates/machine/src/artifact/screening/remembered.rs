@@ -8,10 +8,10 @@ use std::time::SystemTime;
 use tieline_agents::as_shown;
 use tieline_core::{ARTIFACT_LIMIT, Refusal};
 
-use super::Screening;
-use crate::artifact::inventory::{Entry, Inventory, lines_from};
+use super::{Screening, is_template};
+use crate::artifact::concern::Concern;
+use crate::artifact::inventory::{Entry, Inventory, Share, lines_from};
 use crate::artifact::private_files;
-use crate::credentials;
 use crate::git;
 use crate::provenance::times::born_at;
 
@@ -24,15 +24,18 @@ impl Screening<'_> {
             let entry =
                 inventory.entry_of(file).filter(|it| self.counts(it, file) && !it.is_still_a_copy(file));
             let is_new = !self.tracked.contains(file);
-            if is_new && self.lies_where_git_ignored(inventory, file) {
-                self.once_ignored.insert(file.clone());
+            let concern = if is_new && self.lies_where_git_ignored(inventory, file) {
+                Concern::OnceIgnored
             } else if entry.map_or(Ok(false), |entry| self.was_moved_here(entry, file))?
                 || self.holds_private_lines(&with_lines, file)?
             {
-                self.copies.insert(file.clone());
+                Concern::Copied
             } else if is_new && Some(born_at(file)) <= damaged_at {
-                self.forgotten.insert(file.clone());
-            }
+                Concern::Forgotten
+            } else {
+                continue;
+            };
+            self.remembered.insert(file.clone(), concern);
         }
         Ok(())
     }
@@ -78,7 +81,9 @@ impl Screening<'_> {
             return Ok(false);
         }
         let entries = entries.iter().copied().filter(|entry| self.counts(entry, file));
-        let mut lines = lines_from(entries, &fs::read(file).unwrap_or_default());
+        // A template is meant to have all but the secrets.
+        let share = if is_template(file) { Share::All } else { Share::Most };
+        let mut lines = lines_from(entries, &fs::read(file).unwrap_or_default(), share);
         let Some(repository) = self.repository.filter(|_| !lines.is_empty()) else {
             return Ok(!lines.is_empty());
         };
@@ -88,12 +93,8 @@ impl Screening<'_> {
         search.args(plain).args([&self.base, "--"]).stdin(git::input(patterns.as_bytes())?);
         // It fails if it finds none, and before the first commit.
         let mut public = as_shown(&git::output(&mut search)?.stdout);
-        let is_template = |it: &PathBuf| {
-            it != file
-                && is_fit(it)
-                && it.file_name().is_some_and(|name| credentials::is_example(name.as_ref()))
-        };
-        for template in private_files::untracked(repository)?.into_iter().filter(is_template) {
+        let others = private_files::untracked(repository)?;
+        for template in others.iter().filter(|it| *it != file && is_template(it) && is_fit(it)) {
             public += &(as_shown(&fs::read(template).unwrap_or_default()) + "\n");
         }
         let public: HashSet<&str> = public.lines().map(str::trim).collect();

@@ -9,6 +9,7 @@ use tieline_core::Refusal;
 
 use super::Screening;
 use crate::artifact::lost_rules::{self, Lost};
+use crate::artifact::source_code::has_source_name;
 use crate::artifact::{Inventory, arrivals, duplicates, private_files, read_past_limit};
 use crate::credentials;
 use crate::git::Repository;
@@ -87,6 +88,15 @@ impl Screening<'_> {
         let mut found = duplicates::find(repository, files, &may_differ, private, inventory)?;
         // A private file may have been made from a committed template.
         found.retain(|file| !self.tracked.contains(file) || self.committed(file) != std::fs::read(file).ok());
+        // Committed code is in a build folder too, and may have been renamed since.
+        let code = blobs.iter().filter(|(file, _)| {
+            has_source_name(file) && !self.is_denied(file) && !self.unfollowed.contains(*file)
+        });
+        let suspects: Vec<&Path> = found.iter().map(PathBuf::as_path).collect();
+        let public =
+            arrivals::with_blob_among(repository, &suspects, &code.map(|(_, blob)| blob.as_str()).collect())?;
+        let found: Vec<PathBuf> =
+            suspects.into_iter().filter(|it| !public.contains(it)).map(Into::into).collect();
         self.copies.extend(found.into_iter().chain(renamed.into_iter().map(Into::into)));
         Ok(())
     }

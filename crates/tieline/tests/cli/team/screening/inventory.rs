@@ -181,3 +181,24 @@ fn what_was_not_committed_when_the_inventory_was_damaged_is_held() {
     await_inventory(&world, "damaged_at");
     assert_is_held(&ann.json(&["link", "share", "bob", "notes.py"]), "was damaged");
 }
+
+#[test]
+fn renamed_code_is_not_taken_for_a_copy_of_a_backup_or_a_build_under_its_old_name() {
+    let tracked = [(".gitignore", "dist/\n*~\n"), ("app.py", "print('committed')\n")];
+    let others = [("util.py~", "def total(): pass\n"), ("dist/old.py", "print('committed')\n")];
+    let (world, ann, bob) = start(&tracked, &others);
+    ann.run("cat util.py~ >maths.py; cat app.py >main.py; rm app.py").ok();
+    let patch = diff(&world, &ann, &bob);
+    assert!(patch.contains("+def total") && patch.contains("to main.py"), "{patch}");
+}
+
+#[test]
+fn a_template_may_gain_a_setting_that_its_private_file_has_too() {
+    let tracked = [(".gitignore", ".env\n"), (".env.example", "HOST=localhost\nCUSTOMER=\n")];
+    let (world, ann, _bob) =
+        start(&tracked, &[(".env", "HOST=localhost\nCUSTOMER=Northern\nLOG_LEVEL=debug\n")]);
+    ann.run("echo LOG_LEVEL=debug >>.env.example").ok();
+    world.reaches(&ann.json(&["link", "share", "bob", ".env.example"]), "delivered");
+    ann.run("echo CUSTOMER=Northern >>.env.example").ok();
+    assert_is_held(&ann.json(&["link", "share", "bob", ".env.example"]), "copied or moved");
+}
