@@ -1,5 +1,6 @@
 //! `team up`, `team save` and `team down`.
 
+mod commands;
 mod entries;
 mod linking;
 mod saving;
