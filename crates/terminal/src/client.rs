@@ -24,7 +24,7 @@ impl Connection {
         let greeting: Greeting = wire::receive(&mut reader).await?.ok_or_else(|| {
             io::Error::new(
                 io::ErrorKind::UnexpectedEof,
-                "it has just ended, or its host cannot find its socket",
+                "it has just ended, or its host has lost the connection or its socket",
             )
         })?;
         if greeting.version != VERSION {

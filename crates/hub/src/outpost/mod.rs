@@ -5,6 +5,7 @@
 mod bridge;
 mod calls;
 mod claim;
+mod ordering;
 mod outbox;
 mod uplink;
 

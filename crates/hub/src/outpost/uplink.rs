@@ -1,22 +1,19 @@
 //! What an outpost does for the hub while they are connected.
 
 use std::io;
-use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
-use tieline_agents::process;
-use tieline_core::{Sight, Stance, TerminalId};
 use tieline_protocol::{Job, Response, WatchEvent, WatchSpec, parse_answer};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::net::UnixStream;
 use tokio::sync::mpsc;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::Outpost;
 use crate::line::{Channel, ChannelKind, Line, Mode};
 
 /// How much waiting news is abridged at once.
 const BACKLOG: usize = 1024;
-const ENDING_CHECK: Duration = Duration::from_secs(3);
 
 impl Outpost {
     pub(super) async fn serve_uplink(self, bridge: UnixStream) {
@@ -80,9 +77,11 @@ impl Outpost {
         drop(self.0.launching.write().await);
         let id = spec.id;
         let generation = spec.generation;
-        let (teller, mut told) = mpsc::unbounded_channel();
+        let (teller, told) = mpsc::unbounded_channel();
         let commands = self.0.local.watch(spec, move |news| drop(teller.send(news)));
-        let news = stream::poll_fn(|context| told.poll_recv(context)).inspect(|news| match news {
+        let (passer, mut passed) = mpsc::unbounded_channel();
+        let _ordering = AbortOnDropHandle::new(tokio::spawn(self.clone().pass_on_in_order(id, told, passer)));
+        let news = stream::poll_fn(|context| passed.poll_recv(context)).inspect(|news| match news {
             WatchEvent::Greeted { ticket, keeper_pid, .. } => {
                 self.admit(id, ticket.clone(), Some(*keeper_pid));
                 tokio::spawn(self.clone().learn_identity(id));
@@ -90,59 +89,13 @@ impl Outpost {
             WatchEvent::Gone => self.clear_away(id, generation),
             _ => {}
         });
-        let news = news.ready_chunks(BACKLOG).flat_map(|backlog| stream::iter(abridge(backlog)));
-        let mut is_unseen = true;
-        let news = news.flat_map(move |news| {
-            let is_first_sight = matches!(news, WatchEvent::Seen { .. }) && std::mem::take(&mut is_unseen);
-            let ahead = provisional(&news).filter(|_| is_first_sight && self.0.outbox.count_of(id) > 0);
-            stream::iter(ahead.into_iter().chain([news]))
-        });
-        let news = news.then(|news| self.after_stored_sends(id, news)).boxed();
+        let news = news.ready_chunks(BACKLOG).flat_map(|backlog| stream::iter(abridge(backlog))).boxed();
         let obey = |command| {
             commands.send(command).ok();
             None::<()>
         };
         channel.converse(news, obey).await.map(drop)
     }
-
-    /// A turn must not seem to have ended without its answer while that is still stored here.
-    async fn after_stored_sends(&self, terminal: TerminalId, news: WatchEvent) -> WatchEvent {
-        if matches!(news, WatchEvent::Seen { finished: Some(_), .. }) {
-            tokio::select! {
-                () = self.0.outbox.emptied_of(terminal) => {}
-                () = self.long_ended(terminal) => {}
-            }
-        }
-        news
-    }
-
-    /// A hub with a full disk takes no send, and must still learn that a terminal has closed.
-    async fn long_ended(&self, terminal: TerminalId) {
-        loop {
-            tokio::time::sleep(ENDING_CHECK).await;
-            let keeper = self.0.terminals.borrow().get(&terminal).and_then(|(_, keeper)| *keeper);
-            if !keeper.is_some_and(process::is_alive) {
-                return;
-            }
-        }
-    }
-}
-
-/// The hub takes a stored send only after a sight, and the sight of a turn's end waits for the stored sends.
-/// This one goes ahead of both. It ends no turn, and lets nothing be typed.
-fn provisional(news: &WatchEvent) -> Option<WatchEvent> {
-    let WatchEvent::Seen { sight, judgement, as_of, details, finished: Some(_), recall } = news else {
-        return None;
-    };
-    let sight = Sight { stance: Stance::Starting, failure: None, ..sight.clone() };
-    Some(WatchEvent::Seen {
-        sight,
-        judgement: *judgement,
-        as_of: *as_of,
-        details: details.clone(),
-        finished: None,
-        recall: recall.clone(),
-    })
 }
 
 /// On a slow line a moving screen must not pile up. Of sights in a row with one stance, the last says all.

@@ -78,7 +78,10 @@ async fn bring_back(hub: &Hub, id: TerminalId, launch: Launch) -> Result<(Return
     let obstacle = await_arrival(hub, id, is_resumed).await?;
     let (outcome, text) = match is_resumed {
         true => (ReturnOutcome::Resumed, "It is back in its last saved conversation."),
-        false => (ReturnOutcome::Fresh, "It had no conversation to resume, and has started a new one."),
+        false => (
+            ReturnOutcome::Fresh,
+            "The ledger knows of no conversation to resume, so it has started a new one.",
+        ),
     };
     Ok((outcome, obstacle.map_or(text.to_owned(), |obstacle| format!("{text} {obstacle}"))))
 }

@@ -64,6 +64,23 @@ fn a_host_stays_in_reach_while_the_ledger_cannot_take_what_it_kept() {
 }
 
 #[test]
+fn a_dialog_on_a_host_is_shown_while_the_end_of_a_turn_waits_for_a_kept_send() {
+    let (world, host, ann, bob) = far_pair();
+    world.reaches(&ann.tell("bob", "Take a turn"), "delivered");
+    host.wire().cut();
+    world.wait_for_state("bob", "unreachable");
+    kept(bob.attempt(&["link", "send", "ann", "patient", "--no-reply"]));
+    let (ledger, aside) = (world.tieline_home().join("ledger.sqlite"), world.home().join("aside"));
+    fs::rename(&ledger, &aside).unwrap();
+    host.reconnect();
+    world.wait_for_state("bob", "other_view");
+    bob.open_dialog("Go on?");
+    world.wait_for_state("bob", "blocked");
+    fs::rename(&aside, &ledger).unwrap();
+    ann.wait_for_prompt("patient");
+}
+
+#[test]
 fn the_sender_is_told_when_the_hosts_whole_state_folder_has_gone() {
     let (world, host, ann, bob) = far_pair();
     host.wire().cut();
