@@ -290,7 +290,7 @@ impl Home {
     }
 
     /// Two spellings of one home must meet at one socket.
-    fn real_state(&self) -> PathBuf {
+    pub(crate) fn real_state(&self) -> PathBuf {
         self.state.canonicalize().unwrap_or_else(|_| self.state.clone())
     }
 }

@@ -8,7 +8,7 @@ use tieline_core::Refusal;
 
 use super::Inventory;
 use super::private_files::{self, walk};
-use super::source_code::is_source;
+use super::source_code::{is_log, is_source};
 use crate::git::Repository;
 use crate::provenance::Twins;
 use crate::provenance::backup_names::is_mark;
@@ -48,7 +48,10 @@ pub(super) fn find(
     let new: HashSet<&Path> = new.iter().copied().collect();
     let is_duplicate = |file: &&PathBuf| {
         let is_copy = |other: &Path| inventory.entry_of(other).is_some_and(|it| it.is_still_a_copy(other));
-        let is_original = |other: &Path| other != *file && !is_editors_backup(other, file) && !is_copy(other);
+        let is_derived = |other: &Path| {
+            is_editors_backup(other, file) || is_copy(other) || (is_log(other) && is_source(file))
+        };
+        let is_original = |other: &Path| other != *file && !is_derived(other);
         // A build copies the project's files into an ignored folder, and those copies are the later ones.
         let came_first = |other: &Path| {
             changed_at(other) <= changed_at(file) && filled_at(other) <= filled_at(file) && !is_copy(other)
@@ -76,8 +79,8 @@ fn private_in(repository: &Repository) -> Result<Vec<PathBuf>, Refusal> {
     Ok([private_files::ignored(repository)?, private_files::filtered(repository)?].concat())
 }
 
-/// An editor's `a.rs~` is often ignored, which makes no secret of `a.rs`. Data may have been put back from such a name.
+/// An editor's `a.rs~` is often ignored, which makes no secret of `a.rs`. Data may have been put back from a `.bak`.
 fn is_editors_backup(other: &Path, file: &Path) -> bool {
     let added = other.to_str().zip(file.to_str()).and_then(|(other, file)| other.strip_prefix(file));
-    added.is_some_and(|it| it == "~" || it.strip_prefix('.').is_some_and(is_mark)) && is_source(file)
+    added.is_some_and(|it| it == "~" || (it.strip_prefix('.').is_some_and(is_mark) && is_source(file)))
 }

@@ -41,13 +41,17 @@ fn list(repository: &Repository, options: &[&str]) -> Result<Vec<PathBuf>, Refus
 }
 
 /// What lies in a folder, apart from what tools have installed or cached there and from the folders that are `skipped`.
-pub(super) fn walk(top: PathBuf, skipped: fn(&Path) -> bool) -> impl Iterator<Item = DirEntry> {
+pub(super) fn walk(
+    top: PathBuf,
+    skipped: impl Fn(&Path) -> bool + Send + Sync + 'static,
+) -> impl Iterator<Item = DirEntry> {
     let is_left_out =
         move |it: &Path| worktree::is_cache(it) || it.join("pyvenv.cfg").is_file() || skipped(it);
+    let is_wanted_top = !is_left_out(&top);
     let is_wanted =
         move |it: &DirEntry| !(it.file_type().is_some_and(|it| it.is_dir()) && is_left_out(it.path()));
-    let all = (!is_left_out(&top))
-        .then(|| WalkBuilder::new(top).standard_filters(false).filter_entry(is_wanted).build());
+    let all =
+        is_wanted_top.then(|| WalkBuilder::new(top).standard_filters(false).filter_entry(is_wanted).build());
     all.into_iter().flatten().flatten().take(MOST_ENTRIES)
 }
 

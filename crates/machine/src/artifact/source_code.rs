@@ -27,3 +27,8 @@ pub(super) fn has_source_name(file: &Path) -> bool {
     };
     is_among(ENDINGS, file.extension()) || is_among(NAMES, file.file_name())
 }
+
+/// A log quotes source code, which makes no secret of that.
+pub(super) fn is_log(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending == "log" || ending == "out")
+}

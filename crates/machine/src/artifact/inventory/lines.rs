@@ -44,6 +44,12 @@ impl Lines {
         self.0.is_empty()
     }
 
+    /// Whatever holds most of these would be known by the `later` ones too.
+    pub fn is_like(&self, later: &Self) -> bool {
+        let kept = self.0.keys().filter(|hash| later.0.contains_key(hash)).count();
+        self.is_empty() || 4 * kept > 3 * self.0.len().max(later.0.len())
+    }
+
     /// Those that the text has, if they make up that share. Length counts, since secrets are long and settings short.
     pub fn found_in<'a>(&self, text: &Text<'a>, share: Share) -> Vec<&'a str> {
         let shared: Vec<&str> = self.0.keys().filter_map(|hash| text.0.get(hash).copied()).collect();

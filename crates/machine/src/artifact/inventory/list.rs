@@ -11,6 +11,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::lines::Lines;
+use crate::artifact::source_code::is_log;
 use crate::private::write_whole;
 use crate::provenance::times::written_at;
 
@@ -54,6 +55,15 @@ impl FileId {
 }
 
 impl Entry {
+    /// What a file held before it was written over. No file has its id.
+    pub(super) fn into_former_version(self) -> Self {
+        Self { id: FileId(!self.id.0, self.written), ..self }
+    }
+
+    pub fn is_log(&self) -> bool {
+        is_log(self.path.as_ref())
+    }
+
     pub fn lay_at(&self, path: &Path) -> bool {
         self.path == path.to_string_lossy()
     }

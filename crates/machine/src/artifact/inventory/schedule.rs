@@ -61,7 +61,8 @@ impl Schedule {
             while self.home.is_nearly_full() {
                 sleep(FULL_DISK_PAUSE).await;
             }
-            let mut agents = asked.borrow_and_update().clone();
+            // What has changed meanwhile is too young, and still calls for the next one.
+            let mut agents = asked.borrow().clone();
             agents.retain(|it| process::is_alive(it.pid));
             let (schedule, root, began) = (self.clone(), root.clone(), Instant::now());
             watched = blocking(move || schedule.take_and_watch(&root, &agents, watched)).await;

@@ -51,14 +51,19 @@ pub(super) fn take(home: &Home, root: &Path, agents: &[Running]) -> Result<BTree
     let visible = [private_files::tracked(&repository)?, untracked.clone()].concat();
     let others = private_among(&repository, &visible, untracked, agents)?;
     let own = OwnFiles::new(visible.iter().filter(|file| !others.contains(*file)));
+    // What a link leads to may be another project's own.
+    let is_folder =
+        |path: &PathBuf| path.components().as_path().symlink_metadata().is_ok_and(|it| it.is_dir());
     let (folders, ignored): (Vec<_>, Vec<_>) =
-        private_files::ignored(&repository)?.into_iter().partition(|it| it.is_dir());
-    // The files of a repository inside this one are private only by its own rules.
-    let (subfolders, inside): (Vec<_>, Vec<_>) = folders
-        .iter()
-        .flat_map(|top| walk(top.clone(), git::is_root))
-        .map(DirEntry::into_path)
-        .partition(|it| it.is_dir());
+        private_files::ignored(&repository)?.into_iter().partition(is_folder);
+    // The files of a repository inside this one are private only by its own rules, and a home has copies of shared ones.
+    let state = home.real_state();
+    let skipped = {
+        let state = state.clone();
+        move |folder: &Path| git::is_root(folder) || folder == state
+    };
+    let inside = folders.iter().flat_map(|top| walk(top.clone(), skipped.clone())).map(DirEntry::into_path);
+    let (subfolders, inside): (Vec<_>, Vec<_>) = inside.partition(is_folder);
 
     let whole = private_files::ignored_whole(&repository, &folders)?;
     let found = (whole.iter().chain(&ignored).map(|it| (it, Privacy::Ignored)))
@@ -71,7 +76,7 @@ pub(super) fn take(home: &Home, root: &Path, agents: &[Running]) -> Result<BTree
     let above = ignored.iter().chain(&visible).filter_map(|file| file.parent());
     let all: BTreeSet<&Path> =
         above.chain(subfolders.iter().chain([&repository.root]).map(PathBuf::as_path)).collect();
-    let mut watched = Vec::from_iter(all);
+    let mut watched = Vec::from_iter(all.into_iter().filter(|folder| !folder.starts_with(&state)));
     watched.sort_by_key(|folder| folder.components().count());
     Ok(watched.into_iter().take(MOST_WATCHED).map(Path::to_owned).collect())
 }
@@ -113,12 +118,20 @@ fn entries_for<'a>(
             && !own.is_derived(file, privacy)
             && readable.next().is_some();
         // The project's own files may have come and gone since, as with `git stash`, which changes nothing about this one.
-        if let Some(entry) = known.remove(&id).filter(|it| it.written == written) {
-            return Some(Entry { path, is_ignored, gone_at: None, ..entry });
-        }
+        let earlier = match known.remove(&id) {
+            Some(entry) if entry.written == written => {
+                return Some(Entry { path, is_ignored, gone_at: None, ..entry });
+            }
+            earlier => earlier,
+        };
         let text =
             is_read.then(|| as_shown(&fs::read(file).unwrap_or_default())).filter(|it| !it.contains('\0'));
         let lines = Lines::of(&text.unwrap_or_default());
+        // A copy of what it held before is private still.
+        if let Some(version) = earlier.filter(|it| !it.lines.is_like(&lines)).map(Entry::into_former_version)
+        {
+            known.insert(version.id, version);
+        }
         Some(Entry {
             id,
             path,

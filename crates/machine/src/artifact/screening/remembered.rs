@@ -12,6 +12,7 @@ use super::{Screening, is_template};
 use crate::artifact::concern::Concern;
 use crate::artifact::inventory::{Entry, Inventory, Share, lines_from};
 use crate::artifact::private_files;
+use crate::artifact::source_code::is_source;
 use crate::git;
 use crate::provenance::times::born_at;
 
@@ -80,7 +81,9 @@ impl Screening<'_> {
         if entries.is_empty() || !is_fit(file) || self.is_welcome_example(file) {
             return Ok(false);
         }
-        let entries = entries.iter().copied().filter(|entry| self.counts(entry, file));
+        let is_code = is_source(file);
+        let entries =
+            entries.iter().copied().filter(|entry| self.counts(entry, file) && !(is_code && entry.is_log()));
         // A template is meant to have all but the secrets.
         let share = if is_template(file) { Share::All } else { Share::Most };
         let mut lines = lines_from(entries, &fs::read(file).unwrap_or_default(), share);

@@ -125,6 +125,19 @@ fn a_repository_in_an_ignored_folder_shares_its_own_files() {
 }
 
 #[test]
+fn a_project_that_another_has_an_ignored_link_to_shares_its_own_files() {
+    let (world, bob) = single();
+    let (api, shop) = (world.project("api"), world.project("shop"));
+    write(&shop, "src/notes.md", NOTES);
+    write(&api, ".gitignore", "*.local\n");
+    symlink(shop.join("src"), api.join("shop.local")).unwrap();
+    write(&api, "x.local", "1\n");
+    let _ann = world.fake(&api, "ann");
+    await_inventory(&world, "x.local");
+    world.reaches(&bob.json(&["link", "share", "ann", "src/notes.md"]), "delivered");
+}
+
+#[test]
 fn a_later_file_is_held_where_git_once_ignored_it_until_its_folder_is_committed() {
     let others = [
         (".git/info/exclude", "report.csv\nmine/\nhr/\n*.log\n"),
@@ -201,4 +214,21 @@ fn a_template_may_gain_a_setting_that_its_private_file_has_too() {
     world.reaches(&ann.json(&["link", "share", "bob", ".env.example"]), "delivered");
     ann.run("echo CUSTOMER=Northern >>.env.example").ok();
     assert_is_held(&ann.json(&["link", "share", "bob", ".env.example"]), "copied or moved");
+}
+
+#[test]
+fn a_copy_is_held_once_its_original_has_been_written_over() {
+    let (world, ann, _bob) = start(&[(".gitignore", "*.local\n")], &[("x.local", NOTES)]);
+    ann.run("cp x.local plan.txt; echo A fresh start >x.local; echo 1 >later.local").ok();
+    await_inventory(&world, "later.local");
+    assert_is_held(&ann.json(&["link", "share", "bob", "plan.txt"]), "copied or moved");
+}
+
+#[test]
+fn a_new_file_is_not_held_for_a_log_that_quotes_it_or_for_its_editors_backup() {
+    let code = "def total(): return 4\n";
+    let others = [("guide.md~", NOTES), ("guide.md", NOTES), ("new.py", code), ("test.log", code)];
+    let (world, ann, bob) = start(&[(".gitignore", "*.log\n*~\n")], &others);
+    let patch = diff(&world, &ann, &bob);
+    assert!(patch.contains("b/new.py") && patch.contains("b/guide.md"), "{patch}");
 }
