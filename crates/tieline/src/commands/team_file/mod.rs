@@ -124,7 +124,11 @@ fn up(client: &Client, (found, team): (Found, Team), yes: bool) -> Outcome {
                 opening::open(client, order).map_err(|it| it.to_string()),
             ),
             Some(closed) if was_closed => {
-                (MemberOutcome::Resumed, "It is resumed.", bring_back(client, closed, &failures))
+                let text = match closed.agent.is_some() && !closed.resumable {
+                    true => "It runs again, in a new conversation: the ledger knows of none to resume.",
+                    false => "It is resumed.",
+                };
+                (MemberOutcome::Resumed, text, bring_back(client, closed, &failures))
             }
             Some(open) => (MemberOutcome::Running, "It runs already.", Ok(open.clone())),
         };
@@ -243,6 +247,11 @@ fn down(client: &Client, (found, team): (Found, Team)) -> Outcome {
             return Row::failed(member.name, text);
         }
         let (outcome, text, terminal) = match terminal {
+            None if entry.is_ok_and(|entry| entry.is_name_taken) => (
+                MemberOutcome::Closed,
+                "The terminal of this name runs another program, and is left alone.".to_owned(),
+                None,
+            ),
             None => (MemberOutcome::Closed, "Its project has no such terminal.".to_owned(), None),
             Some(terminal) => {
                 let closed = client.call(verb::Close { target: terminal.id.into() });

@@ -251,6 +251,17 @@ fn a_team_whose_folder_has_moved_is_closed_by_down_and_not_started_twice() {
 }
 
 #[test]
+fn it_says_when_a_conversation_is_new_and_when_a_namesake_is_left_alone() {
+    let (world, file) = with_profile();
+    fs::write(&file, "[agents.ann]\ncommand = 'fake-plain'\n[agents.bob]\ncommand = 'fake-agent'\n").unwrap();
+    let said = |args: &[&str], row: usize| team(&world, args).json()["agents"][row]["text"].to_string();
+    let _bob = world.shell(world.project("api"), "bob");
+    said(&["up", "--yes"], 0);
+    assert!(said(&["down"], 1).contains("runs another program"));
+    assert!(said(&["up"], 0).contains("in a new conversation"));
+}
+
+#[test]
 fn an_entry_that_was_only_renamed_has_not_changed() {
     let (world, file) = with_profile();
     fs::write(&file, "[agents.ann]\ncommand = 'fake-agent'\n").unwrap();
