@@ -32,7 +32,7 @@ pub use link::{
 };
 pub use message::{
     BODY_LIMIT, Evidence, Kind, Message, Party, Route, State, StateName, body_too_large, check_answer,
-    check_body, check_own_prompt,
+    check_body, check_own_prompt, has_zeroed_sector,
 };
 pub use need::{Decision, Need};
 pub use notice::Notice;

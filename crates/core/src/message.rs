@@ -352,7 +352,17 @@ pub fn check_body(body: &str) -> Result<(), Refusal> {
         let next = "Give the text as an argument, or `-` to read it from standard input.";
         return Err(Refusal::new(Code::EmptyBody, "The message is empty.", next));
     }
+    if has_zeroed_sector(body) {
+        let cause = "The text has a block of zero bytes, as a damaged file does.";
+        return Err(Refusal::new(Code::NotUtf8, cause, "Check where it came from, or share it as a file."));
+    }
     Ok(())
+}
+
+/// No such body is accepted, so in a stored one this is a fault of the disk. SQLite does not check a row's content.
+pub fn has_zeroed_sector(body: &str) -> bool {
+    const SECTOR: usize = 512;
+    body.as_bytes().split(|&byte| byte != 0).any(|zeros| zeros.len() >= SECTOR)
 }
 
 /// What comes of running an envelope's reply command as it stands is no answer.

@@ -94,6 +94,7 @@ pub enum CancelReason {
 pub enum FailReason {
     TerminalGone { terminal: String },
     CannotStart { cause: String },
+    Damaged,
 }
 
 /// Why nobody waits for a delivered request's answer any more.
@@ -294,6 +295,7 @@ impl fmt::Display for FailReason {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let sentence = match self {
             Self::TerminalGone { terminal } => &gone_for_good(terminal),
+            Self::Damaged => "The disk has lost a part of its text.",
             Self::CannotStart { cause } => &format!("Its agent did not start. {cause}"),
         };
         formatter.write_str(sentence)

@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use tieline_core::courier::{Action, Courier, Parcel, Time};
 use tieline_core::{
-    CancelReason, Clearance, Kind, Message, MessageId, Notice, Party, Sight, State, TerminalId, WaitReason,
+    CancelReason, Clearance, FailReason, Kind, Message, MessageId, Notice, Party, Sight, State, TerminalId,
+    WaitReason, has_zeroed_sector,
 };
 use tieline_protocol::{Following, WatchCommand};
 use tieline_terminal::protocol::Request;
@@ -74,6 +75,9 @@ impl Delivery {
         let Party::Terminal(to) = message.to else { return Ok(()) };
         if !message.state.is_on_its_way() || message.state == State::Queued(WaitReason::Delegation) {
             return Ok(());
+        }
+        if matches!(message.state, State::Queued(_)) && has_zeroed_sector(&message.body) {
+            return self.settle(cx, &message, State::Failed(FailReason::Damaged));
         }
         let clearance = match message.from {
             Party::Terminal(from) => {

@@ -19,6 +19,23 @@ fn a_send_that_cannot_be_stored_is_refused_with_the_cause_and_never_typed() {
 }
 
 #[test]
+fn a_body_with_a_zeroed_sector_is_neither_accepted_nor_typed() {
+    let (world, bob) = single();
+    let zeroed = format!("step 1{}step 99", "\0".repeat(512));
+    let sending = world.command(world.home(), ["link", "send", "bob", "-", "--json"]).stdin(zeroed.clone());
+    refused(sending.run(), "not_utf8");
+    bob.work();
+    let sent = world.reaches(&world.send("bob", "every step"), "working");
+    world.json(&["down"]);
+    let ledger = rusqlite::Connection::open(world.tieline_home().join("ledger.sqlite")).unwrap();
+    ledger.execute("UPDATE messages SET body = ?", [zeroed]).unwrap();
+    drop(ledger);
+    bob.finish();
+    assert_eq!(world.reaches(&sent, "damaged")["state"], "failed");
+    assert_eq!(bob.typed(), "");
+}
+
+#[test]
 fn a_command_that_fails_halfway_changes_nothing_and_the_hub_goes_on() {
     let (world, ann, bob) = pair();
     world.json(&["down"]);
