@@ -106,6 +106,9 @@ impl List {
 
     /// It also deletes the lists beside it that nobody has renewed for long.
     pub fn write(&self, file: &Path) -> io::Result<()> {
+        if self.entries.is_empty() && !file.exists() {
+            return Ok(());
+        }
         let bytes = serde_json::to_vec(self)?;
         if fs::read(file).is_ok_and(|stored| stored == bytes) {
             return File::open(file)?.set_modified(SystemTime::now());
