@@ -205,6 +205,12 @@ export class Fates {
     await this.#expect(orphaned, "delivered", "asker_gone");
     await world.tieline("disconnect", cutOff.address, this.#ann.address);
     await this.#expect(unanswerable, "delivered", "no_way_back");
+
+    const absent = await this.#fake("absent");
+    const stranded = await this.#ask(absent);
+    await world.waitForMessage(stranded, { state: "delivered" });
+    await world.tieline("close", absent.id);
+    await this.#expect(stranded, "delivered", "receiver_gone");
   }
 
   async #delegated() {

@@ -23,10 +23,10 @@ const OF_LANDINGS = ["asks_to_land", "replaced"];
 const OF_HOSTS = ["host_unreachable"];
 
 /** These take a disk or a ledger of their own, and stop everything else. The command line's tests have them. */
-const OF_THE_DISK = ["disk_full", "restored"];
+const OF_THE_DISK = ["disk_full", "restored", "damaged"];
 
 /** With these, an open request promises no answer. */
-const HOPELESS = ["asker_gone", "no_way_back"];
+const HOPELESS = ["asker_gone", "receiver_gone", "no_way_back"];
 
 /** Read from the source, so that a new reason cannot be left out here. */
 async function codesOfMessages(): Promise<string[]> {
