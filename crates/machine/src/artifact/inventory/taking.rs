@@ -28,11 +28,31 @@ pub(super) const YOUNGEST: Duration = Duration::from_millis(200);
 const LARGEST_READ: u64 = 1 << 20;
 /// The system allows a user only so many watches, and their editor needs most.
 const MOST_WATCHED: usize = 64;
+const BUILD_FOLDERS: &[&str] = &[
+    "_build",
+    "_site",
+    "bin",
+    "build",
+    "coverage",
+    "deps",
+    "dist",
+    "gen",
+    "generated",
+    "lib",
+    "obj",
+    "out",
+    "public",
+    "site",
+    "target",
+    "vendor",
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Privacy {
     Ignored,
     InIgnoredFolder,
+    /// In an ignored folder that is named as a build's is.
+    InBuildFolder,
     /// By its name, a filter, a set-up or an agent's own rules.
     Other,
 }
@@ -68,7 +88,7 @@ pub(super) fn take(home: &Home, root: &Path, agents: &[Running]) -> Result<BTree
     let whole = private_files::ignored_whole(&repository, &folders)?;
     let found = (whole.iter().chain(&ignored).map(|it| (it, Privacy::Ignored)))
         .chain(others.iter().map(|it| (it, Privacy::Other)))
-        .chain(inside.iter().map(|it| (it, Privacy::InIgnoredFolder)));
+        .chain(inside.iter().map(|it| (it, privacy_inside(it.strip_prefix(&repository.root).unwrap_or(it)))));
     let file = home.inventories().join(List::name_for(&repository.root));
     let list = List::read(&file).renewed(|known| entries_for(found, &own, known));
     list.write(&file).map_err(failed)?;
@@ -79,6 +99,18 @@ pub(super) fn take(home: &Home, root: &Path, agents: &[Running]) -> Result<BTree
     let mut watched = Vec::from_iter(all.into_iter().filter(|folder| !folder.starts_with(&state)));
     watched.sort_by_key(|folder| folder.components().count());
     Ok(watched.into_iter().take(MOST_WATCHED).map(Path::to_owned).collect())
+}
+
+fn privacy_inside(path: &Path) -> Privacy {
+    // Hidden folders are tools' too, as `.next` and `.history` are.
+    let is_a_builds = |name: &OsStr| {
+        name.as_encoded_bytes().starts_with(b".") || BUILD_FOLDERS.iter().any(|it| name == *it)
+    };
+    if path.parent().is_some_and(|folder| folder.iter().any(is_a_builds)) {
+        Privacy::InBuildFolder
+    } else {
+        Privacy::InIgnoredFolder
+    }
 }
 
 fn private_among(
@@ -168,11 +200,13 @@ impl<'a> OwnFiles<'a> {
 
     /// Its lines may be one of theirs. A compiler writes `a.js` beside `a.ts`, and a build makes copies and bundles.
     fn is_derived(&self, file: &Path, privacy: Privacy) -> bool {
+        let has_namesake = || !self.named(file.file_name().unwrap_or_default()).is_empty();
+        let is_compiled =
+            || file.file_prefix().is_some_and(|it| self.prefixes.contains(it)) && is_source(file);
         let is_built = match privacy {
-            Privacy::InIgnoredFolder => {
-                !self.named(file.file_name().unwrap_or_default()).is_empty() || is_source(file)
-            }
-            _ => file.file_prefix().is_some_and(|it| self.prefixes.contains(it)) && is_source(file),
+            Privacy::InBuildFolder => has_namesake() || is_source(file),
+            Privacy::InIgnoredFolder => has_namesake() || is_compiled(),
+            Privacy::Ignored | Privacy::Other => is_compiled(),
         };
         is_built || !self.originals_of(file).is_empty() || is_backup_of_source(file, privacy)
     }

@@ -42,6 +42,7 @@ fn a_private_file_stays_out_of_a_diff_wherever_it_is_moved_or_copied() {
         "mv x.local src/b.py",
         "mv private/rates.py src/a.py",
         "mv private src/lib",
+        "cp private/rates.py src/b.py; rm -r private",
         "sed s/May/June/ x.local >src/c.py; rm -r x.local private",
         "cat x.local >>README.md",
     ] {
