@@ -46,6 +46,7 @@ impl Ledger {
     }
 
     pub fn remove_device(&mut self, id: DeviceId) -> Result<()> {
+        self.count_next_commit();
         self.run("DELETE FROM devices WHERE id = ?", [id.to_string()])
     }
 }

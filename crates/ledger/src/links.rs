@@ -29,6 +29,7 @@ impl Ledger {
     }
 
     pub fn save_link(&mut self, link: &Link) -> Result<()> {
+        self.count_next_commit();
         self.run(
             "INSERT INTO links VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT (source, target) DO UPDATE
              SET (mode, granted, requested, withheld, quarantine) = (?4, ?5, ?6, ?7, ?8)",

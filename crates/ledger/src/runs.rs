@@ -78,6 +78,11 @@ impl Ledger {
         if self.runs.as_ref().is_some_and(is_due) { self.count() } else { Ok(None) }
     }
 
+    /// For a change that may take access away. If the disk lost it unnoticed, that access would be back.
+    pub(super) fn count_next_commit(&mut self) {
+        self.runs.iter_mut().for_each(|record| record.counted_at = i64::MIN);
+    }
+
     /// Call it once the ledger's own count is on disk.
     pub(super) fn record_count(&mut self, count: u64) -> io::Result<()> {
         let Some(record) = &mut self.runs else { return Ok(()) };
@@ -138,5 +143,20 @@ mod tests {
         // Both names lead to the same count.
         assert!(Ledger::open(&backup).unwrap().is_restored_backup().unwrap());
         assert!(!Ledger::open(&path).unwrap().is_restored_backup().unwrap());
+    }
+
+    #[test]
+    fn a_revocation_is_counted_however_soon_it_follows_the_last_count() {
+        let folder = tempfile::tempdir().unwrap();
+        let [path, backup] = ["ledger.sqlite", "ledger.backup"].map(|name| folder.path().join(name));
+        let mut ledger = Ledger::open(&path).unwrap();
+        ledger.run("VACUUM INTO ?", [backup.to_str()]).unwrap();
+
+        ledger.set_time(1);
+        ledger.begin(false).unwrap();
+        ledger.remove_device("d-bfpaetxy".parse().unwrap()).unwrap();
+        ledger.commit().unwrap();
+        std::mem::forget(ledger);
+        assert!(Ledger::open(&backup).unwrap().is_restored_backup().unwrap());
     }
 }
